@@ -1,0 +1,10 @@
+//! The plug-in interface: a scene is a [`Model`], which runs headless, and a [`View`], which only reads it.
+//!
+//! To add a scene, write both in `scenes/NAME/` and list the view in `scenes/mod.rs`. The shell then gives it
+//! the command line, pacing, the visualizer, the console, saving, replay and the scrub bar.
+
+mod model;
+mod view;
+
+pub use model::{Loop, Message, Model, Report, Setup, Shell, ShellKind, only};
+pub use view::{Actions, Frame, FrameCost, Input, Place, View};

@@ -1,0 +1,119 @@
+use std::fmt::Debug;
+
+use anyhow::{Context, Result};
+use hecs_desk::hecs::{Component, Entity, World};
+use hecs_desk::save::Schema;
+use hecs_desk::{Event, Fired, Has, Scheduler, Time};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The shell's system events. They share the scene's calendar, so a scene's event type nests them:
+/// `#[event(nested)] Shell(Shell)`. They never reach [`Model::handle`].
+#[derive(Clone, Debug, Event, Serialize, Deserialize)]
+pub enum Shell {
+    /// Draws a frame, reads input and schedules the next frame.
+    #[event(system)]
+    Render,
+    /// The console runs the oldest line typed into it.
+    #[event(system)]
+    Command,
+    /// The console hides its output, a while after the last line.
+    #[event(system)]
+    Fade,
+}
+
+/// Which loop drives a scene that offers both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Loop {
+    /// Each object is visited when its own event falls due.
+    #[default]
+    Discrete,
+    /// Every object is visited 60 times a second.
+    Continuous,
+}
+
+/// What the command line says about a new world.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    /// How many objects, within [`Model::OBJECT_LIMITS`].
+    pub objects: u32,
+    /// The seed of every random draw.
+    pub seed: u64,
+}
+
+/// Input from outside the world: an event for an entity, delivered now, and recorded.
+pub type Message<E> = (Entity, E);
+
+/// A scene's own fields in the output of `--json`.
+pub type Report = serde_json::Map<String, serde_json::Value>;
+
+/// The rules of a scene. It knows nothing of the window.
+///
+/// All state lives in the world, random generators too, so that a save holds it. `Self` keeps only what
+/// [`Model::attach`] can find there again, such as handles; most models are unit structs.
+pub trait Model: Sized + 'static {
+    /// The scene's events. The console's `send` reads them as serde writes them in JSON.
+    type Event: Has<Shell> + Debug + Serialize + DeserializeOwned;
+
+    /// The name on the command line and in the picker.
+    const NAME: &'static str;
+    /// One line that says what to look at.
+    const CAPTION: &'static str;
+    /// The default of `--objects`.
+    const OBJECTS: u32 = 1;
+    /// The least and the most that `--objects` may be. `None` if the scene has a fixed cast.
+    const OBJECT_LIMITS: Option<(u32, u32)> = None;
+    /// The default of `--seconds` in a headless run.
+    const SECONDS: u64 = 30;
+
+    /// Adds every component type that the scene uses, but for `Scheduled`.
+    fn components(schema: Schema<Self::Event>) -> Schema<Self::Event>;
+
+    /// Fills an empty world, at time zero.
+    ///
+    /// # Errors
+    /// If the scene cannot be built; the demo exits with the message.
+    fn setup(world: &mut World, scheduler: &mut Scheduler<Self::Event>, setup: Setup)
+    -> Result<()>;
+
+    /// Takes up a world that was just set up, loaded or rewound. It must not change that world's state.
+    ///
+    /// # Errors
+    /// If the world is not one of this scene's.
+    fn attach(world: &World, scheduler: &mut Scheduler<Self::Event>) -> Result<Self>;
+
+    /// Handles one world event.
+    ///
+    /// # Errors
+    /// If the event makes no sense for its entity, as may happen with the console's `send`. The window
+    /// shows the message and pauses; a headless run exits with it.
+    fn handle(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<Self::Event>,
+        fired: Fired<Self::Event>,
+    ) -> Result<()>;
+
+    /// Adds the scene's own results to the summary of a run.
+    fn report(&self, _world: &World, _now: Time, _report: &mut Report) {}
+
+    /// The message that adds `count` objects, for the console's `spawn`. `None` if the scene has none.
+    fn spawn(&self, _world: &World, _count: u32) -> Option<Message<Self::Event>> {
+        None
+    }
+
+    /// The message that switches loops, for `--loop`. `None` if the scene has only the discrete one.
+    fn switch_loop(&self, _world: &World, _to: Loop) -> Option<Message<Self::Event>> {
+        None
+    }
+}
+
+/// The one entity that has a `T`.
+///
+/// # Errors
+/// If there is none.
+pub fn only<T: Component>(world: &World) -> Result<Entity> {
+    let found = world.query::<Entity>().with::<&T>().iter().next();
+    found.with_context(|| format!("the world has no {}", std::any::type_name::<T>()))
+}
