@@ -1,0 +1,49 @@
+//! The harness that every benchmark suite shares: options, interleaved timing, tables and charts.
+//!
+//! A suite is a folder in `src/bin/`, and looks like this:
+//!
+//! ```no_run
+//! use peers::{Axis, Chart, Result, Suite, Table, Target, seconds, show};
+//!
+//! fn main() -> Result<()> {
+//!     let suite = Suite::from_args("sorting", &["shuffled"])?;
+//!     if suite.wants("shuffled") {
+//!         let mut targets = Table::targets();
+//!         let mut points = Vec::new();
+//!         for size in suite.sizes(&[1_000, 1_000_000], &[1_000]) {
+//!             let numbers: Vec<u64> = (0..size).map(|n| n * 7_919 % size).collect();
+//!             let [unstable, stable] = suite.compare([
+//!                 &mut || seconds(|| numbers.clone().sort_unstable()),
+//!                 &mut || seconds(|| numbers.clone().sort()),
+//!             ]);
+//!             let measure = format!("{} numbers", show::count(size));
+//!             targets.target(measure, stable / unstable, Target::AtLeast(1.5), show::times);
+//!             points.push((size as f64, unstable));
+//!         }
+//!         suite.table("targets", &targets)?;
+//!         let (x, y) = (Axis::log("numbers"), Axis::log("time").show(show::duration));
+//!         suite.chart("time", &Chart::new("Sorting", x, y).line("unstable", points))?;
+//!     }
+//!     Ok(())
+//! }
+//! ```
+//!
+//! With `--write`, the chart becomes `docs/images/sorting-time.svg`, and the table replaces what
+//! stands between `<!-- sorting:targets -->` and `<!-- /sorting:targets -->` in the manual.
+
+#![warn(missing_docs)]
+
+mod axis;
+mod chart;
+mod manual;
+pub mod show;
+mod suite;
+mod table;
+mod timing;
+
+pub use anyhow::Result;
+pub use axis::Axis;
+pub use chart::Chart;
+pub use suite::Suite;
+pub use table::{Table, Target};
+pub use timing::{cpu_seconds, median, seconds};
