@@ -1,1 +1,61 @@
-//! `#[derive(Event)]` for hecs-desk.
+//! `#[derive(Event)]` for hecs-desk. Use it through that crate, which re-exports it.
+
+mod expand;
+mod input;
+mod options;
+#[cfg(test)]
+mod tests;
+
+use proc_macro::TokenStream;
+
+/// Implements `Event` and writes the type of its kinds.
+///
+/// An enum `Game` gets `GameKind`, which has the same variants without their fields, and
+/// `From<Game> for GameKind`. A struct has one kind, a unit struct. The kind is as visible as the
+/// event, and is `#[non_exhaustive]` if an enum of events is.
+///
+/// ```ignore
+/// #[derive(Clone, Event)]
+/// enum Game {
+///     Tick,
+///     #[event(priority = 5)]
+///     Hit { damage: u32 },
+///     #[event(system)]
+///     Render,
+///     #[event(nested)]
+///     Door(DoorEvent),
+/// }
+/// ```
+///
+/// # On a variant
+///
+/// | `#[event(..)]` | meaning |
+/// | --- | --- |
+/// | `priority = N` | At one instant, higher goes first. From -128 to 127, or a constant; 0 if left out. |
+/// | `system` | A system event, such as drawing. These have no priority. |
+/// | `system = false` | A world event, in an enum marked `system`. |
+/// | `nested` | The one field is a module's own event, which keeps its kinds, priorities and system events. |
+/// | `nested, kind = Path` | The same, and names the `Kind` of the module's event. |
+///
+/// `nested` writes the two `From` impls that `Has<DoorEvent>` asks for. The compiler needs `kind`
+/// beside it in two cases: the field uses a generic parameter, or its `Event` impl was written by
+/// hand in another crate with a `Kind` other than `Self`. The second shows as conflicting
+/// implementations of `From`.
+///
+/// # On the type
+///
+/// | `#[event(..)]` | meaning |
+/// | --- | --- |
+/// | `priority = N`, `system` | The default for every variant that is not nested. |
+/// | `kind = Name` | Another name for the type of the kinds. |
+#[proc_macro_derive(Event, attributes(event))]
+pub fn derive_event(input: TokenStream) -> TokenStream {
+    derive(input.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+fn derive(tokens: proc_macro2::TokenStream) -> syn::Result<proc_macro2::TokenStream> {
+    let item = syn::parse2(tokens)?;
+    Ok(expand::expand(&input::Input::new(&item)?))
+}

@@ -1,0 +1,222 @@
+//! Writes the type of the kinds and the impls.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, Data, Generics, Ident, Meta, parse_quote};
+
+use crate::input::{Case, Input, Nested, Role};
+
+pub(crate) fn expand(input: &Input<'_>) -> TokenStream {
+    let generics = bounded_generics(input);
+    let kind_type = kind_type(input);
+    let event_impl = event_impl(input, &generics);
+    let kind_impls = kind_impls(input, &generics);
+    let nesting_impls = input.cases.iter().map(|case| nesting_impls(input, case));
+    // Only where needed, since an `allow` is an error under a user's `forbid`.
+    let variants = input.cases.iter().filter_map(|case| case.variant);
+    let mut attrs = (variants.flat_map(|variant| &variant.attrs)).chain(&input.item.attrs);
+    let allow = attrs
+        .any(|attr| attr.path().is_ident("deprecated"))
+        .then(|| quote!(#[allow(deprecated)]));
+    quote! {
+        #kind_type
+        #allow
+        const _: () = {
+            #event_impl
+            #kind_impls
+            #(#nesting_impls)*
+        };
+    }
+}
+
+/// A generic type is an event for those parameters that let it be stored.
+fn bounded_generics(input: &Input<'_>) -> Generics {
+    let mut generics = input.item.generics.clone();
+    if !generics.params.is_empty() {
+        let name = &input.item.ident;
+        let (_, arguments, _) = input.item.generics.split_for_impl();
+        let predicates = &mut generics.make_where_clause().predicates;
+        predicates.push(parse_quote! {
+            #name #arguments:
+                ::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync + 'static
+        });
+        for case in &input.cases {
+            if let Role::Nested(Nested {
+                event,
+                kind: Some(kind),
+                ..
+            }) = &case.role
+            {
+                predicates.push(parse_quote!(#event: ::hecs_desk::Event<Kind = #kind>));
+            }
+        }
+    }
+    generics
+}
+
+fn kind_type(input: &Input<'_>) -> TokenStream {
+    let (vis, kind) = (&input.item.vis, &input.kind);
+    let name = input.item.ident.unraw();
+    let inherited = inherited(&input.item.attrs);
+    let doc = format!("The kind of a [`{name}`]: what `set_*` replaces and `cancel` removes.");
+    let head = quote! {
+        #[doc = #doc]
+        #[derive(
+            ::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug,
+            ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash,
+        )]
+        #(#inherited)*
+    };
+    if !matches!(input.item.data, Data::Enum(_)) {
+        return quote!(#head #vis struct #kind;);
+    }
+    let attrs = input.item.attrs.iter();
+    let non_exhaustive = attrs.filter(|attr| attr.path().is_ident("non_exhaustive"));
+    let variants = input.cases.iter().map(|case| kind_variant(&name, case));
+    quote!(#head #(#non_exhaustive)* #vis enum #kind { #(#variants)* })
+}
+
+fn kind_variant(name: &Ident, case: &Case<'_>) -> Option<TokenStream> {
+    let variant = case.variant?;
+    let ident = &variant.ident;
+    let inherited = inherited(&variant.attrs);
+    let doc = format!("The kind of [`{name}::{}`].", ident.unraw());
+    let field = match &case.role {
+        Role::Nested(Nested {
+            kind: Some(kind), ..
+        }) => quote!((#kind)),
+        Role::Nested(Nested { event, .. }) => {
+            quote_spanned!(event.span()=> (<#event as ::hecs_desk::Event>::Kind))
+        }
+        _ => quote!(),
+    };
+    Some(quote!(#[doc = #doc] #(#inherited)* #ident #field,))
+}
+
+/// What is allowed or hidden on an event is so on its kind, which repeats its names.
+fn inherited(attrs: &[Attribute]) -> impl Iterator<Item = TokenStream> {
+    attrs.iter().filter_map(|attr| match &attr.meta {
+        Meta::List(list) if list.path.is_ident("allow") || list.path.is_ident("expect") => {
+            let lints = &list.tokens;
+            Some(quote!(#[allow(#lints)]))
+        }
+        Meta::List(list) if list.path.is_ident("doc") && list.tokens.to_string() == "hidden" => {
+            Some(attr.to_token_stream())
+        }
+        _ => None,
+    })
+}
+
+fn event_impl(input: &Input<'_>, generics: &Generics) -> TokenStream {
+    let (name, kind) = (&input.item.ident, &input.kind);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let inner = binding();
+    let kinds = match_self(input, |case| {
+        let path = path(kind, case);
+        match case.role {
+            Role::Nested(_) => quote!(#path(::hecs_desk::Event::kind(#inner))),
+            _ => path,
+        }
+    });
+    let priorities = match_self(input, |case| match &case.role {
+        Role::World {
+            priority: Some(priority),
+        } => quote!(const { #priority }),
+        Role::Nested(_) => quote!(::hecs_desk::Event::priority(#inner)),
+        _ => quote!(0),
+    });
+    let systems = match_self(input, |case| match case.role {
+        Role::World { .. } => quote!(false),
+        Role::System => quote!(true),
+        Role::Nested(_) => quote!(::hecs_desk::Event::is_system(#inner)),
+    });
+    quote! {
+        #[automatically_derived]
+        impl #parameters ::hecs_desk::Event for #name #arguments #bounds {
+            type Kind = #kind;
+            #[inline]
+            fn kind(&self) -> #kind { #kinds }
+            #[inline]
+            fn priority(&self) -> ::core::primitive::i8 { #priorities }
+            #[inline]
+            fn is_system(&self) -> ::core::primitive::bool { #systems }
+        }
+    }
+}
+
+fn kind_impls(input: &Input<'_>, generics: &Generics) -> TokenStream {
+    let (name, kind) = (&input.item.ident, &input.kind);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let mut with_outer = input.item.generics.clone();
+    with_outer.params.push(parse_quote!(__Outer));
+    let (with_outer, _, own_bounds) = with_outer.split_for_impl();
+    let inner = binding();
+    quote! {
+        #[automatically_derived]
+        impl #parameters ::core::convert::From<#name #arguments> for #kind #bounds {
+            #[inline]
+            fn from(#inner: #name #arguments) -> Self { ::hecs_desk::Event::kind(&#inner) }
+        }
+        #[automatically_derived]
+        #[doc(hidden)]
+        impl #with_outer ::hecs_desk::__nesting::Derived<__Outer> for #name #arguments #own_bounds {
+            type Kind = #kind;
+        }
+    }
+}
+
+fn nesting_impls(input: &Input<'_>, case: &Case<'_>) -> Option<TokenStream> {
+    let Role::Nested(nested) = &case.role else {
+        return None;
+    };
+    let (name, kind) = (&input.item.ident, &input.kind);
+    let (parameters, arguments, bounds) = input.item.generics.split_for_impl();
+    let Nested { member, event, .. } = nested;
+    let (event_path, kind_path, inner) = (path(name, case), path(kind, case), binding());
+    let inner_kind = match &nested.kind {
+        Some(kind) => kind.to_token_stream(),
+        // `__nesting` says why this is not simply `<#event as Event>::Kind`.
+        None => quote! {
+                   <#kind as ::hecs_desk::__nesting::Route<#event, {
+                       use ::hecs_desk::__nesting::Otherwise as _;
+                       <::hecs_desk::__nesting::Probe<#event>>::DERIVED
+        + <::hecs_desk::__nesting::Probe<#event>>::OWN_KIND
+                   }>>::Kind
+               },
+    };
+    Some(quote! {
+        #[automatically_derived]
+        impl #parameters ::core::convert::From<#event> for #name #arguments #bounds {
+            #[inline]
+            fn from(#inner: #event) -> Self { #event_path { #member: #inner } }
+        }
+        #[automatically_derived]
+        impl ::core::convert::From<#inner_kind> for #kind {
+            #[inline]
+            fn from(#inner: #inner_kind) -> Self { #kind_path(#inner) }
+        }
+    })
+}
+
+/// A `match` over every case, in which a nested event is bound to [`binding`].
+fn match_self(input: &Input<'_>, value: impl Fn(&Case<'_>) -> TokenStream) -> TokenStream {
+    let arms = input.cases.iter().map(|case| {
+        let (path, value, inner) = (path(&input.item.ident, case), value(case), binding());
+        match &case.role {
+            Role::Nested(Nested { member, .. }) => quote!(#path { #member: ref #inner } => #value,),
+            _ => quote!(#path { .. } => #value,),
+        }
+    });
+    quote!(match *self { #(#arms)* })
+}
+
+fn path(ty: &Ident, case: &Case<'_>) -> TokenStream {
+    let variant = case.variant.map(|variant| &variant.ident).into_iter();
+    quote!(#ty #(::#variant)*)
+}
+
+fn binding() -> Ident {
+    Ident::new("nested", Span::mixed_site())
+}
