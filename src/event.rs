@@ -1,0 +1,162 @@
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use hecs::Entity;
+
+use crate::{Ticket, Time};
+
+/// Something that happens to an entity; usually one enum for the whole game.
+///
+/// `#[derive(Event)]` writes this. All three methods must be pure.
+///
+/// ```
+/// use hecs_desk::Event;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// enum Game { Bounce, Render }
+///
+/// impl Event for Game {
+///     type Kind = Self;
+///     fn kind(&self) -> Self { *self }
+///     fn is_system(&self) -> bool { *self == Game::Render }
+/// }
+/// ```
+pub trait Event: Clone + Send + Sync + 'static {
+    /// What `set_*` replaces and `cancel` removes: the event without its data.
+    ///
+    /// `Self` will do for a plain enum. Otherwise use a fieldless enum that nests as the events do,
+    /// so that `Door(Open)` does not replace `Door(Lock)`.
+    type Kind: Copy + Eq + Hash + Debug + Send + Sync + 'static;
+
+    /// This event's kind.
+    fn kind(&self) -> Self::Kind;
+
+    /// Among the world events of one instant, a higher priority fires first.
+    fn priority(&self) -> i8 {
+        0
+    }
+
+    /// Whether this belongs to the program around the world: drawing, a console, the network.
+    ///
+    /// System events fire after the world events of their instant, ignore priority, and are numbered
+    /// apart. If their handlers leave the world alone, it runs the same at any frame rate.
+    fn is_system(&self) -> bool {
+        false
+    }
+}
+
+/// An event type that carries the events of `M`, a module or plug-in.
+///
+/// Every event type carries its own, and those of each variant marked `#[event(nested)]`.
+///
+/// ```
+/// # #[cfg(feature = "derive")] {
+/// use hecs_desk::{Event, Has, Scheduler, Span, Timers, hecs::World};
+///
+/// #[derive(Clone, Event)]
+/// enum Door { Open, Close }
+///
+/// // The door module knows nothing of the game.
+/// fn close_soon<E: Has<Door>>(mut timers: Timers<'_, E>) {
+///     timers.cancel(DoorKind::Open);
+///     timers.set_after(Span::from_secs(3), Door::Close);
+/// }
+///
+/// #[derive(Clone, Event)]
+/// enum Game { Tick, #[event(nested)] Door(Door) }
+///
+/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+/// close_soon(scheduler.spawn(&mut world, ()));
+/// # }
+/// ```
+pub trait Has<M: Event>: Event<Kind: From<M::Kind>> + From<M> {}
+
+impl<M: Event, E: Event<Kind: From<M::Kind>> + From<M>> Has<M> for E {}
+
+/// An event that has fallen due, as [`Scheduler::step`](crate::Scheduler::step) returns it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Fired<E> {
+    /// When it was due, which is now.
+    pub time: Time,
+    /// The entity to which it is addressed.
+    pub entity: Entity,
+    /// The entity whose handler scheduled it, if a world event was being handled then.
+    pub source: Option<Entity>,
+    /// The ticket that named it while it was pending.
+    pub ticket: Ticket,
+    /// The event itself.
+    pub event: E,
+}
+
+impl<E> Fired<E> {
+    /// An event with no source and a ticket that names nothing, for testing a handler alone.
+    pub fn new(time: Time, entity: Entity, event: E) -> Self {
+        Self {
+            time,
+            entity,
+            source: None,
+            ticket: Ticket::VOID,
+            event,
+        }
+    }
+
+    /// Changes the event and keeps the rest, for handing it on to a module's own handler.
+    pub fn map<F>(self, f: impl FnOnce(E) -> F) -> Fired<F> {
+        let (envelope, event) = self.split();
+        envelope.with(f(event))
+    }
+
+    /// Takes the event out of its envelope, to `match` on it by value.
+    ///
+    /// ```
+    /// # use hecs_desk::{Fired, Time, hecs::Entity};
+    /// enum Game { Tick, Chat(String) }
+    /// fn chat(fired: Fired<String>) { assert_eq!(fired.event, "hello"); }
+    ///
+    /// # let fired = Fired::new(Time::ZERO, Entity::DANGLING, Game::Chat("hello".into()));
+    /// match fired.split() {
+    ///     (envelope, Game::Chat(line)) => chat(envelope.with(line)),
+    ///     (envelope, Game::Tick) => println!("tick at {}", envelope.time),
+    /// }
+    /// ```
+    pub fn split(self) -> (Fired<()>, E) {
+        let Self {
+            time,
+            entity,
+            source,
+            ticket,
+            event,
+        } = self;
+        (
+            Fired {
+                time,
+                entity,
+                source,
+                ticket,
+                event: (),
+            },
+            event,
+        )
+    }
+}
+
+impl Fired<()> {
+    /// Puts an event into an envelope that [`split`](Self::split) gave.
+    pub fn with<E>(self, event: E) -> Fired<E> {
+        let Self {
+            time,
+            entity,
+            source,
+            ticket,
+            event: (),
+        } = self;
+        Fired {
+            time,
+            entity,
+            source,
+            ticket,
+            event,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The stored form of a [`Scheduled`], which is checked as it is read.
+
+use serde::de::Error as _;
+use serde::ser::{SerializeSeq, SerializeStruct};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::clock::MAX_RATE;
+use super::{Clock, OwnTime, Scheduled, Timer};
+use crate::{Event, Span, Ticket, Time};
+
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(rename = "Scheduled")]
+struct Stored<E> {
+    #[serde(rename = "version", deserialize_with = "known_version")]
+    _version: (),
+    clock: Option<StoredClock>,
+    events: Vec<Timer<E>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredClock {
+    /// The float's bits, which every format keeps exactly.
+    rate: u64,
+    since: Time,
+    own_since: OwnTime,
+}
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    match u32::deserialize(deserializer)? {
+        VERSION => Ok(()),
+        other => Err(D::Error::custom(format_args!(
+            "pending events are in format version {other}, and this release reads version {VERSION}"
+        ))),
+    }
+}
+
+/// In firing order, so that equal components give equal bytes.
+struct Events<'a, E: Event>(&'a Scheduled<E>);
+
+impl<E: Event + Serialize> Serialize for Events<'_, E> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut events = serializer.serialize_seq(Some(self.0.len()))?;
+        self.0
+            .in_firing_order()
+            .try_for_each(|timer| events.serialize_element(&timer))?;
+        events.end()
+    }
+}
+
+impl<E: Event + Serialize> Serialize for Scheduled<E> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let clock = self.own_clock().map(|clock| StoredClock {
+            rate: clock.rate().to_bits(),
+            since: clock.since,
+            own_since: clock.own_since,
+        });
+        let mut stored = serializer.serialize_struct("Scheduled", 3)?;
+        stored.serialize_field("version", &VERSION)?;
+        stored.serialize_field("clock", &clock)?;
+        stored.serialize_field("events", &Events(self))?;
+        stored.end()
+    }
+}
+
+impl<'de, E: Event + Deserialize<'de>> Deserialize<'de> for Scheduled<E> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Stored::<E> {
+            clock, mut events, ..
+        } = Stored::deserialize(deserializer)?;
+        let mut scheduled = Self::default();
+        if let Some(StoredClock {
+            rate,
+            since,
+            own_since,
+        }) = clock
+        {
+            scheduled.set_clock(
+                Clock::new(f64::from_bits(rate), since, own_since).map_err(D::Error::custom)?,
+            );
+        }
+        events.sort_unstable_by_key(|timer| timer.ticket.bits());
+        let mut previous = None;
+        for timer in events {
+            let fault = match previous.replace(timer.ticket) == Some(timer.ticket) {
+                true => Some("shares its ticket with another"),
+                false => fault(&timer, scheduled.own_clock()),
+            };
+            if let Some(fault) = fault {
+                let kind = timer.event.kind();
+                return Err(D::Error::custom(format_args!(
+                    "the pending event {kind:?} {fault}"
+                )));
+            }
+            scheduled.insert(timer);
+        }
+        Ok(scheduled)
+    }
+}
+
+/// Why the scheduler cannot have made this event.
+fn fault<E: Event>(timer: &Timer<E>, clock: Option<&Clock>) -> Option<&'static str> {
+    let fits_clock = match (timer.deadline, clock.filter(|_| timer.own_clock)) {
+        (None, None) => true,
+        (Some(_), Some(_)) if timer.due == Time::NEVER => true,
+        // Rounding to a tick of the world leaves a deadline behind by less than the rate.
+        (Some(deadline), Some(clock)) => {
+            !clock.is_stopped() && clock.read(timer.due).since(deadline).ticks() <= MAX_RATE.into()
+        }
+        _ => false,
+    };
+    if timer.period == Some(Span::ZERO) {
+        Some("has a period of zero")
+    } else if timer.repeats == Some(0) {
+        Some("has a count of zero")
+    } else if timer.repeats.is_some() && timer.period.is_none() {
+        Some("has a count and no period")
+    } else if !(1..=Ticket::MAX_SAVED_ORDER).contains(&timer.ticket.order()) {
+        Some("has an order number that no scheduler gives")
+    } else if timer.ticket.is_system() != timer.event.is_system() {
+        Some("has a world ticket and is a system event, or the reverse")
+    } else if !fits_clock {
+        Some("has a deadline that does not fit its entity's clock")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,328 @@
+//! Putting events into a [`Scheduled`] and taking them out. Only the scheduler does so.
+
+use std::mem;
+
+use arrayvec::ArrayVec;
+
+use super::overflow::Overflow;
+use super::slot::{Detail, Position, Slot, Tag};
+use super::{Clock, Scheduled, Timer};
+use crate::{Event, Ticket, Time};
+
+pub(super) const INLINE: usize = 2;
+
+/// What most entities never need.
+#[derive(Clone)]
+pub(super) struct Rare<E: Event> {
+    overflow: Option<Box<Overflow<E>>>,
+    clock: Option<Clock>,
+    /// Those of the inline slots, in the same order.
+    details: [Detail; INLINE],
+}
+
+impl<E: Event> Scheduled<E> {
+    #[inline]
+    pub(crate) fn own_clock(&self) -> Option<&Clock> {
+        self.rare.as_ref()?.clock.as_ref()
+    }
+
+    pub(crate) fn set_clock(&mut self, clock: Clock) {
+        self.rare_mut().clock = Some(clock);
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, timer: Timer<E>) {
+        let (slot, detail) = Slot::pack(timer);
+        if self.inline.is_full() {
+            return self.spill(slot, detail);
+        }
+        if let Some(detail) = detail {
+            let index = self.inline.len();
+            self.rare_mut().details[index] = detail;
+        }
+        self.inline.push(slot);
+    }
+
+    pub(crate) fn remove(&mut self, ticket: Ticket) -> Option<Timer<E>> {
+        match self.inline_index(ticket) {
+            Some(index) => Some(self.remove_inline(index)),
+            None => self.overflow_mut()?.remove(ticket),
+        }
+    }
+
+    /// Removes the events of this kind, and returns their number.
+    #[inline]
+    pub(crate) fn remove_kind(&mut self, kind: E::Kind) -> usize {
+        let mut removed = 0;
+        while let Some(index) = self
+            .inline
+            .iter()
+            .position(|slot| slot.event.kind() == kind)
+        {
+            self.remove_inline(index);
+            removed += 1;
+        }
+        removed
+            + self
+                .overflow_mut()
+                .map_or(0, |overflow| overflow.remove_kind(kind))
+    }
+
+    /// Removes every event, in no particular order.
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = Timer<E>> + use<E> {
+        let inline: ArrayVec<_, INLINE> = (0..self.inline.len())
+            .map(|_| self.remove_inline(0))
+            .collect();
+        let overflow = self.rare.as_mut().and_then(|rare| rare.overflow.take());
+        inline.into_iter().chain(
+            overflow
+                .into_iter()
+                .flat_map(|overflow| overflow.into_timers()),
+        )
+    }
+
+    pub(crate) fn drain_in_firing_order(&mut self) -> impl Iterator<Item = Timer<E>> + use<E> {
+        sorted(self.len(), self.drain(), |timer| timer.as_ref().position())
+    }
+
+    pub(super) fn in_firing_order(&self) -> impl Iterator<Item = Timer<&E>> {
+        sorted(self.len(), self.timers(), Timer::position)
+    }
+
+    /// Changes the events that are `chosen`. That resets their stamps, so they need new index entries.
+    pub(crate) fn update(
+        &mut self,
+        chosen: impl Fn(&Timer<&E>) -> bool,
+        mut change: impl FnMut(&mut Timer<E>),
+    ) {
+        // Backwards, since a slot that is put back goes last.
+        for index in (0..self.inline.len()).rev() {
+            if chosen(&self.inline_timer(index)) {
+                let mut timer = self.remove_inline(index);
+                change(&mut timer);
+                self.insert(timer);
+            }
+        }
+        if let Some(overflow) = self.overflow_mut() {
+            overflow.update(chosen, change);
+        }
+    }
+
+    /// Gives every event the stamp of a new index entry.
+    #[inline]
+    pub(crate) fn clear_stamps(&mut self) {
+        self.inline
+            .iter_mut()
+            .for_each(|slot| slot.tag.clear_stamp());
+        if let Some(overflow) = self.overflow_mut() {
+            overflow.clear_stamps();
+        }
+    }
+
+    /// Every event, in no particular order.
+    #[inline]
+    pub(crate) fn timers(&self) -> impl Iterator<Item = Timer<&E>> {
+        self.inline_timers()
+            .chain(self.overflow().into_iter().flat_map(Overflow::iter))
+    }
+
+    /// The event that an index entry stands for, unless the entry is dead.
+    #[inline]
+    pub(crate) fn due_at(&self, ticket: Ticket, time: Time) -> Option<&E> {
+        let (due, event) = match self.inline_index(ticket) {
+            Some(index) => (self.inline[index].due, &self.inline[index].event),
+            None => self
+                .overflow()?
+                .get(ticket)
+                .map(|timer| (timer.due, timer.event))?,
+        };
+        (due == time).then_some(event)
+    }
+
+    /// That event's tag, for a sweep.
+    #[inline]
+    pub(crate) fn tag_mut(&mut self, ticket: Ticket, time: Time) -> Option<&mut Tag> {
+        match self.inline_index(ticket) {
+            Some(index) => {
+                let slot = &mut self.inline[index];
+                (slot.due == time).then_some(&mut slot.tag)
+            }
+            None => self.overflow_mut()?.tag_mut(ticket, time),
+        }
+    }
+
+    /// Fires that event, re-arming it under `next_ticket` if it is periodic.
+    #[inline]
+    pub(crate) fn fire(
+        &mut self,
+        ticket: Ticket,
+        time: Time,
+        next_ticket: impl FnOnce() -> Ticket,
+    ) -> Option<Firing<E>> {
+        let Some(index) = self
+            .inline_index(ticket)
+            .filter(|&index| !self.inline[index].tag.is_detailed())
+        else {
+            return self.fire_rare(ticket, time, next_ticket);
+        };
+        let slot = &mut self.inline[index];
+        if slot.due != time {
+            return None;
+        }
+        if slot.tag.is_periodic() {
+            let ticket = next_ticket();
+            slot.tag.set_ticket(ticket);
+            slot.due += slot.span;
+            return Some(Firing {
+                source: slot.source,
+                event: slot.event.clone(),
+                rearmed: Some((ticket, slot.due)),
+            });
+        }
+        let Slot { source, event, .. } = self.take_slot(index);
+        Some(Firing {
+            source,
+            event,
+            rearmed: None,
+        })
+    }
+
+    #[inline(never)]
+    fn fire_rare(
+        &mut self,
+        ticket: Ticket,
+        time: Time,
+        next_ticket: impl FnOnce() -> Ticket,
+    ) -> Option<Firing<E>> {
+        self.due_at(ticket, time)?;
+        let timer = self.remove(ticket)?;
+        let rearmed = timer.rearmed(self.own_clock(), next_ticket).map(|next| {
+            let rearmed = (next.ticket, next.due);
+            self.insert(next);
+            rearmed
+        });
+        Some(Firing {
+            source: timer.source,
+            event: timer.event,
+            rearmed,
+        })
+    }
+
+    /// Starts fetching what firing an event would read.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prefetch_index::prefetch_index(std::slice::from_ref(self), 0);
+        prefetch_index::prefetch_index(&self.inline[..0], 1);
+    }
+
+    /// The event of this kind that fires first.
+    pub(super) fn first(&self, kind: E::Kind) -> Option<Timer<&E>> {
+        let spilled = self.overflow().and_then(|overflow| overflow.first(kind));
+        let inline = self
+            .inline_timers()
+            .filter(|timer| timer.event.kind() == kind);
+        inline.chain(spilled).min_by_key(Timer::position)
+    }
+
+    #[inline]
+    pub(super) fn overflow(&self) -> Option<&Overflow<E>> {
+        self.rare.as_ref()?.overflow.as_deref()
+    }
+
+    #[inline]
+    fn overflow_mut(&mut self) -> Option<&mut Overflow<E>> {
+        self.rare.as_mut()?.overflow.as_deref_mut()
+    }
+
+    fn rare_mut(&mut self) -> &mut Rare<E> {
+        self.rare.get_or_insert_with(|| {
+            Box::new(Rare {
+                overflow: None,
+                clock: None,
+                details: Default::default(),
+            })
+        })
+    }
+
+    #[inline(never)]
+    fn spill(&mut self, slot: Slot<E>, detail: Option<Detail>) {
+        self.rare_mut()
+            .overflow
+            .get_or_insert_default()
+            .insert(slot, detail);
+    }
+
+    #[inline]
+    fn inline_index(&self, ticket: Ticket) -> Option<usize> {
+        self.inline
+            .iter()
+            .position(|slot| slot.tag.ticket() == ticket)
+    }
+
+    #[inline]
+    fn detail(&self, index: usize) -> Option<Detail> {
+        Some(self.rare.as_ref()?.details[index])
+    }
+
+    #[inline]
+    fn inline_timers(&self) -> impl Iterator<Item = Timer<&E>> {
+        (0..self.inline.len()).map(|index| self.inline_timer(index))
+    }
+
+    #[inline]
+    fn inline_timer(&self, index: usize) -> Timer<&E> {
+        let slot = &self.inline[index];
+        slot.holding(&slot.event).unpack(|| self.detail(index))
+    }
+
+    #[inline]
+    fn remove_inline(&mut self, index: usize) -> Timer<E> {
+        let detail = self.inline[index]
+            .tag
+            .is_detailed()
+            .then(|| self.detail(index))
+            .flatten();
+        self.take_slot(index).unpack(|| detail)
+    }
+
+    /// The last slot, with its detail, fills the gap.
+    #[inline]
+    fn take_slot(&mut self, index: usize) -> Slot<E> {
+        let last = self.inline.pop().expect("the index is that of a slot");
+        let end = self.inline.len();
+        let Some(gap) = self.inline.get_mut(index) else {
+            return last;
+        };
+        if let (true, Some(rare)) = (last.tag.is_detailed(), &mut self.rare) {
+            rare.details[index] = rare.details[end];
+        }
+        mem::replace(gap, last)
+    }
+}
+
+/// What is left of an event that has fired.
+pub(crate) struct Firing<E> {
+    pub(crate) source: Option<hecs::Entity>,
+    pub(crate) event: E,
+    /// The ticket and time of its next firing.
+    pub(crate) rearmed: Option<(Ticket, Time)>,
+}
+
+/// Allocates only for more events than fit inline.
+fn sorted<T>(
+    len: usize,
+    timers: impl Iterator<Item = T>,
+    position: fn(&T) -> Position,
+) -> Sorted<T> {
+    let (mut few, mut many) = (ArrayVec::new(), Vec::new());
+    if len <= INLINE {
+        few.extend(timers);
+        few.sort_unstable_by_key(position);
+    } else {
+        many.extend(timers);
+        many.sort_unstable_by_key(position);
+    }
+    few.into_iter().chain(many)
+}
+
+type Sorted<T> = std::iter::Chain<arrayvec::IntoIter<T, INLINE>, std::vec::IntoIter<T>>;

@@ -1,0 +1,119 @@
+//! The state of a run that is not in any component, and the index of the events that are.
+
+use hecs::Entity;
+
+use crate::calendar::{Calendar, Entry};
+use crate::scheduled::Timer;
+use crate::ticket::Rank;
+use crate::{Event, Scheduled, Ticket, Time};
+
+/// All that a checkpoint holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Run {
+    pub(super) now: Time,
+    /// The last order number given to a world event, and to a system event.
+    pub(super) world_order: u64,
+    pub(super) system_order: u64,
+    pub(super) world_events: u64,
+    pub(super) fingerprint: u64,
+    /// The entity of the world event that is being handled.
+    pub(super) source: Option<Entity>,
+    pub(super) instant_limit: u64,
+    /// World events that handlers have scheduled for `now`, at `now`.
+    pub(super) instant_count: u64,
+}
+
+impl Default for Run {
+    fn default() -> Self {
+        Self {
+            now: Time::ZERO,
+            world_order: 0,
+            system_order: 0,
+            world_events: 0,
+            fingerprint: GOLDEN_RATIO,
+            source: None,
+            instant_limit: 10_000_000,
+            instant_count: 0,
+        }
+    }
+}
+
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
+impl Run {
+    #[inline]
+    pub(super) fn ticket(&mut self, system: bool) -> Ticket {
+        let order = if system {
+            &mut self.system_order
+        } else {
+            &mut self.world_order
+        };
+        *order += 1;
+        Ticket::new(*order, system)
+    }
+
+    #[inline]
+    pub(super) fn advance_to(&mut self, time: Time) {
+        if time > self.now {
+            self.now = time;
+            self.instant_count = 0;
+        }
+    }
+
+    /// Notes that an event fires, and is handled from here on.
+    #[inline]
+    pub(super) fn begin(&mut self, time: Time, entity: Entity, ticket: Ticket) {
+        self.advance_to(time);
+        if ticket.is_system() {
+            self.instant_count = 0;
+        } else {
+            self.source = Some(entity);
+            self.world_events = self.world_events.wrapping_add(1);
+            self.fingerprint = mix(mix(self.fingerprint, time.ticks()), ticket.order());
+        }
+    }
+}
+
+/// Fixed for ever: fingerprints are compared across releases.
+#[inline]
+fn mix(hash: u64, word: u64) -> u64 {
+    let product = (hash ^ word).wrapping_mul(GOLDEN_RATIO);
+    product ^ product >> 32
+}
+
+/// Every event that is not due `NEVER` has an entry in the calendar with its time, rank and stamp.
+/// The calendar may hold any number of other entries, which are dead or duplicates.
+pub(super) struct Ledger {
+    pub(super) run: Run,
+    pub(super) calendar: Calendar<Entity>,
+}
+
+impl Ledger {
+    /// Makes an event pending that has just been given its ticket.
+    #[inline]
+    pub(super) fn schedule<E: Event>(
+        &mut self,
+        entity: Entity,
+        scheduled: &mut Scheduled<E>,
+        timer: Timer<E>,
+    ) {
+        if timer.due == self.run.now && self.run.source.is_some() && !timer.ticket.is_system() {
+            self.run.instant_count = self.run.instant_count.saturating_add(1);
+        }
+        let (due, rank) = (timer.due, Rank::new(timer.ticket, &timer.event));
+        scheduled.insert(timer);
+        self.index(entity, due, rank);
+    }
+
+    #[inline]
+    pub(super) fn index(&mut self, entity: Entity, due: Time, rank: Rank) {
+        if due != Time::NEVER {
+            self.calendar.push(Entry {
+                time: due.ticks(),
+                rank: rank.0,
+                item: entity,
+            });
+        }
+    }
+}

@@ -1,0 +1,428 @@
+//! The scheduler: the clock, and the index that finds the next due event.
+
+mod checkpoint;
+mod ledger;
+mod read_ahead;
+mod sweep;
+mod timers;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use hecs::{
+    Component, ComponentError, DynamicBundle, Entity, EntityBuilder, NoSuchEntity, Query,
+    QueryOneError, World,
+};
+
+pub use checkpoint::Checkpoint;
+use ledger::{Ledger, Run};
+use read_ahead::ReadAhead;
+use sweep::Sweeper;
+pub use timers::Timers;
+
+use crate::calendar::Calendar;
+use crate::ticket::Rank;
+use crate::{Error, Event, Fired, Scheduled, Ticket, Time};
+
+/// Keeps the clock, and hands out a world's events in order.
+///
+/// Use one scheduler for each world and event type.
+///
+/// # Order
+///
+/// Events fire by time; then world events before [system events](Event::is_system); then by
+/// [priority](Event::priority); then in the order in which they were scheduled or re-armed. Nothing
+/// depends on entity handles, on storage, or on how time was cut into [`step_until`](Self::step_until)
+/// calls.
+///
+/// An event that was cancelled, or whose entity or [`Scheduled`] is gone, never fires. The scheduler
+/// need not be told of a despawn.
+///
+/// ```
+/// # #[cfg(feature = "derive")] {
+/// use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
+///
+/// #[derive(Clone, Event)]
+/// enum Game { Explode }
+///
+/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+/// let (bomb, dud) = (world.spawn(()), world.spawn(()));
+/// scheduler.on(&mut world, bomb).unwrap().set_after(Span::from_secs(3), Game::Explode);
+/// scheduler.on(&mut world, dud).unwrap().set_after(Span::from_secs(1), Game::Explode);
+/// world.despawn(dud).unwrap();
+///
+/// let fired = scheduler.step(&mut world).unwrap().unwrap();
+/// assert_eq!((fired.entity, fired.time), (bomb, Time::from_secs(3)));
+/// # }
+/// ```
+pub struct Scheduler<E: Event> {
+    ledger: Ledger,
+    sweeper: Sweeper,
+    read_ahead: ReadAhead,
+    builder: EntityBuilder,
+    /// The first order number that the world event being handled can have taken.
+    first_effect: u64,
+    last_effects: Range<u64>,
+    events: PhantomData<fn() -> E>,
+}
+
+impl<E: Event> Scheduler<E> {
+    /// A scheduler at [`Time::ZERO`].
+    pub fn new() -> Self {
+        Self {
+            ledger: Ledger {
+                run: Run::default(),
+                calendar: Calendar::new(),
+            },
+            sweeper: Sweeper::new(0),
+            read_ahead: ReadAhead::default(),
+            builder: EntityBuilder::new(),
+            first_effect: 0,
+            last_effects: 0..0,
+            events: PhantomData,
+        }
+    }
+
+    /// The world's time. While an event is handled, it is that event's.
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.ledger.run.now
+    }
+
+    /// The entity's timers. If it has no [`Scheduled`] it gets one, which moves it to another archetype.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entity.
+    #[inline]
+    pub fn on<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        entity: Entity,
+    ) -> Result<Timers<'a, E>, NoSuchEntity> {
+        if !world.satisfies::<&Scheduled<E>>(entity) {
+            Self::equip(world, entity)?;
+        }
+        let scheduled = world
+            .query_one_mut::<&mut Scheduled<E>>(entity)
+            .map_err(|_| NoSuchEntity)?;
+        Ok(self.on_component(entity, scheduled))
+    }
+
+    #[cold]
+    fn equip(world: &mut World, entity: Entity) -> Result<(), NoSuchEntity> {
+        world.insert_one(entity, Scheduled::<E>::default())
+    }
+
+    /// The entity's timers, from inside a query that holds its [`Scheduled`].
+    #[inline]
+    pub fn on_component<'a>(
+        &'a mut self,
+        entity: Entity,
+        scheduled: &'a mut Scheduled<E>,
+    ) -> Timers<'a, E> {
+        Timers::new(&mut self.ledger, entity, scheduled)
+    }
+
+    /// The entity's timers together with other components of it, from one look-up: all that most
+    /// handlers need.
+    ///
+    /// ```
+    /// # #[cfg(feature = "derive")] {
+    /// # use hecs_desk::{Event, Scheduler, Span, hecs::World};
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Heal }
+    /// # struct Health(u32);
+    /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+    /// # let troll = scheduler.spawn(&mut world, (Health(90),)).entity();
+    /// let (mut timers, health) = scheduler.on_query::<&mut Health>(&mut world, troll).unwrap();
+    /// health.0 += 1;
+    /// if health.0 < 100 {
+    ///     timers.set_after(Span::from_secs(1), Game::Heal);
+    /// }
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entity, or it lacks a [`Scheduled`] or does not match `Q`.
+    ///
+    /// # Panics
+    ///
+    /// If `Q` also borrows the `Scheduled`.
+    #[inline]
+    pub fn on_query<'a, Q: Query>(
+        &'a mut self,
+        world: &'a mut World,
+        entity: Entity,
+    ) -> Result<(Timers<'a, E>, Q::Item<'a>), QueryOneError> {
+        let (scheduled, item) = world.query_one_mut::<(&mut Scheduled<E>, Q)>(entity)?;
+        Ok((self.on_component(entity, scheduled), item))
+    }
+
+    /// Lends the entity's timers to `f` through a shared `world`, as inside a query over other components.
+    ///
+    /// ```
+    /// # #[cfg(feature = "derive")] {
+    /// # use hecs_desk::{Event, Scheduler, hecs::{Entity, World}};
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Alarm }
+    /// # struct Guard;
+    /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+    /// # scheduler.spawn(&mut world, (Guard,));
+    /// for (guard, _) in &mut world.query::<(Entity, &Guard)>() {
+    ///     scheduler.with(&world, guard, |mut timers| timers.send(Game::Alarm)).unwrap();
+    /// }
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entity, or it has no [`Scheduled`].
+    ///
+    /// # Panics
+    ///
+    /// If a query is borrowing the `Scheduled` of that entity's archetype.
+    pub fn with<R>(
+        &mut self,
+        world: &World,
+        entity: Entity,
+        f: impl FnOnce(Timers<'_, E>) -> R,
+    ) -> Result<R, ComponentError> {
+        let mut scheduled = world.get::<&mut Scheduled<E>>(entity)?;
+        Ok(f(self.on_component(entity, &mut scheduled)))
+    }
+
+    /// Spawns the components together with an empty [`Scheduled`]. [`Timers::entity`] gives the handle.
+    pub fn spawn<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        components: impl DynamicBundle,
+    ) -> Timers<'a, E> {
+        let entity = world.spawn(
+            self.builder
+                .add_bundle(components)
+                .add(Scheduled::<E>::default())
+                .build(),
+        );
+        let scheduled = world
+            .query_one_mut::<&mut Scheduled<E>>(entity)
+            .expect("it was spawned with one");
+        self.on_component(entity, scheduled)
+    }
+
+    /// Sends a message, due now, to an entity that may have gone. `None` if it has.
+    #[inline]
+    pub fn send(
+        &mut self,
+        world: &mut World,
+        target: Entity,
+        event: impl Into<E>,
+    ) -> Option<Ticket> {
+        Some(self.on(world, target).ok()?.send(event))
+    }
+
+    /// Moves the clock to the next event, however far off, and returns it. `None` when nothing can
+    /// fire; the clock then stays.
+    ///
+    /// The event is *being handled* until the next step. If it is a world event, its entity is the
+    /// [source](Fired::source) of what is scheduled meanwhile.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stalled`] on a loop in zero time; see [`set_instant_limit`](Self::set_instant_limit).
+    #[inline]
+    pub fn step(&mut self, world: &mut World) -> Result<Option<Fired<E>>, Error> {
+        self.step_until(world, Time::NEVER)
+    }
+
+    /// [`step`](Self::step), if the next event is due by `limit`, inclusive. Otherwise it returns
+    /// `None` and moves the clock on to `limit`, though never back and never to [`Time::NEVER`].
+    ///
+    /// ```
+    /// # #[cfg(feature = "derive")] {
+    /// # use hecs_desk::{Event, Scheduler, Span, hecs::World};
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Tick }
+    /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+    /// // One frame of an existing loop.
+    /// let end = scheduler.now() + Span::hz(60);
+    /// while let Some(fired) = scheduler.step_until(&mut world, end).unwrap() {
+    ///     // match fired.event { ... }
+    /// }
+    /// assert_eq!(scheduler.now(), end);
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `step`.
+    #[inline]
+    pub fn step_until(
+        &mut self,
+        world: &mut World,
+        limit: Time,
+    ) -> Result<Option<Fired<E>>, Error> {
+        self.end_handling();
+        self.first_effect = self.next_order();
+        let ledger = &mut self.ledger;
+        self.sweeper.step::<E>(&mut ledger.calendar, world);
+        while let Some(entry) = ledger
+            .calendar
+            .peek()
+            .filter(|entry| entry.time <= limit.ticks())
+        {
+            self.read_ahead.step::<E>(&ledger.calendar, world);
+            let (time, entity, ticket) = (
+                Time::from_ticks(entry.time),
+                entry.item,
+                Rank(entry.rank).ticket(),
+            );
+            let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(entity) else {
+                ledger.calendar.advance();
+                continue;
+            };
+            if ledger.run.instant_count > ledger.run.instant_limit {
+                Self::check_stall(&mut ledger.run, scheduled, time, entity, ticket)?;
+            }
+            ledger.calendar.advance();
+            let Some(firing) =
+                scheduled.fire(ticket, time, || ledger.run.ticket(ticket.is_system()))
+            else {
+                continue;
+            };
+            if let Some((ticket, due)) = firing.rearmed {
+                ledger.index(entity, due, Rank::new(ticket, &firing.event));
+            }
+            ledger.run.begin(time, entity, ticket);
+            return Ok(Some(Fired {
+                time,
+                entity,
+                source: firing.source,
+                ticket,
+                event: firing.event,
+            }));
+        }
+        if limit != Time::NEVER {
+            ledger.run.advance_to(limit);
+        }
+        Ok(None)
+    }
+
+    /// Ends the handling of the last event, as the next step would: what is scheduled from here on
+    /// has no [source](Fired::source). Call it before taking in input between two world events.
+    #[inline]
+    pub fn end_handling(&mut self) {
+        if self.ledger.run.source.take().is_some() {
+            self.last_effects = self.first_effect..self.next_order();
+        }
+    }
+
+    /// With the allowance used up: refuses a world event at this instant, and renews the allowance.
+    #[cold]
+    fn check_stall(
+        run: &mut Run,
+        scheduled: &Scheduled<E>,
+        time: Time,
+        entity: Entity,
+        ticket: Ticket,
+    ) -> Result<(), Error> {
+        match scheduled.due_at(ticket, time) {
+            Some(event) if time == run.now && !ticket.is_system() => {
+                run.instant_count = 0;
+                Err(Error::Stalled {
+                    time,
+                    entity,
+                    kind: format!("{:?}", event.kind()),
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// When the next event that can fire is due.
+    ///
+    /// # Panics
+    ///
+    /// If a query is borrowing a [`Scheduled`] mutably.
+    pub fn next_time(&mut self, world: &World) -> Option<Time> {
+        loop {
+            let entry = self.ledger.calendar.peek()?;
+            let (time, ticket) = (Time::from_ticks(entry.time), Rank(entry.rank).ticket());
+            let scheduled = world.get::<&Scheduled<E>>(entry.item);
+            if scheduled.is_ok_and(|scheduled| scheduled.due_at(ticket, time).is_some()) {
+                return Some(time);
+            }
+            self.ledger.calendar.advance();
+        }
+    }
+
+    /// Sets how many world events the handlers of world events may schedule for the very instant at
+    /// which they run. The default is 10,000,000.
+    ///
+    /// Beyond that, the next step that would fire a world event at that instant returns
+    /// [`Error::Stalled`] instead. That, like any system event, renews the allowance.
+    pub fn set_instant_limit(&mut self, events: u64) {
+        self.ledger.run.instant_limit = events;
+    }
+
+    /// Names a component that handlers touch, to be fetched into the cache for the entities that are
+    /// due next. It pays from about 100,000 busy entities up, and changes no result.
+    ///
+    /// ```
+    /// # #[cfg(feature = "derive")] {
+    /// # use hecs_desk::{Event, Scheduler};
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Move }
+    /// # struct Position([f32; 2]);
+    /// let mut scheduler = Scheduler::<Game>::new();
+    /// scheduler.read_ahead::<Position>();
+    /// # }
+    /// ```
+    pub fn read_ahead<T: Component>(&mut self) {
+        self.read_ahead.add::<T>();
+    }
+
+    /// A running hash of the time and order number of each world event fired. Two runs that agree on
+    /// it fired their events at the same times in the same order; it does not cover entities or
+    /// payloads. It is the same on every platform and in every release.
+    pub fn fingerprint(&self) -> u64 {
+        self.ledger.run.fingerprint
+    }
+
+    /// How many world events have fired.
+    #[inline]
+    pub fn world_events(&self) -> u64 {
+        self.ledger.run.world_events
+    }
+
+    /// The [order number](Ticket::order) that the next world event to be scheduled will take.
+    #[inline]
+    pub fn next_order(&self) -> u64 {
+        self.ledger.run.world_order + 1
+    }
+
+    /// The order numbers of the world events that the last world event to be fully handled scheduled,
+    /// its own re-arming included. A trace finds causes with it. It is empty after a restore.
+    #[inline]
+    pub fn last_effects(&self) -> Range<u64> {
+        self.last_effects.clone()
+    }
+}
+
+impl<E: Event> Default for Scheduler<E> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<E: Event> fmt::Debug for Scheduler<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scheduler")
+            .field("now", &self.now())
+            .field("world_events", &self.world_events())
+            .field("fingerprint", &format_args!("{:016x}", self.fingerprint()))
+            .finish_non_exhaustive()
+    }
+}

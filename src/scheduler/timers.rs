@@ -1,0 +1,315 @@
+use std::fmt;
+
+use hecs::Entity;
+
+use super::ledger::Ledger;
+use crate::scheduled::{Clock, OwnTime, Timer};
+use crate::ticket::Rank;
+use crate::{Error, Event, Scheduled, Span, Ticket, Time};
+
+/// Schedules and cancels the events of one entity. [`Scheduler::on`](crate::Scheduler::on) gives one.
+///
+/// There are two ways to schedule:
+///
+/// - A **timer** (`set_*`) replaces the entity's pending events of the same kind. Its delay and
+///   period count on the entity's [own clock](Self::set_rate).
+/// - A **message** (`send*`) replaces nothing, and has a [`Ticket`]. Its delay counts on the world's
+///   clock, so a frozen entity can still be hit.
+///
+/// A [`Time`] is always the world's, and one in the past means now.
+///
+/// ```
+/// # #[cfg(feature = "derive")] {
+/// use hecs_desk::{Event, Scheduler, Span, hecs::World};
+///
+/// #[derive(Clone, Event)]
+/// enum Game { Reload, Hit(u32) }
+///
+/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+/// let mut orc = scheduler.spawn(&mut world, ());
+/// orc.set_after(Span::from_secs(1), Game::Reload);
+/// orc.set_after(Span::from_secs(2), Game::Reload); // replaces the first
+/// let arrow = orc.send_after(Span::from_secs(1), Game::Hit(5));
+/// orc.send_after(Span::from_secs(1), Game::Hit(7)); // joins the first
+/// assert_eq!(orc.scheduled().len(), 3);
+///
+/// assert!(matches!(orc.revoke(arrow), Some(Game::Hit(5))));
+/// assert_eq!(orc.cancel(GameKind::Reload), 1);
+/// # }
+/// ```
+pub struct Timers<'a, E: Event> {
+    ledger: &'a mut Ledger,
+    scheduled: &'a mut Scheduled<E>,
+    entity: Entity,
+    source: Option<Entity>,
+    /// Which clock delays count on, if the user has chosen.
+    own_clock: Option<bool>,
+}
+
+impl<'a, E: Event> Timers<'a, E> {
+    #[inline]
+    pub(super) fn new(
+        ledger: &'a mut Ledger,
+        entity: Entity,
+        scheduled: &'a mut Scheduled<E>,
+    ) -> Self {
+        Self {
+            source: ledger.run.source,
+            ledger,
+            scheduled,
+            entity,
+            own_clock: None,
+        }
+    }
+
+    /// The world's time.
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.ledger.run.now
+    }
+
+    /// Whose timers these are.
+    #[inline]
+    pub fn entity(&self) -> Entity {
+        self.entity
+    }
+
+    /// What is pending.
+    #[inline]
+    pub fn scheduled(&self) -> &Scheduled<E> {
+        self.scheduled
+    }
+
+    /// Names the source of the events that follow, in place of the entity being handled.
+    #[inline]
+    #[must_use]
+    pub fn sent_by(self, source: Option<Entity>) -> Self {
+        Self { source, ..self }
+    }
+
+    /// Counts the delays and periods that follow on the world's clock, whatever the entity's rate.
+    #[inline]
+    #[must_use]
+    pub fn on_world_clock(self) -> Self {
+        Self {
+            own_clock: Some(false),
+            ..self
+        }
+    }
+
+    /// Counts the delays and periods that follow on the entity's clock, those of messages too.
+    #[inline]
+    #[must_use]
+    pub fn on_own_clock(self) -> Self {
+        Self {
+            own_clock: Some(true),
+            ..self
+        }
+    }
+
+    /// Fires `event` once, after `delay`, in place of any of its kind.
+    #[inline]
+    pub fn set_after(&mut self, delay: impl Into<Span>, event: impl Into<E>) {
+        let timer = self.timer(delay.into(), self.own_clock.unwrap_or(true), event.into());
+        self.replace(timer);
+    }
+
+    /// Fires `event` once, at `time`, in place of any of its kind.
+    #[inline]
+    pub fn set_at(&mut self, time: Time, event: impl Into<E>) {
+        let timer = self.timer(time - self.now(), false, event.into());
+        self.replace(timer);
+    }
+
+    /// Fires `event` after `first` and then every `period`, in place of any of its kind.
+    ///
+    /// It keeps its grid and skips no firing. It is re-armed before it is returned, so its handler
+    /// may cancel or replace it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ZeroPeriod`]; nothing is then replaced.
+    pub fn set_every(
+        &mut self,
+        first: impl Into<Span>,
+        period: impl Into<Span>,
+        event: impl Into<E>,
+    ) -> Result<(), Error> {
+        self.set_periodic(first.into(), period.into(), None, event.into())
+    }
+
+    /// [`set_every`](Self::set_every) that ends after `count` firings. A count of zero only cancels.
+    ///
+    /// ```
+    /// # #[cfg(feature = "derive")] {
+    /// # use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Poison }
+    /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+    /// let second = Span::from_secs(1);
+    /// let mut orc = scheduler.spawn(&mut world, ());
+    /// orc.set_repeat(second, second, 5, Game::Poison).unwrap();
+    /// assert_eq!(orc.scheduled().repeats(GameKind::Poison), Some(5));
+    ///
+    /// while scheduler.step(&mut world).unwrap().is_some() {}
+    /// assert_eq!(scheduler.now(), Time::from_secs(5));
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ZeroPeriod`]; nothing is then replaced.
+    pub fn set_repeat(
+        &mut self,
+        first: impl Into<Span>,
+        period: impl Into<Span>,
+        count: u32,
+        event: impl Into<E>,
+    ) -> Result<(), Error> {
+        self.set_periodic(first.into(), period.into(), Some(count), event.into())
+    }
+
+    /// Sends a message that is due now.
+    #[inline]
+    pub fn send(&mut self, event: impl Into<E>) -> Ticket {
+        self.send_at(self.now(), event)
+    }
+
+    /// Sends a message that is due after `delay`.
+    #[inline]
+    pub fn send_after(&mut self, delay: impl Into<Span>, event: impl Into<E>) -> Ticket {
+        let timer = self.timer(delay.into(), self.own_clock.unwrap_or(false), event.into());
+        self.add(timer)
+    }
+
+    /// Sends a message that is due at `time`.
+    #[inline]
+    pub fn send_at(&mut self, time: Time, event: impl Into<E>) -> Ticket {
+        let timer = self.timer(time - self.now(), false, event.into());
+        self.add(timer)
+    }
+
+    /// Removes the timers and messages of this kind, and returns their number. They never fire,
+    /// even if they are due at this very instant.
+    #[inline]
+    pub fn cancel(&mut self, kind: impl Into<E::Kind>) -> usize {
+        self.scheduled.remove_kind(kind.into())
+    }
+
+    /// Removes every pending event, and returns their number.
+    pub fn cancel_all(&mut self) -> usize {
+        self.scheduled.drain().count()
+    }
+
+    /// Takes back one of this entity's events. `None` if it has fired or is gone.
+    pub fn revoke(&mut self, ticket: Ticket) -> Option<E> {
+        Some(self.scheduled.remove(ticket)?.event)
+    }
+
+    /// Runs the entity's clock at `rate` times the world's: 0.5 is slow motion, and 0 holds its timers.
+    ///
+    /// ```
+    /// # #[cfg(feature = "derive")] {
+    /// # use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Attack }
+    /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+    /// let mut orc = scheduler.spawn(&mut world, ());
+    /// orc.set_after(Span::from_secs(1), Game::Attack);
+    /// orc.set_rate(0.25).unwrap();
+    /// assert_eq!(orc.scheduled().due(GameKind::Attack), Some(Time::from_secs(4)));
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidRate`] if `rate` is negative, NaN or above 1,000,000.
+    pub fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
+        if rate == self.scheduled.rate() {
+            return Ok(());
+        }
+        let now = self.now();
+        let clock = Clock::new(rate, now, self.scheduled.own_time(now))?;
+        self.scheduled.set_clock(clock);
+        self.scheduled.update(
+            |timer| timer.own_clock,
+            |timer| {
+                timer.aim(
+                    timer.deadline.unwrap_or(OwnTime::from_world(timer.due)),
+                    now,
+                    &clock,
+                );
+                self.ledger.index(
+                    self.entity,
+                    timer.due,
+                    Rank::new(timer.ticket, &timer.event),
+                );
+            },
+        );
+        Ok(())
+    }
+
+    fn set_periodic(
+        &mut self,
+        first: Span,
+        period: Span,
+        repeats: Option<u32>,
+        event: E,
+    ) -> Result<(), Error> {
+        if period == Span::ZERO {
+            return Err(Error::ZeroPeriod {});
+        }
+        if repeats == Some(0) {
+            self.cancel(event.kind());
+        } else {
+            let timer = self.timer(first, self.own_clock.unwrap_or(true), event);
+            self.replace(Timer {
+                period: Some(period),
+                repeats,
+                ..timer
+            });
+        }
+        Ok(())
+    }
+
+    /// A one-off event, with the next ticket.
+    #[inline]
+    fn timer(&mut self, delay: Span, own_clock: bool, event: E) -> Timer<E> {
+        let mut timer = Timer {
+            due: Time::NEVER,
+            ticket: self.ledger.run.ticket(event.is_system()),
+            source: self.source,
+            span: delay,
+            own_clock,
+            deadline: None,
+            period: None,
+            repeats: None,
+            event,
+        };
+        timer.start(delay, self.now(), self.scheduled.own_clock());
+        timer
+    }
+
+    #[inline]
+    fn replace(&mut self, timer: Timer<E>) {
+        self.cancel(timer.event.kind());
+        self.add(timer);
+    }
+
+    #[inline]
+    fn add(&mut self, timer: Timer<E>) -> Ticket {
+        let ticket = timer.ticket;
+        self.ledger.schedule(self.entity, self.scheduled, timer);
+        ticket
+    }
+}
+
+impl<E: Event> fmt::Debug for Timers<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Timers")
+            .field("entity", &self.entity)
+            .field("now", &self.now())
+            .field("scheduled", &self.scheduled)
+            .finish_non_exhaustive()
+    }
+}
