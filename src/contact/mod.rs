@@ -1,1 +1,68 @@
-//! The contact layer.
+//! Exact contact between moving discs, walls and sensors in two dimensions, with no sweep over
+//! the world.
+//!
+//! A [`Body`] moves in a straight line, so the instant at which it next meets something can be
+//! worked out and scheduled. Nothing runs in between. When the instant comes, [`handle`] returns
+//! a [`Contact`], and your code decides what it means: a bounce, damage, a despawn or nothing.
+//!
+//! ```
+//! use hecs_desk::contact::{self, Body, Contact, ContactEvent, Shape, Space, dvec2};
+//! use hecs_desk::{Scheduler, Time, hecs::World};
+//!
+//! let mut world = World::new();
+//! let mut scheduler = Scheduler::<ContactEvent>::new();
+//! let space = Space::new(&mut world, dvec2(0.0, 0.0), dvec2(10.0, 10.0), 10)?;
+//! let wall = Shape::wall(dvec2(10.0, 0.0), dvec2(10.0, 10.0));
+//! let ball = Shape::disc(dvec2(5.0, 5.0), 1.0).velocity(dvec2(2.0, 0.0));
+//! space.spawn(&mut world, &mut scheduler, wall, ())?;
+//! let ball = space.spawn(&mut world, &mut scheduler, ball, ())?;
+//!
+//! while let Some(fired) = scheduler.step_until(&mut world, Time::from_secs(3))? {
+//!     let contact = contact::handle(&mut world, &mut scheduler, fired.entity, fired.event)?;
+//!     if let Some(Contact::Hit(hit)) = contact {
+//!         assert_eq!(fired.time, Time::from_secs(2));
+//!         hit.bounce(&mut world, &mut scheduler, 1.0)?;
+//!     }
+//! }
+//! let position = world.get::<&Body>(ball)?.position(scheduler.now());
+//! assert!(position.distance(dvec2(7.0, 5.0)) < 1e-12);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A game nests [`ContactEvent`] in its own event type with `#[event(nested)]`.
+//!
+//! | to | use |
+//! | --- | --- |
+//! | add a disc, a wall or a sensor | [`Space::spawn`] or [`Space::insert`], with a [`Shape`] |
+//! | say what meets what | [`Shape::layers`] |
+//! | read a position | [`Body::position`] |
+//! | change a body | [`set_velocity`], [`set_position`], [`set_radius`], [`set_layers`], [`set_rate`] |
+//! | find bodies | [`Space::within`], [`Space::nearest`], [`Space::in_rect`], [`inside`] |
+//! | take one away | `World::despawn`, or [`despawn`] and [`remove`] to tell sensors at once |
+
+mod body;
+mod bounce;
+mod change;
+mod course;
+mod error;
+mod event;
+mod index;
+mod layers;
+mod layout;
+mod links;
+mod planner;
+mod predict;
+mod query;
+mod shape;
+mod space;
+
+pub use body::Body;
+pub use bounce::Hit;
+pub use change::{despawn, remove, set_layers, set_position, set_radius, set_rate, set_velocity};
+pub use error::ContactError;
+pub use event::{Contact, ContactEvent, ContactEventKind, handle};
+pub use glam::{self, DVec2, dvec2};
+pub use layers::Layers;
+pub use query::{Nearby, inside};
+pub use shape::Shape;
+pub use space::{Grid, Space};

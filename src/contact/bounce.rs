@@ -1,0 +1,208 @@
+//! Hits, and the bounce that is supplied for them.
+
+use glam::DVec2;
+use hecs::{Component, Entity, World};
+
+use super::body::Body;
+use super::error::{ContactError, check};
+use super::event::ContactEvent;
+use super::planner::{Planner, body_mut};
+use super::predict;
+use crate::{Has, Scheduler, Span, Time};
+
+/// Inelastic discs can hit infinitely often in a finite time. So once both have had this many
+/// hits, each this soon after the last, they bounce elastically, which spreads them out again.
+const RATTLE: (u16, Span) = (16, Span::from_micros(100));
+/// A disc with no room to move hits for ever even so. After this many hits, each within 10 ns of
+/// the last, it loses its speed along the normal; after twice as many, both sides stop.
+const JAM: (u16, Span) = (1000, Span::from_ticks(35));
+
+/// How many hits in a row have come in quick succession.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Streak {
+    last: Time,
+    rattle: u16,
+    jam: u16,
+}
+
+impl Streak {
+    #[inline]
+    pub(super) fn count(&mut self, now: Time) {
+        let pause = now - self.last;
+        let extend = |hits: u16, limit: Span| {
+            if pause <= limit {
+                hits.saturating_add(1)
+            } else {
+                1
+            }
+        };
+        *self = Self {
+            last: now,
+            rattle: extend(self.rattle, RATTLE.1),
+            jam: extend(self.jam, JAM.1),
+        };
+    }
+
+    pub(super) fn was_hit_at(&self, now: Time) -> bool {
+        self.rattle > 0 && self.last == now
+    }
+}
+
+/// A disc touching a disc or a wall.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The disc; of two, the one that was put in the space first.
+    pub a: Entity,
+    /// The wall, or the other disc.
+    pub b: Entity,
+    /// Where they touch.
+    pub point: DVec2,
+    /// The unit vector along which `b` would push `a`.
+    pub normal: DVec2,
+    /// How fast they close along the normal.
+    pub speed: f64,
+}
+
+/// One side of a bounce.
+struct Side {
+    velocity: DVec2,
+    /// The inverse of the mass; zero for what cannot be moved, as a frozen body cannot.
+    give: f64,
+    streak: Streak,
+}
+
+impl Side {
+    #[inline]
+    fn of(body: &Body) -> Self {
+        let give = if body.rate > 0.0 {
+            1.0 / body.mass()
+        } else {
+            0.0
+        };
+        Self {
+            velocity: body.course.velocity,
+            give,
+            streak: body.streak,
+        }
+    }
+}
+
+impl Hit {
+    /// The two entities in the order of their components: first the one with an `A`, then the one
+    /// with a `B`. None if they are not such a pair.
+    ///
+    /// ```
+    /// # use hecs_desk::{contact::Hit, hecs::World};
+    /// struct Shot;
+    /// struct Health(u32);
+    ///
+    /// fn strike(world: &mut World, hit: Hit) -> Result<(), Box<dyn std::error::Error>> {
+    ///     if let Some((shot, target)) = hit.between::<Shot, Health>(world) {
+    ///         world.get::<&mut Health>(target)?.0 -= 1;
+    ///         world.despawn(shot)?;
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
+    pub fn between<A: Component, B: Component>(&self, world: &World) -> Option<(Entity, Entity)> {
+        [(self.a, self.b), (self.b, self.a)]
+            .into_iter()
+            .find(|&(first, second)| {
+                world.entity(first).is_ok_and(|entity| entity.has::<A>())
+                    && world.entity(second).is_ok_and(|entity| entity.has::<B>())
+            })
+    }
+
+    /// Bounces the two apart, without friction or spin. They part at `restitution` times the speed
+    /// at which they closed: 1 is elastic, and 0 leaves them together. Momentum is kept.
+    ///
+    /// Two that cannot be moved pass through each other. Discs that rattle against each other
+    /// bounce elastically, and those that are wedged or crushed stop, so that time always moves on.
+    ///
+    /// # Errors
+    /// [`ContactError::OutOfRange`] unless `restitution` is from 0 to 1, and
+    /// [`ContactError::NoBody`] if either side is gone: bounce first, then despawn.
+    pub fn bounce<E: Has<ContactEvent>>(
+        &self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        restitution: f64,
+    ) -> Result<(), ContactError> {
+        check("restitution", restitution, 0.0, 1.0)?;
+        check(
+            "normal's length",
+            self.normal.length_squared(),
+            0.999,
+            1.001,
+        )?;
+        let body = body_mut(world, self.b)?;
+        let (b, second) = (body.tag(self.b), Side::of(body));
+        let body = body_mut(world, self.a)?;
+        let (a, first, space) = (body.tag(self.a), Side::of(body), body.space);
+        let Some(velocities) = rebound([&first, &second], self.normal, restitution) else {
+            return Ok(());
+        };
+
+        Planner::run(world, scheduler, space, |planner| {
+            planner.place(a)?;
+            planner.place(b)?;
+            let sides = [
+                (a, b, velocities[0] != first.velocity),
+                (b, a, velocities[1] != second.velocity),
+            ];
+            let deep = predict::is_deep(
+                planner.index.figure(self.a.id()),
+                planner.index.figure(self.b.id()),
+            );
+            let mut linked = [false; 2];
+            for (side, (tag, other, changes)) in sides.into_iter().enumerate() {
+                let body = body_mut(planner.world, tag.entity)?;
+                if !deep {
+                    body.links.remove(other);
+                }
+                if changes {
+                    body.course.catch_up(planner.now);
+                    body.course.velocity = velocities[side];
+                    body.velocity = velocities[side] / body.rate;
+                    Planner::<E>::refile(planner.index, tag, body);
+                }
+                linked[side] = !body.links.is_empty();
+            }
+            for (side, (tag, _, changes)) in sides.into_iter().enumerate() {
+                if changes && linked[side] {
+                    planner.review_links(tag)?;
+                }
+            }
+            sides
+                .into_iter()
+                .filter(|side| side.2)
+                .try_for_each(|side| planner.replan(side.0))
+        })
+    }
+}
+
+/// The velocities after a bounce. None if neither side can be moved.
+#[inline]
+fn rebound(sides: [&Side; 2], normal: DVec2, restitution: f64) -> Option<[DVec2; 2]> {
+    // A post or a heavy disc can be hit often and still be in no trouble: take the calmer side.
+    let movable = sides.iter().filter(|side| side.give > 0.0);
+    let (rattle, jam) = movable
+        .map(|side| (side.streak.rattle, side.streak.jam))
+        .reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)))?;
+    let restitution = match () {
+        () if jam > 2 * JAM.0 => return Some([DVec2::ZERO; 2]),
+        () if jam > JAM.0 => 0.0,
+        () if rattle > RATTLE.0 => 1.0,
+        () => restitution,
+    };
+    let [a, b] = sides;
+    let closing = (b.velocity - a.velocity).dot(normal).max(0.0);
+    let change = normal * ((1.0 + restitution) * closing);
+    let give = a.give + b.give;
+    Some([
+        a.velocity + change * (a.give / give),
+        b.velocity - change * (b.give / give),
+    ])
+}

@@ -1,0 +1,245 @@
+//! Changing a body, and taking it away.
+
+use glam::DVec2;
+use hecs::{Entity, World};
+
+use super::body::{Body, Role};
+use super::course::Moment;
+use super::error::{ContactError, check_length, check_position, check_velocity};
+use super::event::{ContactEvent, ContactEventKind};
+use super::layers::Layers;
+use super::links::{Links, Tag};
+use super::planner::{Planner, body_mut};
+use super::predict;
+use crate::{Has, Scheduler, Span};
+
+/// Sets the velocity of a disc or a sensor from now on, in units a second of its own clock.
+///
+/// # Errors
+/// [`ContactError::NoBody`], [`ContactError::FixedWall`], or [`ContactError::OutOfRange`] for a
+/// component that is NaN or beyond 10⁹.
+pub fn set_velocity<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+    velocity: DVec2,
+) -> Result<(), ContactError> {
+    check_velocity(velocity)?;
+    refuse_wall(world, entity)?;
+    Planner::run_on(world, scheduler, entity, |planner, tag| {
+        planner.steer(tag, |body| body.velocity = velocity)
+    })
+}
+
+/// Sets the rate of the entity's clock as [`Timers::set_rate`](crate::Timers::set_rate) does, and
+/// scales its motion to match: at 0.5 it moves at half speed, and at 0 it stands still and cannot
+/// be pushed. (`Timers::set_rate` alone slows the timers and leaves the motion as it is.)
+///
+/// # Errors
+/// [`ContactError::NoBody`], or [`ContactError::Scheduler`] for a rate that the scheduler refuses.
+pub fn set_rate<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+    rate: f64,
+) -> Result<(), ContactError> {
+    Planner::run_on(world, scheduler, entity, |planner, tag| {
+        planner
+            .scheduler
+            .on(planner.world, entity)?
+            .set_rate(rate)?;
+        let body = body_mut(planner.world, entity)?;
+        if body.rate == rate || body.wall().is_some() {
+            return Ok(());
+        }
+        planner.steer(tag, |body| body.rate = rate)
+    })
+}
+
+/// Moves a disc or a sensor at once, meeting nothing on the way. It keeps its velocity.
+///
+/// # Errors
+/// [`ContactError::NoBody`], [`ContactError::FixedWall`], [`ContactError::Overlap`], or
+/// [`ContactError::OutOfRange`] for a coordinate that is NaN or beyond 10¹².
+pub fn set_position<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+    position: DVec2,
+) -> Result<(), ContactError> {
+    check_position(position)?;
+    refuse_wall(world, entity)?;
+    reshape(world, scheduler, entity, |body| {
+        body.course.origin = position
+    })
+}
+
+/// Sets the radius of a disc or the range of a sensor.
+///
+/// # Errors
+/// [`ContactError::NoBody`], [`ContactError::FixedWall`], [`ContactError::Overlap`], or
+/// [`ContactError::OutOfRange`] unless the radius is from 10⁻⁹ to 10¹².
+pub fn set_radius<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+    radius: f64,
+) -> Result<(), ContactError> {
+    check_length("radius", radius)?;
+    refuse_wall(world, entity)?;
+    reshape(world, scheduler, entity, |body| {
+        if let Role::Disc { radius: old, .. } | Role::Sensor { radius: old, .. } = &mut body.role {
+            *old = radius;
+        }
+    })
+}
+
+/// Puts a body `on` other layers, and says which it `meets`. A wall that meets none is an open door.
+///
+/// # Errors
+/// [`ContactError::NoBody`], or [`ContactError::Overlap`] if it lies on a body that it would then
+/// be able to hit.
+pub fn set_layers<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+    on: Layers,
+    meets: Layers,
+) -> Result<(), ContactError> {
+    reshape(world, scheduler, entity, |body| {
+        (body.on, body.meets) = (on, meets)
+    })
+}
+
+/// Takes the entity out of its space, and leaves its other components and events. Sensors that it
+/// was in hear at this instant that it left.
+///
+/// # Errors
+/// [`ContactError::NoBody`] if it has none.
+pub fn remove<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+) -> Result<(), ContactError> {
+    Planner::run_on(world, scheduler, entity, |planner, tag| planner.detach(tag))?;
+    world
+        .remove_one::<Body>(entity)
+        .map_err(|_| ContactError::NoBody { entity })?;
+    Ok(())
+}
+
+/// Despawns an entity, with or without a body. Sensors that it was in hear at this instant that it
+/// left. A plain `World::despawn` is as safe, but they then hear at their next
+/// [roll call](super::Shape::roll_call).
+///
+/// # Errors
+/// [`ContactError::Scheduler`] if there is no such entity.
+pub fn despawn<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+) -> Result<(), ContactError> {
+    detach_if_any(world, scheduler, entity)?;
+    Ok(world.despawn(entity)?)
+}
+
+pub(super) fn detach_if_any<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+) -> Result<(), ContactError> {
+    match Planner::run_on(world, scheduler, entity, |planner, tag| planner.detach(tag)) {
+        Err(ContactError::NoBody { .. } | ContactError::NoSpace {}) => Ok(()),
+        result => result,
+    }
+}
+
+fn refuse_wall(world: &mut World, entity: Entity) -> Result<(), ContactError> {
+    body_mut(world, entity)?
+        .wall()
+        .map_or(Ok(()), |_| Err(ContactError::FixedWall {}))
+}
+
+/// Makes a change that could put the body on top of another, so it is tried on a copy first.
+fn reshape<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+    change: impl Fn(&mut Body),
+) -> Result<(), ContactError> {
+    Planner::run_on(world, scheduler, entity, |planner, tag| {
+        let now = planner.now;
+        let change = |body: &mut Body| {
+            body.course.restart(Moment::at(now));
+            change(body);
+        };
+        let body = body_mut(planner.world, entity)?;
+        if !body.may_overlap && !body.is_sensor() {
+            let mut trial = Body {
+                links: Links::default(),
+                role: body.role.clone(),
+                ..*body
+            };
+            let before = body.figure();
+            change(&mut trial);
+            planner.refuse_overlap(&trial.figure(), Some((entity, &before)))?;
+        }
+        planner.steer(tag, change)
+    })
+}
+
+impl<E: Has<ContactEvent>> Planner<'_, E> {
+    fn steer(&mut self, tag: Tag, change: impl FnOnce(&mut Body)) -> Result<(), ContactError> {
+        let body = body_mut(self.world, tag.entity)?;
+        body.course.catch_up(self.now);
+        change(body);
+        body.course.velocity = body.velocity * body.rate;
+        Self::refile(self.index, tag, body);
+        if !body.links.is_empty() {
+            self.review_links(tag)?;
+        }
+        self.replan(tag)
+    }
+
+    /// After a change of course, lets a disc hit again the solids that it is no longer inside.
+    /// (On one straight course a pair meets only once, so links need no look in between.)
+    pub(super) fn review_links(&mut self, tag: Tag) -> Result<(), ContactError> {
+        let (body, now) = (body_mut(self.world, tag.entity)?, self.now);
+        if body.is_sensor() {
+            return Ok(());
+        }
+        let (me, just_hit) = (body.figure(), body.streak.was_hit_at(now));
+        for other in body.links.sorted() {
+            let holds = self.live(other).is_some_and(|other| {
+                let other = other.figure();
+                // A handler that steers, but not away, means the two to pass through.
+                let going_in = || {
+                    predict::meeting(&me, &other, now)
+                        .is_some_and(|at| at.tick <= now + Span::from_ticks(1))
+                };
+                predict::is_sensing(&me, &other)
+                    || predict::is_deep(&me, &other)
+                    || (just_hit && going_in())
+            });
+            if !holds {
+                self.unlink(tag, other);
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves nothing of the body but its component.
+    fn detach(&mut self, tag: Tag) -> Result<(), ContactError> {
+        for other in body_mut(self.world, tag.entity)?.links.sorted() {
+            if let Some(body) = self.live(other) {
+                body.lose(tag);
+                self.keep_watch(other)?;
+            }
+        }
+        self.index.remove(tag.entity.id());
+        let mut timers = self.scheduler.on(self.world, tag.entity)?;
+        timers.cancel(ContactEventKind::Next);
+        timers.cancel(ContactEventKind::RollCall);
+        Ok(())
+    }
+}

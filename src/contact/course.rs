@@ -1,0 +1,96 @@
+//! Straight-line motion, and instants that fall between two ticks.
+
+use glam::DVec2;
+
+use crate::{TICKS_PER_SECOND, Time};
+
+const TICKS: f64 = TICKS_PER_SECOND as f64;
+const TICK: f64 = 1.0 / TICKS;
+
+/// An instant this little after a tick counts as on it, so that rounding does not make a contact
+/// at exactly one second a tick late.
+const SNAP: f64 = 1.0 / 1024.0;
+
+/// An exact instant. Its event fires at `tick`, the first tick that is not before it, but the
+/// geometry is worked out at the instant itself.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Moment {
+    pub(super) tick: Time,
+    /// In ticks, from -1 to `SNAP`.
+    pub(super) offset: f32,
+}
+
+impl Moment {
+    pub(super) const NEVER: Self = Self::at(Time::NEVER);
+
+    pub(super) const fn at(tick: Time) -> Self {
+        Self { tick, offset: 0.0 }
+    }
+
+    /// Negative if `earlier` is in fact later. Swapping the two negates the result exactly.
+    #[inline]
+    pub(super) fn seconds_since(self, earlier: Self) -> f64 {
+        // In halves, since the signed difference of two `u64` does not fit an `i64`.
+        let (a, b) = (self.tick.ticks(), earlier.tick.ticks());
+        let high = (a >> 32) as i64 - (b >> 32) as i64;
+        let low = i64::from(a as u32) - i64::from(b as u32);
+        let offset = f64::from(self.offset) - f64::from(earlier.offset);
+        (high as f64 * 4_294_967_296.0 + low as f64 + offset) * TICK
+    }
+
+    /// The moment `seconds` later. A time in the past means this moment.
+    #[inline]
+    pub(super) fn after(self, seconds: f64) -> Self {
+        if seconds <= 0.0 {
+            return self;
+        }
+        let ticks = seconds * TICKS + f64::from(self.offset);
+        let floor = (ticks - SNAP) as u64;
+        let whole = floor.saturating_add(u64::from((floor as f64) < ticks - SNAP));
+        match self.tick.ticks().checked_add(whole) {
+            Some(tick) if tick < u64::MAX && !ticks.is_nan() => Self {
+                tick: Time::from_ticks(tick),
+                offset: (ticks - whole as f64) as f32,
+            },
+            _ => Self::NEVER,
+        }
+    }
+
+    #[inline]
+    pub(super) fn later(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+}
+
+/// Where a point was at one moment, and how it has moved since, on the world's clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Course {
+    pub(super) origin: DVec2,
+    pub(super) velocity: DVec2,
+    pub(super) since: Moment,
+}
+
+impl Course {
+    #[inline]
+    pub(super) fn position(&self, moment: Moment) -> DVec2 {
+        self.origin + self.velocity * moment.seconds_since(self.since)
+    }
+
+    /// The same line, described from `moment` on.
+    #[inline]
+    pub(super) fn restart(&mut self, moment: Moment) {
+        self.origin = self.position(moment);
+        self.since = moment;
+    }
+
+    /// Readies the course for a change at `now`. After a hit in this very tick it is left to start
+    /// at the hit, so that a handler's change takes effect at the exact point of contact.
+    #[inline]
+    pub(super) fn catch_up(&mut self, now: Time) {
+        if self.since.tick != now {
+            self.restart(Moment::at(now));
+        }
+    }
+}

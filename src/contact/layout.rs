@@ -1,0 +1,191 @@
+//! The geometry of the grid.
+//!
+//! Cells double in width from one level to the next, up to a level of one cell. A body is filed by
+//! its centre, on the first level whose cells are wider than it is. The outermost cells reach to
+//! infinity, so a body that flies off has no more crossings.
+
+use std::ops::Range;
+
+use glam::DVec2;
+
+use super::course::Moment;
+use super::error::{ContactError, check, check_length, check_position};
+use super::predict::{Figure, Form};
+
+const MOST_BODIES: f64 = 16_777_216.0;
+/// Fewer means more crossings, and more means more pairs to try.
+const BODIES_PER_CELL: f64 = 1.5;
+/// Rings of cells around the bounds, so that bodies inside never look at those that flew off.
+const MARGIN: u32 = 2;
+/// The share of a cell's width that a body may take. The rest covers a crossing that fires up to
+/// a tick late.
+const FILL: f64 = 0.98;
+
+/// A cell on a level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Place {
+    pub(super) level: u32,
+    pub(super) cell: [u32; 2],
+}
+
+/// The columns and the rows of a block of cells.
+pub(super) type Block = [Range<u32>; 2];
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Layout {
+    corner: [f64; 2],
+    /// Of a cell on level 0.
+    width: f64,
+    /// Columns and rows on level 0.
+    counts: [u32; 2],
+}
+
+impl Layout {
+    pub(super) fn new(min: DVec2, max: DVec2, bodies: usize) -> Result<Self, ContactError> {
+        check_position(min)?;
+        check_position(max)?;
+        let size = max - min;
+        check_length("space's width", size.x)?;
+        check_length("space's height", size.y)?;
+        check("number of bodies", bodies as f64, 0.0, MOST_BODIES)?;
+        let cells = (bodies as f64 / BODIES_PER_CELL).max(1.0);
+        let width = (size.x * size.y / cells)
+            .sqrt()
+            .max(size.max_element() / cells);
+        Ok(Self {
+            corner: (min - width * f64::from(MARGIN)).to_array(),
+            width,
+            counts: size
+                .to_array()
+                .map(|side| (side / width).ceil() as u32 + 2 * MARGIN),
+        })
+    }
+
+    /// For a layout that comes from a file.
+    #[cfg(feature = "serde")]
+    pub(super) fn check(&self) -> Result<(), ContactError> {
+        let [columns, rows] = self.counts.map(f64::from);
+        check("number of cells", columns * rows, 1.0, 6.0 * MOST_BODIES)?;
+        check("cell's width", self.width, f64::MIN_POSITIVE, f64::MAX)?;
+        self.corner
+            .iter()
+            .try_for_each(|&value| check("grid's corner", value, f64::MIN, f64::MAX))
+    }
+
+    pub(super) fn top_level(&self) -> u32 {
+        u32::BITS - (self.counts[0].max(self.counts[1]) - 1).leading_zeros()
+    }
+
+    #[inline]
+    pub(super) fn counts(&self, level: u32) -> [u32; 2] {
+        self.counts.map(|count| ((count - 1) >> level) + 1)
+    }
+
+    #[inline]
+    pub(super) fn width(&self, level: u32) -> f64 {
+        self.width * f64::from(1u32 << level)
+    }
+
+    #[inline]
+    fn level_for(&self, diameter: f64) -> u32 {
+        let top = self.top_level();
+        (0..top)
+            .find(|&level| diameter <= FILL * self.width(level))
+            .unwrap_or(top)
+    }
+
+    #[inline]
+    fn place_at(&self, point: DVec2, level: u32) -> Place {
+        let cell = [0, 1].map(|axis| {
+            let finest = ((point[axis] - self.corner[axis]) / self.width) as u32;
+            finest.min(self.counts[axis] - 1) >> level
+        });
+        Place { level, cell }
+    }
+
+    /// Where a body belongs at the start of its course. For a wall, only the level counts.
+    #[inline]
+    pub(super) fn place(&self, figure: &Figure) -> Place {
+        let diameter = match figure.form {
+            // A wall that fits in the space stays on level 0; a longer one is cut more coarsely.
+            Form::Wall => figure.size / f64::from(2 * (self.counts[0] + self.counts[1])),
+            _ => 2.0 * figure.size,
+        };
+        self.place_at(figure.origin, self.level_for(diameter))
+    }
+
+    /// Whether a place that comes from a file is one of this grid's.
+    pub(super) fn has(&self, place: Place) -> bool {
+        place.level <= self.top_level()
+            && (0..2).all(|axis| place.cell[axis] < self.counts(place.level)[axis])
+    }
+
+    /// Calls `visit` with each cell that a body is filed in. A wall is cut into pieces that each
+    /// fit a cell, and is filed by the middle of every piece.
+    #[inline]
+    pub(super) fn for_places(&self, figure: &Figure, place: Place, mut visit: impl FnMut(Place)) {
+        if figure.form != Form::Wall || place.level == self.top_level() {
+            return visit(place);
+        }
+        let pieces = (figure.size / (FILL * self.width(place.level))) as u32 + 1;
+        let mut last = None;
+        for piece in 0..pieces {
+            let along = figure.size * (f64::from(piece) + 0.5) / f64::from(pieces);
+            let place = self.place_at(figure.origin + figure.vector * along, place.level);
+            if last.replace(place) != Some(place) {
+                visit(place);
+            }
+        }
+    }
+
+    /// The cells of `level` whose bodies can touch one in `place`: those that overlap it when both
+    /// have grown by half their own width.
+    #[inline]
+    pub(super) fn around(&self, place: Place, level: u32) -> Block {
+        let counts = self.counts(level);
+        [0, 1].map(|axis| {
+            // In halves of the finest cell.
+            let twice = 2 * i64::from(place.cell[axis]);
+            let (low, high) = ((twice - 1) << place.level, (twice + 3) << place.level);
+            let first = ((low - (3 << level)) >> (level + 1)) + 1;
+            let last = (high + (1 << level) - 1) >> (level + 1);
+            first.max(0) as u32..(last + 1).min(counts[axis].into()) as u32
+        })
+    }
+
+    /// The cells of `level` whose bodies can reach into a rectangle.
+    pub(super) fn covering(&self, min: DVec2, max: DVec2, level: u32) -> Block {
+        let reach = 0.5 * self.width(level);
+        let (low, high) = (
+            self.place_at(min - reach, level),
+            self.place_at(max + reach, level),
+        );
+        [0, 1].map(|axis| low.cell[axis]..high.cell[axis] + 1)
+    }
+
+    /// When a disc or sensor leaves `place`, and for which cell.
+    #[inline]
+    pub(super) fn crossing(&self, figure: &Figure, place: Place) -> (Moment, Place) {
+        let (counts, width) = (self.counts(place.level), self.width(place.level));
+        let [x, y] = [0, 1].map(|axis| {
+            let (cell, velocity) = (place.cell[axis], figure.vector[axis]);
+            let edge = cell + u32::from(velocity > 0.0);
+            let distance = self.corner[axis] + f64::from(edge) * width - figure.origin[axis];
+            let open = (velocity == 0.0) | (edge == 0) | (edge == counts[axis]);
+            if open {
+                f64::INFINITY
+            } else {
+                distance / velocity
+            }
+        });
+        let (axis, seconds) = if y < x { (1, y) } else { (0, x) };
+        if seconds == f64::INFINITY {
+            return (Moment::NEVER, place);
+        }
+        let mut next = place;
+        next.cell[axis] = place.cell[axis] + 2 * u32::from(figure.vector[axis] > 0.0) - 1;
+        (figure.since().after(seconds), next)
+    }
+}

@@ -1,0 +1,289 @@
+//! Keeps each body's one pending event right.
+//!
+//! The invariant: if two bodies in neighbouring cells will meet, one of them has an event pending
+//! at or before that time. A body plans again at each of its events and each change, so it is
+//! enough that it holds the earliest thing it foresees. Nothing tells it when the other side
+//! changes course or is despawned; it finds out when the event fires.
+//!
+//! A body at rest leaves its meetings with smaller bodies to them, and a wall leaves all. So a
+//! tower or a wall has no event, and no look at its many neighbours, until it is changed.
+
+use hecs::{Entity, World};
+
+use super::body::Body;
+use super::course::Moment;
+use super::error::ContactError;
+use super::event::{Cause, ContactEvent, ContactEventKind};
+use super::index::Index;
+use super::layout::Place;
+use super::links::{Links, Tag};
+use super::predict::{self, Figure, Form};
+use super::space::Space;
+use crate::{Has, Scheduler, Time};
+
+/// One plan in so many also looks for a despawned body to drop from the index.
+const SWEEP_EVERY: u64 = 64;
+
+/// A space's index, taken out of the world for one call so that both can be changed.
+pub(super) struct Planner<'a, E: Has<ContactEvent>> {
+    pub(super) world: &'a mut World,
+    pub(super) scheduler: &'a mut Scheduler<E>,
+    pub(super) index: &'a mut Index,
+    pub(super) now: Time,
+}
+
+#[inline]
+pub(super) fn body_mut(world: &mut World, entity: Entity) -> Result<&mut Body, ContactError> {
+    world
+        .query_one_mut::<&mut Body>(entity)
+        .map_err(|_| ContactError::NoBody { entity })
+}
+
+impl<E: Has<ContactEvent>> Planner<'_, E> {
+    #[inline]
+    pub(super) fn run<R>(
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        space: Space,
+        job: impl FnOnce(&mut Planner<'_, E>) -> Result<R, ContactError>,
+    ) -> Result<R, ContactError> {
+        let mut index = space.take_index(world)?;
+        let now = scheduler.now();
+        let result = job(&mut Planner {
+            world,
+            scheduler,
+            index: &mut index,
+            now,
+        });
+        space.return_index(world, index);
+        result
+    }
+
+    /// Runs `job` in the space of `entity`, whose tag it is given.
+    #[inline]
+    pub(super) fn run_on<R>(
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        entity: Entity,
+        job: impl FnOnce(&mut Planner<'_, E>, Tag) -> Result<R, ContactError>,
+    ) -> Result<R, ContactError> {
+        let body = body_mut(world, entity)?;
+        let (space, tag) = (body.space, body.tag(entity));
+        Self::run(world, scheduler, space, |planner| {
+            planner.place(tag)?;
+            job(planner, tag)
+        })
+    }
+
+    #[inline]
+    pub(super) fn place(&self, tag: Tag) -> Result<Place, ContactError> {
+        self.index
+            .place(tag)
+            .ok_or(ContactError::NoBody { entity: tag.entity })
+    }
+
+    /// The body that `tag` names, unless it has gone.
+    #[inline]
+    pub(super) fn live(&mut self, tag: Tag) -> Option<&mut Body> {
+        let space = self.index.space;
+        body_mut(self.world, tag.entity)
+            .ok()
+            .filter(|body| body.is(space, tag))
+    }
+
+    #[inline]
+    pub(super) fn schedule(
+        &mut self,
+        entity: Entity,
+        time: Time,
+        cause: Cause,
+    ) -> Result<(), ContactError> {
+        self.scheduler
+            .on(self.world, entity)?
+            .set_at(time, ContactEvent(cause));
+        Ok(())
+    }
+
+    /// Replaces the body's pending event with the earliest thing it now foresees.
+    pub(super) fn plan(&mut self, tag: Tag) -> Result<(), ContactError> {
+        let (place, me) = (self.place(tag)?, *self.index.figure(tag.entity.id()));
+        if me.form == Form::Wall {
+            return Ok(());
+        }
+        if self.scheduler.next_order().is_multiple_of(SWEEP_EVERY) {
+            self.index.sweep(self.world, 1);
+        }
+        let (crossing, _) = self.index.layout.crossing(&me, place);
+        loop {
+            let links = &body_mut(self.world, tag.entity)?.links;
+            let search = Search {
+                index: self.index,
+                id: tag.entity.id(),
+                me: &me,
+                links,
+                now: self.now,
+            };
+            match search.earliest(place, crossing) {
+                Some((_, other)) if self.live(other).is_none() => {
+                    self.index.remove(other.entity.id())
+                }
+                Some((moment, other)) => {
+                    return self.schedule(tag.entity, moment.tick, Cause::Meeting(other.entity));
+                }
+                None if crossing.tick == Time::NEVER => {
+                    self.scheduler
+                        .on(self.world, tag.entity)?
+                        .cancel(ContactEventKind::Next);
+                    return Ok(());
+                }
+                None => return self.schedule(tag.entity, crossing.tick, Cause::Crossing),
+            }
+        }
+    }
+
+    /// Files a changed body anew. Predictions wait for `replan`, so that two can change together.
+    #[inline]
+    pub(super) fn refile(index: &mut Index, tag: Tag, body: &mut Body) {
+        let (id, figure) = (tag.entity.id(), body.figure());
+        body.place = index.layout.place(&figure);
+        if index.place(tag) == Some(body.place) {
+            index.set_figure(id, figure);
+        } else {
+            index.insert(tag, figure, body.place);
+        }
+    }
+
+    /// Plans for a body that is new or has changed, and for those that it leaves meetings to.
+    pub(super) fn replan(&mut self, tag: Tag) -> Result<(), ContactError> {
+        self.plan(tag)?;
+        let (id, place) = (tag.entity.id(), self.place(tag)?);
+        let me = *self.index.figure(id);
+        let theirs = !own_levels(&me, place);
+        if theirs == 0 {
+            return Ok(());
+        }
+        let (index, now) = (&*self.index, self.now);
+        let links = &body_mut(self.world, tag.entity)?.links;
+        // A linked body may have been left far behind, outside these cells.
+        let mut others: Vec<Tag> = links.iter().collect();
+        index.layout.for_places(&me, place, |place| {
+            index.for_around(place, theirs, |id, other| {
+                if me.can_meet(other) && predict::meeting(&me, other, now).is_some() {
+                    others.extend(index.tag(id));
+                }
+            });
+        });
+        others.sort_unstable();
+        others.dedup();
+        for other in others {
+            if self.live(other).is_some() {
+                self.plan(other)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a figure that lies on a solid which it can hit. If it is to replace an entity's
+    /// body, then that body does not count, nor do the solids that it was passing through.
+    pub(super) fn refuse_overlap(
+        &self,
+        figure: &Figure,
+        replaces: Option<(Entity, &Figure)>,
+    ) -> Result<(), ContactError> {
+        let (index, now) = (&*self.index, Moment::at(self.now));
+        let clash = |a: &Figure, b: &Figure| {
+            a.can_meet(b)
+                && !predict::is_sensing(a, b)
+                && predict::depth(a, b, now) > predict::ALLOWED
+        };
+        let mut oldest: Option<Tag> = None;
+        index
+            .layout
+            .for_places(figure, index.layout.place(figure), |place| {
+                index.for_around(place, u32::MAX, |id, other| {
+                    if clash(figure, other)
+                        && let Some(tag) = index.tag(id)
+                        && replaces
+                            .is_none_or(|(entity, old)| tag.entity != entity && !clash(old, other))
+                        && oldest.is_none_or(|oldest| tag < oldest)
+                        && Body::exists(self.world, index.space, tag)
+                    {
+                        oldest = Some(tag);
+                    }
+                });
+            });
+        oldest.map_or(Ok(()), |tag| {
+            Err(ContactError::Overlap { with: tag.entity })
+        })
+    }
+}
+
+/// The mask of the levels on which a body looks for meetings itself.
+#[inline]
+fn own_levels(figure: &Figure, place: Place) -> u32 {
+    match figure.form {
+        Form::Wall => 0,
+        _ if figure.is_still() => u32::MAX << place.level,
+        _ => u32::MAX,
+    }
+}
+
+/// One body's look at its neighbours.
+pub(super) struct Search<'a> {
+    pub(super) index: &'a Index,
+    pub(super) id: u32,
+    pub(super) me: &'a Figure,
+    pub(super) links: &'a Links,
+    pub(super) now: Time,
+}
+
+impl Search<'_> {
+    /// When there is next something to report about `other`, which is in the index.
+    #[inline]
+    pub(super) fn with(&self, other: Tag) -> Option<Moment> {
+        let figure = self.index.figure(other.entity.id());
+        if self.links.contains(other) {
+            predict::is_sensing(self.me, figure)
+                .then(|| predict::parting(self.me, figure, self.now))?
+        } else {
+            self.me
+                .can_meet(figure)
+                .then(|| predict::meeting(self.me, figure, self.now))?
+        }
+    }
+
+    /// The first meeting or parting before `horizon`. Of several at once, that with the oldest body.
+    #[inline]
+    fn earliest(&self, place: Place, horizon: Moment) -> Option<(Moment, Tag)> {
+        let mut best: Option<(Moment, Tag)> = None;
+        let mut offer = |found: (Moment, Tag)| {
+            if found.0 < horizon && best.is_none_or(|best| found < best) {
+                best = Some(found);
+            }
+        };
+        let levels = own_levels(self.me, place);
+        self.index.for_around(place, levels, |id, other| {
+            if (id != self.id) & self.me.can_meet(other)
+                && let Some(moment) = predict::meeting(self.me, other, self.now)
+                && moment < horizon
+                && let Some(tag) = self.index.tag(id)
+                && !self.links.contains(tag)
+            {
+                offer((moment, tag));
+            }
+        });
+        if !self.links.is_empty() {
+            for tag in self.links.iter() {
+                if self
+                    .index
+                    .place(tag)
+                    .is_some_and(|place| levels >> place.level & 1 == 1)
+                    && let Some(moment) = self.with(tag)
+                {
+                    offer((moment, tag));
+                }
+            }
+        }
+        best
+    }
+}

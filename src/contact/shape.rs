@@ -1,0 +1,146 @@
+//! The description of a body that is yet to be put in a space.
+
+use glam::DVec2;
+
+use super::error::{ContactError, check, check_length, check_position, check_velocity};
+use super::layers::Layers;
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Outline {
+    Disc { radius: f64 },
+    Sensor { radius: f64 },
+    Wall { to: DVec2 },
+}
+
+/// Describes a disc, a wall or a sensor for [`Space::spawn`](super::Space::spawn), which checks
+/// the numbers.
+///
+/// Unless told otherwise it is at rest, has a mass of 1, is on layer 0 and meets every layer.
+///
+/// ```
+/// use hecs_desk::contact::{Shape, dvec2};
+///
+/// let puck = Shape::disc(dvec2(1.0, 2.0), 0.5).velocity(dvec2(3.0, 0.0)).mass(0.17);
+/// let post = Shape::disc(dvec2(9.0, 2.0), 0.1).immovable();
+/// let goal = Shape::sensor(dvec2(10.0, 3.0), 0.8);
+/// let boards = Shape::walls_around(dvec2(0.0, 0.0), dvec2(12.0, 6.0));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use = "a shape does nothing until it is put in a space"]
+pub struct Shape {
+    pub(super) outline: Outline,
+    pub(super) position: DVec2,
+    pub(super) velocity: DVec2,
+    pub(super) mass: f64,
+    pub(super) on: Layers,
+    pub(super) meets: Layers,
+    pub(super) may_overlap: bool,
+    pub(super) roll_call: Span,
+}
+
+impl Shape {
+    const fn new(outline: Outline, position: DVec2) -> Self {
+        Self {
+            outline,
+            position,
+            velocity: DVec2::ZERO,
+            mass: 1.0,
+            on: Layers::single(0),
+            meets: Layers::ALL,
+            may_overlap: false,
+            roll_call: Span::from_millis(100),
+        }
+    }
+
+    /// A solid disc, which hits discs and walls.
+    pub const fn disc(centre: DVec2, radius: f64) -> Self {
+        Self::new(Outline::Disc { radius }, centre)
+    }
+
+    /// A round range that reports each disc as it first touches and as it last leaves. It takes no
+    /// notice of walls or other sensors.
+    pub const fn sensor(centre: DVec2, range: f64) -> Self {
+        Self::new(Outline::Sensor { radius: range }, centre)
+    }
+
+    /// A fixed segment with no thickness. Discs hit both its sides and both its ends.
+    pub const fn wall(from: DVec2, to: DVec2) -> Self {
+        Self::new(Outline::Wall { to }, from)
+    }
+
+    /// The four walls of the rectangle with these opposite corners.
+    pub const fn walls_around(min: DVec2, max: DVec2) -> [Self; 4] {
+        let (right, up) = (DVec2::new(max.x, min.y), DVec2::new(min.x, max.y));
+        [
+            Self::wall(min, right),
+            Self::wall(right, max),
+            Self::wall(max, up),
+            Self::wall(up, min),
+        ]
+    }
+
+    /// Sets the velocity of a disc or a sensor, in units a second.
+    pub const fn velocity(mut self, velocity: DVec2) -> Self {
+        self.velocity = velocity;
+        self
+    }
+
+    /// Sets a disc's mass, which only [`Hit::bounce`](super::Hit::bounce) uses.
+    pub const fn mass(mut self, mass: f64) -> Self {
+        self.mass = mass;
+        self
+    }
+
+    /// Gives a disc an infinite mass, so that it keeps its velocity in a bounce: a post, a paddle.
+    pub const fn immovable(self) -> Self {
+        self.mass(f64::INFINITY)
+    }
+
+    /// Puts the body `on` some layers, and says which it `meets`. See [`Layers`].
+    pub const fn layers(mut self, on: Layers, meets: Layers) -> Self {
+        self.on = on;
+        self.meets = meets;
+        self
+    }
+
+    /// Lets the body be put on top of one that it can hit, as a shot fired at close range is.
+    /// Instead of [`ContactError::Overlap`] there is then a hit at once, after which the two pass
+    /// through each other until they are apart.
+    pub const fn may_overlap(mut self) -> Self {
+        self.may_overlap = true;
+        self
+    }
+
+    /// Sets how soon a sensor notices that a body inside it was taken away by a plain
+    /// `World::despawn`: 100 ms unless set. It costs one event each `period` while the sensor is
+    /// occupied. A game that always calls [`despawn`](super::despawn) can pass [`Span::FOREVER`].
+    pub const fn roll_call(mut self, period: Span) -> Self {
+        self.roll_call = period;
+        self
+    }
+
+    pub(super) fn check(&self) -> Result<(), ContactError> {
+        check_position(self.position)?;
+        check_velocity(self.velocity)?;
+        if self.mass != f64::INFINITY {
+            check("mass", self.mass, 1e-30, 1e30)?;
+        }
+        let shortest = Span::from_micros(1).as_secs_f64();
+        check(
+            "roll call's period",
+            self.roll_call.as_secs_f64(),
+            shortest,
+            f64::INFINITY,
+        )?;
+        match self.outline {
+            Outline::Disc { radius } => check_length("radius", radius),
+            Outline::Sensor { radius } => check_length("range", radius),
+            Outline::Wall { .. } if self.velocity != DVec2::ZERO => Err(ContactError::FixedWall {}),
+            Outline::Wall { to } => {
+                check_position(to)?;
+                check_length("wall's length", to.distance(self.position))
+            }
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! The handle of a grid, and the component behind it.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::DVec2;
+use hecs::{DynamicBundle, Entity, EntityBuilder, World};
+
+use super::body::Body;
+use super::change::detach_if_any;
+use super::error::ContactError;
+use super::event::ContactEvent;
+use super::index::Index;
+use super::layout::Layout;
+use super::planner::{Planner, body_mut};
+use super::predict::Figure;
+use super::shape::Shape;
+use crate::{Has, Scheduled, Scheduler};
+
+/// A plane in which bodies meet.
+///
+/// This is only a handle. The grid lives in the world, on an entity of its own, so it is saved and
+/// cleared with everything else. A world may hold several spaces, whose bodies never meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Space(Entity);
+
+/// The component on a [`Space`]'s own entity. You need its name only to save or copy a world by
+/// your own means: take it along with [`Body`].
+#[derive(Debug)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "stored::Grid", into = "stored::Grid")
+)]
+pub struct Grid {
+    layout: Layout,
+    next_serial: u64,
+    /// None until first needed, so that a load or a copy has nothing to call. The lock is for
+    /// queries, which have only `&World`.
+    index: Mutex<Option<Box<Index>>>,
+}
+
+impl Clone for Grid {
+    fn clone(&self) -> Self {
+        Self {
+            index: Mutex::default(),
+            ..*self
+        }
+    }
+}
+
+impl Space {
+    /// Makes a space whose grid suits about `bodies` bodies between the corners `min` and `max`.
+    ///
+    /// Both are hints for speed, not limits: there are no walls until you add some, and bodies meet
+    /// as exactly outside the corners as inside. If the bodies will crowd into a tenth of the area,
+    /// give ten times their number.
+    ///
+    /// # Errors
+    /// [`ContactError::OutOfRange`] unless `max` is above and to the right of `min`, and `bodies`
+    /// is at most 2²⁴.
+    pub fn new(
+        world: &mut World,
+        min: DVec2,
+        max: DVec2,
+        bodies: usize,
+    ) -> Result<Self, ContactError> {
+        let layout = Layout::new(min, max, bodies)?;
+        Ok(Self(world.spawn((Grid {
+            layout,
+            next_serial: 0,
+            index: Mutex::default(),
+        },))))
+    }
+
+    /// The world's space, as after a load. Of several, the one with the lowest entity id.
+    pub fn find(world: &World) -> Option<Self> {
+        world
+            .query::<hecs::With<Entity, &Grid>>()
+            .iter()
+            .min_by_key(|entity| entity.id())
+            .map(Self)
+    }
+
+    /// The entity that holds the grid. To be rid of a space, despawn its bodies and then this.
+    pub fn entity(self) -> Entity {
+        self.0
+    }
+
+    /// Spawns an entity with a [`Body`] of this shape, and with your `components`.
+    ///
+    /// # Errors
+    /// [`ContactError::OutOfRange`] for a number that is NaN or past its limit,
+    /// [`ContactError::FixedWall`] for a wall with a velocity, [`ContactError::Overlap`] and
+    /// [`ContactError::NoSpace`].
+    pub fn spawn<E: Has<ContactEvent>>(
+        self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        shape: Shape,
+        components: impl DynamicBundle,
+    ) -> Result<Entity, ContactError> {
+        let body = self.admit(world, scheduler, &shape, None)?;
+        let mut builder = EntityBuilder::new();
+        let entity = scheduler
+            .spawn(world, builder.add_bundle(components).add(body).build())
+            .entity();
+        self.file(world, scheduler, entity)?;
+        Ok(entity)
+    }
+
+    /// Gives an existing entity a [`Body`] of this shape, in place of any it had. If the entity's
+    /// clock has a rate, the body moves at that rate.
+    ///
+    /// # Errors
+    /// As for [`spawn`](Self::spawn), and [`ContactError::Scheduler`] if there is no such entity.
+    pub fn insert<E: Has<ContactEvent>>(
+        self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        entity: Entity,
+        shape: Shape,
+    ) -> Result<(), ContactError> {
+        world.entity(entity)?;
+        let body = self.admit(world, scheduler, &shape, Some(entity))?;
+        detach_if_any(world, scheduler, entity)?;
+        world.insert_one(entity, body)?;
+        self.file(world, scheduler, entity)
+    }
+
+    /// Makes every check, and only then takes a serial number.
+    fn admit<E: Has<ContactEvent>>(
+        self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        shape: &Shape,
+        entity: Option<Entity>,
+    ) -> Result<Body, ContactError> {
+        shape.check()?;
+        let rate = entity.and_then(|entity| Some(world.get::<&Scheduled<E>>(entity).ok()?.rate()));
+        let mut body = Body::new(shape, self, scheduler.now(), rate.unwrap_or(1.0));
+        // This also builds the index, which must not find the new body in the world.
+        Planner::run(world, scheduler, self, |planner| {
+            planner.index.sweep(planner.world, 2);
+            if body.may_overlap || body.is_sensor() {
+                return Ok(());
+            }
+            planner.refuse_overlap(
+                &body.figure(),
+                entity.map(|entity| (entity, &Figure::VACANT)),
+            )
+        })?;
+        let grid = self.grid(world)?;
+        body.serial = grid.next_serial;
+        grid.next_serial = grid.next_serial.wrapping_add(1);
+        Ok(body)
+    }
+
+    fn file<E: Has<ContactEvent>>(
+        self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        entity: Entity,
+    ) -> Result<(), ContactError> {
+        Planner::run(world, scheduler, self, |planner| {
+            let body = body_mut(planner.world, entity)?;
+            body.owner = entity;
+            let tag = body.tag(entity);
+            Planner::<E>::refile(planner.index, tag, body);
+            planner.replan(tag)
+        })
+    }
+
+    #[inline]
+    fn grid(self, world: &mut World) -> Result<&mut Grid, ContactError> {
+        world
+            .query_one_mut::<&mut Grid>(self.0)
+            .map_err(|_| ContactError::NoSpace {})
+    }
+
+    #[inline]
+    pub(super) fn take_index(self, world: &mut World) -> Result<Box<Index>, ContactError> {
+        let grid = self.grid(world)?;
+        let (index, layout) = (grid.slot().take(), grid.layout);
+        Ok(index.unwrap_or_else(|| Box::new(Index::build(world, self, layout))))
+    }
+
+    #[inline]
+    pub(super) fn return_index(self, world: &mut World, index: Box<Index>) {
+        if let Ok(grid) = self.grid(world) {
+            *grid.slot() = Some(index);
+        }
+    }
+
+    /// None if the space is not in this world.
+    pub(super) fn read_index<R>(self, world: &World, read: impl FnOnce(&Index) -> R) -> Option<R> {
+        let grid = world.get::<&Grid>(self.0).ok()?;
+        let mut slot = grid.index.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(read(slot.get_or_insert_with(|| {
+            Box::new(Index::build(world, self, grid.layout))
+        })))
+    }
+}
+
+impl Grid {
+    #[inline]
+    fn slot(&mut self) -> &mut Option<Box<Index>> {
+        self.index.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(feature = "serde")]
+mod stored {
+    use super::Layout;
+
+    /// Of the whole layer's saved form: this, `Body` and `ContactEvent`.
+    const VERSION: u32 = 1;
+
+    #[derive(serde::Serialize, serde::Deserialize)]
+    pub(super) struct Grid {
+        version: u32,
+        layout: Layout,
+        next_serial: u64,
+    }
+
+    impl From<super::Grid> for Grid {
+        fn from(grid: super::Grid) -> Self {
+            Self {
+                version: VERSION,
+                layout: grid.layout,
+                next_serial: grid.next_serial,
+            }
+        }
+    }
+
+    impl TryFrom<Grid> for super::Grid {
+        type Error = String;
+
+        fn try_from(
+            Grid {
+                version,
+                layout,
+                next_serial,
+            }: Grid,
+        ) -> Result<Self, String> {
+            if version != VERSION {
+                return Err(format!(
+                    "the space was saved in format {version}, but only {VERSION} can be read"
+                ));
+            }
+            layout
+                .check()
+                .map_err(|error| format!("in a space, {error}"))?;
+            Ok(Self {
+                layout,
+                next_serial,
+                index: Default::default(),
+            })
+        }
+    }
+}
