@@ -1,1 +1,28 @@
-//! The motion layer.
+//! Exact positions between samples, and the times at which things meet.
+//!
+//! A [`Motion`] holds a position, a velocity and an acceleration as of some time. A frame, or
+//! another object, reads the position at any instant without visiting its entity, which needs an
+//! event only when its course changes.
+//!
+//! ```
+//! use hecs_desk::{Time, motion::Motion};
+//!
+//! let ball = Motion::new(Time::ZERO, [0.0, 20.0], [3.0, 0.0]).with_acceleration([0.0, -10.0]);
+//! assert_eq!(ball.position_at(Time::from_secs(1)), [3.0, 15.0]);
+//!
+//! // Schedule the bounce for this time.
+//! let landing = ball.reaches_plane(Time::ZERO, [0.0, 0.0], [0.0, 1.0]);
+//! assert_eq!(landing, Some(Time::from_secs(2)));
+//! ```
+//!
+//! Vectors go in as anything that converts to `[f64; N]`, as those of glam, nalgebra and mint do,
+//! and come out as arrays. Only `+ - * /` and square roots are used, so every platform gives the
+//! same bits.
+
+#[cfg(feature = "serde")]
+mod array_serde;
+mod course;
+mod predict;
+mod vector;
+
+pub use course::Motion;

@@ -1,0 +1,110 @@
+use std::{cmp::Reverse, collections::HashMap, time::Duration};
+
+use hecs::World;
+
+use crate::{Event, Scheduled};
+
+/// A kind may carry data, so there can be any number of them.
+const MOST_KINDS: usize = 256;
+
+/// How often one kind of event fired, and the wall time it took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KindCost<K> {
+    /// The kind.
+    pub kind: K,
+    /// Events fired.
+    pub events: u64,
+    /// Time in their handlers, and in the step that followed each.
+    pub cost: Duration,
+}
+
+/// The costs of each kind, in the order first seen.
+#[derive(Clone, Debug)]
+pub(super) struct Kinds<K> {
+    pub(super) total: Vec<KindCost<K>>,
+    pub(super) last_frame: Vec<KindCost<K>>,
+    at_frame_start: Vec<KindCost<K>>,
+}
+
+impl<K: Copy + Eq> Kinds<K> {
+    pub(super) fn new() -> Self {
+        Self {
+            total: Vec::new(),
+            last_frame: Vec::new(),
+            at_frame_start: Vec::new(),
+        }
+    }
+
+    /// Counts one event, and returns its row in `total` if the table has room for it.
+    pub(super) fn count(&mut self, kind: K) -> Option<usize> {
+        let row = self.total.iter().position(|row| row.kind == kind);
+        let row = row.or_else(|| self.add(kind))?;
+        self.total[row].events += 1;
+        Some(row)
+    }
+
+    fn add(&mut self, kind: K) -> Option<usize> {
+        let row = self.total.len();
+        (row < MOST_KINDS).then(|| {
+            let empty = KindCost {
+                kind,
+                events: 0,
+                cost: Duration::ZERO,
+            };
+            self.total.push(empty);
+            self.at_frame_start.push(empty);
+            row
+        })
+    }
+
+    pub(super) fn end_frame(&mut self) {
+        self.last_frame.clear();
+        for (now, before) in self.total.iter().zip(&mut self.at_frame_start) {
+            if now.events > before.events {
+                self.last_frame.push(KindCost {
+                    kind: now.kind,
+                    events: now.events - before.events,
+                    cost: now.cost - before.cost,
+                });
+            }
+            *before = *now;
+        }
+    }
+}
+
+/// Counts the pending events of each kind, the commonest first.
+///
+/// This visits every entity that has a [`Scheduled`], so in a large world call it now and then,
+/// not in every frame.
+///
+/// ```
+/// use hecs_desk::{Event, Scheduler, hecs::World, monitor::pending_by_kind};
+///
+/// #[derive(Clone, Event)]
+/// enum Game { Think }
+///
+/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+/// scheduler.spawn(&mut world, ()).send(Game::Think);
+/// assert_eq!(pending_by_kind::<Game>(&world), [(GameKind::Think, 1)]);
+/// ```
+///
+/// # Panics
+///
+/// If a `Scheduled<E>` is borrowed mutably.
+pub fn pending_by_kind<E: Event>(world: &World) -> Vec<(E::Kind, usize)> {
+    let mut rows = HashMap::new();
+    let mut counts = Vec::new();
+    for scheduled in &mut world.query::<&Scheduled<E>>() {
+        for pending in scheduled.iter() {
+            let kind = pending.event.kind();
+            let row = *rows.entry(kind).or_insert_with(|| {
+                counts.push((kind, 0));
+                counts.len() - 1
+            });
+            counts[row].1 += 1;
+        }
+    }
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    counts
+}

@@ -1,0 +1,142 @@
+use std::{collections::VecDeque, fmt, time::Duration};
+
+use hecs::Entity;
+
+use super::kinds::Kinds;
+use super::rates::Rates;
+use super::{KindCost, Phase, Usage};
+use crate::{Event, Fired, Time};
+
+/// Adds up wall time and events. The [module's page](super) shows how to feed it.
+///
+/// Every `wall` argument is a reading of one clock. One that goes back counts as no time passing.
+#[derive(Clone)]
+pub struct Monitor<E: Event> {
+    phase: Phase,
+    since: Option<Duration>,
+    /// The row of the kind that the time since then is charged to.
+    handling: Option<usize>,
+    frame: Usage,
+    total: Usage,
+    history: VecDeque<Usage>,
+    history_limit: usize,
+    kinds: Kinds<E::Kind>,
+    rates: Rates,
+}
+
+impl<E: Event> Monitor<E> {
+    /// A monitor that remembers 600 frames and follows up to 1,048,576 entities.
+    pub fn new() -> Self {
+        Self::with_limits(600, 1 << 20)
+    }
+
+    /// A monitor that remembers so many frames, and follows the entities whose
+    /// [`id`](Entity::id) is below `entities`, at 32 bytes each. Memory is taken as it is needed.
+    pub fn with_limits(frames: usize, entities: usize) -> Self {
+        Self {
+            phase: Phase::Free,
+            since: None,
+            handling: None,
+            frame: Usage::default(),
+            total: Usage::default(),
+            history: VecDeque::new(),
+            history_limit: frames,
+            kinds: Kinds::new(),
+            rates: Rates::new(entities),
+        }
+    }
+
+    /// Counts the time from `wall` on as `phase`.
+    pub fn enter(&mut self, phase: Phase, wall: Duration) {
+        let spent = wall.saturating_sub(self.since.replace(wall).unwrap_or(wall));
+        self.frame.spend(self.phase, spent);
+        self.total.spend(self.phase, spent);
+        if let Some(row) = self.handling.take() {
+            self.kinds.total[row].cost += spent;
+        }
+        self.phase = phase;
+    }
+
+    /// Notes an event that is about to be handled. The time until the next call is its cost.
+    pub fn event(&mut self, fired: &Fired<E>, wall: Duration) {
+        self.enter(Phase::Simulate, wall);
+        self.frame.events += 1;
+        self.total.events += 1;
+        self.handling = self.kinds.count(fired.event.kind());
+        if !fired.event.is_system()
+            && self
+                .rates
+                .visit(fired.entity, fired.time, self.total.frames)
+        {
+            self.frame.visited += 1;
+            self.total.visited += 1;
+        }
+    }
+
+    /// Notes how far the simulation is behind the wall clock.
+    pub fn set_lag(&mut self, lag: Duration) {
+        (self.frame.lag, self.total.lag) = (lag, lag);
+    }
+
+    /// Ends a frame. The time from `wall` on is free.
+    pub fn end_frame(&mut self, wall: Duration) {
+        self.enter(Phase::Free, wall);
+        let mut frame = std::mem::take(&mut self.frame);
+        frame.close_frame();
+        self.frame.lag = frame.lag;
+        self.total.frames += 1;
+        self.total.slow += frame.slow;
+        self.kinds.end_frame();
+        self.history.push_back(frame);
+        if self.history.len() > self.history_limit {
+            self.history.pop_front();
+        }
+    }
+
+    /// Everything so far.
+    pub fn total(&self) -> Usage {
+        self.total
+    }
+
+    /// The latest frames, oldest first.
+    pub fn frames(&self) -> impl DoubleEndedIterator<Item = &Usage> + ExactSizeIterator {
+        self.history.iter()
+    }
+
+    /// The events so far by kind, in the order first seen. Only the first 256 kinds have a row.
+    pub fn kinds(&self) -> &[KindCost<E::Kind>] {
+        &self.kinds.total
+    }
+
+    /// The same for the last frame alone.
+    pub fn last_frame_kinds(&self) -> &[KindCost<E::Kind>] {
+        &self.kinds.last_frame
+    }
+
+    /// How often the entity has lately been visited, in visits a simulated second. Events of one
+    /// instant are one visit, and the figure falls towards 0 once visits stop. `None` until its
+    /// second visit.
+    pub fn sampling_rate(&self, entity: Entity, now: Time) -> Option<f64> {
+        self.rates.rate(entity, now)
+    }
+
+    /// When the entity's last world event fired.
+    pub fn last_visit(&self, entity: Entity) -> Option<Time> {
+        self.rates.last_visit(entity)
+    }
+}
+
+impl<E: Event> Default for Monitor<E> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<E: Event> fmt::Debug for Monitor<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Monitor")
+            .field("total", &self.total)
+            .field("kinds", &self.kinds.total)
+            .finish_non_exhaustive()
+    }
+}

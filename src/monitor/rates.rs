@@ -1,0 +1,73 @@
+use hecs::Entity;
+
+use crate::{Span, TICKS_PER_SECOND, Time};
+
+/// How often each entity is visited, indexed by its id. hecs reuses ids, so they stay dense.
+#[derive(Clone)]
+pub(super) struct Rates {
+    visits: Vec<Option<Visits>>,
+    limit: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Visits {
+    entity: Entity,
+    last: Time,
+    /// A moving average; zero until the second visit.
+    interval: Span,
+    /// The frame of the last visit.
+    frame: u64,
+}
+
+impl Rates {
+    pub(super) fn new(limit: usize) -> Self {
+        let visits = Vec::new();
+        Self { visits, limit }
+    }
+
+    /// Notes a visit. False if the entity is known to have had one in this frame already.
+    pub(super) fn visit(&mut self, entity: Entity, time: Time, frame: u64) -> bool {
+        let id = entity.id() as usize;
+        if id >= self.limit {
+            return true;
+        }
+        if id >= self.visits.len() {
+            let length = (id + 1).next_power_of_two().min(self.limit);
+            self.visits.reserve_exact(length - self.visits.len());
+            self.visits.resize(length, None);
+        }
+        let interval = match self.visits[id] {
+            Some(known) if known.entity == entity && known.last <= time => {
+                match (known.interval, time - known.last) {
+                    (mean, Span::ZERO) => mean,
+                    (Span::ZERO, gap) => gap,
+                    (mean, gap) => mean - mean / 4 + gap / 4,
+                }
+            }
+            // A new entity, or a clock that was rewound.
+            _ => Span::ZERO,
+        };
+        let previous = self.visits[id].replace(Visits {
+            entity,
+            last: time,
+            interval,
+            frame,
+        });
+        previous.is_none_or(|known| (known.entity, known.frame) != (entity, frame))
+    }
+
+    pub(super) fn last_visit(&self, entity: Entity) -> Option<Time> {
+        self.get(entity).map(|visits| visits.last)
+    }
+
+    pub(super) fn rate(&self, entity: Entity, now: Time) -> Option<f64> {
+        let visits = self.get(entity).filter(|v| v.interval > Span::ZERO)?;
+        let interval = visits.interval.max(now - visits.last);
+        Some(TICKS_PER_SECOND as f64 / interval.ticks() as f64)
+    }
+
+    fn get(&self, entity: Entity) -> Option<Visits> {
+        let visits = (*self.visits.get(entity.id() as usize)?)?;
+        (visits.entity == entity).then_some(visits)
+    }
+}

@@ -1,0 +1,125 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::task::Waker;
+use std::time::Duration;
+
+/// The wall clock of a [`Runner`](super::Runner).
+///
+/// Any `FnMut() -> Duration` is a clock that cannot sleep, which is the kind a browser has:
+///
+/// ```
+/// # use hecs_desk::{Event, realtime::Runner};
+/// # use std::time::Duration;
+/// # #[derive(Clone, Event)] enum Game { Tick }
+/// # fn get_time() -> f64 { 0.0 }
+/// let runner = Runner::<Game>::with_clock(|| Duration::from_secs_f64(get_time()));
+/// ```
+pub trait Clock: Send + 'static {
+    /// Wall time since any fixed start. A reading that goes back counts as no time passing.
+    fn now(&mut self) -> Duration;
+
+    /// Whether [`sleep`](Self::sleep) works. If not, the runner hands control back where it would
+    /// have slept: with the frame event if it has one, and otherwise with `None`.
+    fn can_sleep(&self) -> bool {
+        false
+    }
+
+    /// Waits for `duration`, or until the [`waker`](Self::waker) is woken. Returning early is fine.
+    fn sleep(&mut self, duration: Duration) {
+        let _ = duration;
+    }
+
+    /// What a [`Sender`](super::Sender) wakes to end the current sleep, or else the next one.
+    fn waker(&self) -> Waker {
+        Waker::noop().clone()
+    }
+}
+
+impl<F: FnMut() -> Duration + Send + 'static> Clock for F {
+    fn now(&mut self) -> Duration {
+        self()
+    }
+}
+
+/// A clock that moves only when told to, or when slept on. Its clones share one time.
+///
+/// With it a real-time loop runs as fast as it can and the same way every time, for tests and for
+/// rendering to a file. Sleeping takes no real time, so end the loop with an event of your own.
+///
+/// ```
+/// use hecs_desk::realtime::{ManualClock, Runner};
+/// use hecs_desk::{Event, Scheduler, Span, hecs::World};
+///
+/// #[derive(Clone, Event)]
+/// enum Game { Dawn }
+///
+/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+/// scheduler.spawn(&mut world, ()).set_after(Span::from_secs(600), Game::Dawn);
+///
+/// let clock = ManualClock::new();
+/// Runner::with_clock(clock.clone()).step(&mut world, &mut scheduler)?;
+/// assert_eq!(clock.elapsed().as_secs(), 600);
+/// # Ok::<(), hecs_desk::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct ManualClock {
+    nanos: Arc<AtomicU64>,
+}
+
+impl ManualClock {
+    /// A clock at zero.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Moves the clock on, as if work had taken this long.
+    pub fn advance(&self, duration: Duration) {
+        let nanos = u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX);
+        let add = |now: u64| Some(now.saturating_add(nanos));
+        // `add` never refuses, so this cannot fail.
+        let _ = self.nanos.fetch_update(Relaxed, Relaxed, add);
+    }
+
+    /// The time it shows.
+    pub fn elapsed(&self) -> Duration {
+        Duration::from_nanos(self.nanos.load(Relaxed))
+    }
+}
+
+impl Clock for ManualClock {
+    fn now(&mut self) -> Duration {
+        self.elapsed()
+    }
+
+    fn can_sleep(&self) -> bool {
+        true
+    }
+
+    fn sleep(&mut self, duration: Duration) {
+        self.advance(duration);
+    }
+}
+
+/// Any clock, made to start at zero and never go back.
+pub(super) struct Wall {
+    pub(super) clock: Box<dyn Clock>,
+    reading: Option<Duration>,
+    elapsed: Duration,
+}
+
+impl Wall {
+    pub(super) fn new(clock: impl Clock) -> Self {
+        Self {
+            clock: Box::new(clock),
+            reading: None,
+            elapsed: Duration::ZERO,
+        }
+    }
+
+    pub(super) fn now(&mut self) -> Duration {
+        let reading = self.clock.now();
+        let previous = self.reading.replace(reading).unwrap_or(reading);
+        self.elapsed += reading.saturating_sub(previous);
+        self.elapsed
+    }
+}

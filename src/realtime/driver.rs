@@ -1,0 +1,77 @@
+use hecs::{Entity, World};
+
+use crate::{Event, Fired, Scheduler, Ticket, Time};
+
+/// Stands between a [`Runner`](super::Runner) and the scheduler, and sees every step and every
+/// input. A recorder notes the inputs; a replay supplies its own.
+///
+/// A driver may return `None` from `step_until` without going as far as `limit`, as a debugger does
+/// at a breakpoint. The runner then forgets the time it owed, and frames go on.
+///
+/// ```
+/// use hecs_desk::{Error, Event, Fired, Scheduler, Time, hecs::World, realtime::Driver};
+///
+/// /// Holds the world at a chosen time.
+/// struct Breakpoint(Time);
+///
+/// impl<E: Event> Driver<E> for Breakpoint {
+///     type Error = Error;
+///
+///     fn step_until(
+///         &mut self,
+///         world: &mut World,
+///         scheduler: &mut Scheduler<E>,
+///         limit: Time,
+///     ) -> Result<Option<Fired<E>>, Error> {
+///         scheduler.step_until(world, limit.min(self.0))
+///     }
+/// }
+/// ```
+pub trait Driver<E: Event> {
+    /// What a step can fail with.
+    type Error: From<crate::Error>;
+
+    /// Takes the place of [`Scheduler::step_until`].
+    ///
+    /// # Errors
+    ///
+    /// The scheduler's, and any of the driver's own.
+    fn step_until(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<Option<Fired<E>>, Self::Error>;
+
+    /// Turns one input into a message that is due now and has no source. `None` if it was not sent.
+    fn send(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        target: Entity,
+        event: E,
+    ) -> Option<Ticket> {
+        Some(scheduler.on(world, target).ok()?.sent_by(None).send(event))
+    }
+
+    /// Takes the place of [`Scheduler::next_time`], which tells the runner how long it may sleep.
+    fn next_time(&mut self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
+        scheduler.next_time(world)
+    }
+}
+
+/// The scheduler with nothing in between.
+pub(super) struct Direct;
+
+impl<E: Event> Driver<E> for Direct {
+    type Error = crate::Error;
+
+    fn step_until(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<Option<Fired<E>>, crate::Error> {
+        scheduler.step_until(world, limit)
+    }
+}

@@ -1,0 +1,278 @@
+mod round;
+
+use std::{fmt, time::Duration};
+
+use hecs::{Entity, World};
+
+use self::round::{Round, Stage};
+use super::clock::Wall;
+use super::driver::Direct;
+use super::frames::Frames;
+use super::load::Shedder;
+use super::pace::Pace;
+use super::sender::Inbox;
+use super::status::Window;
+use super::{Clock, Driver, Error, FrameRate, Load, Sender, Status};
+use crate::monitor::{Monitor, Phase};
+use crate::{Event, Fired, Scheduler, Time};
+
+/// Steps a scheduler in real time. The [module's page](super) shows the loop.
+///
+/// It owns neither the world nor the scheduler. You may load a game, rewind or step by hand between
+/// two calls, and it goes on from wherever it finds the scheduler's clock.
+pub struct Runner<E: Event> {
+    wall: Wall,
+    pace: Pace,
+    inbox: Inbox<E>,
+    frames: Option<Frames<E>>,
+    shedder: Option<Shedder<E>>,
+    monitor: Option<Monitor<E>>,
+    stage: Stage,
+    round: Round,
+    window: Window,
+    status: Status,
+    /// The scheduler's clock as the last step left it.
+    left_at: Time,
+    animating: bool,
+    /// The last frame is out of date.
+    changed: bool,
+    needs_drawing: bool,
+}
+
+impl<E: Event> Runner<E> {
+    /// A runner on a clock of your own, with no frames. Time starts at the first step.
+    pub fn with_clock(clock: impl Clock) -> Self {
+        Self {
+            wall: Wall::new(clock),
+            pace: Pace::new(),
+            inbox: Inbox::new(),
+            frames: None,
+            shedder: None,
+            monitor: None,
+            stage: Stage::Starting,
+            round: Round::default(),
+            window: Window::default(),
+            status: Status::default(),
+            left_at: Time::ZERO,
+            animating: true,
+            changed: true,
+            needs_drawing: true,
+        }
+    }
+
+    /// The next event, once its time has come. Sleeps until then, or until an input arrives. With
+    /// nothing pending it waits for input.
+    ///
+    /// Returns `None` once stopped. With no frames and a [`Clock`] that cannot sleep, it also
+    /// returns `None` each time it has caught up, so that you can call it from another loop.
+    ///
+    /// # Errors
+    ///
+    /// [`Stalled`](crate::Error::Stalled), after which you may call again, and
+    /// [`NoSuchEntity`](crate::Error::NoSuchEntity) if the entity for frames has gone.
+    pub fn step(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<Option<Fired<E>>, crate::Error> {
+        self.step_with(&mut Direct, world, scheduler)
+    }
+
+    /// [`step`](Self::step) through a [`Driver`], such as a recorder.
+    ///
+    /// # Errors
+    ///
+    /// Those of `step`, and the driver's.
+    pub fn step_with<D: Driver<E> + ?Sized>(
+        &mut self,
+        driver: &mut D,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<Option<Fired<E>>, D::Error> {
+        if scheduler.now() != self.left_at {
+            self.follow_jump(scheduler.now());
+        }
+        let result = self.run(driver, world, scheduler);
+        self.left_at = scheduler.now();
+        result
+    }
+
+    /// Ends the loop: every later step returns `None`, and senders are refused. To fire the inputs
+    /// that are still queued first, use [`Sender::stop`].
+    pub fn stop(&mut self) {
+        self.inbox.close();
+        self.stage = Stage::Stopped;
+    }
+
+    /// Whether the loop has ended.
+    pub fn is_stopped(&self) -> bool {
+        matches!(self.stage, Stage::Stopped)
+    }
+
+    /// Opens a queue that holds `capacity` inputs (at least one). Each call opens another, so that
+    /// a flood from the network need not crowd out the keyboard.
+    pub fn sender(&mut self, capacity: usize) -> Sender<E> {
+        self.inbox.sender(capacity, self.wall.clock.waker())
+    }
+
+    /// Simulated seconds a wall second, as asked for. [`Status::speed`] is what is achieved.
+    pub fn speed(&self) -> f64 {
+        self.pace.speed()
+    }
+
+    /// Sets the speed from now on. At 0 simulated time stands still, while frames and input go on.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidRate`](crate::Error::InvalidRate) if it is negative, NaN or infinite.
+    pub fn set_speed(&mut self, speed: f64) -> Result<(), crate::Error> {
+        // The clock is not read before the first step, since its first reading starts the run.
+        let now = match self.stage {
+            Stage::Starting => Duration::ZERO,
+            _ => self.wall.now(),
+        };
+        self.pace.set_speed(now, speed)
+    }
+
+    /// Has `event` fire on `entity` for each frame. Draw in its handler: the time until the next
+    /// step counts as drawing.
+    ///
+    /// The event goes through the calendar, after the world's events of its instant. Only when that
+    /// instant takes too long is it returned directly, between two of them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotASystemEvent`] if `event` is a world event.
+    pub fn set_frames(
+        &mut self,
+        entity: Entity,
+        event: impl Into<E>,
+        rate: FrameRate,
+    ) -> Result<(), Error> {
+        let event = event.into();
+        if !event.is_system() {
+            let kind = format!("{:?}", event.kind());
+            return Err(Error::NotASystemEvent { kind });
+        }
+        self.frames = Some(Frames::new(entity, event, rate));
+        self.changed = true;
+        Ok(())
+    }
+
+    /// The frame rate that was asked for, if there are frames.
+    pub fn frame_rate(&self) -> Option<FrameRate> {
+        self.frames.as_ref().map(|frames| frames.rate)
+    }
+
+    /// Changes the frame rate. It does nothing before [`set_frames`](Self::set_frames).
+    pub fn set_frame_rate(&mut self, rate: FrameRate) {
+        if let Some(frames) = &mut self.frames {
+            frames.set_rate(rate);
+        }
+    }
+
+    /// Says whether the picture changes between events, as it does while anything moves. It starts
+    /// true. While false, a frame comes only after an event, or at the
+    /// [idle rate](FrameRate::when_idle).
+    pub fn set_animating(&mut self, animating: bool) {
+        self.changed |= animating != self.animating;
+        self.animating = animating;
+    }
+
+    /// Asks for a frame although no event has fired, as when the window was resized.
+    pub fn request_frame(&mut self) {
+        self.changed = true;
+    }
+
+    /// In the frame's handler: false if showing the last picture again will do. That is so when
+    /// nothing has changed, and when a clock that cannot sleep brings a frame before its time.
+    pub fn needs_drawing(&self) -> bool {
+        self.needs_drawing
+    }
+
+    /// In the frame's handler: drawing is done, and the time until the next step is free. Call it
+    /// before waiting for the display, if that wait should not count as drawing.
+    pub fn finish_drawing(&mut self) {
+        if let Stage::Drawing { since } = self.stage {
+            let now = self.wall.now();
+            if let Some(frames) = &mut self.frames {
+                frames.drawing = now - since;
+            }
+            self.enter(Phase::Free, now);
+            self.stage = Stage::Drawn;
+        }
+    }
+
+    /// In the frame's handler: like [`finish_drawing`](Self::finish_drawing), before a wait that may
+    /// last any time, as in a window's blocking event loop. It is not taken for a suspend, so
+    /// simulated time keeps up with it.
+    pub fn finish_drawing_and_idle(&mut self) {
+        self.finish_drawing();
+        let now = self.wall.now();
+        self.enter(Phase::Idle, now);
+        self.pace.expect_sleep(Duration::MAX);
+    }
+
+    /// Sends `entity` a [`Load`] when giving up frames is not enough, and again as the load
+    /// changes. It is an input like any other, so a [`Driver`] can record it.
+    ///
+    /// ```
+    /// use hecs_desk::realtime::{Load, Runner};
+    /// use hecs_desk::{Event, Scheduler, hecs::World, sampling::Sampling};
+    ///
+    /// #[derive(Clone, Event)]
+    /// enum Game { Load(Load) }
+    ///
+    /// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+    /// world.spawn((Sampling::fixed(60.0)?.sheddable(4),)); // down to 15 Hz
+    ///
+    /// let mut runner = Runner::new();
+    /// runner.shed_load(world.spawn(()), Game::Load);
+    /// # runner.stop();
+    /// while let Some(fired) = runner.step(&mut world, &mut scheduler)? {
+    ///     match fired.event {
+    ///         Game::Load(load) => load.apply(&mut world),
+    ///     }
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn shed_load(&mut self, entity: Entity, event: fn(Load) -> E) {
+        self.shedder = Some(Shedder::new(entity, event));
+    }
+
+    /// How the run is keeping up.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Keeps a monitor informed of every event and frame, or stops doing so. Returns the last one.
+    pub fn set_monitor(&mut self, monitor: Option<Monitor<E>>) -> Option<Monitor<E>> {
+        std::mem::replace(&mut self.monitor, monitor)
+    }
+
+    /// The monitor, if one was set.
+    pub fn monitor(&self) -> Option<&Monitor<E>> {
+        self.monitor.as_ref()
+    }
+
+    /// The monitor, to tell it of events that you step by hand.
+    pub fn monitor_mut(&mut self) -> Option<&mut Monitor<E>> {
+        self.monitor.as_mut()
+    }
+
+    fn enter(&mut self, phase: Phase, now: Duration) {
+        if let Some(monitor) = &mut self.monitor {
+            monitor.enter(phase, now);
+        }
+    }
+}
+
+impl<E: Event> fmt::Debug for Runner<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runner")
+            .field("speed", &self.speed())
+            .field("frame_rate", &self.frame_rate())
+            .field("status", &self.status)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,235 @@
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::task::Waker;
+
+use hecs::Entity;
+
+/// Sends events to a [`Runner`](super::Runner) from any thread, through a bounded queue.
+///
+/// The runner wakes, brings the world up to the present, and turns each into a message stamped
+/// with that simulated time. Messages keep their order. Clones share one queue.
+///
+/// ```
+/// use hecs_desk::{Event, Scheduler, hecs::World, realtime::Runner};
+///
+/// #[derive(Clone, Debug, PartialEq, Event)]
+/// enum Game { Say(String) }
+///
+/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+/// let player = world.spawn(());
+/// let mut runner = Runner::new();
+///
+/// let sender = runner.sender(64);
+/// std::thread::spawn(move || sender.send(player, Game::Say("hello".into())));
+///
+/// let fired = runner.step(&mut world, &mut scheduler)?.unwrap();
+/// assert_eq!(fired.event, Game::Say("hello".into()));
+/// # Ok::<(), hecs_desk::Error>(())
+/// ```
+pub struct Sender<E> {
+    shared: Arc<Shared<E>>,
+}
+
+struct Shared<E> {
+    queue: Mutex<Queue<E>>,
+    room: Condvar,
+    capacity: usize,
+    waker: Waker,
+}
+
+struct Queue<E> {
+    inputs: VecDeque<(Entity, E)>,
+    closed: bool,
+}
+
+impl<E> Shared<E> {
+    /// No user code runs under the lock, so even a poisoned queue is whole.
+    fn lock(&self) -> MutexGuard<'_, Queue<E>> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn close(&self) {
+        self.lock().closed = true;
+        self.room.notify_all();
+    }
+}
+
+impl<E> Sender<E> {
+    /// Queues an event for `target`, without waiting.
+    ///
+    /// # Errors
+    ///
+    /// Gives the event back if the queue is full, or the runner has stopped.
+    pub fn send(&self, target: Entity, event: impl Into<E>) -> Result<(), SendError<E>> {
+        let event = event.into();
+        self.push(self.shared.lock(), target, event)
+    }
+
+    /// Queues an event for `target`, and waits for room if the queue is full. On the runner's own
+    /// thread that wait would never end.
+    ///
+    /// # Errors
+    ///
+    /// Gives the event back if the runner has stopped.
+    pub fn send_blocking(&self, target: Entity, event: impl Into<E>) -> Result<(), SendError<E>> {
+        let event = event.into();
+        let shared = &*self.shared;
+        let full = |queue: &mut Queue<E>| !queue.closed && queue.inputs.len() >= shared.capacity;
+        let queue = shared.room.wait_while(shared.lock(), full);
+        self.push(queue.unwrap_or_else(PoisonError::into_inner), target, event)
+    }
+
+    /// Stops the runner, once every input that it has accepted has fired. This works even when the
+    /// queue is full.
+    pub fn stop(&self) {
+        self.shared.close();
+        self.shared.waker.wake_by_ref();
+    }
+
+    fn push(
+        &self,
+        mut queue: MutexGuard<'_, Queue<E>>,
+        target: Entity,
+        event: E,
+    ) -> Result<(), SendError<E>> {
+        if queue.closed {
+            return Err(SendError::Stopped(event));
+        }
+        if queue.inputs.len() >= self.shared.capacity {
+            return Err(SendError::Full(event));
+        }
+        queue.inputs.push_back((target, event));
+        let first = queue.inputs.len() == 1;
+        drop(queue);
+        if first {
+            self.shared.waker.wake_by_ref();
+        }
+        Ok(())
+    }
+}
+
+impl<E> Clone for Sender<E> {
+    fn clone(&self) -> Self {
+        let shared = self.shared.clone();
+        Self { shared }
+    }
+}
+
+impl<E> fmt::Debug for Sender<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sender")
+            .field("capacity", &self.shared.capacity)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Why a [`Sender`] refused an event, with the event.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SendError<E> {
+    /// The queue is full. There is room again once the runner has emptied it.
+    Full(E),
+    /// The runner has been stopped or dropped.
+    Stopped(E),
+}
+
+impl<E> SendError<E> {
+    /// The event that was not sent.
+    pub fn into_event(self) -> E {
+        match self {
+            Self::Full(event) | Self::Stopped(event) => event,
+        }
+    }
+}
+
+impl<E> fmt::Debug for SendError<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Full(_) => "Full(..)",
+            Self::Stopped(_) => "Stopped(..)",
+        })
+    }
+}
+
+impl<E> fmt::Display for SendError<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Full(_) => "the event was not sent: the runner's input queue is full",
+            Self::Stopped(_) => "the event was not sent: the runner has stopped",
+        })
+    }
+}
+
+impl<E> std::error::Error for SendError<E> {}
+
+/// The runner's end of all its queues.
+pub(super) struct Inbox<E> {
+    queues: Vec<Arc<Shared<E>>>,
+    taken: Vec<(Entity, E)>,
+    closed: bool,
+}
+
+impl<E> Inbox<E> {
+    pub(super) fn new() -> Self {
+        Self {
+            queues: Vec::new(),
+            taken: Vec::new(),
+            closed: false,
+        }
+    }
+
+    pub(super) fn sender(&mut self, capacity: usize, waker: Waker) -> Sender<E> {
+        let shared = Arc::new(Shared {
+            queue: Mutex::new(Queue {
+                inputs: VecDeque::new(),
+                closed: self.closed,
+            }),
+            room: Condvar::new(),
+            capacity: capacity.max(1),
+            waker,
+        });
+        self.queues.push(shared.clone());
+        Sender { shared }
+    }
+
+    pub(super) fn has_news(&self) -> bool {
+        self.queues.iter().any(|shared| {
+            let queue = shared.lock();
+            queue.closed || !queue.inputs.is_empty()
+        })
+    }
+
+    /// Takes what is queued at this moment and no more, so that a flood cannot starve the world.
+    pub(super) fn drain(&mut self) -> impl Iterator<Item = (Entity, E)> {
+        // Closing comes first, so that nothing is accepted after the last drain.
+        if self.queues.iter().any(|shared| shared.lock().closed) {
+            self.close();
+        }
+        self.queues.retain(|shared| {
+            let has_senders = Arc::strong_count(shared) > 1;
+            let mut queue = shared.lock();
+            if !queue.inputs.is_empty() {
+                self.taken.extend(queue.inputs.drain(..));
+                shared.room.notify_all();
+            }
+            has_senders || queue.closed
+        });
+        self.taken.drain(..)
+    }
+
+    pub(super) fn close(&mut self) {
+        self.closed = true;
+        self.queues.iter().for_each(|shared| shared.close());
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.closed
+    }
+}
+
+impl<E> Drop for Inbox<E> {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

@@ -1,0 +1,68 @@
+use std::fmt;
+
+/// Why a [`Sampling`](super::Sampling) was refused.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number is NaN, infinite, negative, or zero where that makes no sense.
+    #[non_exhaustive]
+    OutOfRange {
+        /// What the number stands for.
+        name: &'static str,
+        /// The number.
+        value: f64,
+    },
+    /// The two ends of a range are the wrong way round.
+    #[non_exhaustive]
+    OutOfOrder {
+        /// What the range is of.
+        name: &'static str,
+        /// The end that should be the lower.
+        low: f64,
+        /// The end that should be the higher.
+        high: f64,
+    },
+}
+
+impl Error {
+    pub(super) fn unless_positive(name: &'static str, value: f64) -> Result<(), Self> {
+        if value > 0.0 && value.is_finite() {
+            Ok(())
+        } else {
+            Err(Self::OutOfRange { name, value })
+        }
+    }
+
+    pub(super) fn unless_zero_or_more(name: &'static str, value: f64) -> Result<(), Self> {
+        if value == 0.0 {
+            Ok(())
+        } else {
+            Self::unless_positive(name, value)
+        }
+    }
+
+    pub(super) fn unless_ordered(name: &'static str, low: f64, high: f64) -> Result<(), Self> {
+        Self::unless_zero_or_more(name, low)?;
+        Self::unless_zero_or_more(name, high)?;
+        if low <= high {
+            Ok(())
+        } else {
+            Err(Self::OutOfOrder { name, low, high })
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfRange { name, value } => {
+                write!(f, "a {name} of {value} is not a positive, finite number")
+            }
+            Self::OutOfOrder { name, low, high } => {
+                write!(f, "the lower {name}, {low}, is above the higher, {high}")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
