@@ -1,0 +1,135 @@
+//! The workloads on hecs-desk.
+
+use std::marker::PhantomData;
+
+use hecs_desk::{
+    Event, Fired, Scheduler, Span, Time, Timers,
+    hecs::{Entity, World},
+};
+
+use super::{
+    runner::{Body, Contender, Tally},
+    workload::{Agenda, Stamp, Wakes, Workload, period},
+};
+
+/// Eight bytes, as a game's event might be. The peers carry no payload.
+#[derive(Clone, Event)]
+pub(crate) enum Signal {
+    Wake(u32),
+    Timeout,
+}
+
+const _: () = assert!(size_of::<Signal>() == 8);
+
+/// With `TUNED`, it uses `read_ahead` and `on_query`. Without, a look-up and then `on`.
+pub(crate) struct Desk<W, const TUNED: bool> {
+    pub(crate) world: World,
+    pub(crate) scheduler: Scheduler<Signal>,
+    workload: W,
+    tally: Tally,
+}
+
+impl<W: Workload, const TUNED: bool> Desk<W, TUNED> {
+    pub(crate) fn new(workload: W) -> Self {
+        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
+        if TUNED {
+            scheduler.read_ahead::<Body>();
+        }
+        for id in 0..workload.entities() {
+            if W::MORTAL {
+                // A steady state holds the dead entry of about one forerunner for each entity.
+                let timers = scheduler.spawn(&mut world, (Body::default(),));
+                let forerunner = timers.entity();
+                workload.woke(2, id, &mut Self::agenda(timers));
+                world.despawn(forerunner).expect("it was just spawned");
+            }
+            let timers = scheduler.spawn(&mut world, (Body::default(),));
+            workload.open(id, &mut Self::agenda(timers));
+        }
+        Self {
+            world,
+            scheduler,
+            workload,
+            tally: Tally::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn handle(&mut self, fired: Fired<Signal>) {
+        let (now, entity) = (fired.time.ticks(), fired.entity);
+        match fired.event {
+            Signal::Timeout if W::Stamp::TIMEOUTS => {
+                self.visit(now, entity);
+                if W::MORTAL {
+                    self.world.despawn(entity).expect("it has just fired");
+                    let timers = self.scheduler.spawn(&mut self.world, (Body::default(),));
+                    let id = timers.entity().id();
+                    self.workload.born(now, id, &mut Self::agenda(timers));
+                }
+            }
+            Signal::Timeout => unreachable!("this workload sets no timeout"),
+            Signal::Wake(_) if W::WAKES == Wakes::Periodic => self.visit(now, entity),
+            Signal::Wake(id) if TUNED => {
+                let found = (self.scheduler).on_query::<&mut Body>(&mut self.world, entity);
+                let (timers, body) = found.expect("it has just fired");
+                self.tally.visit(now, id, body);
+                self.workload.woke(now, id, &mut Self::agenda(timers));
+            }
+            Signal::Wake(id) => {
+                self.visit(now, entity);
+                let found = self.scheduler.on(&mut self.world, entity);
+                let timers = found.expect("it has just fired");
+                self.workload.woke(now, id, &mut Self::agenda(timers));
+            }
+        }
+    }
+
+    #[inline]
+    fn visit(&mut self, now: u64, entity: Entity) {
+        let found = self.world.query_one_mut::<&mut Body>(entity);
+        let body = found.expect("it has just fired");
+        self.tally.visit(now, entity.id(), body);
+    }
+
+    #[inline]
+    fn agenda(timers: Timers<'_, Signal>) -> impl Agenda {
+        OnTimers::<W>(timers, PhantomData)
+    }
+}
+
+impl<W: Workload, const TUNED: bool> Contender for Desk<W, TUNED> {
+    fn run_until(&mut self, limit: u64) {
+        let limit = Time::from_ticks(limit);
+        while let Some(fired) = (self.scheduler)
+            .step_until(&mut self.world, limit)
+            .expect("no delay is zero")
+        {
+            self.handle(fired);
+        }
+    }
+
+    fn tally(&mut self) -> Tally {
+        self.tally
+    }
+}
+
+struct OnTimers<'a, W>(Timers<'a, Signal>, PhantomData<W>);
+
+impl<W: Workload> Agenda for OnTimers<'_, W> {
+    #[inline]
+    fn wake_after(&mut self, delay: u64) {
+        let (delay, id) = (Span::from_ticks(delay), self.0.entity().id());
+        match W::WAKES {
+            Wakes::Timer => self.0.set_after(delay, Signal::Wake(id)),
+            Wakes::Messages => _ = self.0.send_after(delay, Signal::Wake(id)),
+            Wakes::Periodic => (self.0)
+                .set_every(delay, Span::from_ticks(period(id)), Signal::Wake(id))
+                .expect("no period is zero"),
+        }
+    }
+
+    #[inline]
+    fn time_out_after(&mut self, delay: u64) {
+        self.0.set_after(Span::from_ticks(delay), Signal::Timeout);
+    }
+}

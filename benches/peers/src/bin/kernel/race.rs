@@ -1,0 +1,75 @@
+//! Runs contenders side by side, and checks that the exact ones agree.
+
+use anyhow::{Result, ensure};
+use peers::{Suite, cpu_seconds, show};
+
+use crate::{
+    contenders::Who,
+    model::{runner::Runner, workload::Workload},
+};
+
+/// Seconds per event, for each contender that ran one workload at one size.
+#[derive(Default)]
+pub(crate) struct Times(Vec<(Who, f64)>);
+
+impl Times {
+    pub(crate) fn of(&self, who: Who) -> Option<f64> {
+        self.0.iter().find(|time| time.0 == who).map(|time| time.1)
+    }
+
+    /// How many times as long as hecs-desk it takes.
+    pub(crate) fn ratio(&self, who: Who) -> Option<f64> {
+        Some(self.of(who)? / self.of(Who::Desk)?)
+    }
+
+    pub(crate) fn fastest(&self, among: impl Fn(Who) -> bool) -> Option<Who> {
+        let times = self.0.iter().filter(|time| among(time.0));
+        times.min_by(|a, b| a.1.total_cmp(&b.1)).map(|time| time.0)
+    }
+
+    /// `97.2 ns (2.1x)`, or a dash.
+    pub(crate) fn cell(&self, who: Who) -> String {
+        match (self.of(who), self.ratio(who)) {
+            (None, _) => "–".to_owned(),
+            (Some(time), Some(ratio)) if who != Who::Desk => {
+                format!("{} ({})", show::duration(time), show::times(ratio))
+            }
+            (Some(time), _) => show::duration(time),
+        }
+    }
+}
+
+/// Times everybody in `field` on each of `workloads`, all taking turns.
+pub(crate) fn race<W: Workload, const N: usize>(
+    suite: &Suite,
+    field: &[Who],
+    workloads: [W; N],
+) -> Result<[Times; N]> {
+    let events = suite.pick(200_000, 30_000);
+    let mut lanes = Vec::new();
+    for &who in field {
+        for (index, workload) in workloads.iter().enumerate() {
+            let contender = who.start(workload.clone());
+            lanes.push((who, index, Runner::new(contender, workload, events)));
+        }
+    }
+    let medians = suite.interleave(lanes.len(), |lane| {
+        lanes[lane].2.sample(|work| cpu_seconds(work))
+    });
+
+    let mut times = [(); N].map(|()| Times::default());
+    let mut witnesses = [None; N];
+    for ((who, index, mut runner), median) in lanes.into_iter().zip(medians) {
+        let (name, tally) = (who.name(), runner.tally());
+        ensure!(median.is_finite(), "{name} fired nothing in its samples");
+        if who.is_exact() {
+            let (witness, expected) = *witnesses[index].get_or_insert((name, tally));
+            ensure!(
+                tally == expected,
+                "{name} and {witness} fired different events: {tally:?} and {expected:?}"
+            );
+        }
+        times[index].0.push((who, median));
+    }
+    Ok(times)
+}
