@@ -54,7 +54,7 @@ impl<W: Workload, const TUNED: bool> Desk<W, TUNED> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn handle(&mut self, fired: Fired<Signal>) {
         let (now, entity) = (fired.time.ticks(), fired.entity);
         match fired.event {
@@ -84,14 +84,14 @@ impl<W: Workload, const TUNED: bool> Desk<W, TUNED> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, now: u64, entity: Entity) {
         let found = self.world.query_one_mut::<&mut Body>(entity);
         let body = found.expect("it has just fired");
         self.tally.visit(now, entity.id(), body);
     }
 
-    #[inline]
+    #[inline(always)]
     fn agenda(timers: Timers<'_, Signal>) -> impl Agenda {
         OnTimers::<W>(timers, PhantomData)
     }
@@ -116,7 +116,7 @@ impl<W: Workload, const TUNED: bool> Contender for Desk<W, TUNED> {
 struct OnTimers<'a, W>(Timers<'a, Signal>, PhantomData<W>);
 
 impl<W: Workload> Agenda for OnTimers<'_, W> {
-    #[inline]
+    #[inline(always)]
     fn wake_after(&mut self, delay: u64) {
         let (delay, id) = (Span::from_ticks(delay), self.0.entity().id());
         match W::WAKES {
@@ -128,7 +128,7 @@ impl<W: Workload> Agenda for OnTimers<'_, W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn time_out_after(&mut self, delay: u64) {
         self.0.set_after(Span::from_ticks(delay), Signal::Timeout);
     }

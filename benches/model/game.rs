@@ -53,7 +53,7 @@ impl<W: Workload> Game<W> {
     }
 
     /// Handles an entry that has come due. Returns whether it was alive.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fire<K: Sink<W::Stamp>>(&mut self, entry: Entry<W::Stamp>, sink: &mut K) -> bool {
         let (now, entity, stamp) = entry;
         let Ok(body) = self.world.query_one_mut::<&mut Body>(entity) else {
@@ -81,7 +81,7 @@ impl<W: Workload> Game<W> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn spawn<S, K>(
     world: &mut World,
     now: u64,
@@ -116,12 +116,12 @@ impl<'a, S, K> OnSink<'a, S, K> {
 }
 
 impl<S: Stamp, K: Sink<S>> Agenda for OnSink<'_, S, K> {
-    #[inline]
+    #[inline(always)]
     fn wake_after(&mut self, delay: u64) {
         self.sink.push((self.now + delay, self.entity, S::new(0)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn time_out_after(&mut self, delay: u64) {
         self.body.generation += 1;
         let stamp = S::new(self.body.generation);

@@ -159,7 +159,7 @@ impl Workload for Hold {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn woke(&self, now: u64, id: u32, agenda: &mut impl Agenda) {
         agenda.wake_after(self.delays.draw(noise(now, id)));
     }
@@ -168,7 +168,7 @@ impl Workload for Hold {
 const HERTZ: [u32; 8] = [1, 2, 4, 5, 10, 20, 30, 60];
 
 /// The period of an entity in [`Periodic`].
-#[inline]
+#[inline(always)]
 pub(crate) fn period(id: u32) -> u64 {
     const PERIODS: [u64; 8] = {
         let (mut periods, mut index) = ([0; 8], 0);
@@ -240,7 +240,7 @@ impl Workload for Timeouts {
         self.reset_in_the_past(id, gone, agenda);
     }
 
-    #[inline]
+    #[inline(always)]
     fn woke(&self, now: u64, id: u32, agenda: &mut impl Agenda) {
         self.0.woke(now, id, agenda);
         agenda.time_out_after(Self::PATIENCE);
@@ -274,12 +274,12 @@ impl Workload for Churn {
         agenda.time_out_after(self.0.delays.draw(noise(!0, id)) + 1);
     }
 
-    #[inline]
+    #[inline(always)]
     fn woke(&self, now: u64, id: u32, agenda: &mut impl Agenda) {
         self.0.woke(now, id, agenda);
     }
 
-    #[inline]
+    #[inline(always)]
     fn born(&self, now: u64, id: u32, agenda: &mut impl Agenda) {
         agenda.wake_after(self.0.delays.draw(noise(now, id)) + 1);
         agenda.time_out_after(self.0.delays.draw(noise(!now, id)));
@@ -314,7 +314,7 @@ impl Workload for Mail {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn woke(&self, now: u64, id: u32, agenda: &mut impl Agenda) {
         self.0.woke(now, id, agenda);
     }

@@ -12,7 +12,7 @@ const LABEL_HEIGHT: i32 = 17;
 const INK: RGBColor = RGBColor(0x1f, 0x23, 0x28);
 const GREY: RGBColor = RGBColor(0x65, 0x6d, 0x76);
 const GRID: RGBColor = RGBColor(0xe4, 0xe8, 0xec);
-const COLOURS: [RGBColor; 8] = [
+const COLOURS: [RGBColor; 9] = [
     RGBColor(0x09, 0x69, 0xda),
     RGBColor(0xd5, 0x5e, 0x00),
     RGBColor(0x00, 0x87, 0x62),
@@ -21,6 +21,7 @@ const COLOURS: [RGBColor; 8] = [
     RGBColor(0x9a, 0x67, 0x00),
     RGBColor(0x1b, 0x8a, 0xa6),
     RGBColor(0xa4, 0x0e, 0x26),
+    RGBColor(0x24, 0x29, 0x2f),
 ];
 
 /// A line chart. It has a white ground of its own, so that it reads on a dark page too.

@@ -27,8 +27,8 @@ pub(crate) fn run(suite: &Suite) -> Result<Longest> {
     let pending = suite.sizes(&[1_000_000], &[10_000]).into_iter().max();
     let pending = pending.context("no size")?;
     let n = crate::entities(pending)?;
-    // Enough for every entity's event to come round, and for the calendar to spread its tiers.
-    let steps = n as usize * 5 / 2;
+    // Enough for most events to come round, and for the calendar to spread its upper tiers.
+    let steps = n as usize * 3 / 2;
     let hold = Hold::new(n, Delays::exponential(1.0));
 
     let heading = format!("{} pending", show::count(pending));

@@ -45,7 +45,7 @@ pub(crate) fn race<W: Workload, const N: usize>(
     field: &[Who],
     workloads: [W; N],
 ) -> Result<[Times; N]> {
-    let events = suite.pick(200_000, 30_000);
+    let events = suite.pick(100_000, 20_000);
     let mut lanes = Vec::new();
     for &who in field {
         for (index, workload) in workloads.iter().enumerate() {
@@ -72,4 +72,48 @@ pub(crate) fn race<W: Workload, const N: usize>(
         times[index].0.push((who, median));
     }
     Ok(times)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{
+        delays::Delays,
+        runner::Tally,
+        workload::{Churn, Hold, Mail, Periodic, Timeouts},
+    };
+
+    fn tally(who: Who, workload: impl Workload, limit: u64) -> Tally {
+        let mut contender = who.start(workload);
+        contender.run_until(limit);
+        contender.tally()
+    }
+
+    #[test]
+    fn the_check_notices_the_same_events_in_another_order() {
+        let hold = Hold::new(10_000, Delays::exponential(1.0));
+        let [heap, radix, wheel, polling] = [Who::Heap, Who::Radix, Who::Wheel, Who::Polling]
+            .map(|who| tally(who, hold.clone(), hecs_desk::TICKS_PER_SECOND));
+        assert_eq!(radix, heap);
+        for inexact in [wheel, polling] {
+            assert_eq!(inexact.events, heap.events);
+            assert_ne!(inexact, heap);
+        }
+    }
+
+    #[test]
+    fn every_workload_starts_at_its_steady_rate() {
+        fn check(workload: impl Workload) {
+            let limit = workload.span_of(50_000);
+            let events = tally(Who::Radix, workload, limit).events;
+            assert!((45_000..55_000).contains(&events), "{events} events");
+        }
+        check(Hold::new(200_000, Delays::exponential(1.0)));
+        check(Hold::new(200_000, Delays::uniform()));
+        check(Hold::new(200_000, Delays::skewed()));
+        check(Periodic(200_000));
+        check(Timeouts::new(200_000));
+        check(Churn::new(200_000));
+        check(Mail::new(200_000));
+    }
 }

@@ -118,7 +118,7 @@ fn chart(rows: &[Who], by_size: &[(u64, Times)]) -> Chart {
         let points = (by_size.iter()).filter_map(|(n, times)| Some((*n as f64, times.of(who)?)));
         match who {
             Who::Handler => chart.guide(who.name(), points),
-            Who::NexosimModels | Who::Desque => chart,
+            Who::NexosimModels => chart,
             _ => chart.line(who.name(), points),
         }
     })
