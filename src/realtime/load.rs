@@ -69,8 +69,9 @@ impl<E> Shedder<E> {
         }
     }
 
-    /// `used` is the part of the time open to the world that it took.
-    pub(super) fn observe(&mut self, window: &Window, used: f64) {
+    /// `used` is the part of the time open to the world that it took. A world that is busy but
+    /// not `losing_ground` is only making up its lag.
+    pub(super) fn observe(&mut self, window: &Window, used: f64, losing_ground: bool) {
         let level = self.load.0;
         self.since_change = self.since_change.wrapping_add(1);
         self.calm = match window.cut_rounds {
@@ -83,7 +84,7 @@ impl<E> Shedder<E> {
 
         // A change needs a window to show, since objects only slow at their next sample.
         let settled = level == 0 || self.since_change >= 2;
-        if window.cut_rounds == window.rounds && settled {
+        if window.cut_rounds == window.rounds && losing_ground && settled {
             if std::mem::take(&mut self.on_trial) {
                 self.patience = (self.patience * 2).min(PATIENCE.1);
             }

@@ -201,8 +201,8 @@ impl<E> Inbox<E> {
     }
 
     /// Takes what is queued at this moment and no more, so that a flood cannot starve the world.
-    pub(super) fn drain(&mut self) -> impl Iterator<Item = (Entity, E)> {
-        // Closing comes first, so that nothing is accepted after the last drain.
+    pub(super) fn collect(&mut self) {
+        // Closing comes first, so that nothing is accepted after the last collection.
         if self.queues.iter().any(|shared| shared.lock().closed) {
             self.close();
         }
@@ -215,6 +215,10 @@ impl<E> Inbox<E> {
             }
             has_senders || queue.closed
         });
+    }
+
+    /// Hands over what was collected.
+    pub(super) fn drain(&mut self) -> impl Iterator<Item = (Entity, E)> {
         self.taken.drain(..)
     }
 

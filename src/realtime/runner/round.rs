@@ -110,8 +110,9 @@ impl<E: Event> Runner<E> {
         limit: Time,
     ) -> Result<Option<Fired<E>>, D::Error> {
         // The last instant before stopping is never cut short: its inputs were accepted.
+        let is_last = self.inbox.is_closed() && matches!(self.stage, Stage::Settling);
         if self.round.deadline.has_passed(&mut self.wall)
-            && !self.inbox.is_closed()
+            && !is_last
             && (driver.next_time(world, scheduler)).is_some_and(|time| time <= limit)
         {
             self.round.cut = true;
@@ -164,6 +165,8 @@ impl<E: Event> Runner<E> {
     }
 
     fn start_round(&mut self, from: Time) {
+        // Before the clock is read, so that no input is stamped earlier than it came.
+        self.inbox.collect();
         let started = self.wall.now();
         let mut budget = HEADLESS_BUDGET;
         if let Some(frames) = &self.frames {
@@ -194,7 +197,8 @@ impl<E: Event> Runner<E> {
             && self.pace.speed() > 0.0
         {
             let share = self.frames.as_ref().map_or(1.0, Frames::world_share);
-            shedder.observe(&window, window.simulating.as_secs_f64() / seconds / share);
+            let used = window.simulating.as_secs_f64() / seconds / share;
+            shedder.observe(&window, used, self.status.speed < self.pace.speed());
         }
     }
 

@@ -1,0 +1,97 @@
+//! Messages from outside the world.
+
+use hecs_desk::realtime::SendError;
+use hecs_desk::{Span, Time};
+
+use crate::rig::{Game, Rig, fixed, ms};
+
+#[test]
+fn an_input_is_stamped_with_the_present_after_what_was_due_before() {
+    let mut rig = Rig::headless();
+    rig.tick_every(Span::from_millis(100));
+    rig.step();
+    rig.clock.advance(ms(130));
+    rig.runner.sender(1).send(rig.player, Game::Key(1)).unwrap();
+
+    assert_eq!(rig.step().time, Time::from_millis(200));
+    let key = rig.step();
+    assert_eq!(
+        (key.time, key.event),
+        (Time::from_millis(230), Game::Key(1))
+    );
+    assert_eq!((key.entity, key.source), (rig.player, None));
+}
+
+#[test]
+fn a_full_queue_gives_the_event_back_and_keeps_the_others_in_order() {
+    let mut rig = Rig::headless();
+    let (sender, other) = (rig.runner.sender(2), rig.runner.sender(1));
+    sender.send(rig.player, Game::Key(1)).unwrap();
+    sender.clone().send(rig.player, Game::Key(2)).unwrap();
+    let refused = sender.send(rig.player, Game::Key(3));
+    assert_eq!(refused, Err(SendError::Full(Game::Key(3))));
+    other.send(rig.player, Game::Key(4)).unwrap();
+
+    assert_eq!([(); 3].map(|()| rig.step().event), [1, 2, 4].map(Game::Key));
+    sender.send(rig.player, Game::Key(3)).unwrap();
+}
+
+#[test]
+fn an_input_for_an_entity_that_has_gone_is_counted() {
+    let mut rig = Rig::windowed(fixed(60));
+    let gone = rig.world.spawn(());
+    rig.runner.sender(1).send(gone, Game::Key(1)).unwrap();
+    rig.world.despawn(gone).unwrap();
+    assert!(rig.run(0.1).events.is_empty());
+    assert_eq!(rig.runner.status().undelivered, 1);
+}
+
+#[test]
+fn a_sender_stops_the_runner_only_after_its_inputs_have_fired() {
+    let mut rig = Rig::headless();
+    let sender = rig.runner.sender(100);
+    for key in 0..100 {
+        sender.send(rig.player, Game::Key(key)).unwrap();
+    }
+    sender.stop();
+    let refused = sender.send(rig.player, Game::Tick);
+    assert_eq!(refused, Err(SendError::Stopped(Game::Tick)));
+    drop(sender);
+
+    for key in 0..100 {
+        assert_eq!(rig.step().event, Game::Key(key));
+        rig.clock.advance(ms(10));
+    }
+    assert!(rig.try_step().is_none() && rig.runner.is_stopped());
+}
+
+#[test]
+fn a_runner_that_is_stopped_or_dropped_refuses_input() {
+    let (mut stopped, mut dropped) = (Rig::headless(), Rig::headless());
+    let senders = [stopped.runner.sender(1), dropped.runner.sender(1)];
+    stopped.runner.stop();
+    drop(dropped);
+    for sender in senders.into_iter().chain([stopped.runner.sender(1)]) {
+        let error = sender.send(stopped.player, Game::Tick).unwrap_err();
+        assert!(error.to_string().contains("stopped"));
+        assert_eq!(error.into_event(), Game::Tick);
+    }
+    assert!(stopped.try_step().is_none());
+}
+
+#[test]
+fn a_flood_of_input_starves_neither_the_world_nor_the_frames() {
+    let mut rig = Rig::windowed(fixed(50));
+    rig.tick_every(Span::from_millis(100));
+    let sender = rig.runner.sender(8);
+    let (mut ticks, mut frames) = (0, 0);
+    while rig.clock.elapsed() < ms(1010) {
+        while sender.send(rig.player, Game::Key(0)).is_ok() {}
+        match rig.step().event {
+            Game::Tick => ticks += 1,
+            Game::Render => frames += 1,
+            _ => rig.clock.advance(ms(1) / 10),
+        }
+    }
+    assert_eq!((ticks, frames), (10, 50));
+}

@@ -1,0 +1,14 @@
+//! Sampling, motion, the monitor and the real-time runner. All clocks are fake but in `threads`.
+#![cfg(all(feature = "derive", feature = "serde"))]
+
+mod fingerprint;
+mod frames;
+mod input;
+mod monitor;
+mod motion;
+mod pacing;
+mod rig;
+mod sampling;
+mod shedding;
+mod stored;
+mod threads;

@@ -1,0 +1,146 @@
+//! Where the wall time went.
+
+use hecs_desk::hecs::{Entity, World};
+use hecs_desk::monitor::{KindCost, Monitor, Phase, pending_by_kind};
+use hecs_desk::{Event, Fired, Span, Time};
+
+use crate::rig::{Game, GameKind, Rig, assert_near, ms};
+
+fn fired(millis: u64, entity: Entity, event: Game) -> Fired<Game> {
+    Fired::new(Time::from_millis(millis), entity, event)
+}
+
+fn rows(kinds: &[KindCost<GameKind>]) -> Vec<(GameKind, u64, u128)> {
+    (kinds
+        .iter()
+        .map(|row| (row.kind, row.events, row.cost.as_millis())))
+    .collect()
+}
+
+#[test]
+fn time_is_split_by_phase_kind_and_frame() {
+    let (mut monitor, entity) = (Monitor::new(), World::new().spawn(()));
+    monitor.event(&fired(0, entity, Game::Tick), ms(100));
+    monitor.event(&fired(0, entity, Game::Key(1)), ms(101));
+    monitor.event(&fired(0, entity, Game::Key(2)), ms(103));
+    monitor.enter(Phase::Draw, ms(106));
+    monitor.end_frame(ms(120));
+    monitor.event(&fired(0, entity, Game::Tick), ms(130));
+    monitor.set_lag(ms(9));
+    monitor.enter(Phase::Draw, ms(170));
+    monitor.end_frame(ms(180));
+
+    let frames = monitor
+        .frames()
+        .map(|f| [f.simulate, f.draw, f.free, f.lag]);
+    let expected = [[6, 14, 0, 0], [40, 10, 10, 9]].map(|frame| frame.map(ms));
+    assert_eq!(frames.collect::<Vec<_>>(), expected);
+    let total = monitor.total();
+    assert_eq!(
+        [total.simulate, total.draw, total.free],
+        [46, 24, 10].map(ms)
+    );
+    assert_eq!((total.events, total.frames, total.lag), (4, 2, ms(9)));
+    assert_eq!(total.visited, 2, "one entity, in each of two frames");
+    assert_near(total.frame_rate(), 25.0, 1e-9);
+    // The 60 ms frame was under 25 a second; the 20 ms one was not.
+    assert_near(total.slow_share(), 0.75, 1e-9);
+    assert_eq!(
+        rows(monitor.kinds()),
+        [(GameKind::Tick, 2, 41), (GameKind::Key, 2, 5)]
+    );
+    assert_eq!(rows(monitor.last_frame_kinds()), [(GameKind::Tick, 1, 40)]);
+}
+
+#[test]
+fn a_measured_sampling_rate_follows_changes_and_fades_at_rest() {
+    let (mut monitor, entity) = (Monitor::new(), World::new().spawn(()));
+    let rate = |monitor: &Monitor<Game>, at| monitor.sampling_rate(entity, Time::from_millis(at));
+    monitor.event(&fired(0, entity, Game::Tick), ms(0));
+    assert_eq!(rate(&monitor, 0), None);
+    for millis in [100, 100, 100, 200] {
+        monitor.event(&fired(millis, entity, Game::Tick), ms(0));
+    }
+    assert_eq!(rate(&monitor, 250), Some(10.0));
+    for millis in (210..=1000).step_by(10) {
+        monitor.event(&fired(millis, entity, Game::Tick), ms(0));
+    }
+    assert_near(rate(&monitor, 1000).unwrap(), 100.0, 0.01);
+    assert_eq!(rate(&monitor, 11_000), Some(0.1));
+    assert_eq!(monitor.last_visit(entity), Some(Time::from_secs(1)));
+}
+
+#[test]
+fn an_entity_does_not_inherit_the_rate_of_the_one_whose_id_it_took() {
+    let (mut monitor, mut world) = (Monitor::new(), World::new());
+    let old = world.spawn(());
+    world.despawn(old).unwrap();
+    let new = world.spawn(());
+    for (millis, entity) in [(0, old), (10, old), (20, new)] {
+        monitor.event(&fired(millis, entity, Game::Tick), ms(0));
+    }
+    assert_eq!(monitor.sampling_rate(new, Time::from_millis(20)), None);
+    assert_eq!(monitor.last_visit(old), None);
+}
+
+#[test]
+fn memory_stops_growing_at_the_limits() {
+    #[derive(Clone)]
+    struct Numbered(u64);
+    impl Event for Numbered {
+        type Kind = u64;
+
+        fn kind(&self) -> u64 {
+            self.0
+        }
+    }
+
+    let mut world = World::new();
+    let entities: Vec<Entity> = (0..5_000).map(|_| world.spawn(())).collect();
+    let mut monitor = Monitor::with_limits(10, 100);
+    let mut feed = |numbers: std::ops::Range<u64>| {
+        for number in numbers {
+            let fired = Fired::new(Time::ZERO, entities[number as usize], Numbered(number));
+            monitor.event(&fired, ms(number));
+            monitor.end_frame(ms(number));
+        }
+    };
+    feed(0..300);
+    assert_eq!(
+        allocation_counter::measure(|| feed(300..5_000)).count_total,
+        0
+    );
+    assert_eq!((monitor.frames().len(), monitor.kinds().len()), (10, 256));
+    assert_eq!(monitor.total().events, 5_000);
+    assert!(monitor.last_visit(entities[99]).is_some());
+    assert!(monitor.last_visit(entities[100]).is_none());
+}
+
+#[test]
+fn pending_events_are_counted_by_kind() {
+    let mut rig = Rig::headless();
+    rig.tick_every(Span::from_secs(1));
+    for key in 0..3 {
+        rig.scheduler
+            .send(&mut rig.world, rig.player, Game::Key(key));
+    }
+    let expected = [(GameKind::Key, 3), (GameKind::Tick, 1)];
+    assert_eq!(pending_by_kind::<Game>(&rig.world), expected);
+}
+
+#[test]
+fn a_runner_with_no_monitor_reads_the_clock_far_less_than_once_an_event() {
+    let readings = hecs_desk::realtime::ManualClock::new();
+    let counter = readings.clone();
+    let mut rig = Rig::on(|clock| {
+        hecs_desk::realtime::Runner::with_clock(move || {
+            counter.advance(ms(1));
+            clock.elapsed()
+        })
+    });
+    rig.tick_every(Span::from_micros(10));
+    rig.try_step();
+    rig.clock.advance(ms(100));
+    assert_eq!(std::iter::from_fn(|| rig.try_step()).count(), 10_000);
+    assert!(readings.elapsed().as_millis() < 10_000 / 25);
+}
