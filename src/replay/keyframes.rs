@@ -1,0 +1,135 @@
+//! The snapshots that a recording seeks from, kept within a budget.
+
+use hecs::World;
+
+use super::recording::Place;
+use crate::{
+    Event, Scheduler, Time,
+    save::{self, Schema, Snapshot},
+};
+
+const DEFAULT_BUDGET: usize = 256 << 20;
+/// Copying an entity costs about as much as the cheapest event, so this many events per entity
+/// between snapshots keep their cost to a few percent.
+const EVENTS_PER_ENTITY: u64 = 64;
+const FEWEST_EVENTS: u64 = 4096;
+
+pub(super) struct Keyframe<E: Event> {
+    pub(super) snapshot: Snapshot<E>,
+    pub(super) place: Place,
+    /// How many inputs had been applied.
+    pub(super) inputs: usize,
+    bytes: usize,
+}
+
+pub(super) struct Keyframes<E: Event> {
+    schema: Schema<E>,
+    /// In order. The first is the start of the recording, which stays and is not budgeted.
+    frames: Vec<Keyframe<E>>,
+    budget: usize,
+    interval: Option<u64>,
+    /// How often the snapshots were thinned out. Each time doubles the interval.
+    thinned: u32,
+    /// The count of world events and of entities when a snapshot was last tried.
+    last: (u64, u32),
+}
+
+impl<E: Event> Keyframes<E> {
+    pub(super) fn new(schema: &Schema<E>, start: Snapshot<E>, place: Place, entities: u32) -> Self {
+        Self {
+            schema: schema.clone(),
+            frames: vec![Keyframe {
+                snapshot: start,
+                place,
+                inputs: 0,
+                bytes: 0,
+            }],
+            budget: DEFAULT_BUDGET,
+            interval: None,
+            thinned: 0,
+            last: (place.events, entities),
+        }
+    }
+
+    pub(super) fn schema(&self) -> &Schema<E> {
+        &self.schema
+    }
+
+    pub(super) fn start(&self) -> &Keyframe<E> {
+        &self.frames[0]
+    }
+
+    /// The last one at or before `time`, or else the start.
+    pub(super) fn before(&self, time: Time) -> &Keyframe<E> {
+        let after = self
+            .frames
+            .partition_point(|frame| frame.place.time <= time);
+        &self.frames[after.saturating_sub(1)]
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.frames.iter().map(|frame| frame.bytes).sum()
+    }
+
+    /// The count of world events at which the next one is due.
+    pub(super) fn due(&self) -> u64 {
+        if self.budget == 0 {
+            return u64::MAX;
+        }
+        let (events, entities) = self.last;
+        let by_size = FEWEST_EVENTS.max(EVENTS_PER_ENTITY * u64::from(entities));
+        let interval = self.interval.unwrap_or(by_size);
+        events.saturating_add(interval.saturating_mul(2u64.saturating_pow(self.thinned)))
+    }
+
+    pub(super) fn take(
+        &mut self,
+        world: &mut World,
+        scheduler: &Scheduler<E>,
+        inputs: usize,
+    ) -> Result<(), save::Error> {
+        // First, so that the game can go on after a failure.
+        self.last = (scheduler.world_events(), world.len());
+        let snapshot = self.schema.snapshot(world, scheduler)?;
+        self.frames.push(Keyframe {
+            bytes: snapshot.estimated_bytes(),
+            snapshot,
+            place: Place::of(scheduler),
+            inputs,
+        });
+        self.fit();
+        Ok(())
+    }
+
+    /// Drops every other snapshot until the rest fit, so that they stay evenly spread.
+    fn fit(&mut self) {
+        while self.bytes() > self.budget {
+            let mut keep = [true, false].into_iter().cycle();
+            self.frames.retain(|_| keep.next() == Some(true));
+            self.thinned += 1;
+        }
+    }
+
+    pub(super) fn set_budget(&mut self, bytes: usize) {
+        if bytes > self.budget {
+            self.thinned = 0;
+        }
+        self.budget = bytes;
+        self.fit();
+    }
+
+    pub(super) fn set_interval(&mut self, events: u64) {
+        self.interval = Some(events.max(1));
+        self.thinned = 0;
+    }
+
+    /// Drops those that lie after a place, at which so many inputs had been applied.
+    pub(super) fn drop_after(&mut self, place: Place, inputs: usize) {
+        let past = |frame: &Keyframe<E>| frame.place.is_by(place) && frame.inputs <= inputs;
+        let kept = self.frames.partition_point(past).max(1);
+        if kept < self.frames.len() || self.last.0 > place.events {
+            self.frames.truncate(kept);
+            self.last.0 = self.frames[kept - 1].place.events;
+        }
+    }
+}

@@ -1,0 +1,248 @@
+use std::{fmt, path::Path};
+
+use hecs::Entity;
+use serde::{Deserialize, Deserializer, Serialize, de::DeserializeSeed};
+
+use crate::{
+    Event, Fired, Scheduler, Time,
+    save::{
+        Error, Format,
+        container::{self, Content},
+        fields::Fields,
+        file,
+        read::Failure,
+    },
+};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// The world events of one run, to compare with another's.
+///
+/// It keeps every event, at about 100 bytes each, so it is a tool for debugging.
+///
+/// ```
+/// # use hecs_desk::{Event, Scheduler, Span, Time, hecs::World, replay::EventLog};
+/// # #[derive(Clone, Event)]
+/// # enum Game { Explode }
+/// let run = |fuse| {
+///     let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+///     scheduler.spawn(&mut world, ()).set_after(Span::from_secs(fuse), Game::Explode);
+///     let mut log = EventLog::new();
+///     while let Ok(Some(fired)) = scheduler.step(&mut world) {
+///         log.record(&fired, &scheduler);
+///     }
+///     log
+/// };
+/// assert_eq!(run(3).first_difference(&run(3)), None);
+/// let difference = run(3).first_difference(&run(4)).expect("the fuses differ");
+/// assert_eq!(difference.second.map(|event| event.time), Some(Time::from_secs(4)));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct EventLog {
+    /// In rising order of their numbers.
+    events: Vec<LoggedEvent>,
+    /// Whether the event last given to `record` was left out.
+    skipped: bool,
+}
+
+/// One event in an [`EventLog`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LoggedEvent {
+    /// Its place among the run's world events, from 1.
+    pub number: u64,
+    /// When it fired.
+    pub time: Time,
+    /// Whom it was for.
+    pub entity: Entity,
+    /// Its kind, as `Debug` prints it.
+    pub kind: String,
+    /// Who sent it.
+    pub source: Option<Entity>,
+    /// Its [order number](crate::Ticket::order).
+    pub order: u64,
+    /// What was given to [`EventLog::add_hash`] after it.
+    pub hash: Option<u64>,
+}
+
+/// The first place at which two runs differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// What the first run fired there. None if its log has no such event.
+    pub first: Option<LoggedEvent>,
+    /// The same for the second run.
+    pub second: Option<LoggedEvent>,
+}
+
+impl LoggedEvent {
+    pub(super) fn new<E: Event>(fired: &Fired<E>, scheduler: &Scheduler<E>) -> Self {
+        Self {
+            number: scheduler.world_events(),
+            time: fired.time,
+            entity: fired.entity,
+            kind: format!("{:?}", fired.event.kind()),
+            source: fired.source,
+            order: fired.ticket.order(),
+            hash: None,
+        }
+    }
+}
+
+impl EventLog {
+    /// An empty log.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the event that the scheduler has just returned, unless it is a system event.
+    ///
+    /// After a rollback it replaces what was logged from that point on.
+    pub fn record<E: Event>(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
+        self.skipped = fired.ticket.is_system();
+        if !self.skipped {
+            let event = LoggedEvent::new(fired, scheduler);
+            while self
+                .events
+                .pop_if(|last| last.number >= event.number)
+                .is_some()
+            {}
+            self.events.push(event);
+        }
+    }
+
+    /// Attaches a hash of your own state to the event just recorded. Call it after the handler.
+    ///
+    /// It reveals a difference in state at once, before that changes any event.
+    pub fn add_hash(&mut self, hash: u64) {
+        if let Some(event) = self.events.last_mut().filter(|_| !self.skipped) {
+            event.hash = Some(hash);
+        }
+    }
+
+    /// The events, oldest first.
+    pub fn events(&self) -> &[LoggedEvent] {
+        &self.events
+    }
+
+    /// The first event at which this run and the other differ, or at which only one goes on.
+    ///
+    /// If one log starts later, as after a load, the comparison starts there.
+    pub fn first_difference(&self, other: &Self) -> Option<Difference> {
+        let start = |log: &Self| log.events.first().map_or(0, |event| event.number);
+        let start = start(self).max(start(other));
+        let [mut firsts, mut seconds] =
+            [self, other].map(|log| log.events.iter().skip_while(|event| event.number < start));
+        loop {
+            match (firsts.next(), seconds.next()) {
+                (None, None) => return None,
+                (first, second) if first == second => {}
+                (first, second) => {
+                    let (first, second) = (first.cloned(), second.cloned());
+                    return Some(Difference { first, second });
+                }
+            }
+        }
+    }
+
+    /// Saves the log, for comparing runs on two machines. A name that ends in `.json` gives JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        file::write_checked(path, &self.to_bytes(Format::of(path))?, Self::from_bytes)
+    }
+
+    /// Loads a log of either format.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`], or as for [`from_bytes`](Self::from_bytes).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::from_bytes(&file::read(path.as_ref())?)
+    }
+
+    /// The content of the file that [`save`](Self::save) writes.
+    ///
+    /// # Errors
+    ///
+    /// None with today's formats, which can hold any log.
+    pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
+        let (version, events) = (FORMAT_VERSION, &self.events);
+        container::encode(Content::EventLog, format, &Written { version, events })
+    }
+
+    /// As [`load`](Self::load), from a file's content.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are truncated, edited, newer or not a log.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let failure = Failure::default();
+        let seed = Read(&failure, Self::new());
+        container::decode(Content::EventLog, bytes, seed, &failure)
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename = "EventLog")]
+struct Written<'a> {
+    version: u32,
+    events: &'a [LoggedEvent],
+}
+
+struct Read<'a>(&'a Failure, EventLog);
+
+impl<'de> Fields<'de> for Read<'_> {
+    const NAME: &'static str = "EventLog";
+    const FIELDS: &'static [&'static str] = &["version", "events"];
+
+    fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
+        match name {
+            "version" => self.0.check_version(value, FORMAT_VERSION)?,
+            _ => self.1.events = Vec::deserialize(value)?,
+        }
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Read<'_> {
+    type Value = EventLog;
+
+    fn deserialize<D: Deserializer<'de>>(mut self, value: D) -> Result<EventLog, D::Error> {
+        self.fill(value)?;
+        Ok(self.1)
+    }
+}
+
+impl fmt::Display for LoggedEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at {} for {:?}", self.kind, self.time, self.entity)?;
+        match self.source {
+            Some(source) => write!(f, " from {source:?}")?,
+            None => f.write_str(" from outside")?,
+        }
+        write!(f, " (tick {}, order {}", self.time.ticks(), self.order)?;
+        if let Some(hash) = self.hash {
+            write!(f, ", hash {hash:x}")?;
+        }
+        f.write_str(")")
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let events = [&self.first, &self.second];
+        let number = events.into_iter().flatten().map(|event| event.number).min();
+        write!(f, "the runs differ at world event {}:", number.unwrap_or(0))?;
+        for (run, event) in ["first: ", "second:"].into_iter().zip(events) {
+            match event {
+                Some(event) => write!(f, "\n  {run} {event}")?,
+                None => write!(f, "\n  {run} nothing")?,
+            }
+        }
+        Ok(())
+    }
+}

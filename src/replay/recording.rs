@@ -1,0 +1,393 @@
+use std::{collections::VecDeque, fmt};
+
+use hecs::World;
+use serde::{Deserialize, Serialize};
+
+use super::{Error, keyframes::Keyframes, system_events};
+use crate::{
+    Event, Fired, Scheduler, Time,
+    save::{self, Schema},
+};
+
+/// What a [`Recording`] asks the game to do next.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Step<E, I> {
+    /// Handle an event, as if it came from the scheduler.
+    Event(Fired<E>),
+    /// Apply an input, whether just pushed or replayed. It may do anything to the game.
+    Input(I),
+    /// A seek has put the world back to a snapshot. Rebuild what is not saved, if anything.
+    Rewound,
+}
+
+/// A point in the order of events. The count tells apart those of one instant.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Place {
+    pub(super) time: Time,
+    pub(super) events: u64,
+    fingerprint: u64,
+}
+
+impl Place {
+    pub(super) fn of<E: Event>(scheduler: &Scheduler<E>) -> Self {
+        Self {
+            time: scheduler.now(),
+            events: scheduler.world_events(),
+            fingerprint: scheduler.fingerprint(),
+        }
+    }
+
+    /// At or before `other`.
+    pub(super) fn is_by(self, other: Self) -> bool {
+        self.time <= other.time && self.events <= other.events
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Recorded<I> {
+    pub(super) after: Place,
+    input: I,
+}
+
+/// Requests wait for the next step, so that they never take effect in the middle of a handler.
+enum Request<I> {
+    Input(I),
+    Seek(Time),
+    GoLive,
+}
+
+/// A game's start and every input since, each with its exact place among the events.
+///
+/// `I` is your own type for what comes from outside: a click, a command, a network message.
+/// Everything else must follow from the saved world. In particular, the handlers of system events
+/// must leave the world alone, and [`push`](Self::push) an input instead.
+///
+/// A recording replays until it reaches its end, and from there on records. See the
+/// [module](super) for an example.
+pub struct Recording<E: Event, I> {
+    pub(super) keyframes: Keyframes<E>,
+    pub(super) inputs: Vec<Recorded<I>>,
+    /// How many of the inputs the game has had.
+    applied: usize,
+    /// The end while replaying. None while live, when the end is wherever the game is.
+    end: Option<Place>,
+    /// The time that a seek is on its way to.
+    seeking: Option<Time>,
+    requests: VecDeque<Request<I>>,
+    /// Until this many world events have fired, a step is only the scheduler's.
+    idle_until: u64,
+}
+
+impl<E: Event, I: Clone> Recording<E, I> {
+    /// Starts recording from the game as it is: new, loaded or in mid-run.
+    ///
+    /// Start another if the game is replaced, as by loading a save.
+    ///
+    /// # Errors
+    ///
+    /// [`save::Error::Unlisted`] if an entity has a component that the schema does not list.
+    pub fn start(
+        schema: &Schema<E>,
+        world: &mut World,
+        scheduler: &Scheduler<E>,
+    ) -> Result<Self, save::Error> {
+        let start = schema.snapshot(world, scheduler)?;
+        let keyframes = Keyframes::new(schema, start, Place::of(scheduler), world.len());
+        Ok(Self::new(keyframes, Vec::new(), None))
+    }
+
+    pub(super) fn new(
+        keyframes: Keyframes<E>,
+        inputs: Vec<Recorded<I>>,
+        end: Option<Place>,
+    ) -> Self {
+        Self {
+            keyframes,
+            inputs,
+            applied: 0,
+            end,
+            seeking: None,
+            requests: VecDeque::new(),
+            idle_until: 0,
+        }
+    }
+
+    /// Gives the game an input. The next step records it and returns it as [`Step::Input`].
+    ///
+    /// During a replay, it first does what [`go_live`](Self::go_live) does. To only watch, push
+    /// nothing while [`is_replaying`](Self::is_replaying).
+    pub fn push(&mut self, input: I) {
+        self.request(Request::Input(input));
+    }
+
+    /// Moves to a time between the start and the end, or to the nearer of them.
+    ///
+    /// The next steps go back to a snapshot if they need to, and then return the world's events
+    /// and the inputs up to and including `time`, whatever their limit. No system event fires on
+    /// the way. Those that the application has pending, such as its next frame, keep the span
+    /// they have left, provided that their entity was there at the snapshot.
+    pub fn seek(&mut self, time: Time) {
+        if let Some(Request::Seek(_)) = self.requests.back() {
+            self.requests.pop_back();
+        }
+        self.request(Request::Seek(time));
+    }
+
+    /// Forgets the rest of a replay, and records from here.
+    pub fn go_live(&mut self) {
+        self.request(Request::GoLive);
+    }
+
+    fn request(&mut self, request: Request<I>) {
+        self.requests.push_back(request);
+        self.idle_until = 0;
+    }
+
+    /// Limits the memory of the snapshots taken for seeking. The default is 256 MiB.
+    ///
+    /// When they outgrow it, every other one is dropped and the interval doubles. With 0, none is
+    /// taken. The start and the inputs are always kept, and do not count.
+    pub fn set_budget(&mut self, bytes: usize) {
+        self.keyframes.set_budget(bytes);
+        self.idle_until = 0;
+    }
+
+    /// Takes a snapshot every so many world events. Fewer make seeking quicker and play slower.
+    ///
+    /// The default is 64 for each entity, and at least 4,096.
+    pub fn set_snapshot_interval(&mut self, events: u64) {
+        self.keyframes.set_interval(events);
+        self.idle_until = 0;
+    }
+
+    /// As [`Scheduler::step`], with the inputs in their places among the events.
+    ///
+    /// # Errors
+    ///
+    /// As for [`step_until`](Self::step_until).
+    #[inline]
+    pub fn step(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<Option<Step<E, I>>, Error> {
+        self.step_until(world, scheduler, Time::NEVER)
+    }
+
+    /// As [`Scheduler::step_until`], with the inputs in their places among the events.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::Desync`] if a replay does not go as recorded, which is checked at each input and
+    ///   at the end. It recurs until you [`seek`](Self::seek) back or [`go_live`](Self::go_live).
+    /// - [`Error::Save`] if a snapshot is due and a component is not listed. Calling again goes on
+    ///   without that snapshot.
+    /// - [`Error::Scheduler`] for the scheduler's own errors.
+    #[inline]
+    pub fn step_until(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<Option<Step<E, I>>, Error> {
+        if scheduler.world_events() >= self.idle_until {
+            return self.attend(world, scheduler, limit);
+        }
+        Ok(scheduler.step_until(world, limit)?.map(Step::Event))
+    }
+
+    /// A step with more to do than fire the next event.
+    #[inline(never)]
+    fn attend(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<Option<Step<E, I>>, Error> {
+        if scheduler.world_events() >= self.keyframes.due() {
+            self.keyframes.take(world, scheduler, self.applied)?;
+        }
+        loop {
+            if let Some(arrival) = self.seeking {
+                match self.advance(world, scheduler, arrival) {
+                    Ok(Some(Step::Event(fired))) if fired.ticket.is_system() => {
+                        // These fire after the world's events of an instant, so the seek is over.
+                        if fired.time == arrival {
+                            self.seeking = None;
+                            return Ok(Some(Step::Event(fired)));
+                        }
+                    }
+                    Ok(None) => self.seeking = None,
+                    Err(error @ Error::Desync { .. }) => {
+                        self.seeking = None;
+                        return Err(error);
+                    }
+                    other => return other,
+                }
+                continue;
+            }
+            match self.requests.pop_front() {
+                Some(Request::Input(input)) => return self.record(scheduler, input).map(Some),
+                Some(Request::GoLive) => self.drop_future(scheduler),
+                Some(Request::Seek(time)) => {
+                    if self.begin_seek(world, scheduler, time)? {
+                        return Ok(Some(Step::Rewound));
+                    }
+                }
+                None => {
+                    if self.end.is_none() {
+                        self.idle_until = self.keyframes.due();
+                    }
+                    return self.advance(world, scheduler, limit);
+                }
+            }
+        }
+    }
+
+    /// The next recorded input or event that is due by `limit`.
+    fn advance(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<Option<Step<E, I>>, Error> {
+        while let Some(end) = self.end {
+            let next = self.inputs.get(self.applied);
+            let (here, goal) = (Place::of(scheduler), next.map_or(end, |next| next.after));
+            // Checked before each step, as an input may lie between two events of one instant.
+            if here == goal {
+                let Some(next) = next else {
+                    self.end = None;
+                    break;
+                };
+                if limit < goal.time {
+                    return Ok(None);
+                }
+                self.applied += 1;
+                scheduler.end_handling();
+                return Ok(Some(Step::Input(next.input.clone())));
+            }
+            let astray = here.events == goal.events && here.fingerprint != goal.fingerprint;
+            if astray || !here.is_by(goal) {
+                return Err(self.desync(here));
+            }
+            if let Some(fired) = scheduler.step_until(world, limit.min(goal.time))? {
+                return Ok(Some(Step::Event(fired)));
+            } else if limit < goal.time {
+                return Ok(None);
+            } else if scheduler.world_events() < goal.events {
+                return Err(self.desync(Place::of(scheduler)));
+            }
+        }
+        Ok(scheduler.step_until(world, limit)?.map(Step::Event))
+    }
+
+    fn record(&mut self, scheduler: &mut Scheduler<E>, input: I) -> Result<Step<E, I>, Error> {
+        let after = Place::of(scheduler);
+        if !self.last_known_place().is_by(after) {
+            return Err(self.desync(after));
+        }
+        self.drop_future(scheduler);
+        self.inputs.push(Recorded {
+            after,
+            input: input.clone(),
+        });
+        self.applied += 1;
+        // What the input schedules must not depend on which event happened to be handled last.
+        scheduler.end_handling();
+        Ok(Step::Input(input))
+    }
+
+    fn drop_future(&mut self, scheduler: &Scheduler<E>) {
+        self.end = None;
+        self.inputs.truncate(self.applied);
+        self.keyframes
+            .drop_after(Place::of(scheduler), self.applied);
+    }
+
+    /// True if it went back, or ahead, to a snapshot.
+    fn begin_seek(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        time: Time,
+    ) -> Result<bool, Error> {
+        let (here, end) = (Place::of(scheduler), self.end(scheduler));
+        let arrival = time.min(end.time).max(self.start_time());
+        let from = self.keyframes.before(arrival);
+        let on_the_way = from.place.is_by(here) && from.inputs <= self.applied;
+        let jump = here.time > arrival || !on_the_way;
+        let carried = system_events::lift(world, scheduler);
+        if jump {
+            from.snapshot.rewind(world, scheduler)?;
+            system_events::lift(world, scheduler);
+            self.applied = from.inputs;
+        }
+        self.end = Some(end);
+        self.seeking = Some(arrival);
+        system_events::put_back(carried, arrival, world, scheduler)?;
+        Ok(jump)
+    }
+
+    fn last_known_place(&self) -> Place {
+        let last = self.inputs[..self.applied].last();
+        last.map_or(self.keyframes.start().place, |last| last.after)
+    }
+
+    fn desync(&self, here: Place) -> Error {
+        Error::Desync {
+            agreed: self.last_known_place().time,
+            found: here.time,
+        }
+    }
+}
+
+impl<E: Event, I> Recording<E, I> {
+    /// The time at which the recording starts.
+    pub fn start_time(&self) -> Time {
+        self.keyframes.start().place.time
+    }
+
+    /// The time at which it ends, which is the scheduler's own unless it is replaying.
+    pub fn end_time(&self, scheduler: &Scheduler<E>) -> Time {
+        self.end(scheduler).time
+    }
+
+    pub(super) fn end(&self, scheduler: &Scheduler<E>) -> Place {
+        self.end.unwrap_or_else(|| Place::of(scheduler))
+    }
+
+    /// Whether the game has yet to reach the end of what is recorded.
+    pub fn is_replaying(&self) -> bool {
+        self.end.is_some()
+    }
+
+    /// Whether a seek has been asked for and has not arrived.
+    pub fn is_seeking(&self) -> bool {
+        let is_seek = |request: &Request<I>| matches!(request, Request::Seek(_));
+        self.seeking.is_some() || self.requests.iter().any(is_seek)
+    }
+
+    /// The recorded inputs and their times, in order, including those still to be replayed.
+    pub fn inputs(&self) -> impl ExactSizeIterator<Item = (Time, &I)> {
+        (self.inputs.iter()).map(|recorded| (recorded.after.time, &recorded.input))
+    }
+
+    /// The memory that counts against the [budget](Self::set_budget).
+    ///
+    /// The heap that components own is estimated, from the encoded size of a sample of them.
+    pub fn snapshot_bytes(&self) -> usize {
+        self.keyframes.bytes()
+    }
+}
+
+impl<E: Event, I> fmt::Debug for Recording<E, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("start_time", &self.start_time())
+            .field("inputs", &self.inputs.len())
+            .field("is_replaying", &self.is_replaying())
+            .finish_non_exhaustive()
+    }
+}

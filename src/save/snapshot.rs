@@ -1,0 +1,154 @@
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+use hecs::{Entity, World};
+
+use super::{
+    Error, Format, Schema,
+    container::{self, Content},
+    table::Tables,
+};
+use crate::{Checkpoint, Event, Scheduler, Time};
+
+/// A game at one point between two events: its world, pending events and scheduler.
+///
+/// It can be restored any number of times, and serialised in any serde format; [`Schema::read`]
+/// reads it back. It never changes, so clones share one copy.
+///
+/// ```
+/// # use hecs_desk::{Event, Scheduler, Span, Time, hecs::World, save::Schema};
+/// # #[derive(Clone, Event, serde::Serialize, serde::Deserialize)]
+/// # enum Game { Explode }
+/// let schema = Schema::<Game>::new();
+/// let (mut world, mut scheduler) = (World::new(), Scheduler::new());
+/// scheduler.spawn(&mut world, ()).set_after(Span::from_secs(3), Game::Explode);
+///
+/// let before = schema.snapshot(&mut world, &scheduler)?;
+/// scheduler.step(&mut world)?;
+///
+/// before.rewind(&mut world, &mut scheduler)?;
+/// assert_eq!(scheduler.now(), Time::ZERO);
+/// assert_eq!(scheduler.next_time(&world), Some(Time::from_secs(3)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Snapshot<E: Event> {
+    pub(super) schema: Schema<E>,
+    pub(super) world: Arc<Tables>,
+    pub(super) checkpoint: Checkpoint,
+    pub(super) version: u32,
+    /// Read from outside, so that the checkpoint may not fit the world.
+    pub(super) is_foreign: bool,
+}
+
+impl<E: Event> Snapshot<E> {
+    pub(super) fn take(
+        schema: &Schema<E>,
+        world: &mut World,
+        scheduler: &Scheduler<E>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            schema: schema.clone(),
+            world: Arc::new(Tables::copy(world, &schema.list)?),
+            checkpoint: scheduler.checkpoint(),
+            version: schema.list.version,
+            is_foreign: false,
+        })
+    }
+
+    /// The time on the game's clock.
+    pub fn now(&self) -> Time {
+        self.checkpoint.now()
+    }
+
+    /// The [`Schema::version`] of the game that made it.
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// Makes a new world and scheduler, in time linear in the number of entities.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Scheduler`] if the checkpoint does not fit the world's pending events.
+    pub fn restore(&self) -> Result<(World, Scheduler<E>), Error> {
+        let mut world = self.world.build();
+        let scheduler = Scheduler::restore(&self.checkpoint, &mut world)?;
+        Ok((world, scheduler))
+    }
+
+    /// Puts a running game back to this point, reusing its storage where it can.
+    ///
+    /// The result is that of [`restore`](Self::restore), except that the scheduler keeps its
+    /// [`read_ahead`](Scheduler::read_ahead) list.
+    ///
+    /// # Errors
+    ///
+    /// As for `restore`. A bad snapshot that was read from outside leaves the game untouched. One
+    /// taken in memory fails only if its world and scheduler did not belong together, and may have
+    /// overwritten components by then.
+    pub fn rewind(&self, world: &mut World, scheduler: &mut Scheduler<E>) -> Result<(), Error> {
+        if !self.is_foreign && self.world.overwrite(world, &self.schema.list) {
+            return Ok(scheduler.rewind(&self.checkpoint, world)?);
+        }
+        let mut rebuilt = self.world.build();
+        scheduler.rewind(&self.checkpoint, &mut rebuilt)?;
+        *world = rebuilt;
+        Ok(())
+    }
+
+    /// The content of a save file, for [`Schema::from_bytes`] or [`Schema::load`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unwritable`] if the format cannot hold a component, such as a map with tuples for
+    /// keys in JSON.
+    pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
+        container::encode(Content::Save, format, self)
+    }
+
+    /// A hash of the whole game, equal on all platforms, for peers to compare.
+    ///
+    /// Pending system events count, and so does the order in which a `HashMap` in a component
+    /// happens to iterate. It costs about as much as [`to_bytes`](Self::to_bytes);
+    /// [`Scheduler::fingerprint`] is free, but blind to components.
+    ///
+    /// # Errors
+    ///
+    /// As for `to_bytes` in the binary format.
+    pub fn checksum(&self) -> Result<u32, Error> {
+        Ok(crc32fast::hash(&container::to_postcard(self)?))
+    }
+
+    /// A hash for each component type. A type that the binary format cannot hold has none.
+    pub(crate) fn component_checksums(&self) -> BTreeMap<&'static str, u32> {
+        let mut sums = BTreeMap::new();
+        for table in &self.world.tables {
+            for (listed, column) in &table.columns {
+                if let Ok(bytes) = container::to_postcard(&(&table.entities, column.values())) {
+                    let sum = sums.entry(listed.name).or_insert(0);
+                    let mut hasher = crc32fast::Hasher::new_with_initial(*sum);
+                    hasher.update(&bytes);
+                    *sum = hasher.finalize();
+                }
+            }
+        }
+        sums
+    }
+
+    pub(crate) fn estimated_bytes(&self) -> usize {
+        let handles = self.world.live() + self.world.free.len();
+        let columns = self.world.tables.iter().flat_map(|table| &table.columns);
+        let values = columns.map(|column| size_of_val(column) + column.1.estimated_bytes());
+        size_of::<Self>() + handles * size_of::<Entity>() + values.sum::<usize>()
+    }
+}
+
+impl<E: Event> fmt::Debug for Snapshot<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot")
+            .field("now", &self.now())
+            .field("entities", &self.world.live())
+            .field("version", &self.version)
+            .finish_non_exhaustive()
+    }
+}

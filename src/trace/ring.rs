@@ -1,0 +1,174 @@
+use std::{collections::VecDeque, fmt, ops::Range};
+
+use hecs::Entity;
+
+use crate::{Event, Fired, Scheduler, Ticket, Time};
+
+/// The latest world events, each of which can be traced to the event that scheduled it.
+///
+/// See the [module](super) for an example.
+#[derive(Clone)]
+pub struct Trace<E: Event> {
+    /// Numbers rise, and so do the `effects`.
+    entries: VecDeque<Entry<E::Kind>>,
+    capacity: usize,
+    /// The lowest order number whose cause would be in the trace, if an event is its cause.
+    known_from: u64,
+}
+
+/// One event in a [`Trace`]. `K` is the event's [kind](Event::Kind).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry<K> {
+    /// Its place among the run's world events, from 1.
+    pub number: u64,
+    /// When it fired.
+    pub time: Time,
+    /// Whom it was for.
+    pub entity: Entity,
+    /// What it was.
+    pub kind: K,
+    /// Who sent it.
+    pub source: Option<Entity>,
+    /// The ticket it had.
+    pub ticket: Ticket,
+    /// The order numbers of what it scheduled. Empty until the next event is recorded.
+    effects: Range<u64>,
+}
+
+/// What scheduled an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause<'a, K> {
+    /// This event's handler did, or this was the previous firing of a periodic event.
+    Event(&'a Entry<K>),
+    /// No world event did: it came from the setup, an input or a system event.
+    Outside,
+    /// The trace does not reach that far.
+    Unknown,
+}
+
+impl<E: Event> Trace<E> {
+    /// A trace that keeps the last `capacity` events. It allocates as it fills.
+    pub fn new(capacity: usize) -> Self {
+        Self {
+            entries: VecDeque::new(),
+            capacity,
+            known_from: u64::MAX,
+        }
+    }
+
+    /// Adds the event that the scheduler has just returned, unless it is a system event.
+    ///
+    /// Call it for every event, before the handler. After a rollback it replaces what was recorded
+    /// from that point on. After events that it was not shown, it starts afresh.
+    pub fn record(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
+        if fired.ticket.is_system() || self.capacity == 0 {
+            return;
+        }
+        let number = scheduler.world_events();
+        let mut rolled_back = false;
+        while self
+            .entries
+            .back()
+            .is_some_and(|last| last.number >= number)
+        {
+            self.entries.pop_back();
+            rolled_back = true;
+        }
+        let (effects, next) = (scheduler.last_effects(), scheduler.next_order());
+        match self.entries.back_mut() {
+            Some(last) if last.number + 1 == number && last.time <= fired.time => {
+                // After a rollback its handler did not run again, so what is known of it stands.
+                if !rolled_back && !effects.is_empty() {
+                    last.effects = effects;
+                }
+            }
+            _ => {
+                self.entries.clear();
+                self.known_from = if number == 1 { 0 } else { next };
+            }
+        }
+        if self.entries.len() == self.capacity {
+            self.known_from = self.entries.pop_front().map_or(next, |old| old.effects.end);
+        }
+        self.entries.push_back(Entry {
+            number,
+            time: fired.time,
+            entity: fired.entity,
+            kind: fired.event.kind(),
+            source: fired.source,
+            ticket: fired.ticket,
+            effects: next..next,
+        });
+    }
+
+    /// Forgets everything. Call it when another game is loaded.
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.known_from = u64::MAX;
+    }
+
+    /// How many events it holds.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether it holds none.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The events, oldest first.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Entry<E::Kind>> + ExactSizeIterator {
+        self.entries.iter()
+    }
+
+    /// The event that fired with this ticket. It searches back from the newest.
+    pub fn find(&self, ticket: Ticket) -> Option<&Entry<E::Kind>> {
+        self.entries.iter().rfind(|entry| entry.ticket == ticket)
+    }
+
+    /// What scheduled the event with this ticket, which may have fired or be pending still.
+    ///
+    /// What the newest event scheduled is unknown until the next is recorded.
+    pub fn cause(&self, ticket: Ticket) -> Cause<'_, E::Kind> {
+        let order = ticket.order();
+        let index = self
+            .entries
+            .partition_point(|entry| entry.effects.end <= order);
+        match self.entries.get(index).filter(|_| !ticket.is_system()) {
+            Some(entry) if entry.effects.contains(&order) => Cause::Event(entry),
+            Some(_) if order >= self.known_from => Cause::Outside,
+            _ => Cause::Unknown,
+        }
+    }
+
+    /// The event with this ticket if it has fired, then its cause, then that one's, and so on.
+    pub fn chain(&self, ticket: Ticket) -> impl Iterator<Item = &Entry<E::Kind>> {
+        let cause = |ticket| match self.cause(ticket) {
+            Cause::Event(entry) => Some(entry),
+            Cause::Outside | Cause::Unknown => None,
+        };
+        let first = self.find(ticket).or_else(|| cause(ticket));
+        // A cause is always earlier, unless two games were mixed without `clear`.
+        std::iter::successors(first, move |entry| {
+            cause(entry.ticket).filter(|cause| cause.number < entry.number)
+        })
+    }
+}
+
+impl<E: Event> fmt::Debug for Trace<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Trace")
+            .field("len", &self.len())
+            .field("capacity", &self.capacity)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<K: fmt::Debug> fmt::Display for Entry<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} at {} for {:?}", self.kind, self.time, self.entity)
+    }
+}
