@@ -1,41 +1,36 @@
 //! Unsorted entries in chains of pooled chunks, so that no bucket keeps its peak size.
 
-use arrayvec::ArrayVec;
+use std::mem;
 
 use super::Entry;
 
 pub(super) const CHUNK: usize = 32;
 
-#[repr(C)] // the link shares a cache line with the length
-struct Chunk<T> {
-    next: Option<Box<Chunk<T>>>,
-    entries: ArrayVec<Entry<T>, CHUNK>,
+struct Chunk {
+    entries: [Entry; CHUNK],
+    next: Stack,
 }
 
-/// A stack of chunks.
-struct Chain<T>(Option<Box<Chunk<T>>>);
+#[derive(Default)]
+struct Stack(Option<Box<Chunk>>);
 
-impl<T> Chain<T> {
+impl Stack {
     #[inline]
-    fn push(&mut self, mut chunk: Box<Chunk<T>>) {
-        debug_assert!(chunk.next.is_none());
-        std::mem::swap(&mut chunk.next, &mut self.0);
-        self.0 = Some(chunk);
+    fn push(&mut self, mut chunk: Box<Chunk>) {
+        mem::swap(&mut chunk.next, self);
+        // The chunk came with no link, so there is nothing here to drop.
+        mem::forget(self.0.replace(chunk));
     }
 
     #[inline]
-    fn pop(&mut self) -> Option<Box<Chunk<T>>> {
+    fn pop(&mut self) -> Option<Box<Chunk>> {
         let mut chunk = self.0.take()?;
-        self.0 = chunk.next.take();
+        mem::swap(&mut chunk.next, self);
         Some(chunk)
     }
-
-    fn chunks(&self) -> impl Iterator<Item = &Chunk<T>> {
-        std::iter::successors(self.0.as_deref(), |chunk| chunk.next.as_deref())
-    }
 }
 
-impl<T> Drop for Chain<T> {
+impl Drop for Stack {
     // The derived drop would recurse once for each chunk.
     #[inline]
     fn drop(&mut self) {
@@ -44,19 +39,13 @@ impl<T> Drop for Chain<T> {
 }
 
 /// The chunks that no bucket is using.
-pub(super) struct Pool<T> {
-    free: Chain<T>,
+#[derive(Default)]
+pub(super) struct Pool {
+    free: Stack,
     allocated: usize,
 }
 
-impl<T> Pool<T> {
-    pub(super) fn new() -> Self {
-        Self {
-            free: Chain(None),
-            allocated: 0,
-        }
-    }
-
+impl Pool {
     /// Makes sure of this many chunks, in use or free.
     pub(super) fn reserve(&mut self, chunks: usize) {
         while self.allocated < chunks {
@@ -66,104 +55,127 @@ impl<T> Pool<T> {
     }
 
     #[cold]
-    fn allocate(&mut self) -> Box<Chunk<T>> {
+    fn allocate(&mut self) -> Box<Chunk> {
         self.allocated += 1;
         Box::new(Chunk {
-            next: None,
-            entries: ArrayVec::new(),
+            entries: [Entry::default(); CHUNK],
+            next: Stack::default(),
         })
-    }
-
-    #[inline]
-    fn take(&mut self) -> Box<Chunk<T>> {
-        self.free.pop().unwrap_or_else(|| self.allocate())
-    }
-
-    #[inline]
-    fn give(&mut self, mut chunk: Box<Chunk<T>>) {
-        chunk.entries.clear();
-        self.free.push(chunk);
     }
 }
 
-pub(super) struct Bucket<T> {
-    chunks: Chain<T>,
-    /// What a sweep that stopped in this bucket has yet to see.
-    unswept: Chain<T>,
+/// Every chunk is full but the top one. The length is kept here so that a push only writes to its
+/// chunk, and need not wait for it to reach the cache.
+#[derive(Default)]
+struct Chain {
+    chunks: Stack,
     len: usize,
 }
 
-impl<T> Default for Bucket<T> {
-    fn default() -> Self {
-        Self {
-            chunks: Chain(None),
-            unswept: Chain(None),
-            len: 0,
+impl Chain {
+    #[inline(always)]
+    fn push(&mut self, entry: Entry, pool: &mut Pool) {
+        let index = self.len % CHUNK;
+        if index == 0 {
+            self.chunks
+                .push(pool.free.pop().unwrap_or_else(|| pool.allocate()));
+        }
+        if let Some(chunk) = &mut self.chunks.0 {
+            chunk.entries[index] = entry;
+        }
+        self.len += 1;
+    }
+
+    #[inline]
+    fn top_len(&self) -> usize {
+        self.len.wrapping_sub(1) % CHUNK + 1
+    }
+
+    fn slices(&self) -> impl Iterator<Item = &[Entry]> {
+        let chunks =
+            std::iter::successors(self.chunks.0.as_deref(), |chunk| chunk.next.0.as_deref());
+        let mut len = self.top_len();
+        chunks.map(move |chunk| &chunk.entries[..mem::replace(&mut len, CHUNK)])
+    }
+
+    /// Oldest first: the entries of one instant then need no sorting.
+    #[inline]
+    fn drain(&mut self, pool: &mut Pool, take: &mut impl FnMut(&[Entry], &mut Pool)) {
+        if self.len > CHUNK {
+            let mut newest_first = mem::take(&mut self.chunks);
+            while let Some(chunk) = newest_first.pop() {
+                self.chunks.push(chunk);
+            }
+        }
+        while let Some(chunk) = self.chunks.pop() {
+            let len = self.len.min(CHUNK);
+            self.len -= len;
+            take(&chunk.entries[..len], pool);
+            pool.free.push(chunk);
         }
     }
 }
 
-impl<T: Copy> Bucket<T> {
+#[derive(Default)]
+pub(super) struct Bucket {
+    entries: Chain,
+    /// What a sweep that stopped in this bucket has yet to see.
+    unswept: Chain,
+}
+
+impl Bucket {
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.len
+        self.entries.len + self.unswept.len
     }
 
-    #[inline]
-    pub(super) fn push(&mut self, entry: Entry<T>, pool: &mut Pool<T>) {
-        self.len += 1;
-        match &mut self.chunks.0 {
-            Some(chunk) if !chunk.entries.is_full() => chunk.entries.push(entry),
-            _ => {
-                let mut chunk = pool.take();
-                chunk.entries.push(entry);
-                self.chunks.push(chunk);
-            }
-        }
+    #[inline(always)]
+    pub(super) fn push(&mut self, entry: Entry, pool: &mut Pool) {
+        self.entries.push(entry, pool);
     }
 
     /// One of the keys, and the bits in which any other differs from it.
     pub(super) fn spread(&self) -> (u128, u128) {
-        let chunks = self.chunks.chunks().chain(self.unswept.chunks());
-        let mut keys = chunks.flat_map(|chunk| chunk.entries.iter().map(Entry::key));
-        let first = keys.next().unwrap_or(0);
-        (first, keys.fold(0, |bits, key| bits | key ^ first))
+        let mut slices = self
+            .entries
+            .slices()
+            .chain(self.unswept.slices())
+            .peekable();
+        let first = slices.peek().map_or(0, |entries| entries[0].key());
+        (
+            first,
+            slices
+                .flatten()
+                .fold(0, |bits, entry| bits | entry.key() ^ first),
+        )
     }
 
-    /// Empties the bucket, oldest first: the entries of one instant then need no sorting.
     #[inline]
-    pub(super) fn drain(
-        &mut self,
-        pool: &mut Pool<T>,
-        mut take: impl FnMut(&[Entry<T>], &mut Pool<T>),
-    ) {
-        self.len = 0;
-        while let Some(chunk) = self.chunks.pop() {
-            self.unswept.push(chunk);
+    pub(super) fn drain(&mut self, pool: &mut Pool, mut take: impl FnMut(&[Entry], &mut Pool)) {
+        if self.unswept.len != 0 {
+            self.unswept.drain(pool, &mut take);
         }
-        while let Some(chunk) = self.unswept.pop() {
-            take(&chunk.entries, pool);
-            pool.give(chunk);
-        }
+        self.entries.drain(pool, &mut take);
     }
 
     /// Filters one chunk through `keep`. Returns whether that was the last.
     pub(super) fn sweep(
         &mut self,
-        pool: &mut Pool<T>,
-        keep: &mut impl FnMut(&mut [Entry<T>]) -> usize,
+        pool: &mut Pool,
+        keep: &mut impl FnMut(&mut [Entry]) -> usize,
     ) -> bool {
-        if self.unswept.0.is_none() {
-            std::mem::swap(&mut self.chunks, &mut self.unswept);
+        if self.unswept.len == 0 {
+            mem::swap(&mut self.entries, &mut self.unswept);
         }
-        if let Some(mut chunk) = self.unswept.pop() {
-            self.len -= chunk.entries.len();
-            let kept = keep(&mut chunk.entries);
+        if let Some(mut chunk) = self.unswept.chunks.pop() {
+            let len = self.unswept.top_len();
+            self.unswept.len -= len;
+            let kept = keep(&mut chunk.entries[..len]);
             for &entry in &chunk.entries[..kept] {
                 self.push(entry, pool);
             }
-            pool.give(chunk);
+            pool.free.push(chunk);
         }
-        self.unswept.0.is_none()
+        self.unswept.len == 0
     }
 }

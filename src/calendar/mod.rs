@@ -9,9 +9,6 @@ mod sort;
 mod tests;
 mod tier;
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
-
 use sort::Sorter;
 use tier::{Branch, Spares};
 
@@ -19,78 +16,52 @@ use tier::{Branch, Spares};
 const MIN_OPENING: usize = 16;
 const MAX_OPENING: usize = 4096;
 
-/// How many latecomers are always tolerated before what is open is closed again.
-const MAX_LATECOMERS: usize = 256;
+/// An entry pushed among the open ones moves some of them. Beyond this many moves for each entry
+/// that may be opened, they are closed again and fewer are opened.
+const MOVES_PER_ENTRY: usize = 4;
 
 /// Entries come out by time, then by rank. Equal keys are allowed, and come out in any order.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry<T> {
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Entry {
     pub(crate) rank: u64,
     pub(crate) time: u64,
-    pub(crate) item: T,
+    pub(crate) item: u64,
 }
 
-impl<T> Entry<T> {
+impl Entry {
     #[inline]
     fn key(&self) -> u128 {
         u128::from(self.time) << 64 | u128::from(self.rank)
     }
 }
 
-impl<T> Ord for Entry<T> {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.key().cmp(&other.key())
-    }
-}
-
-impl<T> PartialOrd for Entry<T> {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> PartialEq for Entry<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
-    }
-}
-
-impl<T> Eq for Entry<T> {}
-
 /// How far a sweep has come.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cursor(u128);
 
-pub(crate) struct Calendar<T> {
-    /// Sorted. Those before `next` have been popped.
-    open: Vec<Entry<T>>,
-    next: usize,
+pub(crate) struct Calendar {
+    /// Sorted, with the first entry last.
+    open: Vec<Entry>,
     /// The last key opened. No waiting entry has a lower one.
     horizon: u128,
-    /// Entries pushed below the horizon.
-    latecomers: BinaryHeap<Reverse<Entry<T>>>,
-    /// The most latecomers there have been since the last opening.
-    crowd: usize,
+    /// How many open entries were pushed or moved since the last opening.
+    moves: usize,
     /// How many entries the next opening may take.
     opening: usize,
-    waiting: Branch<T>,
+    waiting: Branch,
     len: usize,
     /// Storage for this many entries is at hand.
     reserved: usize,
-    spares: Spares<T>,
-    sorter: Sorter<T>,
+    spares: Spares,
+    sorter: Sorter,
 }
 
-impl<T: Copy> Calendar<T> {
+impl Calendar {
     pub(crate) fn new() -> Self {
         Self {
             open: Vec::new(),
-            next: 0,
             horizon: 0,
-            latecomers: BinaryHeap::new(),
-            crowd: 0,
+            moves: 0,
             opening: MIN_OPENING,
             waiting: Branch::default(),
             len: 0,
@@ -105,14 +76,14 @@ impl<T: Copy> Calendar<T> {
         self.len
     }
 
-    #[inline]
-    pub(crate) fn push(&mut self, entry: Entry<T>) {
+    #[inline(always)] // or the entry goes through memory, in pieces that stall the load
+    pub(crate) fn push(&mut self, entry: Entry) {
         self.len += 1;
         if self.len > self.reserved {
             self.reserve();
         }
         if entry.key() < self.horizon {
-            self.push_late(entry);
+            self.push_open(entry.time, entry.rank, entry.item);
         } else {
             self.waiting.push(entry, &mut self.spares);
         }
@@ -120,37 +91,31 @@ impl<T: Copy> Calendar<T> {
 
     /// The first entry.
     #[inline]
-    pub(crate) fn peek(&mut self) -> Option<Entry<T>> {
-        if self.next == self.open.len() && self.latecomers.is_empty() {
+    pub(crate) fn peek(&mut self) -> Option<Entry> {
+        if self.open.is_empty() {
             self.open_more();
         }
-        match self.first_latecomer() {
-            None => self.open.get(self.next).copied(),
-            latecomer => latecomer,
-        }
+        self.open.last().copied()
     }
 
     /// Removes the entry that `peek` has just returned.
     #[inline]
     pub(crate) fn advance(&mut self) {
         self.len -= 1;
-        if self.first_latecomer().is_some() {
-            self.latecomers.pop();
-        } else {
-            self.next += 1;
-        }
+        self.open.pop();
     }
 
-    /// The sorted entries that come next, unless a latecomer gets between them.
+    /// The entries that come next, in reverse.
     #[inline]
-    pub(crate) fn upcoming(&self) -> &[Entry<T>] {
-        &self.open[self.next..]
+    pub(crate) fn upcoming(&self) -> &[Entry] {
+        &self.open
     }
 
-    /// Whether entries wait so long, counted in pops, that their items will have left the cache.
+    /// Roughly how many entries take turns at the front, not counting those that wait far behind.
     #[inline]
-    pub(crate) fn turns_slowly(&self) -> bool {
-        self.opening >= MAX_OPENING / 8
+    pub(crate) fn busy(&self) -> usize {
+        // Among n with like delays, an opening of r costs r * r / 8n moves an entry.
+        self.opening * self.opening / 8
     }
 
     /// Hands a few waiting entries, from `cursor` on, to `keep`. That moves those worth keeping to
@@ -159,9 +124,9 @@ impl<T: Copy> Calendar<T> {
     pub(crate) fn sweep(
         &mut self,
         cursor: Cursor,
-        mut keep: impl FnMut(&mut [Entry<T>]) -> usize,
+        mut keep: impl FnMut(&mut [Entry]) -> usize,
     ) -> Option<Cursor> {
-        let mut counted = |entries: &mut [Entry<T>]| {
+        let mut counted = |entries: &mut [Entry]| {
             let kept = keep(entries);
             self.len -= entries.len() - kept;
             kept
@@ -176,47 +141,43 @@ impl<T: Copy> Calendar<T> {
     pub(crate) fn clear(&mut self) {
         self.waiting.clear(&mut self.spares);
         self.open.clear();
-        self.latecomers.clear();
-        (self.next, self.horizon, self.len) = (0, 0, 0);
+        (self.horizon, self.len) = (0, 0);
     }
 
-    /// The earliest latecomer, if it comes before the next open entry.
-    #[inline]
-    fn first_latecomer(&self) -> Option<Entry<T>> {
-        let Reverse(latecomer) = self.latecomers.peek()?;
-        let overtaken = self
-            .open
-            .get(self.next)
-            .is_some_and(|open| open < latecomer);
-        (!overtaken).then_some(*latecomer)
-    }
-
-    fn push_late(&mut self, entry: Entry<T>) {
-        self.latecomers.push(Reverse(entry));
-        self.crowd = self.crowd.max(self.latecomers.len());
-        // A far entry was opened, and many earlier ones have come since: the tiers do better.
-        if self.latecomers.len() > MAX_LATECOMERS.max(self.upcoming().len()) {
-            let latecomers = self.latecomers.drain().map(|Reverse(entry)| entry);
-            for entry in latecomers.chain(self.open.drain(..).skip(self.next)) {
-                self.waiting.push(entry, &mut self.spares);
-            }
-            (self.next, self.horizon) = (0, 0);
+    #[inline(never)]
+    fn push_open(&mut self, time: u64, rank: u64, item: u64) {
+        let entry = Entry { time, rank, item };
+        self.open.push(entry);
+        self.moves += 1 + sort::settle_last(&mut self.open, entry);
+        if self.moves > MOVES_PER_ENTRY * self.opening {
+            self.close();
         }
     }
 
+    /// The opening reached too far ahead, perhaps to one distant entry: the tiers do better.
+    #[cold]
+    fn close(&mut self) {
+        while let Some(entry) = self.open.pop() {
+            self.waiting.push(entry, &mut self.spares);
+        }
+        self.horizon = 0;
+        self.opening = MIN_OPENING.max(self.opening / 2);
+    }
+
+    #[inline(never)]
     fn open_more(&mut self) {
-        // Large openings are cheaper per entry, until they reach so far that latecomers pile up.
-        match std::mem::take(&mut self.crowd) {
-            0..=2 if self.opening < self.len => self.opening = MAX_OPENING.min(self.opening * 2),
-            0..=8 => {}
-            _ => self.opening = MIN_OPENING.max(self.opening / 2),
+        // Large openings are cheaper per entry, until pushes keep landing in them.
+        let (moves, step) = (std::mem::take(&mut self.moves), self.opening / 8);
+        if moves > self.opening {
+            self.opening = MIN_OPENING.max(self.opening - step);
+        } else if moves < self.opening / 2 && self.opening < self.len {
+            self.opening = MAX_OPENING.min(self.opening + step);
         }
-        self.open.clear();
-        self.next = 0;
-        self.waiting
+        let largest = self
+            .waiting
             .take_first(self.opening, &mut self.open, &mut self.spares);
-        self.sorter.sort(&mut self.open);
-        self.horizon = self.open.last().map_or(0, Entry::key);
+        self.sorter.sort(&mut self.open, largest);
+        self.horizon = self.open.first().map_or(0, Entry::key);
     }
 
     /// Allocates when the number of entries peaks, and enough that nothing else has to.
@@ -224,11 +185,10 @@ impl<T: Copy> Calendar<T> {
     fn reserve(&mut self) {
         self.reserved = self.len + self.len / 64 + 16;
         self.spares.reserve(self.reserved);
-        let most_open = self.reserved.next_power_of_two().min(MAX_OPENING);
-        self.open.reserve(most_open.saturating_sub(self.open.len()));
-        let most_late = most_open + 1;
-        self.latecomers
-            .reserve(most_late.saturating_sub(self.latecomers.len()));
-        self.sorter.reserve(most_open);
+        let room = self.reserved.next_power_of_two();
+        let most_open = room.min((1 + MOVES_PER_ENTRY) * MAX_OPENING + 1);
+        self.open
+            .reserve_exact(most_open.saturating_sub(self.open.len()));
+        self.sorter.reserve(room.min(MAX_OPENING));
     }
 }

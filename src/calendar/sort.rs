@@ -1,16 +1,19 @@
-//! Sorts opened entries in linear time: one counting pass puts each near its place.
+//! Sorts opened entries in linear time, the first one last: one counting pass puts each near its
+//! place.
+
+use std::cmp::Reverse;
 
 use super::Entry;
 
 /// Insertion alone is fastest up to this many entries.
-const FEW: usize = 24;
+const FEW: usize = 12;
 
-pub(super) struct Sorter<T> {
-    unsorted: Vec<Entry<T>>,
+pub(super) struct Sorter {
+    unsorted: Vec<Entry>,
     bins: Vec<u32>,
 }
 
-impl<T: Copy> Sorter<T> {
+impl Sorter {
     pub(super) fn new() -> Self {
         Self {
             unsorted: Vec::new(),
@@ -25,19 +28,23 @@ impl<T: Copy> Sorter<T> {
         self.bins.reserve(bins_for(entries));
     }
 
-    #[inline]
-    pub(super) fn sort(&mut self, entries: &mut [Entry<T>]) {
-        if entries.len() > FEW {
-            if entries.is_sorted() {
-                return;
-            }
+    /// The entries come from buckets in rising order, none of more than `largest`.
+    pub(super) fn sort(&mut self, entries: &mut [Entry], largest: usize) {
+        if largest <= FEW || entries.is_sorted_by_key(Entry::key) {
+            entries.reverse();
+        } else {
             self.presort(entries);
         }
-        insertion_sort(entries);
+        for last in 1..entries.len() {
+            let entry = entries[last];
+            if entries[last - 1].key() < entry.key() {
+                settle_last(&mut entries[..=last], entry);
+            }
+        }
     }
 
     /// Leaves no entry more than `FEW` places from its own.
-    fn presort(&mut self, entries: &mut [Entry<T>]) {
+    fn presort(&mut self, entries: &mut [Entry]) {
         // Times tell most entries apart, and are cheaper than whole keys.
         let (first, last) = bounds(entries, |entry| entry.time);
         let largest = if first == last {
@@ -52,25 +59,25 @@ impl<T: Copy> Sorter<T> {
             for &end in &self.bins {
                 let bin = &mut entries[start..end as usize];
                 if bin.len() > FEW {
-                    bin.sort_unstable();
+                    bin.sort_unstable_by_key(|entry| Reverse(entry.key()));
                 }
                 start = end as usize;
             }
         }
     }
 
-    /// A stable counting sort on the leading bits of `value`. Leaves the end of each bin in `bins`,
+    /// A counting sort, falling, on the leading bits of `value`. It reverses ties. Leaves the end of each bin in `bins`,
     /// and returns the size of the largest.
     #[inline]
     fn count(
         &mut self,
-        entries: &mut [Entry<T>],
+        entries: &mut [Entry],
         (min, max): (u64, u64),
-        value: impl Fn(&Entry<T>) -> u64,
+        value: impl Fn(&Entry) -> u64,
     ) -> usize {
         let bits = u64::BITS - (max - min).leading_zeros();
         let shift = bits.saturating_sub(bins_for(entries.len()).ilog2());
-        let bin = |entry: &Entry<T>| ((value(entry) - min) >> shift) as usize;
+        let bin = |entry: &Entry| ((max - value(entry)) >> shift) as usize;
         self.bins.clear();
         self.bins.resize(((max - min) >> shift) as usize + 1, 0);
         let bins = self.bins.as_mut_slice();
@@ -84,7 +91,7 @@ impl<T: Copy> Sorter<T> {
         }
         self.unsorted.clear();
         self.unsorted.extend_from_slice(entries);
-        for entry in &self.unsorted {
+        for entry in self.unsorted.iter().rev() {
             let place = &mut bins[bin(entry)];
             entries[*place as usize] = *entry;
             *place += 1;
@@ -99,20 +106,20 @@ fn bins_for(entries: usize) -> usize {
 }
 
 #[inline]
-fn bounds<T>(entries: &[Entry<T>], value: impl Fn(&Entry<T>) -> u64) -> (u64, u64) {
+fn bounds(entries: &[Entry], value: impl Fn(&Entry) -> u64) -> (u64, u64) {
     let widen = |(min, max): (u64, u64), value: u64| (min.min(value), max.max(value));
     entries.iter().map(value).fold((u64::MAX, 0), widen)
 }
 
+/// Moves `entry`, the last, to its place among the others. Returns how many it passed.
 #[inline]
-fn insertion_sort<T: Copy>(entries: &mut [Entry<T>]) {
-    for sorted in 1..entries.len() {
-        let entry = entries[sorted];
-        let mut place = sorted;
-        while place > 0 && entry.key() < entries[place - 1].key() {
-            entries[place] = entries[place - 1];
-            place -= 1;
-        }
-        entries[place] = entry;
+pub(super) fn settle_last(entries: &mut [Entry], entry: Entry) -> usize {
+    let last = entries.len() - 1;
+    let mut place = last;
+    while place > 0 && entries[place - 1].key() < entry.key() {
+        entries[place] = entries[place - 1];
+        place -= 1;
     }
+    entries[place] = entry;
+    last - place
 }

@@ -3,11 +3,11 @@ use std::collections::BTreeSet;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{Calendar, Cursor, Entry, MAX_LATECOMERS};
+use super::{Calendar, Cursor, Entry, MIN_OPENING, MOVES_PER_ENTRY};
 
 /// The calendar beside a sorted set of (time, rank, item).
 struct Pair {
-    calendar: Calendar<u64>,
+    calendar: Calendar,
     model: BTreeSet<(u64, u64, u64)>,
     pushed: u64,
 }
@@ -31,7 +31,7 @@ impl Pair {
         self.model.insert((time, rank, self.pushed));
     }
 
-    fn peek(&mut self) -> Option<Entry<u64>> {
+    fn peek(&mut self) -> Option<Entry> {
         let entry = self.calendar.peek();
         let expected = self.model.first().map(|&(time, rank, _)| (time, rank));
         assert_eq!(entry.map(|entry| (entry.time, entry.rank)), expected);
@@ -125,13 +125,13 @@ fn a_whole_sweep_sees_every_waiting_entry() {
 }
 
 #[test]
-fn earlier_entries_after_a_far_one_was_peeked_do_not_pile_up_in_the_heap() {
+fn earlier_entries_after_a_far_one_was_peeked_do_not_pile_up_among_the_open_ones() {
     let mut pair = Pair::new();
     pair.push(u64::MAX - 1, 0);
     pair.peek();
     for time in (0..10_000).rev() {
         pair.push(time, 0);
-        assert!(pair.calendar.latecomers.len() <= MAX_LATECOMERS);
+        assert!(pair.calendar.upcoming().len() <= 1 + MOVES_PER_ENTRY * MIN_OPENING);
     }
     pair.drain();
 }

@@ -15,31 +15,34 @@ const BRANCHES: usize = 1 << DIGIT_BITS;
 /// A power of two. Small in tests, so that they get there.
 const CROWDED: usize = if cfg!(test) { 256 } else { 16_384 };
 
-pub(super) enum Branch<T> {
-    Bucket(Bucket<T>),
+pub(super) enum Branch {
+    Bucket(Bucket),
     /// Never empty.
-    Tier(Box<Tier<T>>),
+    Tier(Box<Tier>),
 }
 
-impl<T> Default for Branch<T> {
+impl Default for Branch {
     fn default() -> Self {
         Self::Bucket(Bucket::default())
     }
 }
 
-/// Branch `i` holds the keys for which `key >> shift` is `base + i`.
-pub(super) struct Tier<T> {
+/// Holds the keys for which `key & mask` is `base`, by the digit at `shift`, just below the mask.
+#[repr(C)] // all but the branches in one cache line
+pub(super) struct Tier {
     base: u128,
+    mask: u128,
     shift: u32,
     /// One bit for each branch that is not empty.
     occupied: u64,
-    branches: [Branch<T>; BRANCHES],
+    branches: [Branch; BRANCHES],
 }
 
-impl<T> Tier<T> {
+impl Tier {
     fn boxed() -> Box<Self> {
         Box::new(Self {
             base: 0,
+            mask: 0,
             shift: 0,
             occupied: 0,
             branches: std::array::from_fn(|_| Branch::default()),
@@ -48,12 +51,12 @@ impl<T> Tier<T> {
 
     #[inline]
     fn covers(&self, key: u128) -> bool {
-        (key >> self.shift) ^ self.base < BRANCHES as u128
+        key & self.mask == self.base
     }
 
     /// The branch for a key that this tier covers, marked as occupied.
     #[inline]
-    fn occupy(&mut self, key: u128) -> &mut Branch<T> {
+    fn occupy(&mut self, key: u128) -> &mut Branch {
         let digit = (key >> self.shift) as usize % BRANCHES;
         self.occupied |= 1 << digit;
         &mut self.branches[digit]
@@ -61,20 +64,20 @@ impl<T> Tier<T> {
 }
 
 /// Storage that is not in use.
-pub(super) struct Spares<T> {
-    chunks: Pool<T>,
+pub(super) struct Spares {
+    chunks: Pool,
     #[expect(
         clippy::vec_box,
         reason = "tiers move in and out of the tree by pointer"
     )]
-    tiers: Vec<Box<Tier<T>>>,
+    tiers: Vec<Box<Tier>>,
     tiers_allocated: usize,
 }
 
-impl<T> Spares<T> {
+impl Spares {
     pub(super) fn new() -> Self {
         Self {
-            chunks: Pool::new(),
+            chunks: Pool::default(),
             tiers: Vec::new(),
             tiers_allocated: 0,
         }
@@ -97,7 +100,7 @@ impl<T> Spares<T> {
     }
 
     /// An empty tier around `key` that tells apart keys that differ in the highest of these `bits`.
-    fn tier(&mut self, key: u128, bits: u128, min_shift: u32) -> Box<Tier<T>> {
+    fn tier(&mut self, key: u128, bits: u128, min_shift: u32) -> Box<Tier> {
         let mut tier = loop {
             match self.tiers.pop() {
                 Some(tier) => break tier,
@@ -105,19 +108,20 @@ impl<T> Spares<T> {
             }
         };
         tier.shift = (bits.ilog2() + 1).saturating_sub(DIGIT_BITS).max(min_shift);
-        tier.base = key >> tier.shift >> DIGIT_BITS << DIGIT_BITS;
+        tier.mask = u128::MAX << tier.shift << DIGIT_BITS;
+        tier.base = key & tier.mask;
         tier
     }
 }
 
-impl<T: Copy> Branch<T> {
+impl Branch {
     #[inline]
     fn is_empty(&self) -> bool {
         matches!(self, Self::Bucket(bucket) if bucket.len() == 0)
     }
 
-    #[inline]
-    pub(super) fn push(&mut self, entry: Entry<T>, spares: &mut Spares<T>) {
+    #[inline(always)]
+    pub(super) fn push(&mut self, entry: Entry, spares: &mut Spares) {
         let key = entry.key();
         let mut branch = self;
         loop {
@@ -141,7 +145,8 @@ impl<T: Copy> Branch<T> {
     }
 
     /// Turns a bucket into a tier, unless all its keys are equal.
-    fn spread(&mut self, spares: &mut Spares<T>) {
+    #[inline(never)]
+    fn spread(&mut self, spares: &mut Spares) {
         let Self::Bucket(bucket) = self else { return };
         let (key, bits) = bucket.spread();
         if bits == 0 {
@@ -160,12 +165,13 @@ impl<T: Copy> Branch<T> {
     }
 
     /// Moves the earliest buckets to `taken`: at least one, and no more than fit within `limit`.
+    /// Returns the size of the largest.
     pub(super) fn take_first(
         &mut self,
         limit: usize,
-        taken: &mut Vec<Entry<T>>,
-        spares: &mut Spares<T>,
-    ) {
+        taken: &mut Vec<Entry>,
+        spares: &mut Spares,
+    ) -> usize {
         if matches!(self, Self::Bucket(bucket) if bucket.len() > limit) {
             self.spread(spares);
         }
@@ -173,29 +179,31 @@ impl<T: Copy> Branch<T> {
             Self::Bucket(bucket) => return append(bucket, taken, spares),
             Self::Tier(tier) => tier,
         };
+        let mut largest = 0;
         while tier.occupied != 0 {
             let branch = &mut tier.branches[tier.occupied.trailing_zeros() as usize];
-            match branch {
+            largest = largest.max(match branch {
                 Self::Bucket(bucket) if taken.len() + bucket.len() <= limit => {
                     append(bucket, taken, spares)
                 }
                 _ if taken.is_empty() => branch.take_first(limit, taken, spares),
                 _ => break,
-            }
+            });
             if !branch.is_empty() {
                 break;
             }
             tier.occupied &= tier.occupied - 1;
         }
         self.prune(spares);
+        largest
     }
 
     /// Sweeps one chunk of the first bucket within `keys`. Returns the key at which to go on.
     pub(super) fn sweep(
         &mut self,
         keys: RangeInclusive<u128>,
-        spares: &mut Spares<T>,
-        keep: &mut impl FnMut(&mut [Entry<T>]) -> usize,
+        spares: &mut Spares,
+        keep: &mut impl FnMut(&mut [Entry]) -> usize,
     ) -> Option<u128> {
         let (from, to) = keys.into_inner();
         let tier = match self {
@@ -205,15 +213,13 @@ impl<T: Copy> Branch<T> {
             }
             Self::Tier(tier) => tier,
         };
-        let first = (from >> tier.shift)
-            .saturating_sub(tier.base)
-            .min(BRANCHES as u128) as usize;
+        let first = (from.saturating_sub(tier.base) >> tier.shift).min(BRANCHES as u128) as usize;
         for digit in first..BRANCHES {
             let branch = &mut tier.branches[digit];
             if branch.is_empty() {
                 continue;
             }
-            let last = (tier.base + digit as u128) << tier.shift | ((1 << tier.shift) - 1);
+            let last = tier.base | (digit as u128) << tier.shift | ((1 << tier.shift) - 1);
             if let Some(next) = branch.sweep(from..=last.min(to), spares, keep) {
                 if branch.is_empty() {
                     tier.occupied &= !(1 << digit);
@@ -225,7 +231,7 @@ impl<T: Copy> Branch<T> {
         None
     }
 
-    pub(super) fn clear(&mut self, spares: &mut Spares<T>) {
+    pub(super) fn clear(&mut self, spares: &mut Spares) {
         match self {
             Self::Bucket(bucket) => bucket.drain(&mut spares.chunks, |_, _| {}),
             Self::Tier(tier) => {
@@ -240,7 +246,7 @@ impl<T: Copy> Branch<T> {
 
     /// Removes a tier that is empty, or that only leads to another.
     #[inline]
-    fn prune(&mut self, spares: &mut Spares<T>) {
+    fn prune(&mut self, spares: &mut Spares) {
         let Self::Tier(tier) = self else { return };
         let first = &mut tier.branches[tier.occupied.trailing_zeros() as usize % BRANCHES];
         // A lone bucket keeps its tier, or each entry pushed beside it would spread it again.
@@ -255,16 +261,18 @@ impl<T: Copy> Branch<T> {
 }
 
 #[inline]
-fn append<T: Copy>(bucket: &mut Bucket<T>, taken: &mut Vec<Entry<T>>, spares: &mut Spares<T>) {
+fn append(bucket: &mut Bucket, taken: &mut Vec<Entry>, spares: &mut Spares) -> usize {
+    let len = bucket.len();
     bucket.drain(&mut spares.chunks, |entries, _| {
         taken.extend_from_slice(entries)
     });
+    len
 }
 
 /// Puts a tier above this one that also covers `key`.
 #[cold]
-fn widen<T>(tier: &mut Box<Tier<T>>, key: u128, spares: &mut Spares<T>) {
-    let first = tier.base << tier.shift;
+fn widen(tier: &mut Box<Tier>, key: u128, spares: &mut Spares) {
+    let first = tier.base;
     let wide = spares.tier(key, key ^ first, tier.shift + DIGIT_BITS);
     let narrow = mem::replace(tier, wide);
     *tier.occupy(first) = Branch::Tier(narrow);

@@ -55,7 +55,7 @@ impl<E> Timer<E> {
     }
 
     /// Makes the event due after `delay` on its clock.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn start(&mut self, delay: Span, now: Time, clock: Option<&Clock>) {
         match clock {
             Some(clock) if self.own_clock => self.aim(clock.read(now).after(delay), now, clock),
@@ -171,7 +171,7 @@ pub(super) struct Detail {
 }
 
 impl<E> Slot<E> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn pack(timer: Timer<E>) -> (Self, Option<Detail>) {
         let Timer {
             due,

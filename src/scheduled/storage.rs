@@ -30,7 +30,7 @@ impl<E: Event> Scheduled<E> {
         self.rare_mut().clock = Some(clock);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, timer: Timer<E>) {
         let (slot, detail) = Slot::pack(timer);
         if self.inline.is_full() {
@@ -152,7 +152,7 @@ impl<E: Event> Scheduled<E> {
     }
 
     /// Fires that event, re-arming it under `next_ticket` if it is periodic.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fire(
         &mut self,
         ticket: Ticket,
@@ -286,7 +286,7 @@ impl<E: Event> Scheduled<E> {
     }
 
     /// The last slot, with its detail, fills the gap.
-    #[inline]
+    #[inline(always)]
     fn take_slot(&mut self, index: usize) -> Slot<E> {
         let last = self.inline.pop().expect("the index is that of a slot");
         let end = self.inline.len();

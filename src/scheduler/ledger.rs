@@ -86,12 +86,12 @@ fn mix(hash: u64, word: u64) -> u64 {
 /// The calendar may hold any number of other entries, which are dead or duplicates.
 pub(super) struct Ledger {
     pub(super) run: Run,
-    pub(super) calendar: Calendar<Entity>,
+    pub(super) calendar: Calendar,
 }
 
 impl Ledger {
     /// Makes an event pending that has just been given its ticket.
-    #[inline]
+    #[inline(always)]
     pub(super) fn schedule<E: Event>(
         &mut self,
         entity: Entity,
@@ -106,14 +106,20 @@ impl Ledger {
         self.index(entity, due, rank);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(&mut self, entity: Entity, due: Time, rank: Rank) {
         if due != Time::NEVER {
             self.calendar.push(Entry {
                 time: due.ticks(),
                 rank: rank.0,
-                item: entity,
+                item: entity.to_bits().get(),
             });
         }
     }
+}
+
+/// Whose event an entry stands for.
+#[inline]
+pub(super) fn entity_of(entry: &Entry) -> Entity {
+    Entity::from_bits(entry.item).unwrap_or(Entity::DANGLING)
 }

@@ -16,7 +16,7 @@ use hecs::{
 };
 
 pub use checkpoint::Checkpoint;
-use ledger::{Ledger, Run};
+use ledger::{Ledger, Run, entity_of};
 use read_ahead::ReadAhead;
 use sweep::Sweeper;
 pub use timers::Timers;
@@ -276,7 +276,7 @@ impl<E: Event> Scheduler<E> {
             self.read_ahead.step::<E>(&ledger.calendar, world);
             let (time, entity, ticket) = (
                 Time::from_ticks(entry.time),
-                entry.item,
+                entity_of(&entry),
                 Rank(entry.rank).ticket(),
             );
             let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(entity) else {
@@ -350,7 +350,7 @@ impl<E: Event> Scheduler<E> {
         loop {
             let entry = self.ledger.calendar.peek()?;
             let (time, ticket) = (Time::from_ticks(entry.time), Rank(entry.rank).ticket());
-            let scheduled = world.get::<&Scheduled<E>>(entry.item);
+            let scheduled = world.get::<&Scheduled<E>>(entity_of(&entry));
             if scheduled.is_ok_and(|scheduled| scheduled.due_at(ticket, time).is_some()) {
                 return Some(time);
             }

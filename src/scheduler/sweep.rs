@@ -1,7 +1,8 @@
 //! Removes dead and duplicate entries from the calendar, a few in each step, while it grows.
 
-use hecs::{Entity, World};
+use hecs::World;
 
+use super::ledger::entity_of;
 use super::read_ahead;
 use crate::calendar::{Calendar, Cursor, Entry};
 use crate::ticket::Rank;
@@ -41,7 +42,7 @@ impl Sweeper {
     }
 
     #[inline]
-    pub(super) fn step<E: Event>(&mut self, calendar: &mut Calendar<Entity>, world: &mut World) {
+    pub(super) fn step<E: Event>(&mut self, calendar: &mut Calendar, world: &mut World) {
         let len = calendar.len();
         if len > self.threshold && (len > self.seen || self.finding_dead) {
             self.sweep::<E>(calendar, world);
@@ -50,7 +51,7 @@ impl Sweeper {
     }
 
     #[inline(never)]
-    fn sweep<E: Event>(&mut self, calendar: &mut Calendar<Entity>, world: &mut World) {
+    fn sweep<E: Event>(&mut self, calendar: &mut Calendar, world: &mut World) {
         let incurred = PACE * calendar.len().saturating_sub(self.seen);
         // One burst of scheduling is paid off slowly; a second, before that is done, is matched.
         let budget = STEP_BUDGET + incurred.min(self.debt);
@@ -77,13 +78,13 @@ impl Sweeper {
 }
 
 /// Moves the live entries to the front, and returns their number.
-fn keep_live<E: Event>(entries: &mut [Entry<Entity>], world: &mut World) -> usize {
+fn keep_live<E: Event>(entries: &mut [Entry], world: &mut World) -> usize {
     read_ahead::scheduled::<E>(world, entries);
     let mut kept = 0;
     for index in 0..entries.len() {
         let entry = entries[index];
         let rank = Rank(entry.rank);
-        if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(entry.item)
+        if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(entity_of(&entry))
             && let Some(tag) = scheduled.tag_mut(rank.ticket(), Time::from_ticks(entry.time))
             && let Some(stamp) = tag.restamp(rank.stamp())
         {

@@ -273,7 +273,7 @@ impl<'a, E: Event> Timers<'a, E> {
     }
 
     /// A one-off event, with the next ticket.
-    #[inline]
+    #[inline(always)]
     fn timer(&mut self, delay: Span, own_clock: bool, event: E) -> Timer<E> {
         let mut timer = Timer {
             due: Time::NEVER,
@@ -290,13 +290,13 @@ impl<'a, E: Event> Timers<'a, E> {
         timer
     }
 
-    #[inline]
+    #[inline(always)]
     fn replace(&mut self, timer: Timer<E>) {
         self.cancel(timer.event.kind());
         self.add(timer);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, timer: Timer<E>) -> Ticket {
         let ticket = timer.ticket;
         self.ledger.schedule(self.entity, self.scheduled, timer);
