@@ -1,0 +1,7 @@
+//! What `#[derive(Event)]` writes. Its error messages are tested in the macros package.
+
+#![cfg(feature = "derive")]
+
+mod nesting;
+mod plain;
+pub mod quiet;
