@@ -169,7 +169,7 @@ impl Body {
             velocity: shape.velocity,
             rate,
             streak: Streak::default(),
-owner: Entity::DANGLING,
+            owner: Entity::DANGLING,
         }
     }
 

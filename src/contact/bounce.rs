@@ -10,9 +10,10 @@ use super::planner::{Planner, body_mut};
 use super::predict;
 use crate::{Has, Scheduler, Span, Time};
 
-/// Inelastic discs can hit infinitely often in a finite time. So once both have had this many
-/// hits, each this soon after the last, they bounce elastically, which spreads them out again.
-const RATTLE: (u16, Span) = (16, Span::from_micros(100));
+/// Inelastic discs can hit infinitely often in a finite time. So once both have had this many hits
+/// in a row, each across a gap of less than this share of their radius, they bounce elastically,
+/// which spreads them out again. A distance, unlike a time, suits a world of any scale.
+const RATTLE: (u16, f64) = (8, 0.01);
 /// A disc with no room to move hits for ever even so. After this many hits, each within 10 ns of
 /// the last, it loses its speed along the normal; after twice as many, both sides stop.
 const JAM: (u16, Span) = (1000, Span::from_ticks(35));
@@ -28,19 +29,16 @@ pub(super) struct Streak {
 
 impl Streak {
     #[inline]
-    pub(super) fn count(&mut self, now: Time) {
+    pub(super) fn count(&mut self, now: Time, closing_speed: f64, radius: f64) {
         let pause = now - self.last;
-        let extend = |hits: u16, limit: Span| {
-            if pause <= limit {
-                hits.saturating_add(1)
-            } else {
-                1
-            }
-        };
+        let extend = |hits: u16, quick: bool| if quick { hits.saturating_add(1) } else { 1 };
         *self = Self {
             last: now,
-            rattle: extend(self.rattle, RATTLE.1),
-            jam: extend(self.jam, JAM.1),
+            rattle: extend(
+                self.rattle,
+                closing_speed * pause.as_secs_f64() <= RATTLE.1 * radius,
+            ),
+            jam: extend(self.jam, pause <= JAM.1),
         };
     }
 

@@ -53,6 +53,12 @@ impl Event for ContactEvent {
     }
 }
 
+// What the derive would write, and what lets `#[event(nested)]` name the kind from another crate.
+#[doc(hidden)]
+impl<Outer> crate::__nesting::Derived<Outer> for ContactEvent {
+    type Kind = ContactEventKind;
+}
+
 /// Something that two bodies did at this instant. Each is reported once.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -192,39 +198,44 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         } else {
             (other, tag)
         };
-        self.link(a, b, Some(moment))?;
-        if !at_wall {
-            self.link(b, a, Some(moment))?;
-        }
-        self.schedule(tag.entity, self.now, Cause::Replan)?;
-
+        // An overlap from long ago is met now; the courses must not be wound back to it.
+        let moment = if moment.tick < self.now {
+            Moment::at(self.now)
+        } else {
+            moment
+        };
         let (first, second) = (
             self.index.figure(a.entity.id()),
             self.index.figure(b.entity.id()),
         );
-        let moment = first.since();
         let normal = predict::normal(first, second, moment);
-        Ok(Hit {
+        let hit = Hit {
             a: a.entity,
             b: b.entity,
-            point: first.origin - normal * first.size,
+            point: first.position(moment) - normal * first.size,
             normal,
             speed: (second.velocity() - first.velocity()).dot(normal).max(0.0),
-        })
+        };
+        self.link(a, b, Some((moment, hit.speed)))?;
+        if !at_wall {
+            self.link(b, a, Some((moment, hit.speed)))?;
+        }
+        self.schedule(tag.entity, self.now, Cause::Replan)?;
+        Ok(hit)
     }
 
-    /// Notes on one body that its contact with `other` has been reported. After a hit, its course
-    /// starts again from there.
-    fn link(&mut self, tag: Tag, other: Tag, hit: Option<Moment>) -> Result<(), ContactError> {
+    /// Notes on one body that its contact with `other` has been reported. After a hit, given by its
+    /// moment and closing speed, the body's course starts again from there.
+    fn link(
+        &mut self,
+        tag: Tag,
+        other: Tag,
+        hit: Option<(Moment, f64)>,
+    ) -> Result<(), ContactError> {
         let body = body_mut(self.world, tag.entity)?;
-        if let Some(moment) = hit {
-            // An overlap from long ago is met now; the courses must not be wound back to it.
-            body.course.restart(if moment.tick < self.now {
-                Moment::at(self.now)
-            } else {
-                moment
-            });
-            body.streak.count(self.now);
+        if let Some((moment, speed)) = hit {
+            body.course.restart(moment);
+            body.streak.count(self.now, speed, body.radius());
             self.index.set_figure(tag.entity.id(), body.figure());
         }
         // A sensor must report its dead, which is the roll call's job.

@@ -66,3 +66,14 @@ pub use layers::Layers;
 pub use query::{Nearby, inside};
 pub use shape::Shape;
 pub use space::{Grid, Space};
+
+/// Lists this layer's components for saving: `Schema::new().with(contact::components)`.
+///
+/// After a load, [`Space::find`] gives the space, and there is nothing else to call.
+#[cfg(feature = "save")]
+#[must_use]
+pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
+    schema
+        .component::<Body>("contact.body")
+        .component::<Grid>("contact.grid")
+}
