@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use anyhow::Result;
 use plotters::{
     coord::Shift,
@@ -133,19 +135,31 @@ impl Chart {
             ends.extend((line.points.last()).map(|end| (plot.backend_coord(end).1, line)));
         }
 
-        // Each name stands level with the end of its line, or as near as the others allow.
         ends.sort_by_key(|&(level, _)| level);
         let (across, down) = plot.plotting_area().get_pixel_range();
-        let mut highest = down.start;
-        for (index, &(level, line)) in ends.iter().enumerate() {
-            let lowest = down.end - LABEL_HEIGHT * (ends.len() - 1 - index) as i32;
-            let level = level.max(highest).min(lowest);
+        let levels = spaced(ends.iter().map(|&(level, _)| level).collect(), down);
+        for ((_, line), level) in ends.into_iter().zip(levels) {
             let style = font(line.colour).pos(Pos::new(HPos::Left, VPos::Center));
             page.draw_text(&line.name, &style, (across.end + 14, level))?;
-            highest = level + LABEL_HEIGHT;
         }
         Ok(page.present()?)
     }
+}
+
+/// Moves ascending levels apart, as far up as down, until names that stand at them do not overlap.
+fn spaced(levels: Vec<i32>, room: Range<i32>) -> Vec<i32> {
+    let (mut down, mut up) = (levels.clone(), levels);
+    let count = down.len();
+    for index in 1..count {
+        down[index] = down[index].max(down[index - 1] + LABEL_HEIGHT);
+        up[count - 1 - index] = up[count - 1 - index].min(up[count - index] - LABEL_HEIGHT);
+    }
+    let place = |index: usize| {
+        let highest = room.start + LABEL_HEIGHT * index as i32;
+        let lowest = room.end - LABEL_HEIGHT * (count - 1 - index) as i32;
+        down[index].midpoint(up[index]).max(highest).min(lowest)
+    };
+    (0..count).map(place).collect()
 }
 
 fn font(colour: RGBColor) -> TextStyle<'static> {

@@ -68,8 +68,10 @@ fn excuse(who: Who, part: &str, size: u64) -> Option<&'static str> {
         Who::NexosimModels if size > 100_000 => {
             Some("A NeXosim model for each entity stops at 100,000, to save memory and time.")
         }
-        Who::Desque | Who::Nexosim if size > 1_000_000 && part != "hold" => {
-            Some("desque and NeXosim stop at 1,000,000 here, to save memory and time.")
+        Who::Plain | Who::Desque | Who::Nexosim | Who::Handler
+            if size > 1_000_000 && part != "hold" =>
+        {
+            Some("Rows with a dash stop at 1,000,000, to save memory and time.")
         }
         _ => None,
     }
