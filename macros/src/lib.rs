@@ -14,7 +14,12 @@ use proc_macro::TokenStream;
 /// `From<Game> for GameKind`. A struct has one kind, a unit struct. The kind is as visible as the
 /// event, and is `#[non_exhaustive]` if an enum of events is.
 ///
-/// ```ignore
+/// ```
+/// use hecs_desk::Event;
+///
+/// #[derive(Clone, Event)]
+/// enum DoorEvent { Open, Close }
+///
 /// #[derive(Clone, Event)]
 /// enum Game {
 ///     Tick,
@@ -25,6 +30,9 @@ use proc_macro::TokenStream;
 ///     #[event(nested)]
 ///     Door(DoorEvent),
 /// }
+///
+/// assert_eq!(Game::Hit { damage: 3 }.kind(), GameKind::Hit);
+/// assert_eq!(Game::from(DoorEvent::Open).kind(), GameKind::Door(DoorEventKind::Open));
 /// ```
 ///
 /// # On a variant
