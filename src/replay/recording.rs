@@ -3,7 +3,11 @@ use std::{collections::VecDeque, fmt};
 use hecs::World;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, keyframes::Keyframes, system_events};
+use super::{
+    Error,
+    keyframes::Keyframes,
+    system_events::{self, Lifted},
+};
 use crate::{
     Event, Fired, Scheduler, Time,
     save::{self, Schema},
@@ -57,6 +61,12 @@ enum Request<I> {
     GoLive,
 }
 
+/// A seek that is on its way.
+struct Seek<E> {
+    arrival: Time,
+    carried: Vec<Lifted<E>>,
+}
+
 /// A game's start and every input since, each with its exact place among the events.
 ///
 /// `I` is your own type for what comes from outside: a click, a command, a network message.
@@ -72,8 +82,7 @@ pub struct Recording<E: Event, I> {
     applied: usize,
     /// The end while replaying. None while live, when the end is wherever the game is.
     end: Option<Place>,
-    /// The time that a seek is on its way to.
-    seeking: Option<Time>,
+    seeking: Option<Seek<E>>,
     requests: VecDeque<Request<I>>,
     /// Until this many world events have fired, a step is only the scheduler's.
     idle_until: u64,
@@ -126,7 +135,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
     /// The next steps go back to a snapshot if they need to, and then return the world's events
     /// and the inputs up to and including `time`, whatever their limit. No system event fires on
     /// the way. Those that the application has pending, such as its next frame, keep the span
-    /// they have left, provided that their entity was there at the snapshot.
+    /// they have left, provided that their entity exists at `time`.
     pub fn seek(&mut self, time: Time) {
         if let Some(Request::Seek(_)) = self.requests.back() {
             self.requests.pop_back();
@@ -209,23 +218,8 @@ impl<E: Event, I: Clone> Recording<E, I> {
             self.keyframes.take(world, scheduler, self.applied)?;
         }
         loop {
-            if let Some(arrival) = self.seeking {
-                match self.advance(world, scheduler, arrival) {
-                    Ok(Some(Step::Event(fired))) if fired.ticket.is_system() => {
-                        // These fire after the world's events of an instant, so the seek is over.
-                        if fired.time == arrival {
-                            self.seeking = None;
-                            return Ok(Some(Step::Event(fired)));
-                        }
-                    }
-                    Ok(None) => self.seeking = None,
-                    Err(error @ Error::Desync { .. }) => {
-                        self.seeking = None;
-                        return Err(error);
-                    }
-                    other => return other,
-                }
-                continue;
+            if let Some(step) = self.go_on_seeking(world, scheduler)? {
+                return Ok(Some(step));
             }
             match self.requests.pop_front() {
                 Some(Request::Input(input)) => return self.record(scheduler, input).map(Some),
@@ -243,6 +237,31 @@ impl<E: Event, I: Clone> Recording<E, I> {
                 }
             }
         }
+    }
+
+    /// The next step on the way of a seek. None once there is no seek.
+    fn go_on_seeking(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<Option<Step<E, I>>, Error> {
+        while let Some(arrival) = self.seeking.as_ref().map(|seek| seek.arrival) {
+            let result = self.advance(world, scheduler, arrival);
+            match &result {
+                Ok(Some(Step::Event(fired))) if fired.ticket.is_system() => continue,
+                Ok(None) | Err(Error::Desync { .. }) => {
+                    let carried = self
+                        .seeking
+                        .take()
+                        .into_iter()
+                        .flat_map(|seek| seek.carried);
+                    system_events::put_back(carried, world, scheduler)?;
+                }
+                _ => {}
+            }
+            return result;
+        }
+        Ok(None)
     }
 
     /// The next recorded input or event that is due by `limit`.
@@ -325,8 +344,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
             self.applied = from.inputs;
         }
         self.end = Some(end);
-        self.seeking = Some(arrival);
-        system_events::put_back(carried, arrival, world, scheduler)?;
+        self.seeking = Some(Seek { arrival, carried });
         Ok(jump)
     }
 
@@ -376,7 +394,7 @@ impl<E: Event, I> Recording<E, I> {
 
     /// The memory that counts against the [budget](Self::set_budget).
     ///
-    /// The heap that components own is estimated, from the encoded size of a sample of them.
+    /// The heap that components own is estimated, from what a sample of them serialises.
     pub fn snapshot_bytes(&self) -> usize {
         self.keyframes.bytes()
     }

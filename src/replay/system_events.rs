@@ -5,7 +5,7 @@
 
 use hecs::{Entity, World};
 
-use crate::{Event, Scheduled, Scheduler, Span, Time};
+use crate::{Event, Scheduled, Scheduler, Span};
 
 pub(super) struct Lifted<E> {
     entity: Entity,
@@ -40,16 +40,15 @@ pub(super) fn lift<E: Event>(world: &mut World, scheduler: &mut Scheduler<E>) ->
     found.into_iter().map(|(_, lifted)| lifted).collect()
 }
 
-/// Schedules them again, each with the span that it had left, counted from `arrival`.
+/// Schedules them again, each with the span that it had left.
 pub(super) fn put_back<E: Event>(
-    events: Vec<Lifted<E>>,
-    arrival: Time,
+    events: impl Iterator<Item = Lifted<E>>,
     world: &mut World,
     scheduler: &mut Scheduler<E>,
 ) -> Result<(), crate::Error> {
     scheduler.end_handling();
     for lifted in events {
-        let first = (arrival + lifted.left) - scheduler.now();
+        let first = lifted.left;
         // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
         let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(lifted.entity) else {
             continue;

@@ -13,7 +13,9 @@ use serde::{
     de::{self, DeserializeOwned, IgnoredAny, SeqAccess, Visitor},
 };
 
-/// How many rows of a column are encoded to guess how much heap they all own.
+use super::size;
+
+/// How many rows of a column are measured to guess how much heap they all own.
 const SAMPLED_ROWS: usize = 32;
 
 type ReadColumn = fn(
@@ -104,14 +106,10 @@ impl<T: Component + Clone + Serialize> Column for Saved<T> {
         if !mem::needs_drop::<T>() || self.0.is_empty() {
             return inline;
         }
-        // The heap that a value owns cannot be seen, so its encoded size stands in for it.
+        // The heap that a value owns cannot be seen, so all that it serialises counts as heap.
         let sample = self.0.iter().step_by(self.0.len().div_ceil(SAMPLED_ROWS));
         let sampled = sample.len();
-        let size = postcard::ser_flavors::Size::default;
-        let encoded: usize = sample
-            .filter_map(|row| postcard::serialize_with_flavor::<_, _, usize>(row, size()).ok())
-            .sum();
-        inline + encoded / sampled * self.0.len()
+        inline + sample.map(size::measure).sum::<usize>() / sampled * self.0.len()
     }
 
     fn declare(&self, batch: &mut ColumnBatchType) {

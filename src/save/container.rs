@@ -170,10 +170,13 @@ fn decode_json<'de, S: DeserializeSeed<'de>>(
         file: String,
         checksum: Option<String>,
     }
-    let header: Header = serde_json::from_slice(text).map_err(|error| match error.is_eof() {
-        true => Error::Truncated,
-        false => Error::invalid(error),
-    })?;
+    // A cut in the middle of a number is reported as a bad number.
+    let ends_in_number = matches!(text.last(), Some(b'.' | b'-' | b'+' | b'e'));
+    let header: Header = match serde_json::from_slice(text) {
+        Ok(header) => header,
+        Err(error) if error.is_eof() || ends_in_number => return Err(Error::Truncated),
+        Err(error) => return Err(Error::invalid(error)),
+    };
     content.check(header.file.as_bytes())?;
     // The content goes before the checksum, since its errors say more about an edit.
     let value = serde_json::Deserializer::from_slice(text).deserialize_map(JsonContent(seed));

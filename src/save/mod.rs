@@ -45,6 +45,7 @@ pub(crate) mod file;
 pub(crate) mod floats;
 pub(crate) mod read;
 mod schema;
+mod size;
 mod snapshot;
 mod table;
 mod write;

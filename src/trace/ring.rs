@@ -79,9 +79,13 @@ impl<E: Event> Trace<E> {
         let (effects, next) = (scheduler.last_effects(), scheduler.next_order());
         match self.entries.back_mut() {
             Some(last) if last.number + 1 == number && last.time <= fired.time => {
-                // After a rollback its handler did not run again, so what is known of it stands.
-                if !rolled_back && !effects.is_empty() {
+                if rolled_back {
+                    // Its handler did not run again, so what is known of it stands.
+                } else if (1..=last.effects.start).contains(&effects.start) {
                     last.effects = effects;
+                } else {
+                    // The scheduler was restored since, and has forgotten what that event did.
+                    self.known_from = next;
                 }
             }
             _ => {
@@ -90,7 +94,8 @@ impl<E: Event> Trace<E> {
             }
         }
         if self.entries.len() == self.capacity {
-            self.known_from = self.entries.pop_front().map_or(next, |old| old.effects.end);
+            let dropped = self.entries.pop_front().map_or(next, |old| old.effects.end);
+            self.known_from = self.known_from.max(dropped);
         }
         self.entries.push_back(Entry {
             number,
@@ -137,9 +142,15 @@ impl<E: Event> Trace<E> {
         let index = self
             .entries
             .partition_point(|entry| entry.effects.end <= order);
+        // The newest event may have taken the last order number before it was recorded.
+        let may_be_rearmed = || {
+            let newest = self.entries.back();
+            newest.is_some_and(|newest| newest.effects.start == order + 1)
+                && self.find(ticket).is_none()
+        };
         match self.entries.get(index).filter(|_| !ticket.is_system()) {
             Some(entry) if entry.effects.contains(&order) => Cause::Event(entry),
-            Some(_) if order >= self.known_from => Cause::Outside,
+            Some(_) if order >= self.known_from && !may_be_rearmed() => Cause::Outside,
             _ => Cause::Unknown,
         }
     }

@@ -15,7 +15,7 @@ pub(crate) struct Exact<T>(pub(crate) T);
 impl<T: Serialize> Serialize for Exact<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match serializer.is_human_readable() {
-            true => self.0.serialize(ser::Text(serializer)),
+            true => self.0.serialize(ser::Text::<S>(serializer)),
             false => self.0.serialize(serializer),
         }
     }

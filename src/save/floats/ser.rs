@@ -3,7 +3,17 @@ use serde::{Serialize, Serializer, ser};
 use super::{ESCAPE, Exact, Special};
 
 /// A serialiser, or one of its helpers, that passes on everything but what text would spoil.
-pub(super) struct Text<S>(pub(super) S);
+///
+/// `IN_SOME` is for a value that JSON writes in the place of the `Some` around it.
+pub(super) struct Text<S, const IN_SOME: bool = false>(pub(super) S);
+
+struct Inner<T, const IN_SOME: bool>(T);
+
+impl<T: Serialize, const IN_SOME: bool> Serialize for Inner<T, IN_SOME> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(Text::<S, IN_SOME>(serializer))
+    }
+}
 
 macro_rules! pass_on {
     ($($method:ident($($argument:ident: $type:ty),*);)*) => {$(
@@ -13,13 +23,26 @@ macro_rules! pass_on {
     )*};
 }
 
-macro_rules! wrap_value {
+macro_rules! nulls {
     ($($method:ident($($argument:ident: $type:ty),*);)*) => {$(
+        fn $method(self, $($argument: $type),*) -> Result<S::Ok, S::Error> {
+            match IN_SOME {
+                true => Err(ser::Error::custom(
+                    "a `Some` that holds `None` or a unit would come back from text as `None`",
+                )),
+                false => self.0.$method($($argument),*),
+            }
+        }
+    )*};
+}
+
+macro_rules! wrap_value {
+    ($($method:ident($($argument:ident: $type:ty),*), $in_some:tt;)*) => {$(
         fn $method<T>(self, $($argument: $type,)* value: &T) -> Result<S::Ok, S::Error>
         where
             T: Serialize + ?Sized,
         {
-            self.0.$method($($argument,)* &Exact(value))
+            self.0.$method($($argument,)* &Inner::<_, $in_some>(value))
         }
     )*};
 }
@@ -36,7 +59,7 @@ macro_rules! wrap_helper {
 
 type Name = &'static str;
 
-impl<S: Serializer> Serializer for Text<S> {
+impl<S: Serializer, const IN_SOME: bool> Serializer for Text<S, IN_SOME> {
     type Ok = S::Ok;
     type Error = S::Error;
 
@@ -79,16 +102,19 @@ impl<S: Serializer> Serializer for Text<S> {
         serialize_u128(value: u128);
         serialize_char(value: char);
         serialize_bytes(value: &[u8]);
-        serialize_none();
-        serialize_unit();
-        serialize_unit_struct(name: Name);
         serialize_unit_variant(name: Name, index: u32, variant: Name);
     }
 
+    nulls! {
+        serialize_none();
+        serialize_unit();
+        serialize_unit_struct(name: Name);
+    }
+
     wrap_value! {
-        serialize_some();
-        serialize_newtype_struct(name: Name);
-        serialize_newtype_variant(name: Name, index: u32, variant: Name);
+        serialize_some(), true;
+        serialize_newtype_struct(name: Name), IN_SOME;
+        serialize_newtype_variant(name: Name, index: u32, variant: Name), false;
     }
 
     wrap_helper! {
