@@ -1,3 +1,5 @@
-//! The demo.
+//! Runs the demo. `--help` lists the scenes and the options.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    hecs_desk_demo::run(std::env::args_os())
+}

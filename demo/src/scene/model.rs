@@ -107,6 +107,11 @@ pub trait Model: Sized + 'static {
     fn switch_loop(&self, _world: &World, _to: Loop) -> Option<Message<Self::Event>> {
         None
     }
+
+    /// Which loop is running. Under the continuous one, the visualizer counts every entity as visited.
+    fn running_loop(&self, _world: &World) -> Loop {
+        Loop::Discrete
+    }
 }
 
 /// The one entity that has a `T`.

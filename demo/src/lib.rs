@@ -1,0 +1,60 @@
+//! The demo of hecs-desk: a shell that runs any [`scene`] in a window or headless, and the [`scenes`].
+
+mod cli;
+mod console;
+mod headless;
+pub mod paint;
+mod platform;
+mod registry;
+pub mod scene;
+pub mod scenes;
+mod session;
+mod visualizer;
+mod window;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+pub use egui_macroquad::egui;
+
+use crate::cli::{Options, Usage};
+use crate::session::Summary;
+
+/// Runs the demo with these arguments, of which the first is the program's name.
+pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let options = Options::parse_from(args);
+    ExitCode::from(start(options).unwrap_or_else(|error| conclude(Err(error), false)))
+}
+
+/// The names of all scenes.
+pub fn scene_names() -> impl Iterator<Item = &'static str> {
+    scenes::SCENES.iter().map(|scene| scene.name)
+}
+
+fn start(options: Options) -> Result<u8> {
+    options.check_outputs()?;
+    let scene = registry::choose(&options)?;
+    if options.headless {
+        return Ok(conclude((scene.headless)(&options), options.json));
+    }
+    window::open((scene.stage)(&options)?, options);
+    Ok(0)
+}
+
+/// Prints how a run ended, and returns the exit status.
+fn conclude(outcome: Result<Summary>, json: bool) -> u8 {
+    let printed = outcome.and_then(|summary| {
+        let text = if json {
+            summary.to_json()
+        } else {
+            summary.to_string()
+        };
+        Ok(writeln!(io::stdout(), "{text}")?)
+    });
+    let Err(error) = printed else { return 0 };
+    eprintln!("error: {error:#}");
+    if error.is::<Usage>() { 2 } else { 1 }
+}

@@ -1,0 +1,81 @@
+//! What the visualizer draws over the world. Each part stops at a count that still reads as a picture.
+
+use hecs_desk::Span;
+use hecs_desk::hecs::Entity;
+
+use super::Probe;
+use crate::egui::Align2;
+use crate::paint::{Painter, palette};
+
+const MOST_RINGS: usize = 1_000;
+const MOST_ARROWS: usize = 60;
+/// How many of the newest events are searched for messages.
+const MOST_SEARCHED: usize = 20_000;
+/// Wall seconds that an arrow lasts.
+const ARROW_LIFE: f64 = 0.5;
+
+/// A ring where the last event left each entity, tied to where it is predicted to be.
+pub(super) fn stored_positions(painter: &mut Painter, probe: &dyn Probe) {
+    let (visible, scale) = (painter.visible(), painter.scale());
+    let places = probe
+        .world()
+        .iter()
+        .filter_map(|entity| probe.place(entity));
+    let shown = places.filter(|place| {
+        let gap = (place.at[0] - place.stored[0]).abs() + (place.at[1] - place.stored[1]).abs();
+        gap * scale > 2.0 && place.radius * scale > 2.0 && visible.reaches(place.at, place.radius)
+    });
+    let colour = palette::TEXT.gamma_multiply(0.35);
+    for place in shown.take(MOST_RINGS) {
+        painter.ring(place.stored, place.radius, 1.0, colour);
+        painter.line(place.stored, place.at, 1.0, colour);
+    }
+}
+
+/// A fading arrow for each message that one entity has lately sent another.
+pub(super) fn messages(painter: &mut Painter, probe: &dyn Probe, speed: f64) {
+    let (now, life, visible) = (
+        probe.now(),
+        Span::from_secs_f64(ARROW_LIFE * speed),
+        painter.visible(),
+    );
+    let recent = probe
+        .past()
+        .take(MOST_SEARCHED)
+        .take_while(|mark| now - mark.time < life);
+    let arrows = recent.filter_map(|mark| {
+        let (from, to) = (
+            probe.place_of(mark.sender()?)?,
+            probe.place_of(mark.entity)?,
+        );
+        visible
+            .reaches(to.at, to.radius)
+            .then_some((from, to, (now - mark.time).ratio(life)))
+    });
+    for (from, to, age) in arrows.take(MOST_ARROWS) {
+        let length = (to.at[0] - from.at[0]).hypot(to.at[1] - from.at[1]);
+        if length > from.radius + to.radius {
+            let along = |distance: f64| {
+                [0, 1].map(|axis| from.at[axis] + (to.at[axis] - from.at[axis]) * distance / length)
+            };
+            let colour = palette::PURPLE.gamma_multiply(0.85 * (1.0 - age as f32));
+            painter.arrow(along(from.radius), along(length - to.radius), 1.5, colour);
+        }
+    }
+}
+
+pub(super) fn selection(painter: &mut Painter, probe: &dyn Probe, entity: Entity) {
+    let Some(place) = probe.place_of(entity) else {
+        return;
+    };
+    let radius = place.radius + 4.0 / painter.scale();
+    painter.ring(place.at, radius, 2.0, palette::YELLOW);
+    let above = [place.at[0], place.at[1] + radius + 2.0 / painter.scale()];
+    painter.text(
+        above,
+        Align2::CENTER_BOTTOM,
+        probe.label(entity),
+        12.0,
+        palette::YELLOW,
+    );
+}

@@ -1,0 +1,65 @@
+use hecs_desk::hecs::{Entity, EntityRef, World};
+use hecs_desk::monitor::Usage;
+use hecs_desk::{Span, Ticket, Time};
+
+use crate::scene::Place;
+
+/// What the visualizer reads of a running scene. Kinds are numbers here, so that it is compiled once for all.
+pub(crate) trait Probe {
+    fn now(&self) -> Time;
+    fn world(&self) -> &World;
+    /// Whether the continuous loop is visiting every entity.
+    fn is_sweeping(&self) -> bool;
+    /// Such as "ball 7".
+    fn label(&self, entity: Entity) -> String;
+    fn place(&self, entity: EntityRef<'_>) -> Option<Place>;
+    fn kind_name(&self, kind: usize) -> String;
+    fn sampling_rate(&self, entity: Entity) -> Option<f64>;
+    /// The world events that have fired, newest first.
+    fn past(&self) -> Box<dyn Iterator<Item = Mark> + '_>;
+    /// The event with this ticket if it has fired, and then its causes.
+    fn chain(&self, ticket: Ticket) -> Box<dyn Iterator<Item = Mark> + '_>;
+    fn came_from_outside(&self, ticket: Ticket) -> bool;
+    /// An entity's `Scheduled`, in firing order.
+    fn pending(&self, entity: Entity) -> Vec<PendingMark>;
+    /// It visits every entity.
+    fn kinds(&self) -> Vec<KindRow>;
+    /// The latest frames, newest first.
+    fn frames(&self) -> Box<dyn Iterator<Item = Usage> + '_>;
+    fn total(&self) -> Usage;
+
+    fn place_of(&self, entity: Entity) -> Option<Place> {
+        self.place(self.world().entity(entity).ok()?)
+    }
+}
+
+/// One event, fired or pending.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mark {
+    pub(crate) time: Time,
+    pub(crate) entity: Entity,
+    pub(crate) source: Option<Entity>,
+    pub(crate) ticket: Ticket,
+    pub(crate) kind: usize,
+}
+
+impl Mark {
+    /// Who sent it, if that was another entity.
+    pub(crate) fn sender(&self) -> Option<Entity> {
+        self.source.filter(|&source| source != self.entity)
+    }
+}
+
+pub(crate) struct PendingMark {
+    pub(crate) mark: Mark,
+    /// The event with its payload.
+    pub(crate) text: String,
+    pub(crate) period: Option<Span>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct KindRow {
+    pub(crate) fired: u64,
+    pub(crate) seconds: f64,
+    pub(crate) pending: usize,
+}

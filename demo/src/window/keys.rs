@@ -1,0 +1,99 @@
+//! The keys. Those that the shell does not use go to the scene.
+
+use super::desk::Desk;
+use super::stage::{Order, State};
+use crate::egui::{Context, Event, Key};
+use crate::scene::Input;
+use crate::session::Pace;
+
+/// The shell's keys, for the line of help.
+pub(super) const HELP: [(&str, &str); 9] = [
+    ("Space", "pause"),
+    (".", "step one event"),
+    ("- =", "slower, faster"),
+    ("0", "speed 1"),
+    ("V", "visualizer"),
+    ("`", "console"),
+    ("Home", "fit"),
+    ("Ctrl+S", "save"),
+    ("Ctrl+L", "load"),
+];
+
+const SPEEDS: [f64; 16] = [
+    0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0,
+];
+
+pub(super) fn slower(pace: Pace) -> Pace {
+    Pace {
+        speed: SPEEDS
+            .into_iter()
+            .rfind(|&speed| speed < pace.speed)
+            .unwrap_or(pace.speed),
+        ..pace
+    }
+}
+
+pub(super) fn faster(pace: Pace) -> Pace {
+    Pace {
+        speed: SPEEDS
+            .into_iter()
+            .find(|&speed| speed > pace.speed)
+            .unwrap_or(pace.speed),
+        ..pace
+    }
+}
+
+pub(super) fn read(context: &Context, state: &State, desk: &mut Desk) {
+    // Several keys may come in one frame, and each acts on what the last one left.
+    let mut pace = state.pace;
+    for event in context.input(|input| input.events.clone()) {
+        let Event::Key {
+            key,
+            pressed,
+            repeat,
+            modifiers,
+            ..
+        } = event
+        else {
+            continue;
+        };
+        if !pressed {
+            desk.stage.input(Input::Released(key));
+            continue;
+        }
+        let is_typing = desk.terminal.open || context.wants_keyboard_input();
+        match key {
+            _ if repeat && !matches!(key, Key::Period | Key::Minus | Key::Equals) => {}
+            Key::S if modifiers.command => desk.orders.push(Order::QuickSave),
+            Key::L if modifiers.command => desk.orders.push(Order::QuickLoad),
+            Key::R if modifiers.command => desk.orders.push(Order::Restart),
+            Key::Q if modifiers.command => desk.orders.push(Order::Quit),
+            Key::Backtick => desk.terminal.open ^= true,
+            Key::Escape if desk.terminal.open => desk.terminal.open = false,
+            _ if is_typing || modifiers.command => {}
+            Key::Escape => {
+                desk.visualizer.select(None);
+                desk.stage.input(Input::Pressed(key));
+            }
+            Key::V => desk.visualizer.open ^= true,
+            Key::Home => desk.viewport.look_at(None),
+            Key::Period => {
+                pace.paused = true;
+                desk.orders.push(Order::StepOne);
+            }
+            Key::Space | Key::Minus | Key::Equals | Key::Num0 => {
+                pace = match key {
+                    Key::Space => Pace {
+                        paused: !pace.paused,
+                        ..pace
+                    },
+                    Key::Minus => slower(pace),
+                    Key::Equals => faster(pace),
+                    _ => Pace { speed: 1.0, ..pace },
+                };
+                desk.orders.push(Order::SetPace(pace));
+            }
+            _ => desk.stage.input(Input::Pressed(key)),
+        }
+    }
+}

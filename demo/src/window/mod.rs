@@ -1,0 +1,117 @@
+//! The window: macroquad presents each frame that the scene's calendar asks for.
+
+mod bars;
+mod desk;
+mod keys;
+mod live;
+mod stage;
+mod terminal;
+pub(crate) mod theme;
+mod viewport;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+pub(crate) use live::stage;
+use macroquad::conf::{Conf, UpdateTrigger};
+use macroquad::miniquad::{self, conf::Platform};
+use macroquad::prelude::{
+    clear_background, get_screen_data, is_quit_requested, next_frame, prevent_quit,
+};
+pub(crate) use stage::Stage;
+
+use self::desk::Desk;
+use crate::cli::Options;
+use crate::paint::{Painter, palette};
+use crate::platform;
+
+pub(crate) fn open(stage: Box<dyn Stage>, options: Options) {
+    // miniquad tells of a missing display only by a panic.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {
+        eprintln!("error: cannot open a window: there is no display, or it has no OpenGL");
+        eprintln!("To run without one, add --headless.");
+        platform::exit(1);
+    }));
+    macroquad::Window::from_config(configuration(), async move {
+        std::panic::set_hook(usual_hook);
+        platform::exit(run(stage, options).await);
+    });
+}
+
+async fn run(stage: Box<dyn Stage>, options: Options) -> u8 {
+    let has_results =
+        options.json || options.seconds.is_some() || options.outputs().next().is_some();
+    if has_results {
+        prevent_quit();
+    }
+    egui_macroquad::cfg(theme::apply);
+    let mut desk = Desk::new(stage, options, has_results);
+    loop {
+        desk.stage.run_to_frame();
+        let [red, green, blue, alpha] = palette::BACKGROUND.to_array();
+        clear_background(macroquad::color::Color::from_rgba(red, green, blue, alpha));
+        egui_macroquad::ui(|context| desk.show(context));
+        egui_macroquad::draw();
+        if desk.is_done() || is_quit_requested() {
+            break;
+        }
+        if !desk.end_frame() {
+            miniquad::window::schedule_update();
+        }
+        next_frame().await;
+    }
+    if !has_results {
+        return 0;
+    }
+    let pictured = desk
+        .options
+        .screenshot
+        .as_deref()
+        .map_or(Ok(()), screenshot);
+    let summary = desk.stage.finish(&desk.options);
+    crate::conclude(pictured.and(summary), desk.options.json)
+}
+
+fn configuration() -> Conf {
+    let window = miniquad::conf::Conf {
+        window_title: "hecs-desk".to_owned(),
+        window_width: 1280,
+        window_height: 800,
+        high_dpi: true,
+        platform: Platform {
+            // The calendar paces the frames, not the display.
+            swap_interval: Some(0),
+            // Unless another frame is asked for, the window waits for input at no cost.
+            blocking_event_loop: !platform::IS_BROWSER,
+            ..Platform::default()
+        },
+        ..Default::default()
+    };
+    let any_input = UpdateTrigger {
+        key_down: true,
+        mouse_down: true,
+        mouse_up: true,
+        mouse_motion: true,
+        mouse_wheel: true,
+        touch: true,
+        specific_key: None,
+    };
+    Conf {
+        miniquad_conf: window,
+        update_on: Some(any_input),
+        draw_call_vertex_capacity: Painter::VERTICES,
+        draw_call_index_capacity: Painter::INDICES,
+        ..Conf::default()
+    }
+}
+
+fn screenshot(path: &Path) -> Result<()> {
+    let screen = get_screen_data();
+    let (width, height) = (u32::from(screen.width), u32::from(screen.height));
+    let pixels = image::RgbaImage::from_raw(width, height, screen.bytes)
+        .context("the screen cannot be read")?;
+    let picture = image::DynamicImage::from(pixels).flipv().into_rgb8();
+    let saved = picture.save_with_format(path, image::ImageFormat::Png);
+    saved.with_context(|| format!("cannot write {}", path.display()))
+}

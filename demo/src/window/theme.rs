@@ -1,0 +1,88 @@
+//! The look of the panels, and small widgets that several of them use.
+
+use crate::egui::{
+    self, Color32, Context, FontId, Margin, RichText, Stroke, TextStyle, Ui, Visuals, vec2,
+};
+use crate::paint::palette;
+use crate::platform;
+
+/// The width of the panels on the right.
+pub(crate) const SIDE_WIDTH: f32 = 320.0;
+
+pub(crate) fn apply(context: &Context) {
+    let mut visuals = Visuals::dark();
+    visuals.panel_fill = palette::SURFACE;
+    visuals.window_fill = palette::SURFACE;
+    visuals.window_stroke = Stroke::new(1.0, palette::FAINT);
+    visuals.extreme_bg_color = palette::BACKGROUND;
+    visuals.faint_bg_color = palette::FAINT.gamma_multiply(0.4);
+    visuals.selection.bg_fill = Color32::from_rgb(38, 88, 150);
+    visuals.selection.stroke = Stroke::new(1.0, palette::TEXT);
+    visuals.slider_trailing_fill = true;
+    let widgets = &mut visuals.widgets;
+    widgets.noninteractive.bg_stroke.color = palette::FAINT;
+    widgets.noninteractive.fg_stroke.color = Color32::from_rgb(192, 200, 215);
+    widgets.inactive.fg_stroke.color = palette::TEXT;
+    let lit = palette::FAINT.lerp_to_gamma(palette::WALL, 0.4);
+    for (state, fill) in [
+        (&mut widgets.inactive, palette::FAINT),
+        (&mut widgets.hovered, lit),
+        (&mut widgets.open, lit),
+    ] {
+        state.bg_fill = fill;
+        state.weak_bg_fill = fill;
+    }
+    context.options_mut(|options| options.line_scroll_speed = platform::SCROLL_SPEED);
+    context.set_theme(egui::Theme::Dark);
+    context.style_mut(|style| {
+        style.visuals = visuals;
+        // An animation would keep the window awake.
+        style.animation_time = 0.0;
+        style.interaction.selectable_labels = false;
+        style.spacing.button_padding = vec2(7.0, 3.0);
+        style
+            .text_styles
+            .insert(TextStyle::Body, FontId::proportional(13.5));
+        style
+            .text_styles
+            .insert(TextStyle::Button, FontId::proportional(13.5));
+        style
+            .text_styles
+            .insert(TextStyle::Small, FontId::proportional(11.5));
+        style
+            .text_styles
+            .insert(TextStyle::Heading, FontId::proportional(16.0));
+    });
+}
+
+/// The background and margin of a panel.
+pub(crate) fn panel() -> egui::Frame {
+    egui::Frame::new()
+        .fill(palette::SURFACE)
+        .inner_margin(Margin::symmetric(10, 6))
+}
+
+/// The title of a part of the side panel.
+pub(crate) fn section(ui: &mut Ui, name: &str) {
+    ui.separator();
+    ui.label(title(name));
+}
+
+pub(crate) fn title(text: impl Into<String>) -> RichText {
+    RichText::new(text).color(palette::TEXT).size(14.5)
+}
+
+/// Small, quiet text.
+pub(crate) fn note(text: impl Into<String>) -> RichText {
+    RichText::new(text).small().color(palette::MUTED)
+}
+
+/// A count with its thousands set apart.
+pub(crate) fn count(value: impl TryInto<u64>) -> String {
+    indicatif::HumanCount(value.try_into().unwrap_or(u64::MAX)).to_string()
+}
+
+/// The factor to zoom by, for so many points of the wheel.
+pub(crate) fn zoom(wheel: f32) -> f64 {
+    f64::from(wheel / 200.0).clamp(-1.5, 1.5).exp()
+}
