@@ -183,7 +183,8 @@ impl Calendar {
     /// Allocates when the number of entries peaks, and enough that nothing else has to.
     #[cold]
     fn reserve(&mut self) {
-        self.reserved = self.len + self.len / 64 + 16;
+        // Doubling keeps late peaks rare; in a large calendar it would waste too much.
+        self.reserved = self.len + (self.len / 64).max(self.len.clamp(16, 8192));
         self.spares.reserve(self.reserved);
         let room = self.reserved.next_power_of_two();
         let most_open = room.min((1 + MOVES_PER_ENTRY) * MAX_OPENING + 1);

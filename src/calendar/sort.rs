@@ -30,7 +30,7 @@ impl Sorter {
 
     /// The entries come from buckets in rising order, none of more than `largest`.
     pub(super) fn sort(&mut self, entries: &mut [Entry], largest: usize) {
-        if largest <= FEW || entries.is_sorted_by_key(Entry::key) {
+        if largest <= 3 || entries.len() <= 6 || entries.is_sorted_by_key(Entry::key) {
             entries.reverse();
         } else {
             self.presort(entries);

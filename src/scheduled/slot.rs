@@ -139,6 +139,12 @@ impl Tag {
         self.0 &= !u64::from(Rank::STAMP_MASK);
     }
 
+    /// Whether this is that event, and is neither periodic nor detailed.
+    #[inline]
+    pub(crate) fn is_one_off(self, ticket: Ticket) -> bool {
+        self.0 & (!0xff | Self::PERIODIC | Self::DETAILED) == ticket.bits() << 8
+    }
+
     #[inline]
     pub(crate) fn is_periodic(self) -> bool {
         self.0 & Self::PERIODIC != 0

@@ -30,6 +30,20 @@ impl<E: Event> Scheduled<E> {
         self.rare_mut().clock = Some(clock);
     }
 
+    /// Whether it holds nothing at all, as after its only event has fired.
+    #[inline]
+    pub(crate) fn is_blank(&self) -> bool {
+        self.rare.is_none() && self.inline.is_empty()
+    }
+
+    /// Inserts a one-off event into a blank component.
+    #[inline(always)]
+    pub(crate) fn insert_first(&mut self, timer: Timer<E>) {
+        // Tells the compiler which slot is written, so the store need not wait for a load.
+        self.inline.clear();
+        self.inline.push(Slot::pack(timer).0);
+    }
+
     #[inline(always)]
     pub(crate) fn insert(&mut self, timer: Timer<E>) {
         let (slot, detail) = Slot::pack(timer);
@@ -159,6 +173,18 @@ impl<E: Event> Scheduled<E> {
         time: Time,
         next_ticket: impl FnOnce() -> Ticket,
     ) -> Option<Firing<E>> {
+        // The usual case, with every address known in advance.
+        if let [slot] = &self.inline[..]
+            && slot.tag.is_one_off(ticket)
+            && slot.due == time
+        {
+            let Slot { source, event, .. } = self.inline.pop()?;
+            return Some(Firing {
+                source,
+                event,
+                rearmed: None,
+            });
+        }
         let Some(index) = self
             .inline_index(ticket)
             .filter(|&index| !self.inline[index].tag.is_detailed())

@@ -174,7 +174,8 @@ impl<E: Event> Scheduler<E> {
                 timer.start(Span::ZERO, ledger.run.now, scheduled.own_clock());
             }
             timer.ticket = ledger.run.ticket(timer.ticket.is_system());
-            ledger.schedule(entity, scheduled, timer);
+            ledger.schedule(entity, &timer);
+            scheduled.insert(timer);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use hecs::Entity;
 use crate::calendar::{Calendar, Entry};
 use crate::scheduled::Timer;
 use crate::ticket::Rank;
-use crate::{Event, Scheduled, Ticket, Time};
+use crate::{Event, Ticket, Time};
 
 /// All that a checkpoint holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,20 +90,13 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    /// Makes an event pending that has just been given its ticket.
+    /// Indexes an event that has just been given its ticket.
     #[inline(always)]
-    pub(super) fn schedule<E: Event>(
-        &mut self,
-        entity: Entity,
-        scheduled: &mut Scheduled<E>,
-        timer: Timer<E>,
-    ) {
+    pub(super) fn schedule<E: Event>(&mut self, entity: Entity, timer: &Timer<E>) {
         if timer.due == self.run.now && self.run.source.is_some() && !timer.ticket.is_system() {
             self.run.instant_count = self.run.instant_count.saturating_add(1);
         }
-        let (due, rank) = (timer.due, Rank::new(timer.ticket, &timer.event));
-        scheduled.insert(timer);
-        self.index(entity, due, rank);
+        self.index(entity, timer.due, Rank::new(timer.ticket, &timer.event));
     }
 
     #[inline(always)]

@@ -110,15 +110,18 @@ impl<'a, E: Event> Timers<'a, E> {
     /// Fires `event` once, after `delay`, in place of any of its kind.
     #[inline]
     pub fn set_after(&mut self, delay: impl Into<Span>, event: impl Into<E>) {
-        let timer = self.timer(delay.into(), self.own_clock.unwrap_or(true), event.into());
-        self.replace(timer);
+        self.once(
+            delay.into(),
+            self.own_clock.unwrap_or(true),
+            true,
+            event.into(),
+        );
     }
 
     /// Fires `event` once, at `time`, in place of any of its kind.
     #[inline]
     pub fn set_at(&mut self, time: Time, event: impl Into<E>) {
-        let timer = self.timer(time - self.now(), false, event.into());
-        self.replace(timer);
+        self.once(time - self.now(), false, true, event.into());
     }
 
     /// Fires `event` after `first` and then every `period`, in place of any of its kind.
@@ -178,15 +181,18 @@ impl<'a, E: Event> Timers<'a, E> {
     /// Sends a message that is due after `delay`.
     #[inline]
     pub fn send_after(&mut self, delay: impl Into<Span>, event: impl Into<E>) -> Ticket {
-        let timer = self.timer(delay.into(), self.own_clock.unwrap_or(false), event.into());
-        self.add(timer)
+        self.once(
+            delay.into(),
+            self.own_clock.unwrap_or(false),
+            false,
+            event.into(),
+        )
     }
 
     /// Sends a message that is due at `time`.
     #[inline]
     pub fn send_at(&mut self, time: Time, event: impl Into<E>) -> Ticket {
-        let timer = self.timer(time - self.now(), false, event.into());
-        self.add(timer)
+        self.once(time - self.now(), false, false, event.into())
     }
 
     /// Removes the timers and messages of this kind, and returns their number. They never fire,
@@ -259,11 +265,10 @@ impl<'a, E: Event> Timers<'a, E> {
         if period == Span::ZERO {
             return Err(Error::ZeroPeriod {});
         }
-        if repeats == Some(0) {
-            self.cancel(event.kind());
-        } else {
+        self.cancel(event.kind());
+        if repeats != Some(0) {
             let timer = self.timer(first, self.own_clock.unwrap_or(true), event);
-            self.replace(Timer {
+            self.add(Timer {
                 period: Some(period),
                 repeats,
                 ..timer
@@ -272,11 +277,33 @@ impl<'a, E: Event> Timers<'a, E> {
         Ok(())
     }
 
-    /// A one-off event, with the next ticket.
+    #[inline(always)]
+    fn once(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
+        if !self.scheduled.is_blank() {
+            return self.once_more(delay, own_clock, replaces, event);
+        }
+        // The usual case: no clock to read, nothing to cancel, and room.
+        let timer = self.timer(delay, own_clock, event);
+        let ticket = timer.ticket;
+        self.ledger.schedule(self.entity, &timer);
+        self.scheduled.insert_first(timer);
+        ticket
+    }
+
+    #[inline(never)]
+    fn once_more(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
+        if replaces {
+            self.cancel(event.kind());
+        }
+        let timer = self.timer(delay, own_clock, event);
+        self.add(timer)
+    }
+
+    /// A one-off event with the next ticket, due as if no rate had been set.
     #[inline(always)]
     fn timer(&mut self, delay: Span, own_clock: bool, event: E) -> Timer<E> {
-        let mut timer = Timer {
-            due: Time::NEVER,
+        Timer {
+            due: self.now() + delay,
             ticket: self.ledger.run.ticket(event.is_system()),
             source: self.source,
             span: delay,
@@ -285,21 +312,15 @@ impl<'a, E: Event> Timers<'a, E> {
             period: None,
             repeats: None,
             event,
-        };
-        timer.start(delay, self.now(), self.scheduled.own_clock());
-        timer
+        }
     }
 
     #[inline(always)]
-    fn replace(&mut self, timer: Timer<E>) {
-        self.cancel(timer.event.kind());
-        self.add(timer);
-    }
-
-    #[inline(always)]
-    fn add(&mut self, timer: Timer<E>) -> Ticket {
+    fn add(&mut self, mut timer: Timer<E>) -> Ticket {
+        timer.start(timer.span, self.now(), self.scheduled.own_clock());
         let ticket = timer.ticket;
-        self.ledger.schedule(self.entity, self.scheduled, timer);
+        self.ledger.schedule(self.entity, &timer);
+        self.scheduled.insert(timer);
         ticket
     }
 }
