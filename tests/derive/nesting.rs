@@ -134,3 +134,22 @@ fn generic_events_nest_and_are_nested() {
     let door: Office<()> = carried(DoorEvent::Open);
     assert_eq!(door, Office::Door(DoorEvent::Open));
 }
+
+/// The overlap check treats another crate's associated types differently from this one's.
+#[cfg(feature = "contact")]
+#[test]
+fn an_event_of_another_crate_can_be_nested_beside_others() {
+    use hecs_desk::contact::{ContactEvent, ContactEventKind};
+
+    #[derive(Clone, Event)]
+    enum Game {
+        #[event(nested)]
+        Contact(ContactEvent),
+        #[event(nested)]
+        Door(DoorEvent),
+    }
+    fn kind<E: Has<ContactEvent>>() -> E::Kind {
+        ContactEventKind::Next.into()
+    }
+    assert_eq!(kind::<Game>(), GameKind::Contact(ContactEventKind::Next));
+}
