@@ -258,7 +258,6 @@ impl<E: Event> Scheduler<E> {
     /// # Errors
     ///
     /// As for `step`.
-    #[inline]
     pub fn step_until(
         &mut self,
         world: &mut World,

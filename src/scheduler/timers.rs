@@ -277,7 +277,6 @@ impl<'a, E: Event> Timers<'a, E> {
         Ok(())
     }
 
-    #[inline(always)]
     fn once(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
         if !self.scheduled.is_blank() {
             return self.once_more(delay, own_clock, replaces, event);
