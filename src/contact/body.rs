@@ -87,6 +87,23 @@ impl Body {
         self.course.velocity
     }
 
+    /// Where to aim: the first point at which a shot that leaves `from` at `now`, with this `speed`,
+    /// meets the body's centre if it keeps its course. None if the shot can never catch it.
+    pub fn intercept(&self, now: Time, from: DVec2, speed: f64) -> Option<DVec2> {
+        let (position, velocity) = (self.position(now), self.course.velocity);
+        let apart = position - from;
+        let (distance, closing) = (apart.length_squared(), -apart.dot(velocity));
+        let margin = speed * speed - velocity.length_squared();
+        let divisor = closing + (closing * closing + margin * distance).sqrt();
+        let seconds = if distance == 0.0 {
+            0.0
+        } else {
+            distance / divisor
+        };
+        (speed > 0.0 && (0.0..f64::INFINITY).contains(&seconds))
+            .then(|| position + velocity * seconds)
+    }
+
     /// The radius of a disc or the range of a sensor. Zero for a wall.
     pub fn radius(&self) -> f64 {
         match self.role {

@@ -5,7 +5,7 @@ use hecs::{Entity, World};
 
 use super::body::{Body, Role};
 use super::course::Moment;
-use super::error::{ContactError, check_length, check_position, check_velocity};
+use super::error::{ContactError, check_length, check_position, check_speed, check_velocity};
 use super::event::{ContactEvent, ContactEventKind};
 use super::layers::Layers;
 use super::links::{Links, Tag};
@@ -29,6 +29,34 @@ pub fn set_velocity<E: Has<ContactEvent>>(
     Planner::run_on(world, scheduler, entity, |planner, tag| {
         planner.steer(tag, |body| body.velocity = velocity)
     })
+}
+
+/// Sends a disc or a sensor straight towards `target`, and returns the span of the trip on the
+/// entity's own clock. Give that to `set_after`, and the timer fires on arrival whatever
+/// [`set_rate`] does on the way. The body does not stop there by itself. If it is there already,
+/// it stands still and the span is zero.
+///
+/// # Errors
+/// As for [`set_velocity`], and [`ContactError::OutOfRange`] for a bad target, or unless `speed` is
+/// from 10⁻⁹ to 10⁹.
+pub fn head_for<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+    target: DVec2,
+    speed: f64,
+) -> Result<Span, ContactError> {
+    check_position(target)?;
+    check_speed(speed)?;
+    let way = target - body_mut(world, entity)?.position(scheduler.now());
+    let distance = way.length();
+    let direction = if distance > 0.0 {
+        way / distance
+    } else {
+        DVec2::ZERO
+    };
+    set_velocity(world, scheduler, entity, direction * speed)?;
+    Ok(Span::from_secs_f64(distance / speed))
 }
 
 /// Sets the rate of the entity's clock as [`Timers::set_rate`](crate::Timers::set_rate) does, and

@@ -119,6 +119,10 @@ pub(super) fn check_position(position: DVec2) -> Result<(), ContactError> {
     check("y coordinate", position.y, -LONGEST, LONGEST)
 }
 
+pub(super) fn check_speed(speed: f64) -> Result<(), ContactError> {
+    check("speed", speed, SHORTEST, FASTEST)
+}
+
 pub(super) fn check_velocity(velocity: DVec2) -> Result<(), ContactError> {
     check("x velocity", velocity.x, -FASTEST, FASTEST)?;
     check("y velocity", velocity.y, -FASTEST, FASTEST)

@@ -29,14 +29,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A game nests [`ContactEvent`] in its own event type with `#[event(nested)]`.
+//! A game nests [`ContactEvent`] in its own event type with `#[event(nested)]`. These events
+//! sit among the entity's others, so on a body cancel your own by kind:
+//! [`cancel_all`](crate::Timers::cancel_all) drops its predictions too, until its course is next set.
 //!
 //! | to | use |
 //! | --- | --- |
 //! | add a disc, a wall or a sensor | [`Space::spawn`] or [`Space::insert`], with a [`Shape`] |
 //! | say what meets what | [`Shape::layers`] |
-//! | read a position | [`Body::position`] |
-//! | change a body | [`set_velocity`], [`set_position`], [`set_radius`], [`set_layers`], [`set_rate`] |
+//! | read a position, or lead a target | [`Body::position`], [`Body::intercept`] |
+//! | change a body | [`set_velocity`], [`head_for`], [`set_position`], [`set_radius`], [`set_layers`], [`set_rate`] |
 //! | find bodies | [`Space::within`], [`Space::nearest`], [`Space::in_rect`], [`inside`] |
 //! | take one away | `World::despawn`, or [`despawn`] and [`remove`] to tell sensors at once |
 
@@ -58,7 +60,9 @@ mod space;
 
 pub use body::Body;
 pub use bounce::Hit;
-pub use change::{despawn, remove, set_layers, set_position, set_radius, set_rate, set_velocity};
+pub use change::{
+    despawn, head_for, remove, set_layers, set_position, set_radius, set_rate, set_velocity,
+};
 pub use error::ContactError;
 pub use event::{Contact, ContactEvent, ContactEventKind, handle};
 pub use glam::{self, DVec2, dvec2};
