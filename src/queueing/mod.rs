@@ -1,1 +1,58 @@
-//! The queueing layer.
+//! Queueing networks: sources, stations, clients and their statistics.
+//!
+//! A [`Model`] describes a network. Run it, and print its [`Report`]:
+//!
+//! ```
+//! use hecs_desk::queueing::{Model, Source, Station, Times, Until};
+//!
+//! let report = Model::new()
+//!     .source(Source::new("arrivals", Times::rate(0.5)).to("server"))
+//!     .station(Station::new("server", Times::rate(1.0)))
+//!     .run(Until::clients(100_000))?;
+//! println!("{report}");
+//! assert!((report["server"].stay.mean - 2.0).abs() < 0.1); // theory: 1 / (1.0 - 0.5)
+//! # Ok::<(), hecs_desk::queueing::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | describe a network | [`Model`], [`Source`], [`Station`], [`Stock`], [`Route`], [`Times`] |
+//! | get confidence intervals | [`Model::replicate`], [`Replications`] |
+//! | hear what happens, and act on it | [`Model::run_with`], [`Notice`], [`Queues`] |
+//! | run it inside a game | [`Model::spawn`], [`QueueEvent`], [`handle`], [`handle_with`] |
+//! | draw it | the components [`Network`], [`Place`] and [`Client`] |
+//!
+//! Stations and clients are entities and can carry your components. Times are seconds, and count
+//! on the world's clock whatever an entity's rate. The manual's page `docs/queueing.md` covers
+//! every option.
+
+mod component;
+mod engine;
+mod error;
+mod event;
+mod key;
+mod model;
+mod network;
+mod notice;
+mod queues;
+mod report;
+mod state;
+
+pub use rand_distr;
+
+#[cfg(feature = "save")]
+pub use self::component::components;
+pub use self::component::{Client, Place};
+pub use self::error::Error;
+pub use self::event::{QueueEvent, QueueEventKind};
+pub use self::key::Key;
+pub use self::model::{
+    Discipline, EXIT, Model, Preempt, Request, Route, Source, Station, Stock, Times,
+};
+pub use self::network::{Activity, ClientStatus, Network, StationStatus};
+pub use self::notice::{Notice, Outcome};
+pub use self::queues::{Queues, Until, handle, handle_with};
+pub use self::report::{
+    ClassReport, Interval, NetworkReport, Record, Replications, Report, StationReport, StockReport,
+    Summary,
+};

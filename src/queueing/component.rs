@@ -1,0 +1,66 @@
+//! The components that tie entities to a network.
+
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+
+/// The component of a client. [`Network::client`](super::Network::client) tells where it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Client {
+    network: Entity,
+    pub(super) slot: u32,
+    number: u64,
+}
+
+impl Client {
+    #[inline]
+    pub(super) fn new(network: Entity, slot: u32, number: u64) -> Self {
+        Self {
+            network,
+            slot,
+            number,
+        }
+    }
+
+    /// The entity of its network.
+    pub fn network(&self) -> Entity {
+        self.network
+    }
+
+    /// Its place in the order of coming into the network, from 1. Records carry the same number.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+}
+
+/// The component of a station, source or stock.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    network: Entity,
+    name: String,
+}
+
+impl Place {
+    pub(super) fn new(network: Entity, name: String) -> Self {
+        Self { network, name }
+    }
+
+    /// The entity of its network.
+    pub fn network(&self) -> Entity {
+        self.network
+    }
+
+    /// The name that it was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// Lists the components of queueing networks for saving: `Schema::new().with(queueing::components)`.
+#[cfg(feature = "save")]
+#[must_use]
+pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
+    schema
+        .component::<super::Network>("queueing.network")
+        .component::<Place>("queueing.place")
+        .component::<Client>("queueing.client")
+}

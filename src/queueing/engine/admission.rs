@@ -1,0 +1,236 @@
+//! Coming to a station, waiting there and going away.
+
+use super::{Engine, Kind};
+use crate::queueing::model::Terms;
+use crate::queueing::state::{
+    Choice, End, Next, PATIENCE, Part, Phase, Role, StationState, Visit, Way,
+};
+use crate::queueing::{Discipline, Notice, Outcome, QueueEvent};
+use crate::{Has, Span};
+
+impl<E: Has<QueueEvent>> Engine<'_, E> {
+    /// Brings a job that is at no station to this one.
+    #[inline]
+    pub(in crate::queueing) fn enter(&mut self, slot: u32, index: u32, terms: &Terms) {
+        if let Some(outcome) = self.try_enter(slot, index, terms) {
+            self.turn_away(slot, index, outcome, terms);
+        }
+    }
+
+    /// Starts or queues the job, or else says why not.
+    fn try_enter(&mut self, slot: u32, index: u32, terms: &Terms) -> Option<Outcome> {
+        let (units, priority) = self.needs(slot, index, terms);
+        let state = &mut *self.state;
+        let (job, station) = (&mut state.jobs[slot], &mut state.stations[index as usize]);
+        (job.station, job.units, job.priority) = (index, units, priority);
+        job.class = terms.class.unwrap_or(job.class);
+        (job.arrived, job.waited) = (self.now, Span::ZERO);
+        job.drawn = terms.service.is_some();
+        job.work = terms.service.unwrap_or(Span::ZERO);
+        job.left = job.work;
+        station.advance(self.now);
+        station
+            .visits
+            .update(job.class, |visits| visits.arrivals += 1);
+        let (client, entity) = (job.entity, station.entity);
+        self.notify(Notice::Arrived {
+            client,
+            station: entity,
+        });
+
+        let station = self.state.station(index);
+        let leads = station.would_lead(priority, &self.state.jobs);
+        if station.shares() {
+            if station.is_full() {
+                return Some(Outcome::Full);
+            }
+            self.start(slot, End::Back);
+        } else if leads && units <= station.free() {
+            self.start(slot, newcomers_end(station));
+        } else if leads && station.preempt.is_some() && self.make_way(index, units, priority) {
+            self.start(slot, newcomers_end(self.state.station(index)));
+            self.dispatch(index);
+        } else if let Some(outcome) = self.state.station_mut(index).refusal() {
+            return Some(outcome);
+        } else {
+            self.wait(slot, newcomers_end(self.state.station(index)));
+            self.arm_patience(slot, terms);
+        }
+        None
+    }
+
+    /// The units and the priority with which a job would come to a station.
+    #[inline]
+    pub(super) fn needs(&self, slot: u32, index: u32, terms: &Terms) -> (u32, i32) {
+        let class = terms.class.unwrap_or(self.state.jobs[slot].class);
+        (
+            terms
+                .units
+                .unwrap_or(self.state.station(index).units(class)),
+            terms
+                .priority
+                .unwrap_or(self.state.classes[usize::from(class)].1),
+        )
+    }
+
+    /// Follows overflow routes until the job finds a place, leaves, or comes round again.
+    fn turn_away(&mut self, slot: u32, mut index: u32, mut outcome: Outcome, terms: &Terms) {
+        self.state.walks += 1;
+        let walk = self.state.walks;
+        // The other terms were checked against the first station only.
+        let terms = Terms {
+            priority: terms.priority,
+            ..Terms::USUAL
+        };
+        loop {
+            self.depart(slot, outcome);
+            self.state.station_mut(index).visited = walk;
+            index = match self.next_unserved(slot, index, |station| &mut station.overflow) {
+                Next::Station(next) if self.state.station(next).visited != walk => next,
+                Next::Ask => return,
+                _ => return self.exit(slot),
+            };
+            match self.try_enter(slot, index, &terms) {
+                Some(again) => outcome = again,
+                None => return,
+            }
+        }
+    }
+
+    /// Where a job goes that was not served, by the way that `pick` names. A request just ends.
+    fn next_unserved(
+        &mut self,
+        slot: u32,
+        index: u32,
+        pick: fn(&mut StationState) -> &mut Way,
+    ) -> Next {
+        if self.state.jobs[slot].role == Role::Claim {
+            return Next::Exit;
+        }
+        let way = pick(self.state.station_mut(index));
+        let next = match way.choose() {
+            Choice::Made(next) => next,
+            Choice::Shortest => {
+                // Lent out for a moment, because it looks at all the stations.
+                let way = std::mem::replace(way, Way::Ask);
+                let next = way.shortest(&self.state.stations);
+                *pick(self.state.station_mut(index)) = way;
+                next
+            }
+        };
+        self.answerable(next, Part::Station(index))
+    }
+
+    #[inline]
+    pub(super) fn wait(&mut self, slot: u32, end: End) {
+        let state = &mut *self.state;
+        let job = &mut state.jobs[slot];
+        (job.phase, job.since) = (Phase::Waiting, self.now);
+        let station = &mut state.stations[job.station as usize];
+        station.waiting += 1;
+        station.longest = station.longest.max(station.waiting);
+        station.queue.push(&mut state.jobs, slot, end);
+    }
+
+    #[inline]
+    fn arm_patience(&mut self, slot: u32, terms: &Terms) {
+        let state = &mut *self.state;
+        let job = &state.jobs[slot];
+        let index = job.station;
+        let station = &mut state.stations[index as usize];
+        let own = station.exceptions.get_mut(usize::from(job.class));
+        let stream = own
+            .and_then(|own| own.patience.as_mut())
+            .or(station.usual.patience.as_mut());
+        let patience = match (terms.patience, stream) {
+            (Some(patience), _) => patience,
+            (None, Some(stream)) => stream.draw(&station.name, PATIENCE, &mut state.fault),
+            (None, None) => return,
+        };
+        self.arm_job(slot, true, patience, Kind::Renege);
+        let armed = self.state.jobs[slot].timer.is_some();
+        self.state.station_mut(index).impatient += u32::from(armed);
+    }
+
+    #[inline]
+    pub(super) fn stop_waiting(&mut self, slot: u32) {
+        let state = &mut *self.state;
+        let job = &mut state.jobs[slot];
+        job.waited += self.now - job.since;
+        let station = &mut state.stations[job.station as usize];
+        station.waiting -= 1;
+        station.impatient -= u32::from(job.timer.is_some());
+        station.queue.remove(&mut state.jobs, slot);
+        self.disarm_job(slot);
+    }
+
+    pub(super) fn renege(&mut self, slot: u32) {
+        let index = self.state.jobs[slot].station;
+        self.vacate(slot, Outcome::Reneged);
+        match self.next_unserved(slot, index, |station| &mut station.renege) {
+            Next::Station(next) => self.enter(slot, next, &Terms::USUAL),
+            Next::Exit => self.exit(slot),
+            Next::Ask => {}
+        }
+    }
+
+    /// Takes a job from its station, in whatever phase, and gives its place to the next.
+    pub(in crate::queueing) fn vacate(&mut self, slot: u32, outcome: Outcome) {
+        let index = self.state.jobs[slot].station;
+        self.detach(slot, outcome);
+        self.dispatch(index);
+    }
+
+    /// As `vacate`, but leaves the place empty.
+    pub(in crate::queueing) fn detach(&mut self, slot: u32, outcome: Outcome) {
+        let job = &self.state.jobs[slot];
+        let (index, phase) = (job.station, job.phase);
+        self.state.station_mut(index).advance(self.now);
+        match phase {
+            Phase::Waiting => self.stop_waiting(slot),
+            Phase::Serving => self.stop_serving(slot),
+            _ => self.stop_holding(slot),
+        }
+        self.depart(slot, outcome);
+    }
+
+    /// Counts the end of a visit, once the job is out of the station's lines and counts.
+    #[inline]
+    pub(super) fn depart(&mut self, slot: u32, outcome: Outcome) {
+        let state = &mut *self.state;
+        let job = &mut state.jobs[slot];
+        (job.phase, job.lost) = (Phase::Between, outcome != Outcome::Served);
+        let station = &mut state.stations[job.station as usize];
+        let stay = self.now - job.arrived;
+        station
+            .visits
+            .update(job.class, |visits| visits.end(outcome, job.waited, stay));
+        if let Some(records) = &mut state.records {
+            records.push(Visit {
+                number: job.number,
+                class: job.class,
+                station: job.station,
+                arrived: job.arrived,
+                waited: job.waited,
+                departed: self.now,
+                outcome,
+            });
+        }
+        let (client, station) = (job.entity, station.entity);
+        self.notify(Notice::Departed {
+            client,
+            station,
+            outcome,
+        });
+    }
+}
+
+/// The end at which a newcomer joins both the queue and those in service.
+#[inline]
+fn newcomers_end(station: &StationState) -> End {
+    if station.discipline == Discipline::LastCome {
+        End::Front
+    } else {
+        End::Back
+    }
+}

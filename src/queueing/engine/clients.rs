@@ -1,0 +1,202 @@
+//! How clients come into the network and go out of it.
+
+use hecs::Entity;
+
+use super::{Engine, Kind};
+use crate::queueing::model::Terms;
+use crate::queueing::state::{Choice, GAP, Job, Next, Part, Phase, Role};
+use crate::queueing::{Client, Notice, Outcome, QueueEvent};
+use crate::{Has, Scheduled, Span};
+
+impl<E: Has<QueueEvent>> Engine<'_, E> {
+    #[inline]
+    pub(in crate::queueing) fn arm_source(&mut self, index: u32) {
+        let source = &mut self.state.sources[index as usize];
+        source.armed = false;
+        if source.remaining != Some(0) {
+            let gap = source.gaps.draw(&source.name, GAP, &mut self.state.fault);
+            let host = source.entity;
+            self.state.sources[index as usize].armed =
+                self.arm(host, gap, Kind::Arrive, index).is_some();
+        }
+    }
+
+    #[inline]
+    pub(super) fn arrive(&mut self, index: u32) {
+        let source = &self.state.sources[index as usize];
+        let (class, entity) = (source.class, source.entity);
+        let batch = u64::from(source.batch).min(source.remaining.unwrap_or(u64::MAX));
+        for _ in 0..batch {
+            if self.state.jobs.len() >= self.state.client_limit {
+                let error = self.state.overloaded(self.now);
+                self.state.fault.get_or_insert(error);
+                break;
+            }
+            let tag = self.next_client();
+            let client = if self.state.clients_host_timers {
+                self.world.spawn((tag, Scheduled::<E>::default()))
+            } else {
+                self.world.spawn((tag,))
+            };
+            let slot = self.add_client(client, Role::Spawned, class);
+            self.notify(Notice::Spawned {
+                client,
+                source: entity,
+            });
+            let way = &mut self.state.sources[index as usize].way;
+            let next = match way.choose() {
+                Choice::Made(next) => next,
+                Choice::Shortest => way.shortest(&self.state.stations),
+            };
+            match self.answerable(next, Part::Source(index)) {
+                Next::Station(station) => self.enter(slot, station, &Terms::USUAL),
+                Next::Exit => self.exit(slot),
+                Next::Ask => {}
+            }
+        }
+        if let Some(remaining) = &mut self.state.sources[index as usize].remaining {
+            *remaining -= batch;
+        }
+        self.arm_source(index);
+    }
+
+    /// The component of the client that `add_client` will make next.
+    #[inline]
+    pub(in crate::queueing) fn next_client(&self) -> Client {
+        Client::new(
+            self.state.entity,
+            self.state.jobs.next_slot(),
+            self.state.numbered + 1,
+        )
+    }
+
+    #[inline]
+    pub(in crate::queueing) fn add_client(
+        &mut self,
+        entity: Entity,
+        role: Role,
+        class: u16,
+    ) -> u32 {
+        let state = &mut *self.state;
+        state.advance(self.now);
+        state.clients += 1;
+        state.numbered += 1;
+        state
+            .passages
+            .update(class, |passages| passages.entered += 1);
+        state
+            .jobs
+            .insert(Job::new(entity, role, class, state.numbered, self.now))
+    }
+
+    pub(in crate::queueing) fn add_claim(
+        &mut self,
+        entity: Entity,
+        station: u32,
+        class: u16,
+        number: Option<u64>,
+    ) -> u32 {
+        let state = &mut *self.state;
+        state.numbered += u64::from(number.is_none());
+        let number = number.unwrap_or(state.numbered);
+        let slot = state
+            .jobs
+            .insert(Job::new(entity, Role::Claim, class, number, self.now));
+        state.claims.insert((entity.to_bits().get(), station, slot));
+        slot
+    }
+
+    /// Ends a job that is at no station. A client lingers until the listener has heard of it.
+    #[inline]
+    pub(in crate::queueing) fn exit(&mut self, slot: u32) {
+        let job = &mut self.state.jobs[slot];
+        if job.role == Role::Claim {
+            self.state
+                .claims
+                .remove(&(job.entity.to_bits().get(), job.station, slot));
+            self.state.jobs.remove(slot);
+        } else if self.listening || job.exits > 0 {
+            job.phase = Phase::Leaving;
+            job.exits += 1;
+            self.state
+                .notices
+                .push_back((Notice::Left { client: job.entity }, slot));
+        } else {
+            self.dismiss(slot);
+        }
+    }
+
+    /// The last of a client.
+    #[inline]
+    pub(in crate::queueing) fn dismiss(&mut self, slot: u32) {
+        let state = &mut *self.state;
+        state.advance(self.now);
+        state.clients -= 1;
+        let Job {
+            entity,
+            role,
+            class,
+            lost,
+            entered,
+            ..
+        } = state.jobs[slot];
+        state
+            .passages
+            .update(class, |passages| passages.end(lost, self.now - entered));
+        state.jobs.remove(slot);
+        if !(state.claims.is_empty() && state.transfers.is_empty()) {
+            state.gone.push(entity);
+        }
+        // Both fail only if the user has got there first.
+        if role == Role::Spawned {
+            self.world.despawn(entity).ok();
+        } else {
+            self.world.remove_one::<Client>(entity).ok();
+        }
+    }
+
+    /// Takes a job from its station, if it is at one, because the user says so.
+    pub(in crate::queueing) fn withdraw(&mut self, slot: u32) {
+        let job = &self.state.jobs[slot];
+        let outcome = match job.phase {
+            Phase::Finished | Phase::Blocked => Outcome::Served,
+            Phase::Serving if job.work == Span::FOREVER => Outcome::Served,
+            Phase::Serving | Phase::Waiting => Outcome::Withdrawn,
+            _ => return,
+        };
+        self.vacate(slot, outcome);
+    }
+
+    /// Ends all that an entity holds or waits for, apart from its own visit.
+    pub(in crate::queueing) fn end_requests(&mut self, entity: Entity) {
+        while let Some((_, slot)) = { self.state.claims_of(entity).next() } {
+            self.withdraw(slot);
+            self.exit(slot);
+        }
+        while let Some((turn, stock)) = { self.state.transfers_of(entity).next() } {
+            self.cancel_transfer(stock, turn);
+            self.flow(stock);
+        }
+    }
+
+    /// Checks one more job for an entity that was despawned behind the network's back, and says
+    /// whether it found one.
+    #[inline]
+    pub(in crate::queueing) fn sweep(&mut self) -> bool {
+        let state = &mut *self.state;
+        let slot = if (state.swept as usize) + 1 < state.jobs.slots.len() {
+            state.swept + 1
+        } else {
+            0
+        };
+        state.swept = slot;
+        let job = state.jobs.get(slot);
+        let dead =
+            job.is_some_and(|job| job.phase != Phase::Leaving && !self.world.contains(job.entity));
+        if dead {
+            self.withdraw(slot);
+            self.exit(slot);
+        }
+        dead
+    }
+}

@@ -1,0 +1,242 @@
+//! What happens in a network when an event fires or a call is made.
+//!
+//! Nothing here fails half-way. A problem is left in `State::fault` and the step is completed, so
+//! the network stays whole. Knock-on effects go through work lists and [`Engine::settle`] rather
+//! than recursion, so a long chain of blocked stations cannot overflow the stack.
+
+mod admission;
+mod blocking;
+mod capacity;
+mod clients;
+mod service;
+mod stock;
+
+use hecs::{Entity, World};
+
+use super::state::{NONE, Next, Part, Phase, State};
+use super::{Error, Notice, Place, QueueEvent, QueueEventKind as Kind};
+use crate::{Has, Scheduled, Scheduler, Span, Ticket, Time, Timers};
+
+pub(super) struct Engine<'a, E: Has<QueueEvent>> {
+    pub(super) state: &'a mut State,
+    pub(super) world: &'a mut World,
+    pub(super) scheduler: &'a mut Scheduler<E>,
+    pub(super) now: Time,
+    /// Whether anyone may hear notices. If not, none are made and clients leave at once.
+    pub(super) listening: bool,
+}
+
+impl<E: Has<QueueEvent>> Engine<'_, E> {
+    /// Acts on an event that fired for `entity`. One that does not match the state is ignored.
+    #[inline]
+    pub(super) fn fire(&mut self, entity: Entity, event: QueueEvent) {
+        let index = event.index;
+        match event.kind {
+            Kind::Arrive => {
+                if self
+                    .state
+                    .sources
+                    .get(index as usize)
+                    .is_some_and(|source| source.entity == entity)
+                {
+                    self.arrive(index);
+                }
+            }
+            Kind::Finish => {
+                let job = self.state.jobs.get(index);
+                if job.is_some_and(|job| job.phase == Phase::Serving && job.due() == self.now) {
+                    self.state.jobs[index].timer = None;
+                    self.finish(index);
+                }
+            }
+            _ => self.fire_other(entity, event),
+        }
+    }
+
+    fn fire_other(&mut self, entity: Entity, QueueEvent { kind, index, .. }: QueueEvent) {
+        let at_station = self
+            .state
+            .stations
+            .get(index as usize)
+            .is_some_and(|it| it.entity == entity);
+        let waits = self
+            .state
+            .jobs
+            .get(index)
+            .is_some_and(|job| job.phase == Phase::Waiting);
+        match kind {
+            Kind::FinishShared if at_station => self.finish_shared(index),
+            Kind::Shift if at_station => self.next_shift(index),
+            Kind::Break if at_station => self.break_down(index, None),
+            Kind::Repair if at_station => self.repair(index),
+            Kind::Renege if waits => self.renege(index),
+            Kind::TimeOut => self.time_out(entity, index),
+            Kind::Wake => self.notify(Notice::Woken {
+                client: entity,
+                tag: index,
+            }),
+            Kind::WarmedUp if self.state.warming_up => self.state.clear_statistics(self.now),
+            Kind::Deliver => self.state.delivery_pending = false,
+            _ => {}
+        }
+    }
+
+    /// Works off all that the step has set in motion.
+    #[inline]
+    pub(super) fn settle(&mut self) {
+        let state = &self.state;
+        if !(state.roomy.is_empty() && state.gone.is_empty() && state.suspects.is_empty()) {
+            self.work_off();
+        }
+    }
+
+    fn work_off(&mut self) {
+        loop {
+            if let Some(entity) = self.state.gone.pop() {
+                self.end_requests(entity);
+            } else if let Some(station) = self.state.roomy.pop() {
+                self.admit_blocked(station);
+            } else if let Some(station) = self.state.suspects.pop() {
+                self.look_for_deadlock(station);
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// Gives a part that has just been built its entity and its first events.
+    pub(super) fn start_part(&mut self, part: Part) -> Entity {
+        let name = self.state.identity(part).0.to_owned();
+        let place = Place::new(self.state.entity, name.clone());
+        let entity = self.world.spawn((place, Scheduled::<E>::default()));
+        self.state.names.insert(name, part);
+        self.state.parts.insert(entity.to_bits().get(), part);
+        match part {
+            Part::Station(index) => {
+                let station = self.state.station_mut(index);
+                station.entity = entity;
+                let hosts = station.clients_host_services() || station.has_patience();
+                self.state.clients_host_timers |= hosts;
+                self.arm_shift(index);
+                self.arm_breakdown(index);
+            }
+            Part::Source(index) => {
+                self.state.sources[index as usize].entity = entity;
+                self.arm_source(index);
+            }
+            Part::Stock(index) => self.state.stocks[index as usize].entity = entity,
+        }
+        entity
+    }
+
+    #[inline]
+    fn notify(&mut self, notice: Notice) {
+        if self.listening {
+            self.state.notices.push_back((notice, NONE));
+        }
+    }
+
+    #[inline]
+    fn timers(&mut self, entity: Entity) -> Option<Timers<'_, E>> {
+        let scheduled = self.world.query_one_mut::<&mut Scheduled<E>>(entity).ok()?;
+        Some(self.scheduler.on_component(entity, scheduled))
+    }
+
+    /// Schedules an event on `host`, unless it would never fire or `host` has gone.
+    #[inline]
+    pub(super) fn arm(
+        &mut self,
+        host: Entity,
+        delay: Span,
+        kind: Kind,
+        index: u32,
+    ) -> Option<Ticket> {
+        let due = self.now + delay;
+        if due == Time::NEVER {
+            self.state.overran |= delay != Span::FOREVER;
+            return None;
+        }
+        let network = self.state.entity;
+        let event = QueueEvent {
+            network,
+            kind,
+            index,
+        };
+        match self.timers(host) {
+            Some(mut timers) => Some(timers.send_at(due, event)),
+            None => self.arm_bare(host, due, event),
+        }
+    }
+
+    #[cold]
+    fn arm_bare(&mut self, host: Entity, due: Time, event: QueueEvent) -> Option<Ticket> {
+        if let Ok(mut timers) = self.scheduler.on(self.world, host) {
+            return Some(timers.send_at(due, event));
+        }
+        if let Some(part) = self.state.part(host.into()) {
+            let cause = "its entity was despawned; take it away with `Queues::remove` instead";
+            let error = Error::invalid(self.state.identity(part).0, cause);
+            self.state.fault.get_or_insert(error);
+        }
+        None
+    }
+
+    #[inline]
+    fn revoke(&mut self, host: Entity, ticket: Option<Ticket>) {
+        if let Some(ticket) = ticket
+            && let Some(mut timers) = self.timers(host)
+        {
+            timers.revoke(ticket);
+        }
+    }
+
+    pub(super) fn cancel(&mut self, host: Entity, kind: Kind) {
+        if let Some(mut timers) = self.timers(host) {
+            timers.cancel(E::Kind::from(kind));
+        }
+    }
+
+    /// Sets the one timer of a job that is at a station.
+    #[inline]
+    fn arm_job(&mut self, slot: u32, on_client: bool, delay: Span, kind: Kind) {
+        let job = &mut self.state.jobs[slot];
+        // A request's entity is the user's, and may have no `Scheduled`.
+        job.hosts_timer = on_client && job.role != super::state::Role::Claim;
+        let host = self.host(slot);
+        self.state.jobs[slot].timer = self.arm(host, delay, kind, slot);
+    }
+
+    #[inline]
+    fn disarm_job(&mut self, slot: u32) {
+        if let Some(ticket) = self.state.jobs[slot].timer.take() {
+            self.revoke(self.host(slot), Some(ticket));
+        }
+    }
+
+    #[inline]
+    fn host(&self, slot: u32) -> Entity {
+        let job = &self.state.jobs[slot];
+        if job.hosts_timer {
+            job.entity
+        } else {
+            self.state.station(job.station).entity
+        }
+    }
+
+    /// Turns `Ask` into the exit, with an error, if there is nobody to ask.
+    #[inline]
+    fn answerable(&mut self, next: Next, asker: Part) -> Next {
+        if matches!(next, Next::Ask) && !self.listening {
+            self.nobody_listens(asker);
+            return Next::Exit;
+        }
+        next
+    }
+
+    #[cold]
+    fn nobody_listens(&mut self, asker: Part) {
+        let cause = "`Route::ask` needs a listener; use `run_with` or `handle_with`";
+        let error = Error::invalid(self.state.identity(asker).0, cause);
+        self.state.fault.get_or_insert(error);
+    }
+}

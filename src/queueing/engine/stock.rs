@@ -1,0 +1,103 @@
+//! Putting into and taking from stores and containers.
+
+use hecs::Entity;
+
+use super::{Engine, Kind};
+use crate::queueing::state::{Part, Side, Transfer};
+use crate::queueing::{Notice, QueueEvent};
+use crate::{Has, Span};
+
+impl<E: Has<QueueEvent>> Engine<'_, E> {
+    /// Makes a transfer now if it can be made and nobody is ahead. Otherwise it waits its turn.
+    pub(in crate::queueing) fn offer(
+        &mut self,
+        index: u32,
+        side: Side,
+        mut transfer: Transfer,
+        timeout: Span,
+    ) {
+        let stock = &mut self.state.stocks[index as usize];
+        if stock.line(side).is_empty() && stock.allows(side, transfer.amount) {
+            self.transfer(index, side, &transfer);
+        } else {
+            let host = stock.entity;
+            self.state.turns += 1;
+            let turn = self.state.turns;
+            transfer.timer = self.arm(host, timeout, Kind::TimeOut, turn as u32);
+            self.state
+                .transfers
+                .insert((transfer.client.to_bits().get(), turn, index));
+            self.state.stocks[index as usize]
+                .line(side)
+                .insert(turn, transfer);
+        }
+        self.flow(index);
+    }
+
+    fn transfer(&mut self, index: u32, side: Side, transfer: &Transfer) {
+        let stock = &mut self.state.stocks[index as usize];
+        let item = stock.transfer(side, transfer, self.now);
+        let (client, stock) = (transfer.client, stock.entity);
+        self.notify(match side {
+            Side::Put => Notice::Put { client, stock },
+            Side::Take => Notice::Took {
+                client,
+                stock,
+                item,
+            },
+        });
+    }
+
+    /// Serves both lines for as long as either can move.
+    pub(super) fn flow(&mut self, index: u32) {
+        while self.serve_first(index, Side::Take) || self.serve_first(index, Side::Put) {}
+    }
+
+    fn serve_first(&mut self, index: u32, side: Side) -> bool {
+        let stock = &mut self.state.stocks[index as usize];
+        let Some((&turn, &transfer)) = stock.line(side).first_key_value() else {
+            return false;
+        };
+        let alive = self.world.contains(transfer.client);
+        if alive && !stock.allows(side, transfer.amount) {
+            return false;
+        }
+        self.cancel_transfer(index, turn);
+        if alive {
+            self.transfer(index, side, &transfer);
+        }
+        true
+    }
+
+    /// Takes a transfer out of its line.
+    pub(super) fn cancel_transfer(&mut self, index: u32, turn: u64) -> Option<Transfer> {
+        let stock = &mut self.state.stocks[index as usize];
+        let transfer = stock
+            .taking
+            .remove(&turn)
+            .or_else(|| stock.putting.remove(&turn))?;
+        let host = stock.entity;
+        self.state
+            .transfers
+            .remove(&(transfer.client.to_bits().get(), turn, index));
+        self.revoke(host, transfer.timer);
+        Some(transfer)
+    }
+
+    /// An event has room for only the low bits of the turn, which name the latest that has them.
+    pub(super) fn time_out(&mut self, stock: Entity, low_bits: u32) {
+        let turns = self.state.turns;
+        let turn = turns.wrapping_sub((turns as u32).wrapping_sub(low_bits).into());
+        if let Some(Part::Stock(index)) = self.state.part(stock.into())
+            && let Some(Transfer { client, item, .. }) = self.cancel_transfer(index, turn)
+        {
+            self.state.stocks[index as usize].tally.timeouts += 1;
+            self.notify(Notice::TimedOut {
+                client,
+                stock,
+                item,
+            });
+            self.flow(index);
+        }
+    }
+}

@@ -1,0 +1,229 @@
+use std::fmt;
+
+use hecs::Entity;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use super::state::{Job, Phase, Role, State, UNLIMITED};
+use super::{Client, Error, Key, Report};
+use crate::Time;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// The component that holds a running network: its queues, random streams and statistics.
+///
+/// Read it through `&World`, as a view does. To change it, open it as [`Queues`](super::Queues),
+/// which borrows its contents. Meanwhile the component in the world is hollow: it cannot be saved,
+/// and its methods give [`Error::NoNetwork`].
+#[derive(Clone)]
+pub struct Network {
+    pub(super) state: Option<Box<State>>,
+}
+
+/// A station at this moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StationStatus {
+    /// How many are in the queue.
+    pub waiting: u32,
+    /// How many are being served.
+    pub serving: u32,
+    /// How many have been served, and wait for room or for a route.
+    pub blocked: u32,
+    /// How many servers are on duty. `None` is unlimited.
+    pub servers: Option<u32>,
+    /// Whether it has broken down.
+    pub down: bool,
+}
+
+impl StationStatus {
+    /// How many are at the station in all.
+    pub fn present(&self) -> u32 {
+        self.waiting + self.serving + self.blocked
+    }
+}
+
+/// A client at this moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ClientStatus<'a> {
+    /// The name of its class.
+    pub class: &'a str,
+    /// The station that it is at, if any.
+    pub station: Option<Entity>,
+    /// What it is doing there.
+    pub activity: Activity,
+    /// When it came into the network.
+    pub entered: Time,
+    /// When it came to its present or latest station.
+    pub arrived: Time,
+}
+
+/// What a client is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// It is at no station.
+    Idle,
+    /// It is in the queue.
+    Waiting,
+    /// It has its servers.
+    #[non_exhaustive]
+    InService {
+        /// When this stretch of service began.
+        since: Time,
+        /// When it will end if undisturbed; [`Time::NEVER`] if your code is to end it.
+        due: Time,
+    },
+    /// It shares a processor.
+    Sharing,
+    /// It has been served, and waits for room or for a route.
+    Blocked,
+}
+
+impl Network {
+    fn state(&self) -> Result<&State, Error> {
+        self.state.as_deref().ok_or(Error::NoNetwork)
+    }
+
+    /// The entity of a station, source or stock, on which to put your own components.
+    ///
+    /// # Errors
+    /// If nothing has that name.
+    pub fn entity(&self, name: &str) -> Result<Entity, Error> {
+        let (state, key) = (self.state()?, Key::Name(name));
+        let part = state
+            .part(key)
+            .ok_or_else(|| key.unknown("station, source or stock"))?;
+        Ok(state.identity(part).1)
+    }
+
+    /// How things stand at a station.
+    ///
+    /// # Errors
+    /// If there is no such station.
+    pub fn station<'k>(&self, station: impl Into<Key<'k>>) -> Result<StationStatus, Error> {
+        let state = self.state()?;
+        let station = state.station(state.find_station(station.into())?);
+        Ok(StationStatus {
+            waiting: station.waiting,
+            serving: station.serving,
+            blocked: station.finished,
+            servers: Some(station.servers).filter(|&servers| servers != UNLIMITED),
+            down: station.down,
+        })
+    }
+
+    /// Those who wait at a station, the next to be served first.
+    ///
+    /// # Errors
+    /// If there is no such station.
+    pub fn queue<'k>(
+        &self,
+        station: impl Into<Key<'k>>,
+    ) -> Result<impl Iterator<Item = Entity>, Error> {
+        let state = self.state()?;
+        let queue = &state.station(state.find_station(station.into())?).queue;
+        Ok(queue.iter(&state.jobs).map(|slot| state.jobs[slot].entity))
+    }
+
+    /// The amount in a container, or the number of items in a store.
+    ///
+    /// # Errors
+    /// If there is no such stock.
+    pub fn level<'k>(&self, stock: impl Into<Key<'k>>) -> Result<f64, Error> {
+        let state = self.state()?;
+        Ok(state.stocks[state.find_stock(stock.into())? as usize].level)
+    }
+
+    /// Where a client is and what it is doing. `None` if it is not in this network.
+    pub fn client(&self, client: &Client) -> Option<ClientStatus<'_>> {
+        let state = self.state().ok()?;
+        let job = job_of(state, client)?;
+        let station = job.is_at_station().then(|| state.station(job.station));
+        Some(ClientStatus {
+            class: &state.classes[usize::from(job.class)].0,
+            station: station.map(|station| station.entity),
+            activity: match job.phase {
+                Phase::Waiting => Activity::Waiting,
+                Phase::Serving if station.is_some_and(|station| station.shares()) => {
+                    Activity::Sharing
+                }
+                Phase::Serving => Activity::InService {
+                    since: job.since,
+                    due: job.due(),
+                },
+                Phase::Finished | Phase::Blocked => Activity::Blocked,
+                Phase::Vacant | Phase::Between | Phase::Leaving => Activity::Idle,
+            },
+            entered: job.entered,
+            arrived: job.arrived,
+        })
+    }
+
+    /// The statistics up to `now`, which is the scheduler's time.
+    ///
+    /// # Errors
+    /// [`Error::NoNetwork`] while the network is open.
+    pub fn report(&self, now: Time) -> Result<Report, Error> {
+        Ok(Report::new(self.state()?, now))
+    }
+}
+
+/// The job that a component names, unless it has since left.
+pub(super) fn job_of<'a>(state: &'a State, client: &Client) -> Option<&'a Job> {
+    let job = state.jobs.get(client.slot)?;
+    let same = client.network() == state.entity && job.number == client.number();
+    (same && job.role != Role::Claim).then_some(job)
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct("Network");
+        if let Some(state) = &self.state {
+            out.field("places", &state.names.keys())
+                .field("clients", &state.clients);
+        }
+        out.finish_non_exhaustive()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Network")]
+struct Stored<S> {
+    /// First, so that another version is refused before its state is read.
+    #[serde(deserialize_with = "known_version")]
+    version: u32,
+    state: S,
+}
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        FORMAT_VERSION => Ok(FORMAT_VERSION),
+        other => Err(de::Error::custom(format!(
+            "the queueing network has format version {other}, and this release reads {FORMAT_VERSION}"
+        ))),
+    }
+}
+
+impl Serialize for Network {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let open =
+            |_| ser::Error::custom("a network cannot be saved while it is open; drop its `Queues`");
+        let state = self.state().map_err(open)?;
+        Stored {
+            version: FORMAT_VERSION,
+            state,
+        }
+        .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Network {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut state = Stored::<Box<State>>::deserialize(deserializer)?.state;
+        let damaged =
+            |part| de::Error::custom(format!("the queueing network is damaged in {part}"));
+        state.check_loaded().map_err(damaged)?;
+        Ok(Self { state: Some(state) })
+    }
+}

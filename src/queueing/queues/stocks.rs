@@ -1,0 +1,174 @@
+//! Calls on stores and containers.
+
+use hecs::{Entity, NoSuchEntity};
+
+use super::Queues;
+use crate::queueing::model::span;
+use crate::queueing::state::{Side, Transfer};
+use crate::queueing::{Error, Key, QueueEvent};
+use crate::{Has, Span};
+
+/// What a transfer moves.
+#[derive(Clone, Copy)]
+enum Goods {
+    Amount(f64),
+    Item(Option<Entity>),
+}
+
+impl<E: Has<QueueEvent>> Queues<'_, E> {
+    /// Takes an amount from a container on behalf of any entity, as soon as it is there.
+    ///
+    /// The listener hears [`Took`](crate::queueing::Notice::Took), or
+    /// [`TimedOut`](crate::queueing::Notice::TimedOut) after `timeout` seconds. With `None` it
+    /// waits for ever.
+    ///
+    /// ```
+    /// use hecs_desk::queueing::{Model, Notice, Route, Source, Stock, Until};
+    ///
+    /// let report = Model::new()
+    ///     .source(Source::population("cars", 3).to(Route::ask()))
+    ///     .stock(Stock::container("tank", 200.0).level(100.0))
+    ///     .run_with(Until::empty(), |queues, notice| match notice {
+    ///         Notice::Spawned { client, .. } => queues.take(client, "tank", 40.0, 60.0),
+    ///         Notice::Took { client, .. } | Notice::TimedOut { client, .. } => queues.leave(client),
+    ///         _ => Ok(()),
+    ///     })?;
+    /// assert_eq!((report.stocks[0].level_now, report.stocks[0].timeouts), (20.0, 1));
+    /// # Ok::<(), hecs_desk::queueing::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the container or the entity is unknown, the amount could never fit, the timeout is
+    /// negative or NaN, or as many wait at stocks as the network may have clients.
+    pub fn take<'k>(
+        &mut self,
+        entity: Entity,
+        container: impl Into<Key<'k>>,
+        amount: f64,
+        timeout: impl Into<Option<f64>>,
+    ) -> Result<(), Error> {
+        self.offer(
+            entity,
+            container.into(),
+            Side::Take,
+            Goods::Amount(amount),
+            timeout.into(),
+        )
+    }
+
+    /// Puts an amount into a container, as soon as there is room for all of it. The listener hears
+    /// [`Put`](crate::queueing::Notice::Put) or `TimedOut`.
+    ///
+    /// # Errors
+    /// As [`take`](Self::take).
+    pub fn put<'k>(
+        &mut self,
+        entity: Entity,
+        container: impl Into<Key<'k>>,
+        amount: f64,
+        timeout: impl Into<Option<f64>>,
+    ) -> Result<(), Error> {
+        self.offer(
+            entity,
+            container.into(),
+            Side::Put,
+            Goods::Amount(amount),
+            timeout.into(),
+        )
+    }
+
+    /// Takes the oldest item from a store, as soon as there is one. The listener hears `Took`, with
+    /// the item, or `TimedOut`.
+    ///
+    /// # Errors
+    /// As [`take`](Self::take).
+    pub fn take_item<'k>(
+        &mut self,
+        entity: Entity,
+        store: impl Into<Key<'k>>,
+        timeout: impl Into<Option<f64>>,
+    ) -> Result<(), Error> {
+        self.offer(
+            entity,
+            store.into(),
+            Side::Take,
+            Goods::Item(None),
+            timeout.into(),
+        )
+    }
+
+    /// Puts `item` into a store, as soon as there is room. The store keeps only its handle. The
+    /// listener hears `Put`, or `TimedOut` with the item.
+    ///
+    /// # Errors
+    /// As [`take`](Self::take).
+    pub fn put_item<'k>(
+        &mut self,
+        entity: Entity,
+        store: impl Into<Key<'k>>,
+        item: Entity,
+        timeout: impl Into<Option<f64>>,
+    ) -> Result<(), Error> {
+        self.offer(
+            entity,
+            store.into(),
+            Side::Put,
+            Goods::Item(Some(item)),
+            timeout.into(),
+        )
+    }
+
+    fn offer(
+        &mut self,
+        client: Entity,
+        stock: Key<'_>,
+        side: Side,
+        goods: Goods,
+        timeout: Option<f64>,
+    ) -> Result<(), Error> {
+        let state = self.state();
+        let index = state.find_stock(stock)?;
+        let stock = &state.stocks[index as usize];
+        let refuse = |cause: String| Error::invalid(&stock.name, cause);
+        let (amount, item) = match (goods, stock.items.is_some()) {
+            (Goods::Amount(amount), false) => (amount, None),
+            (Goods::Item(item), true) => (1.0, item),
+            (Goods::Amount(_), true) => {
+                return Err(refuse("a store holds items, not amounts".to_owned()));
+            }
+            (Goods::Item(_), false) => {
+                return Err(refuse("a container holds amounts, not items".to_owned()));
+            }
+        };
+        if !(amount.is_finite() && amount >= 0.0) {
+            return Err(refuse(format!("an amount is {amount}")));
+        }
+        if amount > stock.capacity {
+            return Err(refuse(format!(
+                "an amount of {amount} can never fit into {}",
+                stock.capacity
+            )));
+        }
+        let timeout = timeout.map_or(Ok(Span::FOREVER), span);
+        let timeout = timeout.map_err(|flaw| refuse(format!("a timeout {flaw}")))?;
+        if !self.world.contains(client) {
+            return Err(NoSuchEntity.into());
+        }
+        let (since, limit) = (self.now(), state.client_limit);
+        if state.transfers.len() >= limit as usize {
+            return Err(Error::Overloaded {
+                time: since,
+                limit,
+                station: stock.name.clone(),
+            });
+        }
+        let transfer = Transfer {
+            client,
+            amount,
+            item,
+            since,
+            timer: None,
+        };
+        self.change(|engine| engine.offer(index, side, transfer, timeout))
+    }
+}
