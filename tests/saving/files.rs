@@ -1,0 +1,119 @@
+//! Files on disk, and as editors and version control leave them.
+
+use std::{collections::BTreeMap, fs};
+
+use hecs_desk::save::{Error, Format};
+use serde::{Deserialize, Serialize};
+
+use crate::Outcome;
+use crate::game::{Run, schema};
+
+#[test]
+fn the_name_picks_the_format_and_loading_ignores_it() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let mut run = Run::new(1, 5);
+    run.steps(50)?;
+    for (name, start) in [
+        ("a.json", "{"),
+        ("b.JSON", "{"),
+        ("c.sav", "hecs"),
+        ("d", "hecs"),
+    ] {
+        let (path, renamed) = (folder.path().join(name), folder.path().join("renamed.json"));
+        schema().save(&path, &mut run.world, &run.scheduler)?;
+        assert!(fs::read(&path)?.starts_with(start.as_bytes()), "{name}");
+        fs::rename(path, &renamed)?;
+        assert_eq!(Run::from(schema().load(renamed)?).state(), run.state());
+    }
+    assert_eq!(
+        fs::read_dir(folder.path())?.count(),
+        1,
+        "no temporary file is left"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_byte_order_mark_and_other_white_space_change_nothing() -> Outcome {
+    let mut run = Run::new(1, 5);
+    run.steps(50)?;
+    let json = String::from_utf8(run.bytes(Format::Json)?)?;
+    let variants = [
+        format!("\u{feff}{json}"),
+        format!("\u{feff}\r\n{}\r\n\r\n", json.replace('\n', "\r\n")),
+        json.replace("  ", "\t").replace('\n', " \n\n"),
+        json.replace("  ", "").replace('\n', "").replace(": ", ":"),
+    ];
+    for variant in variants {
+        let loaded = schema().from_bytes(variant.as_bytes())?.restore()?;
+        assert_eq!(Run::from(loaded).state(), run.state());
+    }
+    Ok(())
+}
+
+/// A crash can only damage a file that is written in place.
+#[cfg(unix)]
+#[test]
+fn the_old_file_is_replaced_and_never_written_to() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let (path, link) = (folder.path().join("quick.sav"), folder.path().join("link"));
+    let mut run = Run::new(1, 5);
+    schema().save(&path, &mut run.world, &run.scheduler)?;
+    let old = fs::read(&path)?;
+    fs::hard_link(&path, &link)?;
+    run.steps(50)?;
+    schema().save(&path, &mut run.world, &run.scheduler)?;
+    assert_eq!(fs::read(link)?, old);
+    assert_ne!(fs::read(path)?, old);
+    Ok(())
+}
+
+#[test]
+fn a_save_that_could_not_be_loaded_does_not_replace_the_old_one() -> Outcome {
+    #[derive(Clone, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Loose {
+        Number(u32),
+    }
+    type Grid = BTreeMap<(u8, u8), u8>;
+
+    let schema = schema()
+        .component::<Loose>("loose")
+        .component::<Grid>("grid");
+    let folder = tempfile::tempdir()?;
+    for (name, culprit) in [("quick.sav", "loose"), ("quick.json", "grid")] {
+        let (path, mut run) = (folder.path().join(name), Run::new(1, 5));
+        schema.save(&path, &mut run.world, &run.scheduler)?;
+        let old = fs::read(&path)?;
+        run.world
+            .spawn((Loose::Number(1), Grid::from([((0, 0), 1)])));
+        let error = schema
+            .save(&path, &mut run.world, &run.scheduler)
+            .unwrap_err();
+        assert!(matches!(error, Error::Unwritable { .. }));
+        assert!(error.to_string().contains(culprit), "{error}");
+        assert_eq!(fs::read(path)?, old);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_missing_file_or_a_folder_is_named() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let mut run = Run::new(1, 1);
+    for path in [folder.path().join("no/such.sav"), folder.path().to_owned()] {
+        let errors = [
+            schema().load(&path).err(),
+            schema().save(&path, &mut run.world, &run.scheduler).err(),
+        ];
+        for error in errors {
+            let error = error.ok_or("it succeeded")?;
+            assert!(matches!(error, Error::Io { .. }));
+            assert!(
+                error.to_string().starts_with(&path.display().to_string()),
+                "{error}"
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,214 @@
+//! A small game that depends on everything a save could lose: handles, the order of queries, a
+//! random generator, floats, rates, periods, sources and ties.
+
+use hecs_desk::hecs::{Entity, World};
+use hecs_desk::replay::{Recording, Step};
+use hecs_desk::save::{Format, Schema};
+use hecs_desk::{Error, Event, Fired, Scheduler, Span, Time};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
+
+use crate::Outcome;
+
+pub(crate) const FORMATS: [Format; 2] = [Format::Binary, Format::Json];
+
+#[derive(Clone, Debug, PartialEq, Event, Serialize, Deserialize)]
+pub(crate) enum Game {
+    Act,
+    Pulse,
+    #[event(priority = 1)]
+    Poke(f64),
+    #[event(system)]
+    Render,
+    #[event(system)]
+    Sound,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Input {
+    /// Spawns critters, which is more than sending an event.
+    Hatch(u32),
+    PokeFirst,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Energy(pub(crate) f64);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Dice(Pcg32);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Angry;
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Sprite(pub(crate) u32);
+
+pub(crate) fn schema() -> Schema<Game> {
+    Schema::new()
+        .component::<Energy>("energy")
+        .component::<Dice>("dice")
+        .component::<Angry>("angry")
+        .not_saved::<Sprite>("sprite")
+}
+
+/// Everything that a handler can see of a world event.
+pub(crate) type Seen = (Time, Entity, Option<Entity>, u64, Game);
+
+pub(crate) struct Run {
+    pub(crate) world: World,
+    pub(crate) scheduler: Scheduler<Game>,
+    pub(crate) seen: Vec<Seen>,
+}
+
+impl From<(World, Scheduler<Game>)> for Run {
+    fn from((world, scheduler): (World, Scheduler<Game>)) -> Self {
+        let seen = Vec::new();
+        Self {
+            world,
+            scheduler,
+            seen,
+        }
+    }
+}
+
+impl Run {
+    pub(crate) fn empty() -> Self {
+        (World::new(), Scheduler::new()).into()
+    }
+
+    pub(crate) fn new(seed: u64, critters: u32) -> Self {
+        let mut run = Self::empty();
+        for index in 0..critters {
+            hatch(
+                &mut run.world,
+                &mut run.scheduler,
+                seed * 1000 + u64::from(index),
+            );
+        }
+        run
+    }
+
+    pub(crate) fn handle(&mut self, fired: Fired<Game>) -> Outcome {
+        if !fired.ticket.is_system() {
+            let (order, event) = (fired.ticket.order(), fired.event.clone());
+            self.seen
+                .push((fired.time, fired.entity, fired.source, order, event));
+        }
+        Ok(handle(&mut self.world, &mut self.scheduler, fired)?)
+    }
+
+    /// Runs for so many events of any kind.
+    pub(crate) fn steps(&mut self, count: usize) -> Outcome {
+        for _ in 0..count {
+            let fired = self
+                .scheduler
+                .step(&mut self.world)?
+                .ok_or("the game died out")?;
+            self.handle(fired)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn apply(&mut self, step: Step<Game, Input>) -> Outcome {
+        match step {
+            Step::Event(fired) => self.handle(fired)?,
+            Step::Input(Input::Hatch(count)) => {
+                for seed in 0..count {
+                    hatch(&mut self.world, &mut self.scheduler, seed.into());
+                }
+            }
+            Step::Input(Input::PokeFirst) => {
+                if let Some(first) = first_critter(&mut self.world) {
+                    self.scheduler.send(&mut self.world, first, Game::Poke(0.5));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn play(&mut self, recording: &mut Recording<Game, Input>, limit: Time) -> Outcome {
+        while let Some(step) = recording.step_until(&mut self.world, &mut self.scheduler, limit)? {
+            self.apply(step)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn bytes(&mut self, format: Format) -> Outcome<Vec<u8>> {
+        Ok(schema()
+            .snapshot(&mut self.world, &self.scheduler)?
+            .to_bytes(format)?)
+    }
+
+    pub(crate) fn copy(&mut self, format: Format) -> Outcome<Self> {
+        Ok(schema().from_bytes(&self.bytes(format)?)?.restore()?.into())
+    }
+
+    /// The world's state in the order of a query, read without any help from `save`.
+    pub(crate) fn state(&mut self) -> (u64, Vec<(Entity, u64, bool)>, Vec<Entity>) {
+        let critters = self
+            .world
+            .query_mut::<(Entity, &Energy, Option<&Angry>)>()
+            .into_iter();
+        let critters =
+            critters.map(|(entity, energy, angry)| (entity, energy.0.to_bits(), angry.is_some()));
+        (
+            self.scheduler.fingerprint(),
+            critters.collect(),
+            self.world.freelist().collect(),
+        )
+    }
+}
+
+fn first_critter(world: &mut World) -> Option<Entity> {
+    world
+        .query_mut::<Entity>()
+        .with::<&Energy>()
+        .into_iter()
+        .next()
+}
+
+fn hatch(world: &mut World, scheduler: &mut Scheduler<Game>, seed: u64) {
+    let critter = (Energy(1.0), Dice(Pcg32::seed_from_u64(seed)), Sprite(7));
+    scheduler
+        .spawn(world, critter)
+        .set_after(Span::from_millis(10), Game::Act);
+}
+
+pub(crate) fn handle(
+    world: &mut World,
+    scheduler: &mut Scheduler<Game>,
+    fired: Fired<Game>,
+) -> Result<(), Error> {
+    let me = fired.entity;
+    match fired.event {
+        Game::Act => act(world, scheduler, me)?,
+        Game::Pulse => world.get::<&mut Energy>(me)?.0 *= 0.9,
+        Game::Poke(amount) => world.get::<&mut Energy>(me)?.0 += amount,
+        Game::Render | Game::Sound => {}
+    }
+    Ok(())
+}
+
+fn act(world: &mut World, scheduler: &mut Scheduler<Game>, me: Entity) -> Result<(), Error> {
+    let (dice, energy) = world.query_one_mut::<(&mut Dice, &Energy)>(me)?;
+    let (choice, share) = (dice.0.random_range(0..9u32), dice.0.random::<f64>());
+    // Whole hundredths of a second, so that many events tie.
+    let delay = Span::from_millis(10) * (1 + (energy.0 * 1e9) as u64 % 3 + u64::from(choice));
+    let seed = dice.0.random();
+    let (first, crowd) = (first_critter(world), world.len());
+    let mut timers = scheduler.on(world, me)?;
+    timers.set_after(delay, Game::Act);
+    match choice {
+        0 => timers.set_repeat(delay, delay, 3, Game::Pulse)?,
+        1 => timers.set_rate(0.5 + share)?,
+        2 => _ = timers.send_after(Span::from_millis(5), Game::Sound),
+        3 if crowd < 30 => hatch(world, scheduler, seed),
+        4 if crowd > 8 => world.despawn(me)?,
+        5 => world.insert_one(me, Angry)?,
+        6 => _ = world.remove_one::<Angry>(me),
+        _ => _ = first.and_then(|first| scheduler.send(world, first, Game::Poke(share))),
+    }
+    Ok(())
+}

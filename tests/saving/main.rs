@@ -1,0 +1,16 @@
+//! Saving, replaying, finding desyncs and tracing, as a user of the crate does them.
+#![cfg(all(feature = "save", feature = "trace", feature = "derive"))]
+
+mod bad_saves;
+mod desync;
+mod files;
+mod fixtures;
+mod game;
+mod mutation;
+mod replay;
+mod seek;
+mod snapshots;
+mod trace;
+mod values;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;

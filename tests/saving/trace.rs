@@ -1,0 +1,185 @@
+//! Which event scheduled which.
+
+use std::collections::HashMap;
+
+use hecs_desk::hecs::Entity;
+use hecs_desk::trace::{Cause, Trace};
+use hecs_desk::{Scheduled, Span, Ticket};
+use serde_json::Value;
+
+use crate::Outcome;
+use crate::game::{Energy, Game, GameKind, Run, schema};
+
+fn pending(run: &mut Run) -> Vec<Ticket> {
+    let all = run
+        .world
+        .query_mut::<&Scheduled<Game>>()
+        .into_iter()
+        .flat_map(Scheduled::iter);
+    all.map(|pending| pending.ticket).collect()
+}
+
+/// Runs and traces, and finds causes the slow way: by the tickets that appear with each event.
+fn watch(
+    run: &mut Run,
+    trace: &mut Trace<Game>,
+    events: u64,
+    causes: &mut HashMap<Ticket, u64>,
+) -> Outcome {
+    while run.scheduler.world_events() < events {
+        let before = pending(run);
+        let fired = run
+            .scheduler
+            .step(&mut run.world)?
+            .ok_or("the game died out")?;
+        trace.record(&fired, &run.scheduler);
+        run.handle(fired)?;
+        for ticket in pending(run)
+            .into_iter()
+            .filter(|ticket| !before.contains(ticket))
+        {
+            causes.insert(ticket, run.scheduler.world_events());
+        }
+    }
+    Ok(())
+}
+
+fn assert_causes(trace: &Trace<Game>, causes: &HashMap<Ticket, u64>) {
+    let first = trace.iter().next().map_or(0, |entry| entry.number);
+    for entry in trace.iter() {
+        match (trace.cause(entry.ticket), causes.get(&entry.ticket)) {
+            (Cause::Event(cause), Some(&number)) => assert_eq!(cause.number, number),
+            (Cause::Unknown, Some(&number)) => assert!(number < first),
+            (Cause::Unknown, None) => assert!(first > 1),
+            (Cause::Outside, None) => {}
+            other => panic!("{entry}: {other:?}"),
+        }
+    }
+}
+
+#[test]
+fn every_cause_is_the_event_after_which_the_ticket_appeared() -> Outcome {
+    for capacity in [1, 150, 10_000] {
+        let (mut run, mut trace, mut causes) =
+            (Run::new(1, 10), Trace::new(capacity), HashMap::new());
+        watch(&mut run, &mut trace, 1000, &mut causes)?;
+        assert_eq!(trace.len(), capacity.min(1000));
+        assert_causes(&trace, &causes);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_rollback_replaces_what_it_took_back() -> Outcome {
+    let (mut run, mut trace, mut causes) = (Run::new(2, 10), Trace::new(10_000), HashMap::new());
+    for round in 1..=40 {
+        watch(&mut run, &mut trace, round * 10, &mut causes)?;
+        let snapshot = schema().snapshot(&mut run.world, &run.scheduler)?;
+
+        watch(
+            &mut run,
+            &mut trace,
+            round * 10 + 1 + round % 4,
+            &mut HashMap::new(),
+        )?;
+        snapshot.rewind(&mut run.world, &mut run.scheduler)?;
+    }
+    watch(&mut run, &mut trace, 500, &mut causes)?;
+    assert!(trace.iter().map(|entry| entry.number).eq(1..=500));
+    assert_causes(&trace, &causes);
+    Ok(())
+}
+
+#[test]
+fn a_trace_that_missed_events_starts_afresh() -> Outcome {
+    let (mut run, mut trace, mut causes) = (Run::new(3, 10), Trace::new(10_000), HashMap::new());
+    watch(&mut run, &mut trace, 100, &mut causes)?;
+    watch(&mut run, &mut Trace::new(0), 150, &mut causes)?;
+    watch(&mut run, &mut trace, 300, &mut causes)?;
+    assert_eq!(trace.len(), 150);
+    assert_causes(&trace, &causes);
+    Ok(())
+}
+
+#[test]
+fn a_cause_that_is_not_known_is_never_put_down_to_the_outside() -> Outcome {
+    let (mut run, mut trace, mut causes) = (Run::new(5, 10), Trace::new(10_000), HashMap::new());
+    for events in 1..200 {
+        watch(&mut run, &mut trace, events, &mut causes)?;
+        assert!(
+            causes
+                .keys()
+                .all(|&ticket| trace.cause(ticket) != Cause::Outside)
+        );
+        if events % 50 == 0 {
+            run = run.copy(hecs_desk::save::Format::Binary)?;
+        }
+    }
+    Ok(())
+}
+
+/// A pulse each second, and a poke from outside between the second and the third.
+fn pulses_and_a_poke() -> Outcome<Trace<Game>> {
+    let (mut run, mut trace) = (Run::empty(), Trace::new(100));
+    let mut timers = run.scheduler.spawn(&mut run.world, (Energy(1.0),));
+    timers.set_every(Span::from_secs(1), Span::from_secs(1), Game::Pulse)?;
+    watch(&mut run, &mut trace, 2, &mut HashMap::new())?;
+    run.scheduler.end_handling();
+    run.scheduler
+        .spawn(&mut run.world, (Energy(1.0),))
+        .send(Game::Poke(1.0));
+    watch(&mut run, &mut trace, 4, &mut HashMap::new())?;
+    Ok(trace)
+}
+
+#[test]
+fn a_periodic_event_descends_from_its_earlier_firings_and_an_input_from_nothing() -> Outcome {
+    let trace = pulses_and_a_poke()?;
+    let entries: Vec<_> = trace.iter().collect();
+    assert!(
+        trace
+            .chain(entries[3].ticket)
+            .map(|entry| entry.number)
+            .eq([4, 2, 1])
+    );
+    assert_eq!(entries[2].kind, GameKind::Poke);
+    assert_eq!(trace.cause(entries[2].ticket), Cause::Outside);
+    Ok(())
+}
+
+#[test]
+fn the_export_has_a_track_per_entity_and_an_arrow_per_cause() -> Outcome {
+    let (mut run, mut trace, mut causes) = (Run::new(4, 10), Trace::new(1000), HashMap::new());
+    watch(&mut run, &mut trace, 400, &mut causes)?;
+    let name = |entity: Entity| format!("\"{entity:?}\"\n</script>\\");
+    let mut bytes = Vec::new();
+    trace.write_chrome(&mut bytes, name)?;
+    let file: Value = serde_json::from_slice(&bytes)?;
+    let records = file["traceEvents"].as_array().ok_or("no events")?;
+    let with = |key: &'static str, value: &'static str| {
+        records.iter().filter(move |record| record[key] == value)
+    };
+    let nanos = |value: &Value| (value.as_f64().unwrap_or(f64::NAN) * 1e3).round() as u64;
+    // As a viewer does it: an arrow ends in the one slice of its track that encloses it.
+    let enclosing = |end: &Value| -> Vec<_> {
+        with("ph", "X")
+            .filter(|slice| slice["tid"] == end["tid"] && nanos(&slice["ts"]) <= nanos(&end["ts"]))
+            .filter(|slice| nanos(&end["ts"]) <= nanos(&slice["ts"]) + nanos(&slice["dur"]))
+            .filter_map(|slice| slice["args"]["number"].as_u64())
+            .collect()
+    };
+
+    assert_eq!(with("ph", "X").count(), 400);
+    for (entry, slice) in trace.iter().zip(with("ph", "X")) {
+        let track = with("name", "thread_name").find(|track| track["tid"] == slice["tid"]);
+        assert_eq!(track.ok_or("no track")?["args"]["name"], name(entry.entity));
+        assert!((nanos(&slice["ts"]) as f64 - entry.time.as_secs_f64() * 1e9).abs() < 100.0);
+    }
+    let arrows = with("ph", "s").zip(with("ph", "f"));
+    let arrows = arrows.map(|(from, to)| (enclosing(from), enclosing(to), from["id"] == to["id"]));
+    let expected = trace
+        .iter()
+        .filter_map(|entry| Some((vec![*causes.get(&entry.ticket)?], vec![entry.number], true)));
+    assert_eq!(arrows.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+    Ok(())
+}

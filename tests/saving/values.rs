@@ -1,0 +1,184 @@
+//! Values come back bit for bit, however they are nested.
+
+use std::collections::BTreeMap;
+
+use hecs_desk::Span;
+use hecs_desk::hecs::{Component, Entity};
+use hecs_desk::save::{Format, Schema};
+use ordered_float::OrderedFloat;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::Outcome;
+use crate::game::{FORMATS, Game, Run};
+
+fn round_trip<T>(value: &T, format: Format) -> Outcome<T>
+where
+    T: Component + Clone + Serialize + DeserializeOwned,
+{
+    let (schema, mut run) = (Schema::new().component::<T>("value"), Run::empty());
+    let entity = run.world.spawn((value.clone(),));
+    let bytes = schema
+        .snapshot(&mut run.world, &run.scheduler)?
+        .to_bytes(format)?;
+    Ok(schema.from_bytes(&bytes)?.restore()?.0.remove_one(entity)?)
+}
+
+#[test]
+fn every_kind_of_f64_keeps_its_bits() -> Outcome {
+    let mut random = Pcg32::seed_from_u64(1);
+    let mut values = vec![
+        -0.0,
+        f64::INFINITY,
+        f64::NEG_INFINITY,
+        f64::NAN,
+        -f64::NAN,
+        f64::MAX,
+    ];
+    values.extend([1, 0x7ff8_0000_dead_beef].map(f64::from_bits));
+    values.extend((0..20_000).map(|_| f64::from_bits(random.random())));
+    for format in FORMATS {
+        let bits = round_trip(&values, format)?.into_iter().map(f64::to_bits);
+        assert!(
+            bits.eq(values.iter().map(|value| value.to_bits())),
+            "{format:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn every_kind_of_f32_keeps_its_bits() -> Outcome {
+    let mut random = Pcg32::seed_from_u64(1);
+    // The last comes back one bit off if it is parsed as an `f64` and then narrowed.
+    let mut values = vec![
+        -0.0,
+        f32::INFINITY,
+        f32::NAN,
+        f32::MAX,
+        f32::from_bits(1),
+        7.038531e-26,
+    ];
+    values.extend((0..20_000).map(|_| f32::from_bits(random.random())));
+    for format in FORMATS {
+        let bits = round_trip(&values, format)?.into_iter().map(f32::to_bits);
+        assert!(
+            bits.eq(values.iter().map(|value| value.to_bits())),
+            "{format:?}"
+        );
+    }
+    Ok(())
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Shape {
+    Point,
+    Circle(f32),
+    Line(f64, f64),
+    Ring {
+        radii: [f64; 2],
+        owners: BTreeMap<Entity, Option<f64>>,
+        id: u128,
+    },
+}
+
+#[test]
+fn infinity_survives_at_any_depth() -> Outcome {
+    let owners = BTreeMap::from([(Entity::DANGLING, Some(f64::INFINITY))]);
+    let shapes = vec![
+        Shape::Point,
+        Shape::Circle(f32::INFINITY),
+        Shape::Line(0.1, f64::NEG_INFINITY),
+        Shape::Ring {
+            radii: [f64::INFINITY, 2.0],
+            owners,
+            id: u128::MAX,
+        },
+    ];
+    for format in FORMATS {
+        assert_eq!(round_trip(&shapes, format)?, shapes);
+    }
+    Ok(())
+}
+
+#[test]
+fn infinity_survives_in_a_pending_event() -> Outcome {
+    let mut run = Run::empty();
+    let mut timers = run.scheduler.spawn(&mut run.world, ());
+    timers.send_after(Span::from_secs(1), Game::Poke(f64::INFINITY));
+    let Run {
+        mut world,
+        mut scheduler,
+        ..
+    } = run.copy(Format::Json)?;
+    let event = scheduler.step(&mut world)?.map(|fired| fired.event);
+    assert_eq!(event, Some(Game::Poke(f64::INFINITY)));
+    Ok(())
+}
+
+#[test]
+fn text_that_looks_like_a_float_stays_text() -> Outcome {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Cell {
+        Number(f64),
+        Text(String),
+    }
+
+    let texts = [
+        "f64:inf",
+        "str:f64:inf",
+        "str:",
+        "inf",
+        "1.5",
+        "é€",
+        "a \"b\" \\",
+        " \r\n",
+    ];
+    let mut cells = texts.map(|text| Cell::Text(text.into())).to_vec();
+    cells.push(Cell::Number(f64::INFINITY));
+    assert_eq!(round_trip(&cells, Format::Json)?, cells);
+    let keys = BTreeMap::from(texts.map(|text| (text.to_owned(), text.to_owned())));
+    assert_eq!(round_trip(&keys, Format::Json)?, keys);
+    Ok(())
+}
+
+#[test]
+fn floats_may_be_the_keys_of_a_map() -> Outcome {
+    #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+    #[serde(from = "f64", into = "f64")]
+    struct Key(OrderedFloat<f64>);
+
+    impl From<f64> for Key {
+        fn from(value: f64) -> Self {
+            Self(value.into())
+        }
+    }
+
+    impl From<Key> for f64 {
+        fn from(key: Key) -> Self {
+            key.0.into()
+        }
+    }
+
+    let map = BTreeMap::from([(Key::from(0.1), 1), (Key::from(f64::INFINITY), 2)]);
+    assert_eq!(round_trip(&map, Format::Json)?, map);
+    Ok(())
+}
+
+#[test]
+fn json_refuses_what_it_would_read_back_as_something_else() -> Outcome {
+    for nested in [None, Some(Some(3u8))] {
+        assert_eq!(round_trip(&nested, Format::Json)?, nested);
+    }
+    // JSON has one `null` for both this and `None`.
+    let ambiguous = Some(None::<u8>);
+    assert_eq!(round_trip(&ambiguous, Format::Binary)?, ambiguous);
+    let error = round_trip(&ambiguous, Format::Json).unwrap_err();
+    assert!(
+        error.to_string().contains("component \"value\": a `Some`"),
+        "{error}"
+    );
+    Ok(())
+}
