@@ -16,9 +16,8 @@ use tier::{Branch, Spares};
 const MIN_OPENING: usize = 16;
 const MAX_OPENING: usize = 4096;
 
-/// An entry pushed among the open ones moves some of them. Beyond this many moves for each entry
-/// that may be opened, they are closed again and fewer are opened.
-const MOVES_PER_ENTRY: usize = 4;
+/// An entry pushed among the open ones moves some of them. This many cost less than the tiers would.
+const FREE_MOVES: usize = 8;
 
 /// Entries come out by time, then by rank. Equal keys are allowed, and come out in any order.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,7 +43,7 @@ pub(crate) struct Calendar {
     open: Vec<Entry>,
     /// The last key opened. No waiting entry has a lower one.
     horizon: u128,
-    /// How many open entries were pushed or moved since the last opening.
+    /// How many open entries were moved since the last opening, beyond the free moves.
     moves: usize,
     /// How many entries the next opening may take.
     opening: usize,
@@ -111,13 +110,6 @@ impl Calendar {
         &self.open
     }
 
-    /// Roughly how many entries take turns at the front, not counting those that wait far behind.
-    #[inline]
-    pub(crate) fn busy(&self) -> usize {
-        // Among n with like delays, an opening of r costs r * r / 8n moves an entry.
-        self.opening * self.opening / 8
-    }
-
     /// Hands a few waiting entries, from `cursor` on, to `keep`. That moves those worth keeping to
     /// the front and returns their number; it may change a rank only in bits that order nothing else.
     /// Returns where to go on, or `None` at the end.
@@ -148,8 +140,8 @@ impl Calendar {
     fn push_open(&mut self, time: u64, rank: u64, item: u64) {
         let entry = Entry { time, rank, item };
         self.open.push(entry);
-        self.moves += 1 + sort::settle_last(&mut self.open, entry);
-        if self.moves > MOVES_PER_ENTRY * self.opening {
+        self.moves += sort::settle_last(&mut self.open, entry).saturating_sub(FREE_MOVES);
+        if self.moves > 4 * self.opening || self.open.len() > 2 * self.opening {
             self.close();
         }
     }
@@ -187,7 +179,7 @@ impl Calendar {
         self.reserved = self.len + (self.len / 64).max(self.len.clamp(16, 8192));
         self.spares.reserve(self.reserved);
         let room = self.reserved.next_power_of_two();
-        let most_open = room.min((1 + MOVES_PER_ENTRY) * MAX_OPENING + 1);
+        let most_open = room.min(2 * MAX_OPENING + 1);
         self.open
             .reserve_exact(most_open.saturating_sub(self.open.len()));
         self.sorter.reserve(room.min(MAX_OPENING));

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{Calendar, Cursor, Entry, MIN_OPENING, MOVES_PER_ENTRY};
+use super::{Calendar, Cursor, Entry, MIN_OPENING};
 
 /// The calendar beside a sorted set of (time, rank, item).
 struct Pair {
@@ -131,7 +131,7 @@ fn earlier_entries_after_a_far_one_was_peeked_do_not_pile_up_among_the_open_ones
     pair.peek();
     for time in (0..10_000).rev() {
         pair.push(time, 0);
-        assert!(pair.calendar.upcoming().len() <= 1 + MOVES_PER_ENTRY * MIN_OPENING);
+        assert!(pair.calendar.upcoming().len() <= 2 * MIN_OPENING);
     }
     pair.drain();
 }

@@ -1,83 +1,44 @@
 //! An entity's pending events beyond those that fit inline.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::OnceLock;
 
-use super::slot::{Detail, Position, Slot, Tag, Timer};
+use super::slot::{Detail, Position, Slot, Timer};
 use crate::{Event, Ticket, Time};
 
 /// Up to this many events, a search by kind looks at them all.
 const FEW: usize = 12;
 
-/// Slots in the order of their tickets. A removed event leaves a hole, so that the rest need not move.
-#[derive(Clone)]
-struct Lane<E> {
-    slots: VecDeque<Slot<Option<E>>>,
-    len: usize,
-}
+/// One folded multiplication is enough for numbers that come from a counter.
+#[derive(Default)]
+struct TicketHasher(u64);
 
-impl<E> Lane<E> {
-    const fn new() -> Self {
-        Self {
-            slots: VecDeque::new(),
-            len: 0,
-        }
+impl Hasher for TicketHasher {
+    #[inline]
+    fn write_u64(&mut self, ticket: u64) {
+        let product = u128::from(ticket) * 0x9e37_79b9_7f4a_7c15;
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("a ticket is hashed as one u64");
     }
 
     #[inline]
-    fn push(&mut self, slot: Slot<E>) {
-        let order = slot.tag.ticket().order();
-        let before = |other: &Slot<Option<E>>| other.tag.ticket().order() < order;
-        let mut stored = slot.holding(None);
-        stored.event = Some(slot.event);
-        self.len += 1;
-        if self.slots.back().is_none_or(before) {
-            self.slots.push_back(stored);
-        } else {
-            self.slots
-                .insert(self.slots.partition_point(before), stored);
-        }
-    }
-
-    #[inline]
-    fn find(&self, ticket: Ticket) -> Option<usize> {
-        let order = |slot: &Slot<Option<E>>| slot.tag.ticket().order();
-        // Right when the events are taken in turn, or were scheduled in one go.
-        let guess = ticket.order().checked_sub(order(self.slots.front()?))? as usize;
-        let index = match self.slots.get(guess) {
-            Some(slot) if slot.tag.ticket() == ticket => guess,
-            _ => self
-                .slots
-                .binary_search_by_key(&ticket.order(), order)
-                .ok()?,
-        };
-        self.slots[index].event.is_some().then_some(index)
-    }
-
-    #[inline]
-    fn remove(&mut self, ticket: Ticket) -> Option<Slot<E>> {
-        let index = self.find(ticket)?;
-        let hole = &mut self.slots[index];
-        let event = hole.event.take()?;
-        let slot = hole.holding(event);
-        self.len -= 1;
-        while self.slots.front().is_some_and(|slot| slot.event.is_none()) {
-            self.slots.pop_front();
-        }
-        if self.slots.len() > 8 * self.len {
-            self.slots.retain(|slot| slot.event.is_some());
-        }
-        Some(slot)
+    fn finish(&self) -> u64 {
+        self.0
     }
 }
 
+type ByTicket<T> = HashMap<Ticket, T, BuildHasherDefault<TicketHasher>>;
 type ByKind<K> = HashMap<K, BTreeSet<Position>>;
 
 #[derive(Clone)]
 pub(super) struct Overflow<E: Event> {
-    /// World events, then system events: each has its own rising order numbers.
-    lanes: [Lane<E>; 2],
-    details: HashMap<Ticket, Detail>,
+    slots: ByTicket<Slot<E>>,
+    details: ByTicket<Detail>,
     /// Built by the first search by kind among many, so that plain messages never pay for it.
     by_kind: OnceLock<ByKind<E::Kind>>,
 }
@@ -85,8 +46,8 @@ pub(super) struct Overflow<E: Event> {
 impl<E: Event> Default for Overflow<E> {
     fn default() -> Self {
         Self {
-            lanes: [Lane::new(), Lane::new()],
-            details: HashMap::new(),
+            slots: ByTicket::default(),
+            details: ByTicket::default(),
             by_kind: OnceLock::new(),
         }
     }
@@ -94,14 +55,14 @@ impl<E: Event> Default for Overflow<E> {
 
 impl<E: Event> Overflow<E> {
     pub(super) fn len(&self) -> usize {
-        self.lanes[0].len + self.lanes[1].len
+        self.slots.len()
     }
 
     #[inline]
     pub(super) fn insert(&mut self, slot: Slot<E>, detail: Option<Detail>) {
         let ticket = slot.tag.ticket();
         if let Some(by_kind) = self.by_kind.get_mut() {
-            let position = slot.holding(&slot.event).unpack(|| detail).position();
+            let position = slot.view(|| detail).position();
             by_kind
                 .entry(slot.event.kind())
                 .or_default()
@@ -110,98 +71,83 @@ impl<E: Event> Overflow<E> {
         if let Some(detail) = detail {
             self.details.insert(ticket, detail);
         }
-        self.lanes[usize::from(ticket.is_system())].push(slot);
+        self.slots.insert(ticket, slot);
     }
 
+    /// Removes this event if it is `due` then, or whenever it is due if that is `None`.
     #[inline]
-    pub(super) fn remove(&mut self, ticket: Ticket) -> Option<Timer<E>> {
-        let slot = self.lanes[usize::from(ticket.is_system())].remove(ticket)?;
-        let timer = slot.unpack(|| self.details.remove(&ticket));
-        if let Some(by_kind) = self.by_kind.get_mut() {
-            let kind = timer.event.kind();
-            if let Some(positions) = by_kind.get_mut(&kind) {
-                positions.remove(&timer.as_ref().position());
-                if positions.is_empty() {
-                    by_kind.remove(&kind);
-                }
+    pub(super) fn remove(&mut self, ticket: Ticket, due: Option<Time>) -> Option<Timer<E>> {
+        let slot = match self.slots.entry(ticket) {
+            Entry::Occupied(found) if due.is_none_or(|due| found.get().due == due) => {
+                found.remove()
             }
+            _ => return None,
+        };
+        let timer = slot.unpack(|| self.details.remove(&ticket));
+        if self.by_kind.get().is_some() || self.is_sparse() {
+            self.tidy(timer.event.kind(), timer.as_ref().position());
         }
         Some(timer)
+    }
+
+    /// Iterating costs the map's capacity, so that must follow its length down.
+    #[inline]
+    fn is_sparse(&self) -> bool {
+        self.slots.capacity() > 8 * self.len().max(FEW)
+    }
+
+    #[cold]
+    fn tidy(&mut self, kind: E::Kind, removed: Position) {
+        if let Some(by_kind) = self.by_kind.get_mut()
+            && let Entry::Occupied(mut positions) = by_kind.entry(kind)
+        {
+            positions.get_mut().remove(&removed);
+            if positions.get().is_empty() {
+                positions.remove();
+            }
+        }
+        if self.is_sparse() {
+            self.slots.shrink_to(2 * self.len());
+            self.details.shrink_to(2 * self.len());
+        }
     }
 
     /// Removes the events of this kind, and returns their number.
     pub(super) fn remove_kind(&mut self, kind: E::Kind) -> usize {
         let before = self.len();
-        while let Some(Timer { ticket, .. }) = self.first(kind)
-            && self.remove(ticket).is_some()
-        {}
+        while let Some(Timer { ticket, .. }) = self.first(kind) {
+            self.remove(ticket, None);
+        }
         before - self.len()
     }
 
     #[inline]
-    pub(super) fn get(&self, ticket: Ticket) -> Option<Timer<&E>> {
-        let lane = &self.lanes[usize::from(ticket.is_system())];
-        self.view(&lane.slots[lane.find(ticket)?])
+    pub(super) fn slot(&self, ticket: Ticket) -> Option<&Slot<E>> {
+        self.slots.get(&ticket)
     }
 
-    /// The tag of this event, if it is due at `time`.
     #[inline]
-    pub(super) fn tag_mut(&mut self, ticket: Ticket, time: Time) -> Option<&mut Tag> {
-        let lane = &mut self.lanes[usize::from(ticket.is_system())];
-        let index = lane.find(ticket)?;
-        let slot = &mut lane.slots[index];
-        (slot.due == time).then_some(&mut slot.tag)
+    pub(super) fn slot_mut(&mut self, ticket: Ticket) -> Option<&mut Slot<E>> {
+        self.slots.get_mut(&ticket)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = Timer<&E>> {
-        self.lanes
-            .iter()
-            .flat_map(|lane| &lane.slots)
-            .filter_map(|slot| self.view(slot))
+        self.slots.values().map(|slot| self.view(slot))
     }
 
     pub(super) fn into_timers(mut self) -> impl Iterator<Item = Timer<E>> {
-        let slots = self.lanes.into_iter().flat_map(|lane| lane.slots);
-        slots.filter_map(move |mut slot| {
-            let event = slot.event.take()?;
-            Some(
-                slot.holding(event)
-                    .unpack(|| self.details.remove(&slot.tag.ticket())),
-            )
-        })
+        self.slots
+            .into_iter()
+            .map(move |(ticket, slot)| slot.unpack(|| self.details.remove(&ticket)))
     }
 
-    pub(super) fn update(
-        &mut self,
-        chosen: impl Fn(&Timer<&E>) -> bool,
-        mut change: impl FnMut(&mut Timer<E>),
-    ) {
+    pub(super) fn retime(&mut self, mut change: impl FnMut(&mut Timer<&E>) -> bool) {
         self.by_kind.take();
-        for stored in self.lanes.iter_mut().flat_map(|lane| &mut lane.slots) {
-            let ticket = stored.tag.ticket();
-            let Some(event) = stored.event.take() else {
-                continue;
-            };
-            let mut timer = stored
-                .holding(event)
-                .unpack(|| self.details.get(&ticket).copied());
-            if chosen(&timer.as_ref()) {
-                change(&mut timer);
-                let (slot, detail) = Slot::pack(timer);
-                *stored = slot.holding(None);
-                stored.event = Some(slot.event);
-                self.details.extend(detail.map(|detail| (ticket, detail)));
-            } else {
-                stored.event = Some(timer.event);
+        for (ticket, slot) in &mut self.slots {
+            if let Some(detail) = slot.retime(|| self.details.get(ticket).copied(), &mut change) {
+                self.details.insert(*ticket, detail);
             }
         }
-    }
-
-    pub(super) fn clear_stamps(&mut self) {
-        self.lanes
-            .iter_mut()
-            .flat_map(|lane| &mut lane.slots)
-            .for_each(|slot| slot.tag.clear_stamp());
     }
 
     /// The event of this kind that fires first.
@@ -223,12 +169,10 @@ impl<E: Event> Overflow<E> {
             by_kind
         });
         let (.., rank) = by_kind.get(&kind)?.first()?;
-        self.get(rank.ticket())
+        Some(self.view(self.slot(rank.ticket())?))
     }
 
-    #[inline]
-    fn view<'a>(&self, slot: &'a Slot<Option<E>>) -> Option<Timer<&'a E>> {
-        let detail = || self.details.get(&slot.tag.ticket()).copied();
-        Some(slot.holding(slot.event.as_ref()?).unpack(detail))
+    fn view<'a>(&self, slot: &'a Slot<E>) -> Timer<&'a E> {
+        slot.view(|| self.details.get(&slot.tag.ticket()).copied())
     }
 }

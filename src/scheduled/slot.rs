@@ -63,6 +63,14 @@ impl<E> Timer<E> {
         }
     }
 
+    /// Makes an overdue event due now.
+    #[inline]
+    pub(crate) fn catch_up(&mut self, now: Time, clock: Option<&Clock>) {
+        if self.due < now {
+            self.start(Span::ZERO, now, clock);
+        }
+    }
+
     pub(crate) fn aim(&mut self, deadline: OwnTime, now: Time, clock: &Clock) {
         self.deadline = Some(deadline);
         self.due = clock.due(deadline, now);
@@ -130,13 +138,7 @@ impl Tag {
 
     #[inline]
     pub(crate) fn set_ticket(&mut self, ticket: Ticket) {
-        self.0 = ticket.bits() << 8 | self.0 & 0xff;
-        self.clear_stamp();
-    }
-
-    #[inline]
-    pub(super) fn clear_stamp(&mut self) {
-        self.0 &= !u64::from(Rank::STAMP_MASK);
+        self.0 = ticket.bits() << 8 | self.0 & u64::from(!Rank::STAMP_MASK);
     }
 
     /// Whether this is that event, and is neither periodic nor detailed.
@@ -244,15 +246,38 @@ impl<E> Slot<E> {
         }
     }
 
-    /// The same slot around another event.
     #[inline]
-    pub(super) fn holding<F>(&self, event: F) -> Slot<F> {
+    pub(super) fn view(&self, detail: impl FnOnce() -> Option<Detail>) -> Timer<&E> {
+        let Self {
+            due,
+            tag,
+            source,
+            span,
+            ref event,
+        } = *self;
         Slot {
-            due: self.due,
-            tag: self.tag,
-            source: self.source,
-            span: self.span,
+            due,
+            tag,
+            source,
+            span,
             event,
         }
+        .unpack(detail)
+    }
+
+    /// Lets `change` move the event in time. If it does, returns the detail to store from now on.
+    #[inline]
+    pub(super) fn retime(
+        &mut self,
+        detail: impl FnOnce() -> Option<Detail>,
+        change: &mut impl FnMut(&mut Timer<&E>) -> bool,
+    ) -> Option<Detail> {
+        let mut timer = self.view(detail);
+        if !change(&mut timer) {
+            return None;
+        }
+        let (Slot { due, tag, .. }, detail) = Slot::pack(timer);
+        (self.due, self.tag) = (due, tag);
+        detail
     }
 }

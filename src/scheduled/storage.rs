@@ -3,6 +3,8 @@
 use std::mem;
 
 use arrayvec::ArrayVec;
+use hecs::Entity;
+use prefetch_index::prefetch_index;
 
 use super::overflow::Overflow;
 use super::slot::{Detail, Position, Slot, Tag};
@@ -18,6 +20,14 @@ pub(super) struct Rare<E: Event> {
     clock: Option<Clock>,
     /// Those of the inline slots, in the same order.
     details: [Detail; INLINE],
+}
+
+/// What is left of an event that has fired.
+pub(crate) struct Firing<E> {
+    pub(crate) source: Option<Entity>,
+    pub(crate) event: E,
+    /// The ticket and time of its next firing.
+    pub(crate) rearmed: Option<(Ticket, Time)>,
 }
 
 impl<E: Event> Scheduled<E> {
@@ -50,18 +60,20 @@ impl<E: Event> Scheduled<E> {
         if self.inline.is_full() {
             return self.spill(slot, detail);
         }
-        if let Some(detail) = detail {
-            let index = self.inline.len();
-            self.rare_mut().details[index] = detail;
-        }
+        self.set_detail(self.inline.len(), detail);
         self.inline.push(slot);
     }
 
-    pub(crate) fn remove(&mut self, ticket: Ticket) -> Option<Timer<E>> {
-        match self.inline_index(ticket) {
-            Some(index) => Some(self.remove_inline(index)),
-            None => self.overflow_mut()?.remove(ticket),
+    /// Removes this event if it is `due` then, or whenever it is due if that is `None`.
+    #[inline]
+    pub(crate) fn remove(&mut self, ticket: Ticket, due: Option<Time>) -> Option<Timer<E>> {
+        let Some(index) = self.inline_index(ticket) else {
+            return self.overflow_mut()?.remove(ticket, due);
+        };
+        if due.is_some_and(|due| self.inline[index].due != due) {
+            return None;
         }
+        Some(self.remove_inline(index))
     }
 
     /// Removes the events of this kind, and returns their number.
@@ -73,7 +85,7 @@ impl<E: Event> Scheduled<E> {
             .iter()
             .position(|slot| slot.event.kind() == kind)
         {
-            self.remove_inline(index);
+            self.take_slot(index);
             removed += 1;
         }
         removed
@@ -103,33 +115,17 @@ impl<E: Event> Scheduled<E> {
         sorted(self.len(), self.timers(), Timer::position)
     }
 
-    /// Changes the events that are `chosen`. That resets their stamps, so they need new index entries.
-    pub(crate) fn update(
-        &mut self,
-        chosen: impl Fn(&Timer<&E>) -> bool,
-        mut change: impl FnMut(&mut Timer<E>),
-    ) {
-        // Backwards, since a slot that is put back goes last.
-        for index in (0..self.inline.len()).rev() {
-            if chosen(&self.inline_timer(index)) {
-                let mut timer = self.remove_inline(index);
-                change(&mut timer);
-                self.insert(timer);
-            }
-        }
-        if let Some(overflow) = self.overflow_mut() {
-            overflow.update(chosen, change);
-        }
-    }
-
-    /// Gives every event the stamp of a new index entry.
+    /// Lets `change` move each event in time, and say whether it did. Those that it moved have the
+    /// stamp of a new index entry.
     #[inline]
-    pub(crate) fn clear_stamps(&mut self) {
-        self.inline
-            .iter_mut()
-            .for_each(|slot| slot.tag.clear_stamp());
+    pub(crate) fn retime(&mut self, mut change: impl FnMut(&mut Timer<&E>) -> bool) {
+        for index in 0..self.inline.len() {
+            let detail = || Some(self.rare.as_ref()?.details[index]);
+            let detail = self.inline[index].retime(detail, &mut change);
+            self.set_detail(index, detail);
+        }
         if let Some(overflow) = self.overflow_mut() {
-            overflow.clear_stamps();
+            overflow.retime(change);
         }
     }
 
@@ -141,28 +137,22 @@ impl<E: Event> Scheduled<E> {
     }
 
     /// The event that an index entry stands for, unless the entry is dead.
-    #[inline]
     pub(crate) fn due_at(&self, ticket: Ticket, time: Time) -> Option<&E> {
-        let (due, event) = match self.inline_index(ticket) {
-            Some(index) => (self.inline[index].due, &self.inline[index].event),
-            None => self
-                .overflow()?
-                .get(ticket)
-                .map(|timer| (timer.due, timer.event))?,
+        let slot = match self.inline_index(ticket) {
+            Some(index) => &self.inline[index],
+            None => self.overflow()?.slot(ticket)?,
         };
-        (due == time).then_some(event)
+        (slot.due == time).then_some(&slot.event)
     }
 
     /// That event's tag, for a sweep.
     #[inline]
     pub(crate) fn tag_mut(&mut self, ticket: Ticket, time: Time) -> Option<&mut Tag> {
-        match self.inline_index(ticket) {
-            Some(index) => {
-                let slot = &mut self.inline[index];
-                (slot.due == time).then_some(&mut slot.tag)
-            }
-            None => self.overflow_mut()?.tag_mut(ticket, time),
-        }
+        let slot = match self.inline_index(ticket) {
+            Some(index) => &mut self.inline[index],
+            None => self.overflow_mut()?.slot_mut(ticket)?,
+        };
+        (slot.due == time).then_some(&mut slot.tag)
     }
 
     /// Fires that event, re-arming it under `next_ticket` if it is periodic.
@@ -178,38 +168,27 @@ impl<E: Event> Scheduled<E> {
             && slot.tag.is_one_off(ticket)
             && slot.due == time
         {
-            let Slot { source, event, .. } = self.inline.pop()?;
-            return Some(Firing {
-                source,
-                event,
-                rearmed: None,
-            });
+            return Some(Firing::last(self.inline.pop()?));
         }
-        let Some(index) = self
-            .inline_index(ticket)
-            .filter(|&index| !self.inline[index].tag.is_detailed())
-        else {
-            return self.fire_rare(ticket, time, next_ticket);
+        let index = match self.inline_index(ticket) {
+            Some(index) if !self.inline[index].tag.is_detailed() => index,
+            None if self.rare.is_none() => return None,
+            _ => return self.fire_rare(ticket, time, next_ticket),
         };
         let slot = &mut self.inline[index];
         if slot.due != time {
             return None;
         }
-        if slot.tag.is_periodic() {
-            let ticket = next_ticket();
-            slot.tag.set_ticket(ticket);
-            slot.due += slot.span;
-            return Some(Firing {
-                source: slot.source,
-                event: slot.event.clone(),
-                rearmed: Some((ticket, slot.due)),
-            });
+        if !slot.tag.is_periodic() {
+            return Some(Firing::last(self.take_slot(index)));
         }
-        let Slot { source, event, .. } = self.take_slot(index);
+        let ticket = next_ticket();
+        slot.tag.set_ticket(ticket);
+        slot.due += slot.span;
         Some(Firing {
-            source,
-            event,
-            rearmed: None,
+            source: slot.source,
+            event: slot.event.clone(),
+            rearmed: Some((ticket, slot.due)),
         })
     }
 
@@ -220,8 +199,7 @@ impl<E: Event> Scheduled<E> {
         time: Time,
         next_ticket: impl FnOnce() -> Ticket,
     ) -> Option<Firing<E>> {
-        self.due_at(ticket, time)?;
-        let timer = self.remove(ticket)?;
+        let timer = self.remove(ticket, Some(time))?;
         let rearmed = timer.rearmed(self.own_clock(), next_ticket).map(|next| {
             let rearmed = (next.ticket, next.due);
             self.insert(next);
@@ -237,8 +215,8 @@ impl<E: Event> Scheduled<E> {
     /// Starts fetching what firing an event would read.
     #[inline]
     pub(crate) fn prefetch(&self) {
-        prefetch_index::prefetch_index(std::slice::from_ref(self), 0);
-        prefetch_index::prefetch_index(&self.inline[..0], 1);
+        prefetch_index(std::slice::from_ref(self), 0);
+        prefetch_index(&self.inline[..0], 1);
     }
 
     /// The event of this kind that fires first.
@@ -291,23 +269,23 @@ impl<E: Event> Scheduled<E> {
     }
 
     #[inline]
-    fn inline_timers(&self) -> impl Iterator<Item = Timer<&E>> {
-        (0..self.inline.len()).map(|index| self.inline_timer(index))
+    fn set_detail(&mut self, index: usize, detail: Option<Detail>) {
+        if let Some(detail) = detail {
+            self.rare_mut().details[index] = detail;
+        }
     }
 
     #[inline]
-    fn inline_timer(&self, index: usize) -> Timer<&E> {
-        let slot = &self.inline[index];
-        slot.holding(&slot.event).unpack(|| self.detail(index))
+    fn inline_timers(&self) -> impl Iterator<Item = Timer<&E>> {
+        self.inline
+            .iter()
+            .enumerate()
+            .map(|(index, slot)| slot.view(|| self.detail(index)))
     }
 
     #[inline]
     fn remove_inline(&mut self, index: usize) -> Timer<E> {
-        let detail = self.inline[index]
-            .tag
-            .is_detailed()
-            .then(|| self.detail(index))
-            .flatten();
+        let detail = self.detail(index);
         self.take_slot(index).unpack(|| detail)
     }
 
@@ -326,12 +304,15 @@ impl<E: Event> Scheduled<E> {
     }
 }
 
-/// What is left of an event that has fired.
-pub(crate) struct Firing<E> {
-    pub(crate) source: Option<hecs::Entity>,
-    pub(crate) event: E,
-    /// The ticket and time of its next firing.
-    pub(crate) rearmed: Option<(Ticket, Time)>,
+impl<E> Firing<E> {
+    #[inline]
+    fn last(slot: Slot<E>) -> Self {
+        Self {
+            source: slot.source,
+            event: slot.event,
+            rearmed: None,
+        }
+    }
 }
 
 /// Allocates only for more events than fit inline.

@@ -7,7 +7,7 @@ use super::ledger::Run;
 use super::sweep::Sweeper;
 use crate::scheduled::Timer;
 use crate::ticket::Rank;
-use crate::{Error, Event, Scheduled, Span, Ticket, Time};
+use crate::{Error, Event, Scheduled, Ticket, Time};
 
 const VERSION: u32 = 1;
 
@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 ///
 /// ```
 /// # #[cfg(feature = "derive")] {
-/// use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
+/// use hecs_desk::{Event, Scheduler, Time, hecs::World};
 ///
 /// #[derive(Clone, Event)]
 /// enum Game { Hatch }
@@ -124,13 +124,10 @@ impl<E: Event> Scheduler<E> {
         let now = ledger.run.now;
         for (entity, scheduled) in world.query_mut::<(Entity, &mut Scheduled<E>)>() {
             let clock = scheduled.own_clock().copied();
-            scheduled.update(
-                |timer| timer.due < now,
-                |timer| timer.start(Span::ZERO, now, clock.as_ref()),
-            );
-            scheduled.clear_stamps();
-            scheduled.timers().for_each(|timer| {
-                ledger.index(entity, timer.due, Rank::new(timer.ticket, timer.event))
+            scheduled.retime(|timer| {
+                timer.catch_up(now, clock.as_ref());
+                ledger.index(entity, timer.due, Rank::new(timer.ticket, timer.event));
+                true
             });
         }
         self.sweeper = Sweeper::new(ledger.calendar.len());
@@ -147,7 +144,7 @@ impl<E: Event> Scheduler<E> {
     ///
     /// ```
     /// # #[cfg(feature = "derive")] {
-    /// # use hecs_desk::{Event, Scheduler, Span, hecs::World};
+    /// # use hecs_desk::{Event, Scheduler, hecs::World};
     /// # #[derive(Clone, Event)]
     /// # enum Game { Divide }
     /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
@@ -170,9 +167,7 @@ impl<E: Event> Scheduler<E> {
         };
         let ledger = &mut self.ledger;
         for mut timer in scheduled.drain_in_firing_order() {
-            if timer.due < ledger.run.now {
-                timer.start(Span::ZERO, ledger.run.now, scheduled.own_clock());
-            }
+            timer.catch_up(ledger.run.now, scheduled.own_clock());
             timer.ticket = ledger.run.ticket(timer.ticket.is_system());
             ledger.schedule(entity, &timer);
             scheduled.insert(timer);

@@ -267,12 +267,9 @@ impl<E: Event> Scheduler<E> {
         self.first_effect = self.next_order();
         let ledger = &mut self.ledger;
         self.sweeper.step::<E>(&mut ledger.calendar, world);
-        while let Some(entry) = ledger
-            .calendar
-            .peek()
-            .filter(|entry| entry.time <= limit.ticks())
+        while let Some(entry) = self.read_ahead.peek::<E>(ledger, world)
+            && entry.time <= limit.ticks()
         {
-            self.read_ahead.step::<E>(&ledger.calendar, world);
             let (time, entity, ticket) = (
                 Time::from_ticks(entry.time),
                 entity_of(&entry),
@@ -347,7 +344,7 @@ impl<E: Event> Scheduler<E> {
     /// If a query is borrowing a [`Scheduled`] mutably.
     pub fn next_time(&mut self, world: &World) -> Option<Time> {
         loop {
-            let entry = self.ledger.calendar.peek()?;
+            let entry = self.read_ahead.peek_only(&mut self.ledger.calendar)?;
             let (time, ticket) = (Time::from_ticks(entry.time), Rank(entry.rank).ticket());
             let scheduled = world.get::<&Scheduled<E>>(entity_of(&entry));
             if scheduled.is_ok_and(|scheduled| scheduled.due_at(ticket, time).is_some()) {

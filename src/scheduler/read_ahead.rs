@@ -6,15 +6,18 @@ use std::hint::black_box;
 use hecs::{Component, World};
 use prefetch_index::prefetch_index;
 
-use super::ledger::entity_of;
+use super::ledger::{Ledger, entity_of};
 use crate::calendar::{Calendar, Entry};
+use crate::ticket::Rank;
 use crate::{Event, Scheduled};
 
 const BATCH: usize = 32;
-/// With fewer busy entities than these, their `Scheduled`, and then their other components and
-/// hecs's table of locations, are near enough that a second look-up costs more than it saves.
-const MANY: usize = 3_000;
-const VERY_MANY: usize = 6_000;
+
+/// Ages of an entry, in events scheduled since, by which the entity's `Scheduled` has left the
+/// cache, and then its smaller components and its place in hecs's table. Sooner than that, a second
+/// look-up costs more than it saves.
+const COLD: u64 = 3_000;
+const VERY_COLD: u64 = 12_000;
 
 type Fetch = fn(&mut World, &[Entry]);
 
@@ -33,25 +36,56 @@ impl ReadAhead {
         }
     }
 
+    /// The calendar's first entry, reading ahead if the last batch is used up.
     #[inline]
-    pub(super) fn step<E: Event>(&mut self, calendar: &Calendar, world: &mut World) {
-        // Outside this window, the batch is used up or other entries have been opened.
-        if !(1..=BATCH).contains(&calendar.upcoming().len().wrapping_sub(self.unread)) {
-            self.fetch::<E>(calendar, world);
+    pub(super) fn peek<E: Event>(
+        &mut self,
+        ledger: &mut Ledger,
+        world: &mut World,
+    ) -> Option<Entry> {
+        if ledger.calendar.upcoming().len() <= self.unread {
+            self.fetch::<E>(ledger, world);
         }
+        ledger.calendar.upcoming().last().copied()
+    }
+
+    /// The same with no world at hand, which leaves the reading to the next step.
+    pub(super) fn peek_only(&mut self, calendar: &mut Calendar) -> Option<Entry> {
+        if calendar.upcoming().is_empty() {
+            self.unread = usize::MAX;
+        }
+        calendar.peek()
     }
 
     #[inline(never)]
-    fn fetch<E: Event>(&mut self, calendar: &Calendar, world: &mut World) {
-        self.unread = calendar.upcoming().len().saturating_sub(BATCH);
-        let batch = &calendar.upcoming()[self.unread..];
-        if calendar.busy() >= VERY_MANY {
-            scheduled::<E>(world, batch);
-            for (_, fetch) in &self.components {
-                fetch(world, batch);
+    fn fetch<E: Event>(&mut self, ledger: &mut Ledger, world: &mut World) {
+        ledger.calendar.peek();
+        let upcoming = ledger.calendar.upcoming();
+        self.unread = upcoming.len().saturating_sub(BATCH);
+        let batch = &upcoming[self.unread..];
+        let [first, .., last] = batch else { return };
+        let middle = &batch[batch.len() / 2];
+        // Entities that come in the order of their spawning are fetched by the processor itself.
+        let near =
+            |other: &Entry| entity_of(middle).id().abs_diff(entity_of(other).id()) <= BATCH as u32;
+        if near(first) && near(last) {
+            return;
+        }
+        let age = |entry: &Entry| {
+            ledger
+                .run
+                .world_order
+                .saturating_sub(Rank(entry.rank).ticket().order())
+        };
+        match (age(first) + age(middle) + age(last)) / 3 {
+            ..COLD => {}
+            COLD..VERY_COLD => located::<E>(world, batch),
+            VERY_COLD.. => {
+                scheduled::<E>(world, batch);
+                self.components
+                    .iter()
+                    .for_each(|(_, fetch)| fetch(world, batch));
             }
-        } else if calendar.busy() >= MANY {
-            located::<E>(world, batch);
         }
     }
 }

@@ -118,6 +118,18 @@ impl<'a, E: Event> Timers<'a, E> {
         );
     }
 
+    /// [`set_after`](Self::set_after), unless an event of its kind is pending. Returns whether it was set.
+    ///
+    /// Use it to wake an entity without cutting short a cooldown that is still running.
+    pub fn set_unless_pending(&mut self, delay: impl Into<Span>, event: impl Into<E>) -> bool {
+        let event = event.into();
+        let idle = !self.scheduled.contains(event.kind());
+        if idle {
+            self.set_after(delay, event);
+        }
+        idle
+    }
+
     /// Fires `event` once, at `time`, in place of any of its kind.
     #[inline]
     pub fn set_at(&mut self, time: Time, event: impl Into<E>) {
@@ -209,7 +221,7 @@ impl<'a, E: Event> Timers<'a, E> {
 
     /// Takes back one of this entity's events. `None` if it has fired or is gone.
     pub fn revoke(&mut self, ticket: Ticket) -> Option<E> {
-        Some(self.scheduled.remove(ticket)?.event)
+        Some(self.scheduled.remove(ticket, None)?.event)
     }
 
     /// Runs the entity's clock at `rate` times the world's: 0.5 is slow motion, and 0 holds its timers.
@@ -237,21 +249,18 @@ impl<'a, E: Event> Timers<'a, E> {
         let now = self.now();
         let clock = Clock::new(rate, now, self.scheduled.own_time(now))?;
         self.scheduled.set_clock(clock);
-        self.scheduled.update(
-            |timer| timer.own_clock,
-            |timer| {
+        self.scheduled.retime(|timer| {
+            if timer.own_clock {
                 timer.aim(
                     timer.deadline.unwrap_or(OwnTime::from_world(timer.due)),
                     now,
                     &clock,
                 );
-                self.ledger.index(
-                    self.entity,
-                    timer.due,
-                    Rank::new(timer.ticket, &timer.event),
-                );
-            },
-        );
+                self.ledger
+                    .index(self.entity, timer.due, Rank::new(timer.ticket, timer.event));
+            }
+            timer.own_clock
+        });
         Ok(())
     }
 
