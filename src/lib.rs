@@ -1,4 +1,49 @@
-//! Discrete-event simulation on the hecs ECS.
+//! Discrete-event simulation on the [hecs] ECS. An entity runs only when one of its events falls due,
+//! so each picks its own sampling rate, and one at rest costs nothing.
+//!
+//! Run `cargo add hecs-desk`, name your events, and take them from a [`Scheduler`] in your own loop:
+//!
+//! ```
+//! # #[cfg(not(feature = "derive"))] fn main() {}
+//! # #[cfg(feature = "derive")] fn main() -> Result<(), hecs_desk::Error> {
+//! use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
+//!
+//! #[derive(Clone, Event)]
+//! enum Game { Grow, Harvest }
+//!
+//! struct Height(u32);
+//!
+//! let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+//! let mut wheat = scheduler.spawn(&mut world, (Height(0),));
+//! wheat.set_every(Span::from_secs(1), Span::from_secs(1), Game::Grow)?;
+//! wheat.set_after(Span::from_millis(3500), Game::Harvest);
+//!
+//! while let Some(fired) = scheduler.step(&mut world)? {
+//!     match fired.event {
+//!         Game::Grow => world.get::<&mut Height>(fired.entity)?.0 += 1,
+//!         Game::Harvest => world.despawn(fired.entity)?, // its timers go with it
+//!     }
+//! }
+//! assert_eq!(scheduler.now(), Time::from_millis(3500));
+//! # Ok(()) }
+//! ```
+//!
+//! An entity's pending events live in its [`Scheduled`] component, and [`Timers`] changes them.
+//! [`Scheduler::step_until`] fits the loop into frames that you already have, and
+//! [`realtime::Runner`] runs it against the wall clock, with frames as events.
+//!
+//! # Cargo features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `derive` (default) | `#[derive(Event)]` |
+//! | `serde` (default) | `Serialize` and `Deserialize` for times, tickets, checkpoints and components |
+//! | `save` | The modules `save` and `replay`: files, snapshots, rollback, recordings, desync hunting |
+//! | `trace` | The module `trace`: which event caused which, and an export for Perfetto |
+//! | `queueing` | The module `queueing`: networks of stations and clients, with statistics |
+//! | `contact` | The module `contact`: exact collisions and sensors in two dimensions |
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Lets `#[derive(Event)]` name this crate from inside it.
 extern crate self as hecs_desk;
@@ -42,3 +87,19 @@ pub use scheduled::{Pending, Scheduled};
 pub use scheduler::{Checkpoint, Scheduler, Timers};
 pub use ticket::Ticket;
 pub use time::{Span, TICKS_PER_SECOND, Time};
+
+/// Compiles and runs the examples in the manual.
+#[cfg(all(doctest, feature = "contact", feature = "queueing", feature = "save", feature = "trace"))]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal,)*) => { $(#[doc = include_str!($path)] mod $name {})* };
+    }
+
+    pages! {
+        readme: "../README.md",
+        coming_from: "../docs/coming-from.md",
+        guide: "../docs/guide.md",
+        performance: "../docs/performance.md",
+        recipes: "../docs/recipes.md",
+    }
+}
