@@ -28,9 +28,9 @@ pub(crate) struct Options {
     /// The seed of every random draw [default: 1]
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
-    /// Frames a second. A range gives up frames under load; `adaptive` is 10-60
-    #[arg(long, value_name = "N|adaptive", default_value = "60")]
-    pub(crate) fps: FrameRate,
+    /// Frames a second. A range gives up frames under load; `adaptive` is 10-60 [default: adaptive; 60 if headless]
+    #[arg(long, value_name = "N|adaptive")]
+    pub(crate) fps: Option<FrameRate>,
     /// End the run at this simulated time [default: never in a window; each scene has one for --headless]
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub(crate) seconds: Option<Time>,

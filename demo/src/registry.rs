@@ -15,6 +15,8 @@ pub(crate) struct Entry {
     pub(crate) caption: &'static str,
     pub(crate) headless: fn(&Options) -> Result<Summary>,
     pub(crate) stage: fn(&Options) -> Result<Box<dyn Stage>>,
+    #[cfg(test)]
+    pub(crate) check_scrubbing: fn(),
 }
 
 impl Entry {
@@ -24,6 +26,8 @@ impl Entry {
             caption: V::Model::CAPTION,
             headless: crate::headless::run::<V>,
             stage: window::stage::<V>,
+            #[cfg(test)]
+            check_scrubbing: crate::session::tests::check_scrubbing::<V::Model>,
         }
     }
 }

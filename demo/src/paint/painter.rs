@@ -59,6 +59,11 @@ impl Painter {
         self.camera.scale
     }
 
+    /// Where a point of the world is in the window, to hang a widget on it.
+    pub fn to_screen(&self, point: impl Into<Point>) -> Pos2 {
+        self.camera.to_screen(point.into())
+    }
+
     /// A filled disc, never too small to see. This is the fast shape: use it for crowds.
     pub fn disc(&mut self, centre: impl Into<Point>, radius: f64, colour: Color32) {
         let (centre, radius) = self.circle_on_screen(centre.into(), radius);

@@ -153,7 +153,7 @@ pub struct Actions<M: Model> {
     pub(crate) messages: Vec<Message<M::Event>>,
     pub(crate) speed: Option<f64>,
     pub(crate) look_at: Option<Bounds>,
-    pub(crate) restart: bool,
+    pub(crate) restart: Option<Option<Message<M::Event>>>,
 }
 
 impl<M: Model> Actions<M> {
@@ -162,7 +162,7 @@ impl<M: Model> Actions<M> {
             messages: Vec::new(),
             speed: None,
             look_at: None,
-            restart: false,
+            restart: None,
         }
     }
 
@@ -183,7 +183,13 @@ impl<M: Model> Actions<M> {
 
     /// Starts the scene again from time zero.
     pub fn restart(&mut self) {
-        self.restart = true;
+        self.restart = Some(None);
+    }
+
+    /// Starts again, and sends the new world a message at once. The set-up hands out the same handles
+    /// each time, so one that it made still holds.
+    pub fn restart_with(&mut self, entity: Entity, event: impl Into<M::Event>) {
+        self.restart = Some(Some((entity, event.into())));
     }
 }
 

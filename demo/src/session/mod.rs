@@ -4,6 +4,8 @@ mod commands;
 mod start;
 mod summary;
 mod tape;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::mem;
 use std::time::Duration;

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use hecs_desk::hecs::World;
+use hecs_desk::realtime::FrameRate;
 use hecs_desk::replay::Recording;
 use hecs_desk::save::Schema;
 use hecs_desk::trace::Trace;
@@ -47,6 +48,12 @@ impl<M: Model> Session<M> {
             trace = Trace::new(options.trace.as_ref().map_or(0, |_| HEADLESS_TRACE));
         }
 
+        let frame_rate = match options.fps {
+            Some(rate) => rate,
+            None if options.headless => FrameRate::fixed(60)?,
+            None => FrameRate::default(),
+        };
+
         let mut session = Self {
             model: M::attach(&world, &mut scheduler)?,
             screen: only::<Screen>(&world)?,
@@ -62,7 +69,7 @@ impl<M: Model> Session<M> {
             pace: Pace {
                 speed: 1.0,
                 paused: false,
-                frame_rate: options.fps,
+                frame_rate,
             },
             frames: 0,
             world,

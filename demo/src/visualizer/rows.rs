@@ -55,7 +55,17 @@ impl Rows {
             let shell = self.entities.len().min(2);
             self.entities.rotate_left(shell);
         } else {
-            self.keep_busy(recent);
+            // Rows that went quiet early in the view give way to livelier ones, if there are enough.
+            let lively = since + (probe.now() - since) * 3 / 4;
+            let mut seen = BTreeSet::new();
+            let marks = probe.past().take_while(|mark| {
+                if seen.len() < FEW as usize {
+                    seen.insert(mark.entity);
+                    return mark.time >= since;
+                }
+                mark.time >= lively
+            });
+            self.keep_busy(marks.map(|mark| mark.entity));
         }
     }
 

@@ -178,7 +178,7 @@ pub(super) fn transport(
                 ui.toggle_value(open, name);
             }
             ui.separator();
-            button(ui, "Restart", 0.0, "Ctrl+R", Order::Restart);
+            button(ui, "Restart", 0.0, "Ctrl+R", Order::Restart(None));
             button(ui, "Load", 0.0, "Quick load (Ctrl+L)", Order::QuickLoad);
             button(ui, "Save", 0.0, "Quick save (Ctrl+S)", Order::QuickSave);
             // It keeps its place when it is of no use, or the scrub bar would change under the pointer.

@@ -27,6 +27,7 @@ pub(super) struct Desk {
     scrubber: Scrubber,
     last_input: Duration,
     has_results: bool,
+    quit: bool,
 }
 
 impl Desk {
@@ -41,6 +42,7 @@ impl Desk {
             stage,
             options,
             has_results,
+            quit: false,
         }
     }
 
@@ -104,7 +106,7 @@ impl Desk {
     }
 
     pub(super) fn is_done(&self) -> bool {
-        self.stage.state().over || self.orders.iter().any(|order| matches!(order, Order::Quit))
+        self.quit || self.stage.state().over
     }
 
     /// Carries out the frame's orders. True if the window may now wait for input.
@@ -127,8 +129,14 @@ impl Desk {
     fn obey(&mut self, order: Order) -> Result<()> {
         match order {
             Order::LookAt(bounds) => self.viewport.look_at(Some(bounds)),
-            Order::Restart => self.open(self.stage.state().name, true)?,
+            Order::Restart(first_input) => {
+                self.open(self.stage.state().name, true)?;
+                if let Some(message) = first_input {
+                    self.stage.obey(Order::Send(message));
+                }
+            }
             Order::Open(name) => self.open(name, false)?,
+            Order::Quit => self.quit = true,
             order => self.stage.obey(order),
         }
         Ok(())
@@ -136,7 +144,7 @@ impl Desk {
 
     fn open(&mut self, name: &str, is_restart: bool) -> Result<()> {
         let mut options = self.options.fresh(name, is_restart);
-        options.fps = self.stage.state().pace.frame_rate;
+        options.fps = Some(self.stage.state().pace.frame_rate);
         self.stage = (registry::choose(&options)?.stage)(&options)?;
         self.options = options;
         let open = if is_restart {

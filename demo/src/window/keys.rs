@@ -66,7 +66,7 @@ pub(super) fn read(context: &Context, state: &State, desk: &mut Desk) {
             _ if repeat && !matches!(key, Key::Period | Key::Minus | Key::Equals) => {}
             Key::S if modifiers.command => desk.orders.push(Order::QuickSave),
             Key::L if modifiers.command => desk.orders.push(Order::QuickLoad),
-            Key::R if modifiers.command => desk.orders.push(Order::Restart),
+            Key::R if modifiers.command => desk.orders.push(Order::Restart(None)),
             Key::Q if modifiers.command => desk.orders.push(Order::Quit),
             Key::Backtick => desk.terminal.open ^= true,
             Key::Escape if desk.terminal.open => desk.terminal.open = false,

@@ -44,6 +44,8 @@ struct Live<V: View> {
     slot: Option<Snapshot<EventOf<V>>>,
     slow_draw: Duration,
     at_rest: bool,
+    /// The world is held only until the runner has paused too.
+    braking: bool,
 }
 
 pub(crate) fn stage<V: View>(options: &Options) -> Result<Box<dyn Stage>> {
@@ -57,6 +59,7 @@ pub(crate) fn stage<V: View>(options: &Options) -> Result<Box<dyn Stage>> {
         slot: None,
         slow_draw: Duration::from_millis(options.slow_draw),
         at_rest: false,
+        braking: false,
     };
     live.follow_world()?;
     Ok(Box::new(live))
@@ -143,7 +146,12 @@ impl<V: View> Live<V> {
                 &format!("{:?} for {entity} at {}", fired.event, fired.time),
             )?;
         }
-        self.session.handle(fired)
+        let is_frame = self.session.handle(fired)?;
+        // The console has paused. The world stops at this instant, not at the next frame.
+        if self.session.pace.paused && !self.session.tape.held && self.runner.speed() > 0.0 {
+            (self.session.tape.held, self.braking) = (true, true);
+        }
+        Ok(is_frame)
     }
 
     /// Under load, the last frame may come before the last events of its instant.
@@ -156,9 +164,14 @@ impl<V: View> Live<V> {
 
     /// Stops the world where it is, even between two events of one instant. Frames and input go on.
     fn halt(&mut self, error: &Error) {
-        (self.session.pace.paused, self.session.tape.held) = (true, true);
-        self.session.tape.steps = 0;
+        self.hold(0);
         self.report(error);
+    }
+
+    /// Pauses, after so many more world events.
+    fn hold(&mut self, steps: u32) {
+        (self.session.pace.paused, self.braking) = (true, false);
+        (self.session.tape.held, self.session.tape.steps) = (true, steps);
     }
 
     fn is_over(&self) -> bool {
@@ -248,7 +261,9 @@ impl<V: View> Stage for Live<V> {
         if let Some(speed) = actions.speed {
             self.session.pace.set_speed(speed);
         }
-        let restart = actions.restart.then_some(Order::Restart);
+        let restart = actions
+            .restart
+            .map(|message| Order::Restart(message.map(|message| Box::new(message) as _)));
         actions
             .look_at
             .map(Order::LookAt)
@@ -275,7 +290,14 @@ impl<V: View> Stage for Live<V> {
 
     fn end_frame(&mut self, attention: Attention) -> bool {
         let (pace, now) = (self.session.pace, self.now());
-        self.session.tape.held &= pace.paused;
+        let has_braked = self.braking && self.runner.speed() == 0.0;
+        if has_braked || !pace.paused {
+            (
+                self.session.tape.held,
+                self.session.tape.steps,
+                self.braking,
+            ) = (false, 0, false);
+        }
         let glowing = attention.visualizer
             && self
                 .past()
@@ -295,7 +317,9 @@ impl<V: View> Stage for Live<V> {
         let was_at_rest =
             std::mem::replace(&mut self.at_rest, !pace.paused && !moving && nothing_due);
         let endless = self.session.tape.end == Time::NEVER;
-        let still = (pace.paused || self.at_rest && was_at_rest) && !attention.recent_input;
+        let still = (pace.paused || self.at_rest && was_at_rest)
+            && !attention.recent_input
+            && !self.braking;
         let waits = still && endless && !attention.has_results && !platform::IS_BROWSER;
 
         let idle_rate = if self.at_rest {
@@ -304,7 +328,8 @@ impl<V: View> Stage for Live<V> {
             IDLE_RATE
         };
         self.keep_pace(pace.actual_speed(), pace.frame_rate.when_idle(idle_rate));
-        self.runner.set_animating(moving || attention.recent_input);
+        self.runner
+            .set_animating(moving || attention.recent_input || self.braking);
         if waits {
             // The input that ends the wait is to be drawn at once.
             self.runner.request_frame();

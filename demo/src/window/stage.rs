@@ -1,5 +1,6 @@
 //! A running scene as the window sees it, whatever its types.
 
+use std::any::Any;
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
@@ -83,9 +84,12 @@ pub(crate) enum Order {
     QuickLoad,
     SwitchLoop(Loop),
     Command(String),
+    /// A `Message` of the scene's own event type.
+    Send(Box<dyn Any>),
     // The rest are the window's own.
     LookAt(Bounds),
-    Restart,
+    /// With a message for the new world.
+    Restart(Option<Box<dyn Any>>),
     Open(&'static str),
     Quit,
 }

@@ -16,8 +16,8 @@ impl<V: View> Live<V> {
         match order {
             Order::SetPace(pace) => session.pace = pace,
             Order::StepOne => {
-                (session.pace.paused, session.tape.held) = (true, true);
-                session.tape.steps += 1;
+                let steps = session.tape.steps + 1;
+                self.hold(steps);
             }
             Order::Seek(time) => self.seek(time)?,
             Order::TakeOver => {
@@ -28,7 +28,14 @@ impl<V: View> Live<V> {
             Order::QuickLoad => self.quick_load()?,
             Order::SwitchLoop(to) => session.choose_loop(to)?,
             Order::Command(line) => session.submit(session.scheduler.now(), line)?,
-            Order::LookAt(_) | Order::Restart | Order::Open(_) | Order::Quit => {}
+            Order::Send(message) => {
+                let message = message
+                    .downcast()
+                    .ok()
+                    .context("the message is another scene's")?;
+                session.send(*message)?;
+            }
+            Order::LookAt(_) | Order::Restart(_) | Order::Open(_) | Order::Quit => {}
         }
         Ok(())
     }
