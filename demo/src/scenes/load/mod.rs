@@ -1,0 +1,11 @@
+//! Ever more balls in a wind, under each loop in turn, with plots of what that costs.
+
+mod model;
+mod plots;
+mod readings;
+#[cfg(test)]
+mod tests;
+mod view;
+mod wind;
+
+pub use view::LoadView;

@@ -1,0 +1,150 @@
+use egui_plot::{
+    Bar, BarChart, GridMark, HLine, Line, LineStyle, Plot, PlotBounds, PlotUi, Points, VLine,
+};
+
+use super::readings::{Readings, SMOOTH};
+use crate::egui::{Color32, RichText, Ui};
+use crate::paint::palette;
+
+const PARTS: [(&str, Color32); 3] = [
+    ("simulate", palette::ORANGE),
+    ("draw", palette::BLUE),
+    ("free", palette::GREEN),
+];
+
+/// One loop as the plots show it.
+pub(super) struct Series<'a> {
+    pub(super) name: &'static str,
+    pub(super) colour: Color32,
+    pub(super) readings: &'a Readings,
+}
+
+/// A number of balls from its base-2 logarithm: `500`, `64k` or `1.0M`.
+pub(super) fn balls(log: f64) -> String {
+    match log.exp2() {
+        count if count < 999.5 => format!("{count:.0}"),
+        count if count < 999_500.0 => format!("{:.0}k", count / 1e3),
+        count => format!("{:.1}M", count / 1e6),
+    }
+}
+
+/// Three plots side by side, over the base-2 logarithms `range` of the number of balls.
+pub(super) fn show(ui: &mut Ui, loops: &[Series<'_>; 2], range: [f64; 2]) {
+    ui.columns(3, |columns| {
+        let legend = loops.each_ref().map(|series| (series.name, series.colour));
+        let rates = loops.iter().flat_map(|series| series.readings.iter());
+        let top = rates
+            .map(|(_, reading)| reading.frame_rate())
+            .fold(60.0, f64::max)
+            * 1.1;
+        plot(
+            &mut columns[0],
+            "Frames a second",
+            &legend,
+            range,
+            top,
+            |plot| {
+                plot.hline(
+                    HLine::new(SMOOTH)
+                        .color(palette::MUTED)
+                        .style(LineStyle::dashed_loose()),
+                );
+                for series in loops {
+                    frame_rates(plot, series);
+                }
+            },
+        );
+        for (ui, series) in columns[1..].iter_mut().zip(loops) {
+            let title = format!("{}: % of the time", series.name);
+            plot(ui, &title, &PARTS, range, 100.0, |plot| {
+                shares(plot, series)
+            });
+        }
+    });
+}
+
+fn plot(
+    ui: &mut Ui,
+    title: &str,
+    legend: &[(&str, Color32)],
+    [first, last]: [f64; 2],
+    top: f64,
+    contents: impl FnOnce(&mut PlotUi<'_>),
+) {
+    ui.vertical_centered(|ui| ui.label(RichText::new(title).color(palette::TEXT).size(15.0)));
+    ui.horizontal(|ui| {
+        ui.add_space(28.0);
+        for &(name, colour) in legend {
+            ui.colored_label(colour, format!("■ {name}"));
+        }
+    });
+    let marks = |start: f64, step: f64, end: f64| -> Vec<GridMark> {
+        let values = (0..).map(|index| start + step * f64::from(index));
+        // egui_plot labels a mark only if its step is wide on the screen.
+        values
+            .take_while(|&value| value <= end)
+            .map(|value| GridMark {
+                value,
+                step_size: end,
+            })
+            .collect()
+    };
+    Plot::new(title)
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .show_grid(false)
+        .x_axis_label("balls")
+        .y_axis_min_width(24.0)
+        .x_grid_spacer(move |_| marks(first, 2.0, last + 0.01))
+        .y_grid_spacer(move |_| marks(0.0, SMOOTH, top))
+        .x_axis_formatter(|mark, _| balls(mark.value))
+        .label_formatter(|_, point| format!("{} balls: {:.0}", balls(point.x), point.y))
+        .show(ui, |plot| {
+            plot.set_plot_bounds(PlotBounds::from_min_max(
+                [first - 0.6, 0.0],
+                [last + 0.6, top * 1.03],
+            ));
+            contents(plot);
+        });
+}
+
+fn frame_rates(plot: &mut PlotUi<'_>, series: &Series<'_>) {
+    let points: Vec<[f64; 2]> = series
+        .readings
+        .iter()
+        .map(|(x, reading)| [x, reading.frame_rate()])
+        .collect();
+    plot.line(Line::new(points.clone()).color(series.colour).width(2.0));
+    plot.points(Points::new(points).color(series.colour).radius(3.0));
+    mark_limit(plot, series);
+}
+
+fn shares(plot: &mut PlotUi<'_>, series: &Series<'_>) {
+    for (part, (name, colour)) in PARTS.into_iter().enumerate() {
+        let bars = series.readings.iter().map(|(x, reading)| {
+            let shares = reading.shares().map(|share| 100.0 * share);
+            let bar = Bar::new(x, shares[part]).base_offset(shares[..part].iter().sum());
+            bar.width(0.8)
+                .fill(colour.gamma_multiply(0.75))
+                .stroke((0.0, colour))
+        });
+        let label = move |bar: &Bar, _: &BarChart| {
+            format!("{} balls: {name} {:.0}%", balls(bar.argument), bar.value)
+        };
+        plot.bar_chart(BarChart::new(bars.collect()).element_formatter(Box::new(label)));
+    }
+    mark_limit(plot, series);
+}
+
+fn mark_limit(plot: &mut PlotUi<'_>, series: &Series<'_>) {
+    if let Some(limit) = series.readings.limit() {
+        plot.vline(
+            VLine::new(limit)
+                .color(series.colour)
+                .width(2.0)
+                .style(LineStyle::dashed_dense()),
+        );
+    }
+}

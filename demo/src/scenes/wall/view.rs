@@ -1,0 +1,310 @@
+use hecs_desk::Time;
+use hecs_desk::hecs::EntityRef;
+use hecs_desk::motion::Motion;
+
+use super::model::{
+    Body, FRAME, Lane, Outcome, Referee, Shape, WALL_BACK, WALL_FRONT, Wall, WallEvent,
+};
+use crate::egui::{Align2, Color32, Key, RichText, Ui};
+use crate::paint::{Bounds, Painter, Point, palette};
+use crate::scene::{Actions, Frame, Input, Loop, Place, View};
+
+const LABELS: f64 = 3.7;
+const LANE_END: f64 = 9.0;
+const COLUMN: f64 = LANE_END + 0.7;
+const ROW: f64 = 2.45;
+/// Half the height of a lane.
+const HALF: f64 = 1.1;
+
+/// The picture of [`Wall`].
+#[derive(Debug, Default)]
+pub struct WallView;
+
+impl View for WallView {
+    type Model = Wall;
+
+    const KEYS: &'static [(&'static str, &'static str)] = &[("R", "launch again")];
+    const VISUALIZER: bool = false;
+
+    fn bounds(&self, _: &Frame<'_, Wall>) -> Bounds {
+        Bounds::new(
+            [-LABELS, -4.0 * ROW - HALF],
+            [2.0 * COLUMN - 0.2, HALF + 1.5],
+        )
+    }
+
+    fn draw(&mut self, frame: &Frame<'_, Wall>, painter: &mut Painter) {
+        let Ok(referee) = frame.world.get::<&Referee>(frame.model.referee) else {
+            return;
+        };
+        let frames = (frame.now - referee.launched).ticks() / FRAME.ticks();
+        for (main_loop, title, note) in [
+            (
+                Loop::Continuous,
+                "Frame loop",
+                format!("visits every body in every frame: frame {frames}"),
+            ),
+            (
+                Loop::Discrete,
+                "hecs-desk",
+                "visits each body once, as it touches the wall".into(),
+            ),
+        ] {
+            let wrong = wrong(frame, main_loop);
+            let note = if referee.judged {
+                format!("{wrong} of 5 wrong")
+            } else {
+                note
+            };
+            let x = column(main_loop) + LANE_END / 2.0;
+            text(
+                painter,
+                [x, HALF + 1.15],
+                Align2::CENTER_CENTER,
+                title,
+                0.52,
+                palette::TEXT,
+            );
+            text(
+                painter,
+                [x, HALF + 0.5],
+                Align2::CENTER_CENTER,
+                note,
+                0.35,
+                palette::MUTED,
+            );
+        }
+        for lane in &mut frame.world.query::<&Lane>() {
+            draw_lane(painter, lane, referee.judged, frame.now);
+        }
+        for (body, motion) in &mut frame.world.query::<(&Body, &Motion<1>)>() {
+            if let Ok(lane) = frame.world.get::<&Lane>(body.lane) {
+                draw_body(painter, &lane, body, shown(&lane, motion, frame.now));
+            }
+        }
+    }
+
+    fn place(&self, frame: &Frame<'_, Wall>, entity: EntityRef<'_>) -> Option<Place> {
+        let (body, motion) = (entity.get::<&Body>()?, entity.get::<&Motion<1>>()?);
+        let lane = frame.world.get::<&Lane>(body.lane).ok()?;
+        let centre = |x: f64| track(&lane, body.shape, x.min(LANE_END) - 0.26);
+        let at = centre(shown(&lane, &motion, frame.now));
+        Some(Place {
+            at,
+            stored: centre(motion.stored_position()[0]),
+            radius: 0.4,
+        })
+    }
+
+    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+        match entity.get::<&Body>() {
+            Some(body) => noun(body.shape),
+            None if entity.has::<Lane>() => "wall",
+            None => "referee",
+        }
+    }
+
+    fn panel(&mut self, frame: &Frame<'_, Wall>, ui: &mut Ui, actions: &mut Actions<Wall>) {
+        ui.label("The missile destroys the wall. A ball that gets there first should bounce, and one that comes second should pass.");
+        ui.label("Both sides share those rules. The frame loop is a plain hecs query that moves each body and tests for overlap.");
+        let note =
+            "One frame is stretched to half a second. The dots show where each body was visited.";
+        ui.label(RichText::new(note).color(palette::MUTED));
+        if ui.button("Launch again").clicked() {
+            actions.send(frame.model.referee, WallEvent::Launch);
+        }
+    }
+
+    fn input(&mut self, frame: &Frame<'_, Wall>, input: Input, actions: &mut Actions<Wall>) {
+        if input == Input::Pressed(Key::R) {
+            actions.send(frame.model.referee, WallEvent::Launch);
+        }
+    }
+
+    fn is_moving(&self, frame: &Frame<'_, Wall>) -> bool {
+        frame
+            .world
+            .get::<&Referee>(frame.model.referee)
+            .is_ok_and(|referee| !referee.judged)
+    }
+}
+
+fn wrong(frame: &Frame<'_, Wall>, main_loop: Loop) -> usize {
+    let mut lanes = frame.world.query::<&Lane>();
+    lanes
+        .iter()
+        .filter(|lane| lane.main_loop == main_loop && lane.is_wrong())
+        .count()
+}
+
+fn noun(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Ball => "ball",
+        Shape::Missile => "missile",
+        Shape::Bullet => "bullet",
+    }
+}
+
+fn colour(shape: Shape) -> Color32 {
+    match shape {
+        Shape::Ball => palette::BLUE,
+        Shape::Missile => palette::ORANGE,
+        Shape::Bullet => palette::YELLOW,
+    }
+}
+
+fn column(main_loop: Loop) -> f64 {
+    if main_loop == Loop::Continuous {
+        0.0
+    } else {
+        COLUMN
+    }
+}
+
+fn in_lane(lane: &Lane, x: f64, y: f64) -> Point {
+    [column(lane.main_loop) + x, y - f64::from(lane.row) * ROW]
+}
+
+fn track(lane: &Lane, shape: Shape, x: f64) -> Point {
+    let y = match shape {
+        Shape::Ball => 0.1,
+        Shape::Missile => -0.6,
+        Shape::Bullet => -0.2,
+    };
+    in_lane(lane, x, y)
+}
+
+/// A frame loop knows only where a body was in the last frame.
+fn shown(lane: &Lane, motion: &Motion<1>, now: Time) -> f64 {
+    let [x] = match lane.main_loop {
+        Loop::Continuous => motion.stored_position(),
+        Loop::Discrete => motion.position_at(now),
+    };
+    x.min(LANE_END)
+}
+
+/// Text whose height is in the world's units, so that it keeps to its lane.
+fn text(
+    painter: &mut Painter,
+    at: Point,
+    anchor: Align2,
+    text: impl ToString,
+    height: f64,
+    colour: Color32,
+) {
+    painter.text(at, anchor, text, (height * painter.scale()) as f32, colour);
+}
+
+fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, now: Time) {
+    let at = |x: f64, y: f64| in_lane(lane, x, y);
+    let is_bullet = lane.arrives_first == Shape::Bullet;
+    if lane.main_loop == Loop::Continuous {
+        let (first, stored) = (noun(lane.arrives_first), noun(lane.stored_first));
+        let lines = if is_bullet {
+            [
+                ("a fast bullet".into(), Shape::Bullet),
+                ("a thin wall".into(), Shape::Bullet),
+            ]
+        } else {
+            [
+                (format!("{first} arrives first"), lane.arrives_first),
+                (format!("{stored} is stored first"), lane.stored_first),
+            ]
+        };
+        for (y, (line, shape)) in [0.28, -0.28].into_iter().zip(lines) {
+            text(
+                painter,
+                at(-0.5, y),
+                Align2::RIGHT_CENTER,
+                line,
+                0.35,
+                colour(shape),
+            );
+        }
+    }
+
+    let verdict = if lane.is_wrong() {
+        palette::RED
+    } else {
+        palette::GREEN
+    };
+    let tint = if judged && lane.is_wrong() { 0.14 } else { 0.0 };
+    let ground = palette::SURFACE.lerp_to_gamma(verdict, tint);
+    painter.rounded_rect(
+        Bounds::new(at(-0.2, -HALF), at(LANE_END + 0.2, HALF)),
+        0.2,
+        ground,
+    );
+    if let Some(outcome) = lane.outcome.filter(|_| judged) {
+        let what = match outcome {
+            Outcome::Bounced if lane.is_wrong() => "bounced off a fallen wall",
+            Outcome::Bounced => "bounced",
+            Outcome::Passed if is_bullet => "tunnelled through",
+            Outcome::Passed if lane.is_wrong() => "passed a standing wall",
+            Outcome::Passed => "passed through the gap",
+            Outcome::Stopped => "stopped by the wall",
+        };
+        let line = format!(
+            "{}: {what}",
+            if lane.is_wrong() { "Wrong" } else { "Right" }
+        );
+        text(
+            painter,
+            at(0.05, HALF - 0.35),
+            Align2::LEFT_CENTER,
+            line,
+            0.35,
+            verdict,
+        );
+    }
+
+    let age = lane.destroyed.map(|time| (now - time).as_secs_f64());
+    let brick = palette::WALL.gamma_multiply(if age.is_some() { 0.18 } else { 1.0 });
+    for course in 0..5 {
+        let y = -1.0 + 0.4 * f64::from(course);
+        let joint = WALL_FRONT + if course % 2 == 0 { 0.28 } else { 0.52 };
+        for (from, to) in [(WALL_FRONT, joint - 0.025), (joint + 0.025, WALL_BACK)] {
+            painter.rect(Bounds::new(at(from, y + 0.025), at(to, y + 0.375)), brick);
+        }
+    }
+    if let Some(age) = age.filter(|&age| age < 0.6) {
+        let fire = palette::ORANGE.gamma_multiply(0.7 * (1.0 - age / 0.6) as f32);
+        painter.disc(track(lane, Shape::Missile, WALL_FRONT), 0.35 + age, fire);
+    }
+}
+
+fn draw_body(painter: &mut Painter, lane: &Lane, body: &Body, nose: f64) {
+    let colour = colour(body.shape);
+    for &x in body.visits.iter().filter(|&&x| x < LANE_END) {
+        painter.disc(track(lane, body.shape, x), 0.07, colour.gamma_multiply(0.7));
+    }
+    let [x, y] = track(lane, body.shape, nose);
+    let dart = |length: f64, width: f64| {
+        let (neck, tail) = (x - 1.6 * width, x - length);
+        [
+            [x, y],
+            [neck, y - width],
+            [tail, y - width],
+            [tail, y + width],
+            [neck, y + width],
+        ]
+    };
+    match body.shape {
+        Shape::Ball => painter.disc([x - 0.26, y], 0.26, colour),
+        Shape::Bullet => painter.polygon(dart(0.45, 0.1), colour),
+        Shape::Missile if body.outcome == Outcome::Stopped => {
+            for ray in 0..8 {
+                let (sine, cosine) = (f64::from(ray) * std::f64::consts::FRAC_PI_4).sin_cos();
+                let [from, to] = [0.14, 0.32].map(|reach| [x + reach * cosine, y + reach * sine]);
+                painter.line(from, to, 1.5, colour);
+            }
+        }
+        Shape::Missile => {
+            painter.polygon(
+                [[x - 0.35, y], [x - 0.75, y - 0.26], [x - 0.75, y + 0.26]],
+                palette::RED,
+            );
+            painter.polygon(dart(0.7, 0.13), colour);
+        }
+    }
+}
