@@ -36,8 +36,8 @@ impl Sorter {
             self.presort(entries);
         }
         for last in 1..entries.len() {
-            let entry = entries[last];
-            if entries[last - 1].key() < entry.key() {
+            if entries[last - 1].time <= entries[last].time {
+                let entry = entries[last];
                 settle_last(&mut entries[..=last], entry);
             }
         }
@@ -66,8 +66,8 @@ impl Sorter {
         }
     }
 
-    /// A counting sort, falling, on the leading bits of `value`. It reverses ties. Leaves the end of each bin in `bins`,
-    /// and returns the size of the largest.
+    /// A counting sort, falling, on the leading bits of `value`. It reverses ties, leaves the end of
+    /// each bin in `bins`, and returns the size of the largest.
     #[inline]
     fn count(
         &mut self,

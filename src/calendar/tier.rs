@@ -28,38 +28,64 @@ impl Default for Branch {
 }
 
 /// Holds the keys for which `key & mask` is `base`, by the digit at `shift`, just below the mask.
-#[repr(C)] // all but the branches in one cache line
+#[repr(C)] // what a push reads comes first
 pub(super) struct Tier {
+    /// A short cut for the usual tier, whose digit lies wholly in the time: `base` and `shift` for
+    /// the time alone, and `BRANCHES`. Any other tier has no time digits.
+    time_base: u64,
+    time_shift: u32,
+    time_digits: u64,
+    /// One bit for each branch that is not empty.
+    occupied: u64,
     base: u128,
     mask: u128,
     shift: u32,
-    /// One bit for each branch that is not empty.
-    occupied: u64,
     branches: [Branch; BRANCHES],
 }
 
 impl Tier {
     fn boxed() -> Box<Self> {
         Box::new(Self {
+            time_base: 0,
+            time_shift: 0,
+            time_digits: 0,
+            occupied: 0,
             base: 0,
             mask: 0,
             shift: 0,
-            occupied: 0,
             branches: std::array::from_fn(|_| Branch::default()),
         })
     }
 
-    #[inline]
-    fn covers(&self, key: u128) -> bool {
-        key & self.mask == self.base
+    /// Sets which keys an empty tier holds: those around `key`.
+    fn place(&mut self, key: u128, shift: u32) {
+        self.shift = shift;
+        self.mask = u128::MAX << shift << DIGIT_BITS;
+        self.base = key & self.mask;
+        self.time_base = (self.base >> 64) as u64;
+        self.time_shift = shift.saturating_sub(64);
+        self.time_digits = if shift >= 64 { BRANCHES as u64 } else { 0 };
     }
 
-    /// The branch for a key that this tier covers, marked as occupied.
+    /// Which branch is for this entry, if the tier covers it.
+    #[inline(always)]
+    fn digit(&self, entry: &Entry) -> Option<usize> {
+        let digit = (entry.time ^ self.time_base) >> self.time_shift;
+        if digit < self.time_digits {
+            return Some(digit as usize);
+        }
+        (entry.key() & self.mask == self.base).then(|| self.digit_of(entry.key()))
+    }
+
     #[inline]
-    fn occupy(&mut self, key: u128) -> &mut Branch {
-        let digit = (key >> self.shift) as usize % BRANCHES;
-        self.occupied |= 1 << digit;
-        &mut self.branches[digit]
+    fn digit_of(&self, key: u128) -> usize {
+        (key >> self.shift) as usize % BRANCHES
+    }
+
+    #[inline]
+    fn occupy(&mut self, digit: usize) -> &mut Branch {
+        self.occupied |= 1 << (digit % BRANCHES);
+        &mut self.branches[digit % BRANCHES]
     }
 }
 
@@ -107,9 +133,10 @@ impl Spares {
                 None => self.allocate_tier(),
             }
         };
-        tier.shift = (bits.ilog2() + 1).saturating_sub(DIGIT_BITS).max(min_shift);
-        tier.mask = u128::MAX << tier.shift << DIGIT_BITS;
-        tier.base = key & tier.mask;
+        tier.place(
+            key,
+            (bits.ilog2() + 1).saturating_sub(DIGIT_BITS).max(min_shift),
+        );
         tier
     }
 }
@@ -122,15 +149,14 @@ impl Branch {
 
     #[inline(always)]
     pub(super) fn push(&mut self, entry: Entry, spares: &mut Spares) {
-        let key = entry.key();
         let mut branch = self;
         loop {
             match branch {
                 Self::Tier(tier) => {
-                    if !tier.covers(key) {
-                        widen(tier, key, spares);
-                    }
-                    branch = tier.occupy(key);
+                    let digit = tier
+                        .digit(&entry)
+                        .unwrap_or_else(|| widen(tier, entry.key(), spares));
+                    branch = tier.occupy(digit);
                 }
                 Self::Bucket(bucket) => {
                     bucket.push(entry, &mut spares.chunks);
@@ -155,8 +181,10 @@ impl Branch {
         let mut tier = spares.tier(key, bits, 0);
         bucket.drain(&mut spares.chunks, |entries, pool| {
             for &entry in entries {
-                // A new tier has only buckets.
-                if let Self::Bucket(bucket) = tier.occupy(entry.key()) {
+                // The new tier covers every entry, and has only buckets.
+                if let Some(digit) = tier.digit(&entry)
+                    && let Self::Bucket(bucket) = tier.occupy(digit)
+                {
                     bucket.push(entry, pool);
                 }
             }
@@ -269,11 +297,12 @@ fn append(bucket: &mut Bucket, taken: &mut Vec<Entry>, spares: &mut Spares) -> u
     len
 }
 
-/// Puts a tier above this one that also covers `key`.
+/// Puts a tier above this one that also covers `key`, and returns the digit for it.
 #[cold]
-fn widen(tier: &mut Box<Tier>, key: u128, spares: &mut Spares) {
-    let first = tier.base;
-    let wide = spares.tier(key, key ^ first, tier.shift + DIGIT_BITS);
+fn widen(tier: &mut Box<Tier>, key: u128, spares: &mut Spares) -> usize {
+    let wide = spares.tier(key, key ^ tier.base, tier.shift + DIGIT_BITS);
     let narrow = mem::replace(tier, wide);
-    *tier.occupy(first) = Branch::Tier(narrow);
+    let digit = tier.digit_of(narrow.base);
+    *tier.occupy(digit) = Branch::Tier(narrow);
+    tier.digit_of(key)
 }

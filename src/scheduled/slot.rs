@@ -76,19 +76,15 @@ impl<E> Timer<E> {
         self.due = clock.due(deadline, now);
     }
 
-    /// The next firing of a periodic event that fires now, under a `ticket` of its own.
-    pub(crate) fn rearmed(
-        &self,
-        clock: Option<&Clock>,
-        ticket: impl FnOnce() -> Ticket,
-    ) -> Option<Self>
+    /// The next firing of a periodic event that fires now, still under the old ticket.
+    #[inline]
+    pub(super) fn next_firing(&self, clock: Option<&Clock>) -> Option<Self>
     where
         E: Clone,
     {
         let period = self.period.filter(|_| self.repeats != Some(1))?;
         let repeats = self.repeats.map(|left| left - 1);
         let mut next = Self {
-            ticket: ticket(),
             span: period,
             repeats,
             ..self.clone()

@@ -22,13 +22,8 @@ pub(super) struct Rare<E: Event> {
     details: [Detail; INLINE],
 }
 
-/// What is left of an event that has fired.
-pub(crate) struct Firing<E> {
-    pub(crate) source: Option<Entity>,
-    pub(crate) event: E,
-    /// The ticket and time of its next firing.
-    pub(crate) rearmed: Option<(Ticket, Time)>,
-}
+/// The source and the event of a firing.
+type Firing<E> = (Option<Entity>, E);
 
 impl<E: Event> Scheduled<E> {
     #[inline]
@@ -155,41 +150,37 @@ impl<E: Event> Scheduled<E> {
         (slot.due == time).then_some(&mut slot.tag)
     }
 
-    /// Fires that event, re-arming it under `next_ticket` if it is periodic.
+    /// Fires that event. If it is periodic, `rearm` is told when it is next due, and gives its ticket.
     #[inline(always)]
     pub(crate) fn fire(
         &mut self,
         ticket: Ticket,
         time: Time,
-        next_ticket: impl FnOnce() -> Ticket,
+        rearm: impl FnOnce(Time, &E) -> Ticket,
     ) -> Option<Firing<E>> {
         // The usual case, with every address known in advance.
         if let [slot] = &self.inline[..]
             && slot.tag.is_one_off(ticket)
             && slot.due == time
         {
-            return Some(Firing::last(self.inline.pop()?));
+            return self.inline.pop().map(|slot| (slot.source, slot.event));
         }
         let index = match self.inline_index(ticket) {
             Some(index) if !self.inline[index].tag.is_detailed() => index,
             None if self.rare.is_none() => return None,
-            _ => return self.fire_rare(ticket, time, next_ticket),
+            _ => return self.fire_rare(ticket, time, rearm),
         };
         let slot = &mut self.inline[index];
         if slot.due != time {
             return None;
         }
         if !slot.tag.is_periodic() {
-            return Some(Firing::last(self.take_slot(index)));
+            let slot = self.take_slot(index);
+            return Some((slot.source, slot.event));
         }
-        let ticket = next_ticket();
-        slot.tag.set_ticket(ticket);
         slot.due += slot.span;
-        Some(Firing {
-            source: slot.source,
-            event: slot.event.clone(),
-            rearmed: Some((ticket, slot.due)),
-        })
+        slot.tag.set_ticket(rearm(slot.due, &slot.event));
+        Some((slot.source, slot.event.clone()))
     }
 
     #[inline(never)]
@@ -197,19 +188,14 @@ impl<E: Event> Scheduled<E> {
         &mut self,
         ticket: Ticket,
         time: Time,
-        next_ticket: impl FnOnce() -> Ticket,
+        rearm: impl FnOnce(Time, &E) -> Ticket,
     ) -> Option<Firing<E>> {
         let timer = self.remove(ticket, Some(time))?;
-        let rearmed = timer.rearmed(self.own_clock(), next_ticket).map(|next| {
-            let rearmed = (next.ticket, next.due);
+        if let Some(mut next) = timer.next_firing(self.own_clock()) {
+            next.ticket = rearm(next.due, &next.event);
             self.insert(next);
-            rearmed
-        });
-        Some(Firing {
-            source: timer.source,
-            event: timer.event,
-            rearmed,
-        })
+        }
+        Some((timer.source, timer.event))
     }
 
     /// Starts fetching what firing an event would read.
@@ -301,17 +287,6 @@ impl<E: Event> Scheduled<E> {
             rare.details[index] = rare.details[end];
         }
         mem::replace(gap, last)
-    }
-}
-
-impl<E> Firing<E> {
-    #[inline]
-    fn last(slot: Slot<E>) -> Self {
-        Self {
-            source: slot.source,
-            event: slot.event,
-            rearmed: None,
-        }
     }
 }
 

@@ -169,7 +169,7 @@ impl<E: Event> Scheduler<E> {
         for mut timer in scheduled.drain_in_firing_order() {
             timer.catch_up(ledger.run.now, scheduled.own_clock());
             timer.ticket = ledger.run.ticket(timer.ticket.is_system());
-            ledger.schedule(entity, &timer);
+            ledger.schedule(entity, timer.due, Rank::new(timer.ticket, &timer.event));
             scheduled.insert(timer);
         }
         Ok(())

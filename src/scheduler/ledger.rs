@@ -3,9 +3,8 @@
 use hecs::Entity;
 
 use crate::calendar::{Calendar, Entry};
-use crate::scheduled::Timer;
 use crate::ticket::Rank;
-use crate::{Event, Ticket, Time};
+use crate::{Ticket, Time};
 
 /// All that a checkpoint holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,11 +91,11 @@ pub(super) struct Ledger {
 impl Ledger {
     /// Indexes an event that has just been given its ticket.
     #[inline(always)]
-    pub(super) fn schedule<E: Event>(&mut self, entity: Entity, timer: &Timer<E>) {
-        if timer.due == self.run.now && self.run.source.is_some() && !timer.ticket.is_system() {
+    pub(super) fn schedule(&mut self, entity: Entity, due: Time, rank: Rank) {
+        if due == self.run.now && self.run.source.is_some() && !rank.ticket().is_system() {
             self.run.instant_count = self.run.instant_count.saturating_add(1);
         }
-        self.index(entity, timer.due, Rank::new(timer.ticket, &timer.event));
+        self.index(entity, due, rank);
     }
 
     #[inline(always)]
@@ -114,5 +113,5 @@ impl Ledger {
 /// Whose event an entry stands for.
 #[inline]
 pub(super) fn entity_of(entry: &Entry) -> Entity {
-    Entity::from_bits(entry.item).unwrap_or(Entity::DANGLING)
+    Entity::from_bits(entry.item).expect("`index` stored an entity's bits")
 }

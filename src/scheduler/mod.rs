@@ -15,6 +15,8 @@ use hecs::{
     QueryOneError, World,
 };
 
+use polonius_the_crab::{polonius, polonius_return};
+
 pub use checkpoint::Checkpoint;
 use ledger::{Ledger, Run, entity_of};
 use read_ahead::ReadAhead;
@@ -101,18 +103,7 @@ impl<E: Event> Scheduler<E> {
         world: &'a mut World,
         entity: Entity,
     ) -> Result<Timers<'a, E>, NoSuchEntity> {
-        if !world.satisfies::<&Scheduled<E>>(entity) {
-            Self::equip(world, entity)?;
-        }
-        let scheduled = world
-            .query_one_mut::<&mut Scheduled<E>>(entity)
-            .map_err(|_| NoSuchEntity)?;
-        Ok(self.on_component(entity, scheduled))
-    }
-
-    #[cold]
-    fn equip(world: &mut World, entity: Entity) -> Result<(), NoSuchEntity> {
-        world.insert_one(entity, Scheduled::<E>::default())
+        Ok(self.on_component(entity, scheduled_of(world, entity)?))
     }
 
     /// The entity's timers, from inside a query that holds its [`Scheduled`].
@@ -283,22 +274,21 @@ impl<E: Event> Scheduler<E> {
                 Self::check_stall(&mut ledger.run, scheduled, time, entity, ticket)?;
             }
             ledger.calendar.advance();
-            let Some(firing) =
-                scheduled.fire(ticket, time, || ledger.run.ticket(ticket.is_system()))
-            else {
-                continue;
+            let rearm = |due: Time, event: &E| {
+                let next = ledger.run.ticket(ticket.is_system());
+                ledger.index(entity, due, Rank::new(next, event));
+                next
             };
-            if let Some((ticket, due)) = firing.rearmed {
-                ledger.index(entity, due, Rank::new(ticket, &firing.event));
+            if let Some((source, event)) = scheduled.fire(ticket, time, rearm) {
+                ledger.run.begin(time, entity, ticket);
+                return Ok(Some(Fired {
+                    time,
+                    entity,
+                    source,
+                    ticket,
+                    event,
+                }));
             }
-            ledger.run.begin(time, entity, ticket);
-            return Ok(Some(Fired {
-                time,
-                entity,
-                source: firing.source,
-                ticket,
-                event: firing.event,
-            }));
         }
         if limit != Time::NEVER {
             ledger.run.advance_to(limit);
@@ -405,6 +395,34 @@ impl<E: Event> Scheduler<E> {
     pub fn last_effects(&self) -> Range<u64> {
         self.last_effects.clone()
     }
+}
+
+/// The entity's `Scheduled`, added if it has none.
+#[inline]
+fn scheduled_of<E: Event>(
+    mut world: &mut World,
+    entity: Entity,
+) -> Result<&mut Scheduled<E>, NoSuchEntity> {
+    // The borrow checker alone would demand a look-up to ask, and a second to return.
+    polonius!(
+        |world| -> Result<&'polonius mut Scheduled<E>, NoSuchEntity> {
+            if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(entity) {
+                polonius_return!(Ok(scheduled));
+            }
+        }
+    );
+    add_scheduled(world, entity)
+}
+
+#[cold]
+fn add_scheduled<E: Event>(
+    world: &mut World,
+    entity: Entity,
+) -> Result<&mut Scheduled<E>, NoSuchEntity> {
+    world.insert_one(entity, Scheduled::<E>::default())?;
+    world
+        .query_one_mut::<&mut Scheduled<E>>(entity)
+        .map_err(|_| NoSuchEntity)
 }
 
 impl<E: Event> Default for Scheduler<E> {

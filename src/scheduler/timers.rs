@@ -293,8 +293,9 @@ impl<'a, E: Event> Timers<'a, E> {
         // The usual case: no clock to read, nothing to cancel, and room.
         let timer = self.timer(delay, own_clock, event);
         let ticket = timer.ticket;
-        self.ledger.schedule(self.entity, &timer);
+        let (due, rank) = (timer.due, Rank::new(ticket, &timer.event));
         self.scheduled.insert_first(timer);
+        self.ledger.schedule(self.entity, due, rank);
         ticket
     }
 
@@ -327,8 +328,9 @@ impl<'a, E: Event> Timers<'a, E> {
     fn add(&mut self, mut timer: Timer<E>) -> Ticket {
         timer.start(timer.span, self.now(), self.scheduled.own_clock());
         let ticket = timer.ticket;
-        self.ledger.schedule(self.entity, &timer);
+        let (due, rank) = (timer.due, Rank::new(ticket, &timer.event));
         self.scheduled.insert(timer);
+        self.ledger.schedule(self.entity, due, rank);
         ticket
     }
 }
