@@ -1,0 +1,100 @@
+//! A module in the page of `demo/web`, which shows what is logged here.
+
+use std::fmt::Display;
+use std::io;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Parser;
+use hecs_desk::Event;
+use hecs_desk::realtime::Runner;
+use macroquad::logging;
+
+use crate::cli::Options;
+use crate::egui::Key;
+
+/// miniquad loses the backtick in a browser, so the page sends this key in its place.
+pub(crate) const CONSOLE_KEY: Key = Key::Insert;
+
+/// Points to scroll for one of egui's lines. A notch of the wheel arrives as over three.
+pub(crate) const SCROLL_SPEED: f32 = 12.0;
+
+/// The options in the query string, or the exit status once help or a fault has been printed.
+pub(crate) fn read_options() -> Result<Options, u8> {
+    std::panic::set_hook(Box::new(|panic| warn(format_args!("error: {panic}"))));
+    let options = Options::try_parse_from(arguments()).map_err(|refusal| {
+        if refusal.use_stderr() {
+            warn(&refusal);
+        } else {
+            log(&refusal);
+        }
+        refusal.exit_code() as u8
+    })?;
+    let inputs = [("--load", &options.load), ("--replay", &options.replay)];
+    let input = inputs.iter().find(|input| input.1.is_some());
+    let output = options.outputs().next().map(|output| output.0);
+    if let Some(flag) = input.map(|input| input.0).or(output) {
+        warn(format_args!("error: {flag}: a browser has no files"));
+        return Err(2);
+    }
+    Ok(options)
+}
+
+/// `?scene=gas&json&at=5+spawn+100` becomes `--json --at 5 "spawn 100" -- gas`.
+fn arguments() -> Vec<String> {
+    let (mut flags, mut scenes) = (vec![env!("CARGO_PKG_NAME").to_owned()], Vec::new());
+    for parameter in quad_url::get_program_parameters().into_iter().skip(1) {
+        match parameter.split_once('=') {
+            Some(("--scene", name)) => scenes.push(name.to_owned()),
+            Some(("--at", rest)) => {
+                flags.push("--at".to_owned());
+                flags.extend(rest.splitn(2, ' ').map(str::to_owned));
+            }
+            _ => flags.push(parameter),
+        }
+    }
+    [flags, vec!["--".to_owned()], scenes].concat()
+}
+
+pub(crate) fn print(text: impl Display) -> io::Result<()> {
+    log(text);
+    Ok(())
+}
+
+/// Prints an error or a note.
+pub(crate) fn warn(text: impl Display) {
+    logging::warn!("{}", without_nul(text));
+}
+
+fn log(text: impl Display) {
+    logging::info!("{}", without_nul(text));
+}
+
+/// The log passes C strings, and panics at a NUL.
+fn without_nul(text: impl Display) -> String {
+    text.to_string().replace('\0', "\u{fffd}")
+}
+
+/// Wall time since a fixed start.
+pub(crate) fn now() -> Duration {
+    Duration::from_secs_f64(macroquad::miniquad::date::now())
+}
+
+pub(crate) fn sleep(duration: Duration) {
+    let until = now() + duration;
+    while now() < until {}
+}
+
+pub(crate) fn runner<E: Event>() -> Runner<E> {
+    Runner::with_clock(now)
+}
+
+/// A page cannot repaint during a headless run, so there is no bar.
+pub(crate) fn progress(_name: &'static str) -> Result<impl Fn(f64)> {
+    Ok(|_: f64| {})
+}
+
+/// Tells the page to stop calling.
+pub(crate) fn exit(_status: u8) {
+    logging::debug!("exit");
+}
