@@ -244,3 +244,32 @@ fn nor_does_a_mailbox_that_stays_equally_full() {
     });
     assert!(growth < SLACK_BYTES, "{growth} bytes");
 }
+
+#[test]
+fn an_emptied_mailbox_gives_its_memory_back() {
+    let mut crowd = Crowd::new(1, act_soon);
+    let entity = crowd.world.iter().next().unwrap().entity();
+    let mut timers = crowd.on(entity);
+    let info = measure(|| {
+        for _ in 0..20_000 {
+            timers.send_at(Time::NEVER, Game::Timeout);
+        }
+        assert_eq!(timers.cancel(Game::Timeout), 20_000);
+    });
+    assert!(info.bytes_current < SLACK_BYTES as i64, "{info:?}");
+}
+
+#[test]
+fn the_calendar_holds_little_more_than_its_entries() {
+    const ENTRY_BYTES: u64 = 24;
+    for (count, fixed_bytes) in [(1, 64 * 1024), (200_000, 2 * 1024 * 1024)] {
+        let mut crowd = Crowd::new(count, act_soon);
+        let checkpoint = crowd.scheduler.checkpoint();
+        let info = measure(|| {
+            let mut restored = Scheduler::<Game>::restore(&checkpoint, &mut crowd.world).unwrap();
+            restored.step(&mut crowd.world).unwrap();
+        });
+        let most = fixed_bytes + u64::from(count) * ENTRY_BYTES * 5 / 4;
+        assert!(info.bytes_max < most, "{info:?} for {count} entities");
+    }
+}

@@ -133,3 +133,17 @@ fn sweeping_loses_no_live_event() {
     let expected: Vec<_> = (0..1000).map(Slot).chain([B]).collect();
     assert_eq!(rig.events(), expected);
 }
+
+#[test]
+fn set_unless_pending_leaves_a_pending_event_and_its_place_in_line() {
+    let (mut rig, [e]) = Rig::new();
+    let mut timers = rig.on(e);
+    timers.set_rate(0.5).unwrap();
+    timers.send_after(ms(1), A);
+    assert!(timers.set_unless_pending(ms(5), Note(1)));
+    assert!(!timers.set_unless_pending(ms(1), Note(2)));
+    assert!(!timers.set_unless_pending(ms(9), A));
+    assert_eq!(rig.scheduler.next_order(), 3);
+    assert_eq!(rig.run(), [(at(1), A), (at(10), Note(1))]);
+    assert!(rig.on(e).set_unless_pending(ms(1), Note(3)));
+}

@@ -128,3 +128,14 @@ fn a_fired_event_made_for_a_test_has_no_source_and_a_ticket_to_nothing() {
     assert_eq!(fired.source, None);
     assert_eq!(rig.on(e).revoke(fired.ticket), None);
 }
+
+#[test]
+fn debug_output_shows_the_state() {
+    let (mut rig, [e]) = Rig::new();
+    rig.run_until(at(1500));
+    rig.on(e).set_after(ms(1000), Slot(42));
+    let scheduled = format!("{:?}", rig.scheduled(e));
+    assert!(scheduled.contains("2.5") && scheduled.contains("Slot(42)"));
+    assert!(format!("{:?}", rig.on(e)).contains(&scheduled));
+    assert!(format!("{:?}", rig.scheduler).contains("1.5"));
+}

@@ -207,3 +207,24 @@ fn no_edit_of_a_number_makes_a_load_or_the_run_after_it_panic() {
     }
     assert!(loaded > 50, "only {loaded} edits were harmless");
 }
+
+#[test]
+fn the_instant_limit_starts_at_ten_million() {
+    let checkpoint = json!(Scheduler::<Game>::new().checkpoint());
+    assert_eq!(checkpoint["run"]["instant_limit"], 10_000_000);
+}
+
+#[test]
+fn the_highest_order_numbers_that_load_still_order_events() {
+    const MOST: u64 = 1 << 52;
+    for counter in ["world_order", "system_order"] {
+        refused(RUN, counter, MOST + 1, "more events");
+        let mut rig = edited(RUN, counter, MOST).unwrap();
+        let entity = rig.fire().entity;
+        for event in [Console, Frame, B, C, Ranked(1)] {
+            rig.on(entity).send(event);
+        }
+        let expected = [Ranked(1), B, C, Console, Frame];
+        assert_eq!(rig.run_until(at(10)), expected.map(|event| (at(10), event)));
+    }
+}

@@ -1,0 +1,189 @@
+//! How much work the calendar does for the same, correct, order.
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::super::bucket::CHUNK;
+use super::super::sort::{FEW, Sorter, settle_last};
+use super::super::{Calendar, Cursor, Entry, FREE_MOVES, MAX_OPENING, MIN_OPENING};
+use super::skewed;
+
+fn entry(time: u64, rank: u64) -> Entry {
+    Entry {
+        time,
+        rank,
+        item: 0,
+    }
+}
+
+/// Entries a thousand ticks apart, with the first `opening` or so open.
+fn opened(count: u64, opening: usize) -> Calendar {
+    let mut calendar = Calendar::new();
+    (1..=count).for_each(|n| calendar.push(entry(n * 1000, 0)));
+    calendar.opening = opening;
+    calendar.peek();
+    calendar
+}
+
+/// Pops all that is open, and opens more.
+fn reopen(calendar: &mut Calendar) {
+    while !calendar.upcoming().is_empty() {
+        calendar.advance();
+    }
+    calendar.peek();
+}
+
+/// Pushes an entry just behind this many open ones.
+fn push_behind(calendar: &mut Calendar, passed: usize) {
+    let open = calendar.upcoming();
+    let ahead = open[open.len() - passed];
+    calendar.push(entry(ahead.time, ahead.rank + 1));
+}
+
+#[test]
+fn upcoming_shows_what_comes_next() {
+    let mut calendar = opened(100, MIN_OPENING);
+    let upcoming: Vec<u64> = calendar.upcoming().iter().map(|e| e.time).collect();
+    assert!(upcoming.len() > MIN_OPENING / 2);
+    for time in upcoming.into_iter().rev() {
+        assert_eq!(calendar.peek().unwrap().time, time);
+        calendar.advance();
+    }
+}
+
+#[test]
+fn undisturbed_openings_grow_gradually_to_the_most_and_take_many_buckets() {
+    let mut calendar = opened(60_000, MIN_OPENING);
+    let (mut allowed, mut taken) = (0, 0);
+    while calendar.opening < MAX_OPENING {
+        let before = calendar.opening;
+        reopen(&mut calendar);
+        assert!((before + 1..before * 3 / 2).contains(&calendar.opening));
+        assert!(calendar.upcoming().len() <= calendar.opening);
+        allowed += calendar.opening;
+        taken += calendar.upcoming().len();
+    }
+    assert!(taken > allowed / 8, "{taken} of {allowed}");
+    reopen(&mut calendar);
+    assert_eq!(calendar.opening, MAX_OPENING);
+}
+
+#[test]
+fn openings_do_not_outgrow_the_calendar() {
+    let mut calendar = Calendar::new();
+    for _ in 0..20 {
+        (0..MIN_OPENING as u64).for_each(|n| calendar.push(entry(n, 0)));
+        calendar.peek();
+        calendar.clear();
+    }
+    assert_eq!(calendar.opening, MIN_OPENING);
+}
+
+#[test]
+fn the_next_opening_follows_how_much_was_moved_in_this_one() {
+    use std::cmp::Ordering::{Equal, Greater, Less};
+    for (eighths, change) in [(3, Greater), (4, Equal), (8, Equal), (9, Less)] {
+        let mut calendar = opened(2000, 128);
+        let before = calendar.opening;
+        for _ in 0..eighths {
+            push_behind(&mut calendar, FREE_MOVES + before / 8);
+        }
+        reopen(&mut calendar);
+        assert_eq!(calendar.opening.cmp(&before), change, "{eighths}/8");
+        assert!(calendar.opening > before / 2);
+    }
+}
+
+#[test]
+fn what_is_open_is_closed_once_moves_cost_more_than_opening_it_again() {
+    let mut calendar = opened(2000, 128);
+    let opening = calendar.opening;
+    for _ in 0..16 {
+        push_behind(&mut calendar, FREE_MOVES + opening / 4);
+    }
+    assert!(!calendar.upcoming().is_empty());
+    push_behind(&mut calendar, FREE_MOVES + 1);
+    assert!(calendar.upcoming().is_empty());
+    assert_eq!(calendar.opening, opening / 2);
+}
+
+#[test]
+fn pushes_at_the_very_front_are_free_until_they_double_the_opening() {
+    let mut calendar = opened(2000, 128);
+    while calendar.upcoming().len() < 2 * calendar.opening {
+        let before = calendar.upcoming().len();
+        calendar.push(entry(0, 0));
+        assert_eq!(calendar.upcoming().len(), before + 1);
+    }
+    calendar.push(entry(0, 0));
+    assert!(calendar.upcoming().is_empty());
+}
+
+#[test]
+fn a_sweep_sees_each_entry_once_and_a_chunk_at_a_time() {
+    let mut rng = Pcg64::seed_from_u64(1);
+    for time_bits in [0, 10, 64] {
+        let mut calendar = Calendar::new();
+        for item in 0..3000 {
+            let (time, rank) = (skewed(&mut rng, time_bits), skewed(&mut rng, 64));
+            calendar.push(Entry { time, rank, item });
+        }
+        let (mut seen, mut cursor) = (vec![false; 3000], Some(Cursor::default()));
+        while let Some(from) = cursor {
+            let mut in_this_call = 0;
+            cursor = calendar.sweep(from, |entries| {
+                for entry in &*entries {
+                    assert!(!std::mem::replace(&mut seen[entry.item as usize], true));
+                }
+                in_this_call += entries.len();
+                entries.len()
+            });
+            assert!(in_this_call <= CHUNK);
+        }
+        assert!(seen.iter().all(|&seen| seen));
+    }
+}
+
+#[test]
+fn a_crowd_is_spread_as_it_arrives_so_that_no_peek_has_to() {
+    let mut calendar = Calendar::new();
+    (0..1000).for_each(|time| calendar.push(entry(time, 0)));
+    // A sweep goes bucket by bucket, and through one bucket from its newest entry.
+    calendar.sweep(Cursor::default(), |entries| {
+        assert!(entries.iter().all(|entry| entry.time < 100));
+        entries.len()
+    });
+    assert!(matches!(calendar.waiting, super::super::Branch::Tier(_)));
+}
+
+#[test]
+fn presorting_leaves_insertion_little_to_do() {
+    let mut rng = Pcg64::seed_from_u64(2);
+    let shapes: [fn(&mut Pcg64) -> Entry; 4] = [
+        |rng| entry(rng.random(), 0),
+        |rng| entry(7, rng.random()),
+        |rng| entry(skewed(rng, 64), rng.random()),
+        |rng| entry(rng.random_range(5..9), skewed(rng, 64)),
+    ];
+    for shape in shapes {
+        let mut entries: Vec<Entry> = (0..500).map(|_| shape(&mut rng)).collect();
+        Sorter::new().presort(&mut entries);
+        for last in 0..entries.len() {
+            let entry = entries[last];
+            assert!(settle_last(&mut entries[..=last], entry) < FEW);
+        }
+    }
+}
+
+#[test]
+fn a_long_chain_of_chunks_is_dropped_without_recursion() {
+    let mut calendar = Calendar::new();
+    (0..200_000).for_each(|_| calendar.push(entry(7, 7)));
+    assert_eq!(calendar.len(), 200_000);
+    let small_stack = std::thread::Builder::new().stack_size(32 * 1024);
+    small_stack
+        .spawn(|| drop(calendar))
+        .unwrap()
+        .join()
+        .unwrap();
+}
