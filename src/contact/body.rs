@@ -245,7 +245,7 @@ mod stored {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use super::{Body, Role, Shape};
-    use crate::contact::error::{ContactError, check};
+    use crate::contact::error::{Error, check};
 
     impl Serialize for Body {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -261,7 +261,7 @@ mod stored {
         }
     }
 
-    fn validate(body: &Body) -> Result<(), ContactError> {
+    fn validate(body: &Body) -> Result<(), Error> {
         let (course, centre) = (&body.course, glam::DVec2::ZERO);
         // Flight and bounces can take these past the limits on input, so they need only be finite.
         for vector in [course.origin, course.velocity, body.velocity] {

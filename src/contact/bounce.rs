@@ -4,7 +4,7 @@ use glam::DVec2;
 use hecs::{Component, Entity, World};
 
 use super::body::Body;
-use super::error::{ContactError, check};
+use super::error::{Error, check};
 use super::event::ContactEvent;
 use super::planner::{Planner, body_mut};
 use super::predict;
@@ -120,14 +120,14 @@ impl Hit {
     /// bounce elastically, and those that are wedged or crushed stop, so that time always moves on.
     ///
     /// # Errors
-    /// [`ContactError::OutOfRange`] unless `restitution` is from 0 to 1, and
-    /// [`ContactError::NoBody`] if either side is gone: bounce first, then despawn.
+    /// [`Error::OutOfRange`] unless `restitution` is from 0 to 1, and
+    /// [`Error::NoBody`] if either side is gone: bounce first, then despawn.
     pub fn bounce<E: Has<ContactEvent>>(
         &self,
         world: &mut World,
         scheduler: &mut Scheduler<E>,
         restitution: f64,
-    ) -> Result<(), ContactError> {
+    ) -> Result<(), Error> {
         check("restitution", restitution, 0.0, 1.0)?;
         check(
             "normal's length",

@@ -5,7 +5,7 @@ use hecs::{Entity, World};
 
 use super::body::{Body, Role};
 use super::course::Moment;
-use super::error::{ContactError, check_length, check_position, check_speed, check_velocity};
+use super::error::{Error, check_length, check_position, check_speed, check_velocity};
 use super::event::{ContactEvent, ContactEventKind};
 use super::layers::Layers;
 use super::links::{Links, Tag};
@@ -16,14 +16,14 @@ use crate::{Has, Scheduler, Span};
 /// Sets the velocity of a disc or a sensor from now on, in units a second of its own clock.
 ///
 /// # Errors
-/// [`ContactError::NoBody`], [`ContactError::FixedWall`], or [`ContactError::OutOfRange`] for a
+/// [`Error::NoBody`], [`Error::FixedWall`], or [`Error::OutOfRange`] for a
 /// component that is NaN or beyond 10⁹.
 pub fn set_velocity<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
     entity: Entity,
     velocity: DVec2,
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     check_velocity(velocity)?;
     refuse_wall(world, entity)?;
     Planner::run_on(world, scheduler, entity, |planner, tag| {
@@ -37,7 +37,7 @@ pub fn set_velocity<E: Has<ContactEvent>>(
 /// it stands still and the span is zero.
 ///
 /// # Errors
-/// As for [`set_velocity`], and [`ContactError::OutOfRange`] for a bad target, or unless `speed` is
+/// As for [`set_velocity`], and [`Error::OutOfRange`] for a bad target, or unless `speed` is
 /// from 10⁻⁹ to 10⁹.
 pub fn head_for<E: Has<ContactEvent>>(
     world: &mut World,
@@ -45,7 +45,7 @@ pub fn head_for<E: Has<ContactEvent>>(
     entity: Entity,
     target: DVec2,
     speed: f64,
-) -> Result<Span, ContactError> {
+) -> Result<Span, Error> {
     check_position(target)?;
     check_speed(speed)?;
     let way = target - body_mut(world, entity)?.position(scheduler.now());
@@ -64,13 +64,13 @@ pub fn head_for<E: Has<ContactEvent>>(
 /// be pushed. (`Timers::set_rate` alone slows the timers and leaves the motion as it is.)
 ///
 /// # Errors
-/// [`ContactError::NoBody`], or [`ContactError::Scheduler`] for a rate that the scheduler refuses.
+/// [`Error::NoBody`], or [`Error::Scheduler`] for a rate that the scheduler refuses.
 pub fn set_rate<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
     entity: Entity,
     rate: f64,
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     Planner::run_on(world, scheduler, entity, |planner, tag| {
         planner
             .scheduler
@@ -87,14 +87,14 @@ pub fn set_rate<E: Has<ContactEvent>>(
 /// Moves a disc or a sensor at once, meeting nothing on the way. It keeps its velocity.
 ///
 /// # Errors
-/// [`ContactError::NoBody`], [`ContactError::FixedWall`], [`ContactError::Overlap`], or
-/// [`ContactError::OutOfRange`] for a coordinate that is NaN or beyond 10¹².
+/// [`Error::NoBody`], [`Error::FixedWall`], [`Error::Overlap`], or
+/// [`Error::OutOfRange`] for a coordinate that is NaN or beyond 10¹².
 pub fn set_position<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
     entity: Entity,
     position: DVec2,
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     check_position(position)?;
     refuse_wall(world, entity)?;
     reshape(world, scheduler, entity, |body| {
@@ -105,14 +105,14 @@ pub fn set_position<E: Has<ContactEvent>>(
 /// Sets the radius of a disc or the range of a sensor.
 ///
 /// # Errors
-/// [`ContactError::NoBody`], [`ContactError::FixedWall`], [`ContactError::Overlap`], or
-/// [`ContactError::OutOfRange`] unless the radius is from 10⁻⁹ to 10¹².
+/// [`Error::NoBody`], [`Error::FixedWall`], [`Error::Overlap`], or
+/// [`Error::OutOfRange`] unless the radius is from 10⁻⁹ to 10¹².
 pub fn set_radius<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
     entity: Entity,
     radius: f64,
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     check_length("radius", radius)?;
     refuse_wall(world, entity)?;
     reshape(world, scheduler, entity, |body| {
@@ -125,7 +125,7 @@ pub fn set_radius<E: Has<ContactEvent>>(
 /// Puts a body `on` other layers, and says which it `meets`. A wall that meets none is an open door.
 ///
 /// # Errors
-/// [`ContactError::NoBody`], or [`ContactError::Overlap`] if it lies on a body that it would then
+/// [`Error::NoBody`], or [`Error::Overlap`] if it lies on a body that it would then
 /// be able to hit.
 pub fn set_layers<E: Has<ContactEvent>>(
     world: &mut World,
@@ -133,7 +133,7 @@ pub fn set_layers<E: Has<ContactEvent>>(
     entity: Entity,
     on: Layers,
     meets: Layers,
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     reshape(world, scheduler, entity, |body| {
         (body.on, body.meets) = (on, meets)
     })
@@ -143,16 +143,16 @@ pub fn set_layers<E: Has<ContactEvent>>(
 /// was in hear at this instant that it left.
 ///
 /// # Errors
-/// [`ContactError::NoBody`] if it has none.
+/// [`Error::NoBody`] if it has none.
 pub fn remove<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
     entity: Entity,
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     Planner::run_on(world, scheduler, entity, |planner, tag| planner.detach(tag))?;
     world
         .remove_one::<Body>(entity)
-        .map_err(|_| ContactError::NoBody { entity })?;
+        .map_err(|_| Error::NoBody { entity })?;
     Ok(())
 }
 
@@ -161,12 +161,12 @@ pub fn remove<E: Has<ContactEvent>>(
 /// [roll call](super::Shape::roll_call).
 ///
 /// # Errors
-/// [`ContactError::Scheduler`] if there is no such entity.
+/// [`Error::Scheduler`] if there is no such entity.
 pub fn despawn<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
     entity: Entity,
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     detach_if_any(world, scheduler, entity)?;
     Ok(world.despawn(entity)?)
 }
@@ -175,17 +175,17 @@ pub(super) fn detach_if_any<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
     entity: Entity,
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     match Planner::run_on(world, scheduler, entity, |planner, tag| planner.detach(tag)) {
-        Err(ContactError::NoBody { .. } | ContactError::NoSpace {}) => Ok(()),
+        Err(Error::NoBody { .. } | Error::NoSpace {}) => Ok(()),
         result => result,
     }
 }
 
-fn refuse_wall(world: &mut World, entity: Entity) -> Result<(), ContactError> {
+fn refuse_wall(world: &mut World, entity: Entity) -> Result<(), Error> {
     body_mut(world, entity)?
         .wall()
-        .map_or(Ok(()), |_| Err(ContactError::FixedWall {}))
+        .map_or(Ok(()), |_| Err(Error::FixedWall {}))
 }
 
 /// Makes a change that could put the body on top of another, so it is tried on a copy first.
@@ -194,7 +194,7 @@ fn reshape<E: Has<ContactEvent>>(
     scheduler: &mut Scheduler<E>,
     entity: Entity,
     change: impl Fn(&mut Body),
-) -> Result<(), ContactError> {
+) -> Result<(), Error> {
     Planner::run_on(world, scheduler, entity, |planner, tag| {
         let now = planner.now;
         let change = |body: &mut Body| {
@@ -217,7 +217,7 @@ fn reshape<E: Has<ContactEvent>>(
 }
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
-    fn steer(&mut self, tag: Tag, change: impl FnOnce(&mut Body)) -> Result<(), ContactError> {
+    fn steer(&mut self, tag: Tag, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
         let body = body_mut(self.world, tag.entity)?;
         body.course.catch_up(self.now);
         change(body);
@@ -231,7 +231,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
 
     /// After a change of course, lets a disc hit again the solids that it is no longer inside.
     /// (On one straight course a pair meets only once, so links need no look in between.)
-    pub(super) fn review_links(&mut self, tag: Tag) -> Result<(), ContactError> {
+    pub(super) fn review_links(&mut self, tag: Tag) -> Result<(), Error> {
         let (body, now) = (body_mut(self.world, tag.entity)?, self.now);
         if body.is_sensor() {
             return Ok(());
@@ -257,7 +257,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// Leaves nothing of the body but its component.
-    fn detach(&mut self, tag: Tag) -> Result<(), ContactError> {
+    fn detach(&mut self, tag: Tag) -> Result<(), Error> {
         for other in body_mut(self.world, tag.entity)?.links.sorted() {
             if let Some(body) = self.live(other) {
                 body.lose(tag);

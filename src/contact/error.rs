@@ -8,7 +8,7 @@ use hecs::Entity;
 /// Why a call on the contact layer was refused. A refused call changes nothing.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum ContactError {
+pub enum Error {
     /// A number is NaN or outside its limits.
     #[non_exhaustive]
     OutOfRange {
@@ -43,7 +43,7 @@ pub enum ContactError {
     Scheduler(crate::Error),
 }
 
-impl fmt::Display for ContactError {
+impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::OutOfRange {
@@ -73,15 +73,15 @@ impl fmt::Display for ContactError {
     }
 }
 
-impl std::error::Error for ContactError {}
+impl std::error::Error for Error {}
 
-impl From<crate::Error> for ContactError {
+impl From<crate::Error> for Error {
     fn from(error: crate::Error) -> Self {
         Self::Scheduler(error)
     }
 }
 
-impl From<hecs::NoSuchEntity> for ContactError {
+impl From<hecs::NoSuchEntity> for Error {
     fn from(error: hecs::NoSuchEntity) -> Self {
         Self::Scheduler(error.into())
     }
@@ -92,16 +92,11 @@ const LONGEST: f64 = 1e12;
 const SHORTEST: f64 = 1e-9;
 const FASTEST: f64 = 1e9;
 
-pub(super) fn check(
-    name: &'static str,
-    value: f64,
-    min: f64,
-    max: f64,
-) -> Result<(), ContactError> {
+pub(super) fn check(name: &'static str, value: f64, min: f64, max: f64) -> Result<(), Error> {
     if (min..=max).contains(&value) {
         Ok(())
     } else {
-        Err(ContactError::OutOfRange {
+        Err(Error::OutOfRange {
             name,
             value,
             min,
@@ -110,20 +105,20 @@ pub(super) fn check(
     }
 }
 
-pub(super) fn check_length(name: &'static str, length: f64) -> Result<(), ContactError> {
+pub(super) fn check_length(name: &'static str, length: f64) -> Result<(), Error> {
     check(name, length, SHORTEST, LONGEST)
 }
 
-pub(super) fn check_position(position: DVec2) -> Result<(), ContactError> {
+pub(super) fn check_position(position: DVec2) -> Result<(), Error> {
     check("x coordinate", position.x, -LONGEST, LONGEST)?;
     check("y coordinate", position.y, -LONGEST, LONGEST)
 }
 
-pub(super) fn check_speed(speed: f64) -> Result<(), ContactError> {
+pub(super) fn check_speed(speed: f64) -> Result<(), Error> {
     check("speed", speed, SHORTEST, FASTEST)
 }
 
-pub(super) fn check_velocity(velocity: DVec2) -> Result<(), ContactError> {
+pub(super) fn check_velocity(velocity: DVec2) -> Result<(), Error> {
     check("x velocity", velocity.x, -FASTEST, FASTEST)?;
     check("y velocity", velocity.y, -FASTEST, FASTEST)
 }

@@ -5,7 +5,7 @@ use hecs::{Entity, World};
 use super::body::{Body, Role};
 use super::bounce::Hit;
 use super::course::Moment;
-use super::error::ContactError;
+use super::error::Error;
 use super::links::Tag;
 use super::planner::{Planner, Search, body_mut};
 use super::predict::{self, Form};
@@ -87,7 +87,7 @@ pub enum Contact {
 /// body, these two included, or to do nothing.
 ///
 /// ```
-/// use hecs_desk::contact::{self, Contact, ContactError, ContactEvent};
+/// use hecs_desk::contact::{self, Contact, Error, ContactEvent};
 /// use hecs_desk::{Event, Fired, Scheduler, hecs::World};
 ///
 /// #[derive(Clone, Event)]
@@ -97,7 +97,7 @@ pub enum Contact {
 ///     Contact(ContactEvent),
 /// }
 ///
-/// fn fire(world: &mut World, scheduler: &mut Scheduler<Game>, fired: Fired<Game>) -> Result<(), ContactError> {
+/// fn fire(world: &mut World, scheduler: &mut Scheduler<Game>, fired: Fired<Game>) -> Result<(), Error> {
 ///     match fired.event {
 ///         Game::Reload => {}
 ///         Game::Contact(event) => match contact::handle(world, scheduler, fired.entity, event)? {
@@ -111,14 +111,16 @@ pub enum Contact {
 /// ```
 ///
 /// # Errors
-/// [`ContactError::NoSpace`] if the body's space was despawned.
+/// [`Error::NoSpace`] if the body's space was despawned.
 pub fn handle<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
     entity: Entity,
     event: ContactEvent,
-) -> Result<Option<Contact>, ContactError> {
+) -> Result<Option<Contact>, Error> {
     let result = Planner::run_on(world, scheduler, entity, |planner, tag| match event.0 {
+        // A wall has no events, so this one was meant for a body that it replaced.
+        _ if planner.index.figure(entity.id()).form == Form::Wall => Ok(None),
         Cause::Crossing => planner.cross(tag).map(|()| None),
         Cause::Meeting(other) => planner.meet(tag, other),
         Cause::Replan => planner.plan(tag).map(|()| None),
@@ -126,24 +128,24 @@ pub fn handle<E: Has<ContactEvent>>(
     });
     match result {
         // The component was taken off by hand, and its event outlived it.
-        Err(ContactError::NoBody { entity: missing }) if missing == entity => Ok(None),
+        Err(Error::NoBody { entity: missing }) if missing == entity => Ok(None),
         result => result,
     }
 }
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
-    fn cross(&mut self, tag: Tag) -> Result<(), ContactError> {
+    fn cross(&mut self, tag: Tag) -> Result<(), Error> {
         let id = tag.entity.id();
         let figure = self.index.figure(id);
         let (moment, next) = self.index.layout.crossing(figure, self.place(tag)?);
-        if moment.tick <= self.now && figure.form != Form::Wall {
+        if moment.tick <= self.now {
             self.index.shift(id, next);
             body_mut(self.world, tag.entity)?.place = next;
         }
         self.plan(tag)
     }
 
-    fn meet(&mut self, tag: Tag, other: Entity) -> Result<Option<Contact>, ContactError> {
+    fn meet(&mut self, tag: Tag, other: Entity) -> Result<Option<Contact>, Error> {
         let (id, now) = (tag.entity.id(), self.now);
         let links = &body_mut(self.world, tag.entity)?.links;
         let search = Search {
@@ -191,7 +193,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         Ok(Some(contact))
     }
 
-    fn hit(&mut self, tag: Tag, other: Tag, moment: Moment) -> Result<Hit, ContactError> {
+    fn hit(&mut self, tag: Tag, other: Tag, moment: Moment) -> Result<Hit, Error> {
         let at_wall = self.index.figure(other.entity.id()).form == Form::Wall;
         let (a, b) = if at_wall || tag < other {
             (tag, other)
@@ -226,12 +228,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
 
     /// Notes on one body that its contact with `other` has been reported. After a hit, given by its
     /// moment and closing speed, the body's course starts again from there.
-    fn link(
-        &mut self,
-        tag: Tag,
-        other: Tag,
-        hit: Option<(Moment, f64)>,
-    ) -> Result<(), ContactError> {
+    fn link(&mut self, tag: Tag, other: Tag, hit: Option<(Moment, f64)>) -> Result<(), Error> {
         let body = body_mut(self.world, tag.entity)?;
         if let Some((moment, speed)) = hit {
             body.course.restart(moment);
@@ -254,7 +251,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// A sensor keeps those dropped, to report them.
-    fn drop_dead_links(&mut self, tag: Tag) -> Result<(), ContactError> {
+    fn drop_dead_links(&mut self, tag: Tag) -> Result<(), Error> {
         let mut dead = body_mut(self.world, tag.entity)?.links.sorted();
         dead.retain(|&other| self.live(other).is_none());
         let body = body_mut(self.world, tag.entity)?;
@@ -262,7 +259,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         Ok(())
     }
 
-    fn roll_call(&mut self, tag: Tag) -> Result<Option<Contact>, ContactError> {
+    fn roll_call(&mut self, tag: Tag) -> Result<Option<Contact>, Error> {
         let next_gone = |body: &mut Body| match &mut body.role {
             Role::Sensor { watch, .. } => watch.gone.pop_front(),
             _ => None,
@@ -280,7 +277,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// Gives a sensor a roll call: now if it has losses to report, later if it is occupied.
-    pub(super) fn keep_watch(&mut self, sensor: Tag) -> Result<(), ContactError> {
+    pub(super) fn keep_watch(&mut self, sensor: Tag) -> Result<(), Error> {
         let body = body_mut(self.world, sensor.entity)?;
         let Role::Sensor { watch, .. } = &body.role else {
             return Ok(());

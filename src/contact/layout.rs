@@ -9,7 +9,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::course::Moment;
-use super::error::{ContactError, check, check_length, check_position};
+use super::error::{Error, check, check_length, check_position};
 use super::predict::{Figure, Form};
 
 const MOST_BODIES: f64 = 16_777_216.0;
@@ -43,7 +43,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn new(min: DVec2, max: DVec2, bodies: usize) -> Result<Self, ContactError> {
+    pub(super) fn new(min: DVec2, max: DVec2, bodies: usize) -> Result<Self, Error> {
         check_position(min)?;
         check_position(max)?;
         let size = max - min;
@@ -65,7 +65,7 @@ impl Layout {
 
     /// For a layout that comes from a file.
     #[cfg(feature = "serde")]
-    pub(super) fn check(&self) -> Result<(), ContactError> {
+    pub(super) fn check(&self) -> Result<(), Error> {
         let [columns, rows] = self.counts.map(f64::from);
         check("number of cells", columns * rows, 1.0, 6.0 * MOST_BODIES)?;
         check("cell's width", self.width, f64::MIN_POSITIVE, f64::MAX)?;

@@ -63,7 +63,7 @@ pub use bounce::Hit;
 pub use change::{
     despawn, head_for, remove, set_layers, set_position, set_radius, set_rate, set_velocity,
 };
-pub use error::ContactError;
+pub use error::Error;
 pub use event::{Contact, ContactEvent, ContactEventKind, handle};
 pub use glam::{self, DVec2, dvec2};
 pub use layers::Layers;

@@ -12,7 +12,7 @@ use hecs::{Entity, World};
 
 use super::body::Body;
 use super::course::Moment;
-use super::error::ContactError;
+use super::error::Error;
 use super::event::{Cause, ContactEvent, ContactEventKind};
 use super::index::Index;
 use super::layout::Place;
@@ -33,10 +33,10 @@ pub(super) struct Planner<'a, E: Has<ContactEvent>> {
 }
 
 #[inline]
-pub(super) fn body_mut(world: &mut World, entity: Entity) -> Result<&mut Body, ContactError> {
+pub(super) fn body_mut(world: &mut World, entity: Entity) -> Result<&mut Body, Error> {
     world
         .query_one_mut::<&mut Body>(entity)
-        .map_err(|_| ContactError::NoBody { entity })
+        .map_err(|_| Error::NoBody { entity })
 }
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
@@ -45,8 +45,8 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         world: &mut World,
         scheduler: &mut Scheduler<E>,
         space: Space,
-        job: impl FnOnce(&mut Planner<'_, E>) -> Result<R, ContactError>,
-    ) -> Result<R, ContactError> {
+        job: impl FnOnce(&mut Planner<'_, E>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
         let mut index = space.take_index(world)?;
         let now = scheduler.now();
         let result = job(&mut Planner {
@@ -65,8 +65,8 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         world: &mut World,
         scheduler: &mut Scheduler<E>,
         entity: Entity,
-        job: impl FnOnce(&mut Planner<'_, E>, Tag) -> Result<R, ContactError>,
-    ) -> Result<R, ContactError> {
+        job: impl FnOnce(&mut Planner<'_, E>, Tag) -> Result<R, Error>,
+    ) -> Result<R, Error> {
         let body = body_mut(world, entity)?;
         let (space, tag) = (body.space, body.tag(entity));
         Self::run(world, scheduler, space, |planner| {
@@ -76,10 +76,10 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     #[inline]
-    pub(super) fn place(&self, tag: Tag) -> Result<Place, ContactError> {
+    pub(super) fn place(&self, tag: Tag) -> Result<Place, Error> {
         self.index
             .place(tag)
-            .ok_or(ContactError::NoBody { entity: tag.entity })
+            .ok_or(Error::NoBody { entity: tag.entity })
     }
 
     /// The body that `tag` names, unless it has gone.
@@ -97,7 +97,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         entity: Entity,
         time: Time,
         cause: Cause,
-    ) -> Result<(), ContactError> {
+    ) -> Result<(), Error> {
         self.scheduler
             .on(self.world, entity)?
             .set_at(time, ContactEvent(cause));
@@ -105,7 +105,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// Replaces the body's pending event with the earliest thing it now foresees.
-    pub(super) fn plan(&mut self, tag: Tag) -> Result<(), ContactError> {
+    pub(super) fn plan(&mut self, tag: Tag) -> Result<(), Error> {
         let (place, me) = (self.place(tag)?, *self.index.figure(tag.entity.id()));
         if me.form == Form::Wall {
             return Ok(());
@@ -154,7 +154,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// Plans for a body that is new or has changed, and for those that it leaves meetings to.
-    pub(super) fn replan(&mut self, tag: Tag) -> Result<(), ContactError> {
+    pub(super) fn replan(&mut self, tag: Tag) -> Result<(), Error> {
         self.plan(tag)?;
         let (id, place) = (tag.entity.id(), self.place(tag)?);
         let me = *self.index.figure(id);
@@ -189,7 +189,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         &self,
         figure: &Figure,
         replaces: Option<(Entity, &Figure)>,
-    ) -> Result<(), ContactError> {
+    ) -> Result<(), Error> {
         let (index, now) = (&*self.index, Moment::at(self.now));
         let clash = |a: &Figure, b: &Figure| {
             a.can_meet(b)
@@ -212,9 +212,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
                     }
                 });
             });
-        oldest.map_or(Ok(()), |tag| {
-            Err(ContactError::Overlap { with: tag.entity })
-        })
+        oldest.map_or(Ok(()), |tag| Err(Error::Overlap { with: tag.entity }))
     }
 }
 

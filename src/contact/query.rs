@@ -58,7 +58,7 @@ impl Space {
     /// let barrel = space.spawn(&mut world, &mut scheduler, Shape::disc(dvec2(3.0, 4.0), 1.0), ())?;
     /// let blast = space.within(&world, scheduler.now(), dvec2(0.0, 0.0), 4.5, Layers::ALL);
     /// assert_eq!((blast[0].entity, blast[0].distance), (barrel, 4.0));
-    /// # Ok::<(), hecs_desk::contact::ContactError>(())
+    /// # Ok::<(), hecs_desk::contact::Error>(())
     /// ```
     pub fn within(
         self,

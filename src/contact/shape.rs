@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::error::{ContactError, check, check_length, check_position, check_velocity};
+use super::error::{Error, check, check_length, check_position, check_velocity};
 use super::layers::Layers;
 use crate::Span;
 
@@ -105,7 +105,7 @@ impl Shape {
     }
 
     /// Lets the body be put on top of one that it can hit, as a shot fired at close range is.
-    /// Instead of [`ContactError::Overlap`] there is then a hit at once, after which the two pass
+    /// Instead of [`Error::Overlap`] there is then a hit at once, after which the two pass
     /// through each other until they are apart.
     pub const fn may_overlap(mut self) -> Self {
         self.may_overlap = true;
@@ -120,7 +120,7 @@ impl Shape {
         self
     }
 
-    pub(super) fn check(&self) -> Result<(), ContactError> {
+    pub(super) fn check(&self) -> Result<(), Error> {
         check_position(self.position)?;
         check_velocity(self.velocity)?;
         if self.mass != f64::INFINITY {
@@ -136,7 +136,7 @@ impl Shape {
         match self.outline {
             Outline::Disc { radius } => check_length("radius", radius),
             Outline::Sensor { radius } => check_length("range", radius),
-            Outline::Wall { .. } if self.velocity != DVec2::ZERO => Err(ContactError::FixedWall {}),
+            Outline::Wall { .. } if self.velocity != DVec2::ZERO => Err(Error::FixedWall {}),
             Outline::Wall { to } => {
                 check_position(to)?;
                 check_length("wall's length", to.distance(self.position))

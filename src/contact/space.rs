@@ -7,7 +7,7 @@ use hecs::{DynamicBundle, Entity, EntityBuilder, World};
 
 use super::body::Body;
 use super::change::detach_if_any;
-use super::error::ContactError;
+use super::error::Error;
 use super::event::ContactEvent;
 use super::index::Index;
 use super::layout::Layout;
@@ -57,14 +57,9 @@ impl Space {
     /// give ten times their number.
     ///
     /// # Errors
-    /// [`ContactError::OutOfRange`] unless `max` is above and to the right of `min`, and `bodies`
+    /// [`Error::OutOfRange`] unless `max` is above and to the right of `min`, and `bodies`
     /// is at most 2²⁴.
-    pub fn new(
-        world: &mut World,
-        min: DVec2,
-        max: DVec2,
-        bodies: usize,
-    ) -> Result<Self, ContactError> {
+    pub fn new(world: &mut World, min: DVec2, max: DVec2, bodies: usize) -> Result<Self, Error> {
         let layout = Layout::new(min, max, bodies)?;
         Ok(Self(world.spawn((Grid {
             layout,
@@ -90,16 +85,16 @@ impl Space {
     /// Spawns an entity with a [`Body`] of this shape, and with your `components`.
     ///
     /// # Errors
-    /// [`ContactError::OutOfRange`] for a number that is NaN or past its limit,
-    /// [`ContactError::FixedWall`] for a wall with a velocity, [`ContactError::Overlap`] and
-    /// [`ContactError::NoSpace`].
+    /// [`Error::OutOfRange`] for a number that is NaN or past its limit,
+    /// [`Error::FixedWall`] for a wall with a velocity, [`Error::Overlap`] and
+    /// [`Error::NoSpace`].
     pub fn spawn<E: Has<ContactEvent>>(
         self,
         world: &mut World,
         scheduler: &mut Scheduler<E>,
         shape: Shape,
         components: impl DynamicBundle,
-    ) -> Result<Entity, ContactError> {
+    ) -> Result<Entity, Error> {
         let body = self.admit(world, scheduler, &shape, None)?;
         let mut builder = EntityBuilder::new();
         let entity = scheduler
@@ -113,14 +108,14 @@ impl Space {
     /// clock has a rate, the body moves at that rate.
     ///
     /// # Errors
-    /// As for [`spawn`](Self::spawn), and [`ContactError::Scheduler`] if there is no such entity.
+    /// As for [`spawn`](Self::spawn), and [`Error::Scheduler`] if there is no such entity.
     pub fn insert<E: Has<ContactEvent>>(
         self,
         world: &mut World,
         scheduler: &mut Scheduler<E>,
         entity: Entity,
         shape: Shape,
-    ) -> Result<(), ContactError> {
+    ) -> Result<(), Error> {
         world.entity(entity)?;
         let body = self.admit(world, scheduler, &shape, Some(entity))?;
         detach_if_any(world, scheduler, entity)?;
@@ -135,7 +130,7 @@ impl Space {
         scheduler: &mut Scheduler<E>,
         shape: &Shape,
         entity: Option<Entity>,
-    ) -> Result<Body, ContactError> {
+    ) -> Result<Body, Error> {
         shape.check()?;
         let rate = entity.and_then(|entity| Some(world.get::<&Scheduled<E>>(entity).ok()?.rate()));
         let mut body = Body::new(shape, self, scheduler.now(), rate.unwrap_or(1.0));
@@ -161,7 +156,7 @@ impl Space {
         world: &mut World,
         scheduler: &mut Scheduler<E>,
         entity: Entity,
-    ) -> Result<(), ContactError> {
+    ) -> Result<(), Error> {
         Planner::run(world, scheduler, self, |planner| {
             let body = body_mut(planner.world, entity)?;
             body.owner = entity;
@@ -172,14 +167,14 @@ impl Space {
     }
 
     #[inline]
-    fn grid(self, world: &mut World) -> Result<&mut Grid, ContactError> {
+    fn grid(self, world: &mut World) -> Result<&mut Grid, Error> {
         world
             .query_one_mut::<&mut Grid>(self.0)
-            .map_err(|_| ContactError::NoSpace {})
+            .map_err(|_| Error::NoSpace {})
     }
 
     #[inline]
-    pub(super) fn take_index(self, world: &mut World) -> Result<Box<Index>, ContactError> {
+    pub(super) fn take_index(self, world: &mut World) -> Result<Box<Index>, Error> {
         let grid = self.grid(world)?;
         let (index, layout) = (grid.slot().take(), grid.layout);
         Ok(index.unwrap_or_else(|| Box::new(Index::build(world, self, layout))))
