@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use hecs_desk::{Span, Time};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use hecs_desk::Span;
 
 use crate::cli::{Options, Usage};
 use crate::console::{Console, Tone};
@@ -12,18 +11,10 @@ use crate::platform;
 use crate::scene::{Model, Shell, View};
 use crate::session::{Session, Summary};
 
-const PROGRESS_STEPS: u64 = 1_000;
-
 pub(crate) fn run<V: View>(options: &Options) -> Result<Summary> {
     let mut session = Session::<V::Model>::start(options)?;
     let (start, end) = (session.scheduler.now(), session.tape.end);
-    // It is hidden unless standard error is a terminal.
-    let progress = ProgressBar::new(PROGRESS_STEPS)
-        .with_style(ProgressStyle::with_template(
-            "{prefix} {bar:40} {percent:>3}%  {eta} left",
-        )?)
-        .with_prefix(V::Model::NAME)
-        .with_finish(ProgressFinish::AndClear);
+    let progress = platform::progress(V::Model::NAME)?;
 
     let mut last_frame = platform::now();
     schedule_frame(&mut session, Duration::ZERO)?;
@@ -34,7 +25,7 @@ pub(crate) fn run<V: View>(options: &Options) -> Result<Summary> {
             let now = platform::now();
             schedule_frame(&mut session, now.saturating_sub(last_frame))?;
             last_frame = now;
-            progress.set_position(steps_done(start, session.scheduler.now(), end));
+            progress((session.scheduler.now() - start).ratio(end - start));
         } else if is_console && options.replay.is_none() {
             refuse_failed_command(&session)?;
         }
@@ -61,8 +52,4 @@ fn refuse_failed_command<M: Model>(session: &Session<M>) -> Result<()> {
         bail!(Usage(format!("--at: {cause}")));
     }
     Ok(())
-}
-
-fn steps_done(start: Time, now: Time, end: Time) -> u64 {
-    ((now - start).ratio(end - start) * PROGRESS_STEPS as f64) as u64
 }

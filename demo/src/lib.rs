@@ -12,21 +12,20 @@ mod session;
 mod visualizer;
 mod window;
 
-use std::ffi::OsString;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
 pub use egui_macroquad::egui;
 
 use crate::cli::{Options, Usage};
 use crate::session::Summary;
 
-/// Runs the demo with these arguments, of which the first is the program's name.
-pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let options = Options::parse_from(args);
-    ExitCode::from(start(options).unwrap_or_else(|error| conclude(Err(error), false)))
+/// Runs the demo with the options on the command line, or in the page's address.
+pub fn run() -> ExitCode {
+    ExitCode::from(match platform::read_options() {
+        Ok(options) => start(options).unwrap_or_else(|error| conclude(Err(error), false)),
+        Err(status) => status,
+    })
 }
 
 /// The names of all scenes.
@@ -52,9 +51,9 @@ fn conclude(outcome: Result<Summary>, json: bool) -> u8 {
         } else {
             summary.to_string()
         };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        Ok(platform::print(text)?)
     });
     let Err(error) = printed else { return 0 };
-    eprintln!("error: {error:#}");
+    platform::warn(format_args!("error: {error:#}"));
     if error.is::<Usage>() { 2 } else { 1 }
 }

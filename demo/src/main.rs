@@ -1,5 +1,5 @@
 //! Runs the demo. `--help` lists the scenes and the options.
 
 fn main() -> std::process::ExitCode {
-    hecs_desk_demo::run(std::env::args_os())
+    hecs_desk_demo::run()
 }

@@ -83,9 +83,9 @@ impl<M: Model> Session<M> {
         }
         for (time, line) in script {
             if time < now {
-                eprintln!(
+                platform::warn(format_args!(
                     "note: {line:?} is not run: it is due at {time}, and the file starts at {now}"
-                );
+                ));
             } else {
                 session.submit(time, line)?;
             }
@@ -110,7 +110,9 @@ impl<M: Model> Session<M> {
 fn open<M: Model>(options: &Options, schema: &Schema<M::Event>) -> Result<Start<M::Event>> {
     let from_file = options.load.is_some() || options.replay.is_some();
     if from_file && (options.objects.is_some() || options.seed.is_some()) {
-        eprintln!("note: the world comes from the file, so --objects and --seed have no effect");
+        platform::warn(
+            "note: the world comes from the file, so --objects and --seed have no effect",
+        );
     }
     if let Some(path) = &options.replay {
         return Recording::load(schema, path)
@@ -133,10 +135,10 @@ fn set_up<M: Model>(options: &Options) -> Result<(World, Scheduler<M::Event>)> {
     let objects = match (options.objects, M::OBJECT_LIMITS) {
         (None, _) => M::OBJECTS,
         (Some(_), None) => {
-            eprintln!(
+            platform::warn(format_args!(
                 "note: the scene {} has a fixed cast, so --objects has no effect",
                 M::NAME
-            );
+            ));
             M::OBJECTS
         }
         (Some(asked), Some((least, most))) => {

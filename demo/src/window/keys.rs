@@ -3,6 +3,7 @@
 use super::desk::Desk;
 use super::stage::{Order, State};
 use crate::egui::{Context, Event, Key};
+use crate::platform;
 use crate::scene::Input;
 use crate::session::Pace;
 
@@ -68,7 +69,7 @@ pub(super) fn read(context: &Context, state: &State, desk: &mut Desk) {
             Key::L if modifiers.command => desk.orders.push(Order::QuickLoad),
             Key::R if modifiers.command => desk.orders.push(Order::Restart(None)),
             Key::Q if modifiers.command => desk.orders.push(Order::Quit),
-            Key::Backtick => desk.terminal.open ^= true,
+            platform::CONSOLE_KEY => desk.terminal.open ^= true,
             Key::Escape if desk.terminal.open => desk.terminal.open = false,
             _ if is_typing || modifiers.command => {}
             Key::Escape => {

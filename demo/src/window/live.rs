@@ -19,7 +19,7 @@ use crate::console::Tone;
 use crate::egui::Ui;
 use crate::paint::{Bounds, Painter};
 use crate::platform;
-use crate::scene::{Actions, Frame, FrameCost, Input, Loop, Model, Shell, View};
+use crate::scene::{Actions, Frame, FrameCost, Input, Loop, Model, Shell, ShellKind, View};
 use crate::session::{Session, Summary};
 use crate::visualizer::{self, Probe, SWEEP_RATE};
 
@@ -46,6 +46,10 @@ struct Live<V: View> {
     at_rest: bool,
     /// The world is held only until the runner has paused too.
     braking: bool,
+    /// While nothing moves, the wall time of the next frame that reads input.
+    idle_frame: Option<Duration>,
+    /// The last frame only handed control back to the browser.
+    skipped: bool,
 }
 
 pub(crate) fn stage<V: View>(options: &Options) -> Result<Box<dyn Stage>> {
@@ -60,6 +64,8 @@ pub(crate) fn stage<V: View>(options: &Options) -> Result<Box<dyn Stage>> {
         slow_draw: Duration::from_millis(options.slow_draw),
         at_rest: false,
         braking: false,
+        idle_frame: None,
+        skipped: false,
     };
     live.follow_world()?;
     Ok(Box::new(live))
@@ -139,6 +145,11 @@ impl<V: View> Live<V> {
         let Some(fired) = self.runner.step_with(tape, world, scheduler)? else {
             return Ok(true);
         };
+        if fired.event.kind() == ShellKind::Render.into() && self.is_too_early() {
+            self.runner.finish_drawing();
+            self.skipped = true;
+            return Ok(true);
+        }
         if self.session.tape.held && !fired.event.is_system() {
             let entity = self.label(fired.entity);
             self.session.print(
@@ -152,6 +163,14 @@ impl<V: View> Live<V> {
             (self.session.tape.held, self.braking) = (true, true);
         }
         Ok(is_frame)
+    }
+
+    /// A browser calls at the rate of its display, whatever the frame rate.
+    fn is_too_early(&self) -> bool {
+        platform::IS_BROWSER
+            && !self.runner.needs_drawing()
+            && !self.is_over()
+            && self.idle_frame.is_none_or(|due| platform::now() < due)
     }
 
     /// Under load, the last frame may come before the last events of its instant.
@@ -180,7 +199,7 @@ impl<V: View> Live<V> {
 }
 
 impl<V: View> Stage for Live<V> {
-    fn run_to_frame(&mut self) {
+    fn run_to_frame(&mut self) -> bool {
         loop {
             let was_held = self.session.tape.held && self.session.tape.steps == 0;
             match self.fire_next() {
@@ -191,12 +210,16 @@ impl<V: View> Stage for Live<V> {
                 Err(error) => self.halt(&error),
             }
         }
+        if std::mem::take(&mut self.skipped) {
+            return false;
+        }
         if self.is_over()
             && let Err(error) = self.finish_instant()
         {
             self.halt(&error);
         }
         platform::sleep(self.slow_draw);
+        true
     }
 
     fn state(&self) -> State {
@@ -284,7 +307,7 @@ impl<V: View> Stage for Live<V> {
             .print(Tone::Error, &format!("{error:#}"))
             .is_err()
         {
-            eprintln!("error: {error:#}");
+            platform::warn(format_args!("error: {error:#}"));
         }
     }
 
@@ -328,8 +351,10 @@ impl<V: View> Stage for Live<V> {
             IDLE_RATE
         };
         self.keep_pace(pace.actual_speed(), pace.frame_rate.when_idle(idle_rate));
-        self.runner
-            .set_animating(moving || attention.recent_input || self.braking);
+        let animating = moving || attention.recent_input || self.braking;
+        self.runner.set_animating(animating);
+        self.idle_frame =
+            (!animating).then(|| platform::now() + Duration::from_secs(1) / IDLE_RATE);
         if waits {
             // The input that ends the wait is to be drawn at once.
             self.runner.request_frame();

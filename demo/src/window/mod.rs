@@ -48,7 +48,9 @@ async fn run(stage: Box<dyn Stage>, options: Options) -> u8 {
     egui_macroquad::cfg(theme::apply);
     let mut desk = Desk::new(stage, options, has_results);
     loop {
-        desk.stage.run_to_frame();
+        while !desk.stage.run_to_frame() {
+            next_frame().await;
+        }
         let [red, green, blue, alpha] = palette::BACKGROUND.to_array();
         clear_background(macroquad::color::Color::from_rgba(red, green, blue, alpha));
         egui_macroquad::ui(|context| desk.show(context));

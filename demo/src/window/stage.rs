@@ -16,8 +16,9 @@ use crate::session::{Pace, Summary};
 use crate::visualizer::Probe;
 
 pub(crate) trait Stage: Probe {
-    /// Fires events, and sleeps, until one of them is a frame.
-    fn run_to_frame(&mut self);
+    /// Fires events, and sleeps, until one of them is a frame. False if that is not to be drawn,
+    /// because a browser has called before a frame is due.
+    fn run_to_frame(&mut self) -> bool;
     fn state(&self) -> State;
     fn set_focus(&mut self, focus: Focus);
 

@@ -79,7 +79,11 @@ pub(crate) fn note(text: impl Into<String>) -> RichText {
 
 /// A count with its thousands set apart.
 pub(crate) fn count(value: impl TryInto<u64>) -> String {
-    indicatif::HumanCount(value.try_into().unwrap_or(u64::MAX)).to_string()
+    let mut digits = value.try_into().unwrap_or(u64::MAX).to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
 }
 
 /// The factor to zoom by, for so many points of the wheel.
