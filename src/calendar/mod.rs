@@ -45,7 +45,8 @@ pub(crate) struct Calendar {
     horizon: u128,
     /// How many open entries were moved since the last opening, beyond the free moves.
     moves: usize,
-    /// How many entries the next opening may take.
+    /// How many entries the last opening took, and how many the next may.
+    opened: usize,
     opening: usize,
     waiting: Branch,
     len: usize,
@@ -61,6 +62,7 @@ impl Calendar {
             open: Vec::new(),
             horizon: 0,
             moves: 0,
+            opened: 0,
             opening: MIN_OPENING,
             waiting: Branch::default(),
             len: 0,
@@ -152,22 +154,24 @@ impl Calendar {
         while let Some(entry) = self.open.pop() {
             self.waiting.push(entry, &mut self.spares);
         }
-        self.horizon = 0;
+        (self.horizon, self.opened) = (0, 0);
         self.opening = MIN_OPENING.max(self.opening / 2);
     }
 
     #[inline(never)]
     fn open_more(&mut self) {
-        // Large openings are cheaper per entry, until pushes keep landing in them.
+        // Large openings are cheaper per entry, until pushes keep landing in them. Only one that
+        // was needed grows, since no sweep reaches what is open.
         let (moves, step) = (std::mem::take(&mut self.moves), self.opening / 8);
         if moves > self.opening {
             self.opening = MIN_OPENING.max(self.opening - step);
-        } else if moves < self.opening / 2 && self.opening < self.len {
+        } else if moves < self.opening / 2 && self.opened > self.opening / 4 {
             self.opening = MAX_OPENING.min(self.opening + step);
         }
         let largest = self
             .waiting
             .take_first(self.opening, &mut self.open, &mut self.spares);
+        self.opened = self.open.len();
         self.sorter.sort(&mut self.open, largest);
         self.horizon = self.open.first().map_or(0, Entry::key);
     }

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use super::Entry;
 
 /// Insertion alone is fastest up to this many entries.
-const FEW: usize = 12;
+pub(super) const FEW: usize = 12;
 
 pub(super) struct Sorter {
     unsorted: Vec<Entry>,
@@ -44,7 +44,7 @@ impl Sorter {
     }
 
     /// Leaves no entry more than `FEW` places from its own.
-    fn presort(&mut self, entries: &mut [Entry]) {
+    pub(super) fn presort(&mut self, entries: &mut [Entry]) {
         // Times tell most entries apart, and are cheaper than whole keys.
         let (first, last) = bounds(entries, |entry| entry.time);
         let largest = if first == last {

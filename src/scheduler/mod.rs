@@ -4,6 +4,8 @@ mod checkpoint;
 mod ledger;
 mod read_ahead;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod timers;
 
 use std::fmt;
