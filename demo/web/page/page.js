@@ -1,0 +1,97 @@
+// Starts the demo on miniquad's loader, gl.js, and uses that script's globals.
+// The other side of this is demo/src/platform/browser.rs.
+"use strict";
+
+const element = (id) => document.getElementById(id);
+const INSERT_KEY = into_sapp_keycode("Insert");
+let isFrameStart = false;
+
+function show(text) {
+  element("output").append(`${text.trimEnd()}\n`);
+  element("panel").hidden = false;
+}
+
+// After an exit or a panic, nothing may call into the module again.
+function end() {
+  wasm_exports = new Proxy({}, { get: () => () => {} });
+  window.blocking_event_loop = true;
+  if (!element("output").hasChildNodes()) show("The run has ended.");
+  document.body.dataset.state = "ended";
+}
+
+function fail(error) {
+  console.error(error);
+  show(`The demo cannot run: ${error.message}`);
+  end();
+}
+
+function adaptImports({ env }) {
+  const { console_debug, glClear, init_webgl } = env;
+  env.console_info = env.console_warn = (text) => show(UTF8ToString(text));
+  env.console_debug = (text) => (UTF8ToString(text) === "exit" ? end() : console_debug(text));
+  // The loader reads the date, which jumps and counts whole milliseconds.
+  env.now = () => performance.now() / 1000;
+  // macroquad starts each animation frame by clearing to black. Without that, an animation frame
+  // in which the demo draws nothing leaves the last picture up.
+  env.glClear = (mask) => {
+    if (!isFrameStart) glClear(mask);
+    isFrameStart = false;
+  };
+  env.init_webgl = (version) => {
+    if (!canvas.getContext("webgl")) {
+      throw new Error("this browser has no WebGL. Add ?headless to the address to run without it.");
+    }
+    init_webgl(version);
+  };
+}
+
+function adaptInput() {
+  const keycode = into_sapp_keycode;
+  into_sapp_keycode = (code) => (code === "Backquote" ? INSERT_KEY : keycode(code));
+  canvas.addEventListener("keydown", (event) => {
+    const isTheDemos = event.ctrlKey && ["KeyS", "KeyL", "KeyR"].includes(event.code);
+    if (isTheDemos && !event.shiftKey && !document.body.matches("[data-state=ended]")) event.preventDefault();
+  });
+  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  canvas.addEventListener("webglcontextlost", () => fail(new Error("the browser took WebGL away.")));
+  element("again").addEventListener("click", () => location.reload());
+  element("close").addEventListener("click", () => {
+    element("panel").hidden = true;
+    canvas.focus();
+  });
+}
+
+async function download(file) {
+  if (location.protocol === "file:") {
+    throw new Error("a browser loads it only from a web server. In this folder, try: python3 -m http.server");
+  }
+  const response = await fetch(file);
+  if (!response.ok) throw new Error(`the server answers ${response.status} for ${file}.`);
+  return response.arrayBuffer();
+}
+
+async function start() {
+  adaptInput();
+  register_plugins(plugins);
+  adaptImports(importObject);
+  const { instance } = await WebAssembly.instantiate(await download("demo.wasm"), importObject);
+  const frame = () => {
+    isFrameStart = true;
+    try {
+      instance.exports.frame();
+    } catch (error) {
+      fail(error);
+    }
+  };
+  wasm_memory = instance.exports.memory;
+  wasm_exports = { ...instance.exports, frame };
+  init_plugins(plugins);
+  document.body.dataset.state = "running";
+  wasm_exports.main();
+  // No window was opened: the run was headless, or its options were refused.
+  if (!gl) end();
+}
+
+start()
+  .catch(fail)
+  .finally(() => element("loading").remove());

@@ -1,0 +1,139 @@
+// The demo in headless Chromium, checked against the native demo. See docs/browser.md.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { Site } from "./site.js";
+
+const target = fileURLToPath(new URL("../../../target", import.meta.url));
+const { SITE = `${target}/web`, NATIVE = `${target}/debug/hecs-desk-demo`, SCREENSHOTS } = process.env;
+
+const native = (...args) => execFileSync(NATIVE, args, { encoding: "utf8", stdio: "pipe" });
+const scenes = native("-h").match(/possible values: ([^\]]+)\]/)[1].split(/,\s+/);
+const FEW_BALLS = { scene: "balls", objects: 10, json: "" };
+
+/** The summary in the last line of the output, without what depends on the machine. */
+function outcome(output) {
+  const { wall_seconds, frames, ...rest } = JSON.parse(output.trim().split("\n").at(-1));
+  assert.match(rest.fingerprint, /^[0-9a-f]{16}$/);
+  return rest;
+}
+
+let site;
+before(async () => (site = await Site.open(SITE)));
+after(() => site?.close());
+
+test("the page offers the scenes of the native demo", async (t) => {
+  assert.ok(scenes.includes("balls"));
+  const help = await (await site.visit(t, "help")).output();
+  assert.deepEqual([...help.split("Options:")[0].matchAll(/^ +- (\w+):/gm)].map((found) => found[1]), scenes);
+});
+
+for (const scene of scenes) {
+  test(`${scene} draws its world with a clean console`, async (t) => {
+    const tab = await site.visit(t, { scene });
+    await tab.frames(3);
+    const colours = await tab.colours(SCREENSHOTS && path.join(SCREENSHOTS, `${scene}.png`));
+    assert.ok(colours > 20, `only ${colours} colours`);
+    assert.deepEqual(tab.faults, []);
+  });
+
+  test(`${scene} ends with the native fingerprint and results`, async (t) => {
+    const expected = outcome(native(scene, "--headless", "--json", "--objects=100", "--seconds=20", "--seed=7"));
+    assert.ok(expected.world_events > 0);
+    const tab = await site.visit(t, { scene, headless: "", json: "", objects: 100, seconds: 20, seed: 7 });
+    assert.deepEqual(outcome(await tab.output()), expected);
+    assert.deepEqual(tab.faults, []);
+  });
+}
+
+test("a run that is drawn and scripted ends as the native headless one does", async (t) => {
+  const expected = native("balls", "--objects=10", "--headless", "--json", "--seconds=1", "--at", "0.5", "spawn 5");
+  const tab = await site.visit(t, { ...FEW_BALLS, seconds: 1, at: "0.5 spawn 5" });
+  assert.deepEqual(outcome(await tab.output()), outcome(expected));
+  assert.deepEqual(tab.faults, []);
+});
+
+test("each press of the full stop fires one event", async (t) => {
+  const tab = await site.visit(t, { ...FEW_BALLS, at: "0 speed 0" });
+  await tab.frames(2);
+  for (let press = 0; press < 3; press++) await tab.page.keyboard.press("Period");
+  await tab.frames(3);
+  assert.equal((await tab.quit()).world_events, 3);
+  assert.deepEqual(tab.faults, []);
+});
+
+test("the console takes typing, and a quick load undoes it", async (t) => {
+  const tab = await site.visit(t, FEW_BALLS);
+  const spawn = async (count) => {
+    const { keyboard } = tab.page;
+    const steps = [() => keyboard.press("Backquote"), () => keyboard.type(`spawn ${count}`), () => keyboard.press("Enter")];
+    for (const step of [...steps, () => keyboard.press("Escape")]) {
+      await step();
+      await tab.frames(2);
+    }
+  };
+  await tab.frames(1);
+  await spawn(5);
+  await tab.control("KeyS");
+  await tab.frames(2);
+  await spawn(20);
+  await tab.control("KeyL");
+  await tab.frames(2);
+  assert.equal((await tab.quit()).balls, 10 + 5);
+  assert.deepEqual(tab.faults, []);
+});
+
+test("a low frame rate draws seldom, and the picture stays up in between", async (t) => {
+  const tab = await site.visit(t, { ...FEW_BALLS, fps: 1 });
+  await tab.frames(2);
+  assert.ok((await tab.colours()) > 20);
+  const { frames, wall_seconds } = await tab.quit();
+  assert.ok(frames <= wall_seconds + 2, `${frames} frames in ${wall_seconds} s`);
+});
+
+test("the time that a tab is hidden is not made up", async (t) => {
+  const tab = await site.visit(t, FEW_BALLS);
+  await tab.frames(2);
+  await (await site.newTab(t)).bringToFront();
+  await tab.page.waitForFunction(() => document.hidden, { polling: 50 });
+  const hiddenSeconds = 3;
+  await sleep(hiddenSeconds * 1000);
+  await tab.page.bringToFront();
+  await tab.frames(10);
+  const { simulated_seconds, wall_seconds } = await tab.quit();
+  // The pacer counts at most a quarter of a second of any gap.
+  const most = wall_seconds - hiddenSeconds + 0.25;
+  assert.ok(0 < simulated_seconds && simulated_seconds <= most, `${simulated_seconds} s simulated in ${wall_seconds} s`);
+  assert.deepEqual(tab.faults, []);
+});
+
+test("a bad option is named on the page, and stays text", async (t) => {
+  const markup = '<b id="bold">é</b>';
+  const refusals = [
+    [{ scene: markup }, `invalid value '${markup}'`],
+    [{ scene: "--help" }, "invalid value '--help'"],
+    [{ seed: "\0" }, "for '--seed <N>'"],
+    [{ colour: "red" }, "unexpected argument '--colour'"],
+    [{ objects: 1e12 }, "the scene balls takes from"],
+    [{ at: "1 dance" }, "dance"],
+    [{ save: "world.json" }, "--save: a browser has no files"],
+    [{ replay: "run.json" }, "--replay: a browser has no files"],
+  ];
+  for (const [query, cause] of refusals) {
+    const tab = await site.visit(t, query);
+    const output = await tab.output();
+    assert.ok(output.startsWith("error: ") && output.includes(cause), output);
+    assert.equal(await tab.page.$("#bold"), null);
+    assert.deepEqual(tab.faults, []);
+    await tab.page.close();
+  }
+});
+
+test("a browser without WebGL is told so", async (t) => {
+  const tab = await site.visit(t, {}, () => (HTMLCanvasElement.prototype.getContext = () => null));
+  assert.match(await tab.output(), /no WebGL.*headless/);
+});
