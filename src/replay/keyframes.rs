@@ -12,7 +12,7 @@ const DEFAULT_BUDGET: usize = 256 << 20;
 /// Copying an entity costs about as much as the cheapest event, so this many events per entity
 /// between snapshots keep their cost to a few percent.
 const EVENTS_PER_ENTITY: u64 = 64;
-const FEWEST_EVENTS: u64 = 4096;
+const FEWEST_EVENTS: u64 = 32_768;
 
 pub(super) struct Keyframe<E: Event> {
     pub(super) snapshot: Snapshot<E>,

@@ -86,6 +86,8 @@ pub struct Recording<E: Event, I> {
     requests: VecDeque<Request<I>>,
     /// Until this many world events have fired, a step is only the scheduler's.
     idle_until: u64,
+    /// Where `attend` leaves its step. Returning it would keep every quick step in memory too.
+    outbox: Option<Step<E, I>>,
 }
 
 impl<E: Event, I: Clone> Recording<E, I> {
@@ -119,6 +121,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
             seeking: None,
             requests: VecDeque::new(),
             idle_until: 0,
+            outbox: None,
         }
     }
 
@@ -164,7 +167,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
 
     /// Takes a snapshot every so many world events. Fewer make seeking quicker and play slower.
     ///
-    /// The default is 64 for each entity, and at least 4,096.
+    /// The default is 64 for each entity, and at least 32,768.
     pub fn set_snapshot_interval(&mut self, events: u64) {
         self.keyframes.set_interval(events);
         self.idle_until = 0;
@@ -175,7 +178,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
     /// # Errors
     ///
     /// As for [`step_until`](Self::step_until).
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &mut self,
         world: &mut World,
@@ -193,7 +196,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
     /// - [`Error::Save`] if a snapshot is due and a component is not listed. Calling again goes on
     ///   without that snapshot.
     /// - [`Error::Scheduler`] for the scheduler's own errors.
-    #[inline]
+    #[inline(always)]
     pub fn step_until(
         &mut self,
         world: &mut World,
@@ -201,14 +204,42 @@ impl<E: Event, I: Clone> Recording<E, I> {
         limit: Time,
     ) -> Result<Option<Step<E, I>>, Error> {
         if scheduler.world_events() >= self.idle_until {
-            return self.attend(world, scheduler, limit);
+            self.attend(world, scheduler, limit)
+                .map_err(|error| *error)?;
+            return Ok(self.outbox.take());
         }
-        Ok(scheduler.step_until(world, limit)?.map(Step::Event))
+        // Rebuilt field by field, which lets the caller read the event where the scheduler put
+        // it. Moving it whole stalls the processor on every event.
+        match scheduler.step_until(world, limit) {
+            Ok(Some(fired)) => Ok(Some(Step::Event(fired.map(|event| event)))),
+            Ok(None) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// As [`Scheduler::next_time`], counting inputs and seeks too. A loop that sleeps needs it.
+    pub fn next_time(&self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
+        if self.seeking.is_some() || !self.requests.is_empty() {
+            return Some(scheduler.now());
+        }
+        let input = self.inputs.get(self.applied).map(|next| next.after.time);
+        input.into_iter().chain(scheduler.next_time(world)).min()
     }
 
     /// A step with more to do than fire the next event.
+    #[cold]
     #[inline(never)]
     fn attend(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<(), Box<Error>> {
+        self.outbox = self.next_step(world, scheduler, limit)?;
+        Ok(())
+    }
+
+    fn next_step(
         &mut self,
         world: &mut World,
         scheduler: &mut Scheduler<E>,

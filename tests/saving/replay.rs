@@ -131,6 +131,26 @@ fn a_recording_may_start_from_a_loaded_save_and_go_through_a_file() -> Outcome {
 }
 
 #[test]
+fn a_loop_that_sleeps_wakes_for_an_input() -> Outcome {
+    let (mut live, second) = (Run::empty(), Time::from_secs(1));
+    let mut recording = Recording::start(&schema(), &mut live.world, &live.scheduler)?;
+    live.play(&mut recording, second)?;
+    assert_eq!(recording.next_time(&live.world, &mut live.scheduler), None);
+    recording.push(Input::PokeFirst);
+    assert_eq!(
+        recording.next_time(&live.world, &mut live.scheduler),
+        Some(second)
+    );
+    live.play(&mut recording, END)?;
+    let (replay, mut run) = reload(&recording, &live, Format::Binary)?;
+    assert_eq!(
+        replay.next_time(&run.world, &mut run.scheduler),
+        Some(second)
+    );
+    Ok(())
+}
+
+#[test]
 fn after_its_end_a_replay_goes_on_recording() -> Outcome {
     let later = END + Span::from_secs(1);
     let mut live = Run::new(4, 10);

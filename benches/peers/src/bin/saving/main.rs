@@ -1,0 +1,22 @@
+//! What saving, rolling back and recording cost, beside doing without them.
+
+mod model;
+mod recording;
+mod restoring;
+mod rollback;
+
+use peers::{Result, Suite};
+
+fn main() -> Result<()> {
+    let suite = Suite::from_args("saving", &["restoring", "rollback", "recording"])?;
+    if suite.wants("restoring") {
+        restoring::run(&suite)?;
+    }
+    if suite.wants("rollback") {
+        rollback::run(&suite)?;
+    }
+    if suite.wants("recording") {
+        recording::run(&suite)?;
+    }
+    Ok(())
+}
