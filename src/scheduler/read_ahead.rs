@@ -19,6 +19,10 @@ const BATCH: usize = 32;
 const COLD: u64 = 3_000;
 const VERY_COLD: u64 = 12_000;
 
+/// Entities whose ids are this far apart each lie on a page of their own, and go cold sooner.
+const SCATTERED: u32 = 50_000;
+const SCATTERED_AGEING: u64 = 16;
+
 type Fetch = fn(&mut World, &[Entry]);
 
 #[derive(Default)]
@@ -65,19 +69,20 @@ impl ReadAhead {
         let batch = &upcoming[self.unread..];
         let [first, .., last] = batch else { return };
         let middle = &batch[batch.len() / 2];
-        // Entities that come in the order of their spawning are fetched by the processor itself.
-        let near =
-            |other: &Entry| entity_of(middle).id().abs_diff(entity_of(other).id()) <= BATCH as u32;
-        if near(first) && near(last) {
-            return;
-        }
+        let apart = |other: &Entry| entity_of(middle).id().abs_diff(entity_of(other).id());
+        let ageing = match apart(first).max(apart(last)) {
+            // Entities that come in the order of their spawning are fetched by the processor itself.
+            apart if apart <= BATCH as u32 => return,
+            ..SCATTERED => 1,
+            SCATTERED.. => SCATTERED_AGEING,
+        };
         let age = |entry: &Entry| {
             ledger
                 .run
                 .world_order
                 .saturating_sub(Rank(entry.rank).ticket().order())
         };
-        match (age(first) + age(middle) + age(last)) / 3 {
+        match (age(first) + age(middle) + age(last)) / 3 * ageing {
             ..COLD => {}
             COLD..VERY_COLD => located::<E>(world, batch),
             VERY_COLD.. => {
