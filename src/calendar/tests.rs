@@ -1,3 +1,5 @@
+mod effort;
+
 use std::collections::BTreeSet;
 
 use rand::{RngExt, SeedableRng};

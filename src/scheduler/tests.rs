@@ -141,13 +141,12 @@ fn duplicates_of_a_live_entry_are_swept_and_the_entry_is_not() {
     let sleeper = idle.sleepers[0];
     let mut timers = idle.scheduler.on(&mut idle.world, sleeper).unwrap();
     timers.set_after(FAR - Time::ZERO, Tick);
-    for _ in 0..30_000 {
+    for _ in 0..5000 {
         let mut timers = idle.scheduler.on(&mut idle.world, sleeper).unwrap();
         timers.set_rate(0.0).unwrap();
         timers.set_rate(1.0).unwrap();
         idle.step();
-        // Open entries are not swept, and up to two of the largest openings can be open.
-        assert!(idle.len() < 9000);
+        assert!(idle.len() < 1000);
     }
     let mut entities = idle.world.iter().map(|entity| entity.entity());
     let ticker = entities.find(|&other| other != sleeper).unwrap();

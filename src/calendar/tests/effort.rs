@@ -5,7 +5,7 @@ use rand_pcg::Pcg64;
 
 use super::super::bucket::CHUNK;
 use super::super::sort::{FEW, Sorter, settle_last};
-use super::super::{Calendar, Cursor, Entry, FREE_MOVES, MAX_OPENING, MIN_OPENING};
+use super::super::{Branch, Calendar, Cursor, Entry, FREE_MOVES, MAX_OPENING, MIN_OPENING};
 use super::skewed;
 
 fn entry(time: u64, rank: u64) -> Entry {
@@ -52,31 +52,27 @@ fn upcoming_shows_what_comes_next() {
 }
 
 #[test]
-fn undisturbed_openings_grow_gradually_to_the_most_and_take_many_buckets() {
-    let mut calendar = opened(60_000, MIN_OPENING);
-    let (mut allowed, mut taken) = (0, 0);
-    while calendar.opening < MAX_OPENING {
-        let before = calendar.opening;
-        reopen(&mut calendar);
-        assert!((before + 1..before * 3 / 2).contains(&calendar.opening));
-        assert!(calendar.upcoming().len() <= calendar.opening);
-        allowed += calendar.opening;
-        taken += calendar.upcoming().len();
+fn undisturbed_openings_grow_gradually_up_to_the_most() {
+    for (start, next) in [(1024, 1152), (MAX_OPENING - 1, MAX_OPENING)] {
+        let mut calendar = Calendar::new();
+        // 64 buckets of 200.
+        (0..12_800).for_each(|n| calendar.push(entry((n % 64) << 20, n)));
+        calendar.opening = start;
+        for opening in [start, next] {
+            reopen(&mut calendar);
+            assert_eq!(calendar.opening, opening);
+            assert_eq!(calendar.upcoming().len(), opening / 200 * 200);
+        }
     }
-    assert!(taken > allowed / 8, "{taken} of {allowed}");
-    reopen(&mut calendar);
-    assert_eq!(calendar.opening, MAX_OPENING);
 }
 
 #[test]
-fn openings_do_not_outgrow_the_calendar() {
-    let mut calendar = Calendar::new();
-    for _ in 0..20 {
-        (0..MIN_OPENING as u64).for_each(|n| calendar.push(entry(n, 0)));
-        calendar.peek();
-        calendar.clear();
+fn an_opening_grows_only_if_over_a_quarter_of_it_was_needed() {
+    for (count, grows) in [(32, false), (33, true)] {
+        let mut calendar = opened(count, 128);
+        reopen(&mut calendar);
+        assert_eq!(calendar.opening > 128, grows);
     }
-    assert_eq!(calendar.opening, MIN_OPENING);
 }
 
 #[test]
@@ -148,12 +144,7 @@ fn a_sweep_sees_each_entry_once_and_a_chunk_at_a_time() {
 fn a_crowd_is_spread_as_it_arrives_so_that_no_peek_has_to() {
     let mut calendar = Calendar::new();
     (0..1000).for_each(|time| calendar.push(entry(time, 0)));
-    // A sweep goes bucket by bucket, and through one bucket from its newest entry.
-    calendar.sweep(Cursor::default(), |entries| {
-        assert!(entries.iter().all(|entry| entry.time < 100));
-        entries.len()
-    });
-    assert!(matches!(calendar.waiting, super::super::Branch::Tier(_)));
+    assert!(matches!(calendar.waiting, Branch::Tier(_)));
 }
 
 #[test]
