@@ -70,3 +70,8 @@ impl Event for QueueEvent {
         }
     }
 }
+
+// What the derive would write, so that a user's event type can nest this one.
+impl<Outer> crate::__nesting::Derived<Outer> for QueueEvent {
+    type Kind = QueueEventKind;
+}
