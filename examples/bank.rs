@@ -37,7 +37,7 @@ fn main() -> Result<(), Error> {
         bank(3).run(Until::time(OPENING_HOURS))?
     );
 
-    // The customers are the same whatever the number of tellers, which sharpens the comparison.
+    // The arrivals are the same whatever the number of tellers, which sharpens the comparison.
     println!("200 days each, with 95% confidence intervals.\n");
     println!("{:>7}  {:>12}  {:>12}", "tellers", "lost (%)", "wait (min)");
     for tellers in 2..=5 {

@@ -20,8 +20,7 @@ use crate::{Span, TICKS_PER_SECOND};
 /// Station::new("oven", 90.0);
 /// Station::new("till", Times::exponential(30.0));
 /// Station::new("lathe", Times::list([4.0, 4.0, 3.0]));
-/// Station::new("surgery", Gamma::new(2.0, 300.0)?);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// Station::new("surgery", Gamma::new(2.0, 300.0).unwrap());
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]

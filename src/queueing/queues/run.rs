@@ -117,8 +117,11 @@ impl Queues<'_> {
         self.stopping = false;
         while !self.stopping {
             let state = self.state();
-            if !timed && (count.of(state) >= target && !state.warming_up || self.is_idle()) {
+            if !timed && count.of(state) >= target && !state.warming_up {
                 break;
+            }
+            if !timed && self.is_idle() {
+                return self.check_range(limit);
             }
             // With a time limit, `step_until` would move the clock on past the end of the run.
             let ends =

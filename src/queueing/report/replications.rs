@@ -55,7 +55,13 @@ impl fmt::Display for Interval {
         };
         let places = f.precision().unwrap_or(usual);
         let text = format!("{:.places$} ± {:.places$}", self.mean, self.half_width);
-        f.pad_integral(true, "", &text)
+        // `pad` would cut the text to the precision.
+        let width = f.width().unwrap_or(0);
+        match f.align() {
+            Some(fmt::Alignment::Left) => write!(f, "{text:<width$}"),
+            Some(fmt::Alignment::Center) => write!(f, "{text:^width$}"),
+            _ => write!(f, "{text:>width$}"),
+        }
     }
 }
 

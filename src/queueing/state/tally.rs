@@ -180,6 +180,16 @@ impl<T: Clone + Default> ByClass<T> {
 /// A span as a number of ticks.
 #[inline]
 pub(crate) fn float(span: Span) -> f64 {
+    // Most processors convert a signed integer in one step, and an unsigned one in several.
+    match i64::try_from(span.ticks()) {
+        Ok(ticks) => ticks as f64,
+        Err(_) => float_of_decades(span),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn float_of_decades(span: Span) -> f64 {
     span.ticks() as f64
 }
 
