@@ -1,9 +1,9 @@
 use hecs::{Entity, World};
 
-use crate::{Event, Fired, Scheduler, Ticket, Time};
+use crate::{Event, Fired, Scheduler, Time};
 
 /// Stands between a [`Runner`](super::Runner) and the scheduler, and sees every step and every
-/// input. A recorder notes the inputs; a replay supplies its own.
+/// input. With the feature `save`, a `replay::Recording` is one.
 ///
 /// A driver may return `None` from `step_until` without going as far as `limit`, as a debugger does
 /// at a breakpoint. The runner then forgets the time it owed, and frames go on.
@@ -43,15 +43,18 @@ pub trait Driver<E: Event> {
         limit: Time,
     ) -> Result<Option<Fired<E>>, Self::Error>;
 
-    /// Turns one input into a message that is due now and has no source. `None` if it was not sent.
+    /// Turns one input into a message that is due now and has no source. False if it was not sent.
     fn send(
         &mut self,
         world: &mut World,
         scheduler: &mut Scheduler<E>,
         target: Entity,
         event: E,
-    ) -> Option<Ticket> {
-        Some(scheduler.on(world, target).ok()?.sent_by(None).send(event))
+    ) -> bool {
+        let timers = scheduler.on(world, target);
+        timers
+            .map(|timers| timers.sent_by(None).send(event))
+            .is_ok()
     }
 
     /// Takes the place of [`Scheduler::next_time`], which tells the runner how long it may sleep.

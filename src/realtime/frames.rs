@@ -82,7 +82,7 @@ impl<E: Event> Frames<E> {
         self.count += 1;
         if self.slot() <= wall {
             (self.origin, self.count) = (wall, 1);
-        } else if self.count == self.rate.ceiling() {
+        } else if self.count >= self.rate.ceiling() {
             (self.origin, self.count) = (self.slot(), 0);
         }
         self.last = wall;

@@ -49,6 +49,8 @@ mod frame_rate;
 mod frames;
 mod load;
 mod pace;
+#[cfg(feature = "save")]
+mod recording;
 mod runner;
 mod sender;
 mod status;

@@ -19,7 +19,7 @@ pub struct Status {
     pub overloaded: bool,
     /// What objects were last asked to shed.
     pub load: Load,
-    /// How many inputs were not sent on, because their entity had gone.
+    /// How many inputs were not sent on, because their entity had gone or a replay was running.
     pub undelivered: u64,
 }
 

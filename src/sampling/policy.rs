@@ -132,6 +132,9 @@ impl Sampling {
     /// [`schedule`](Self::schedule) for a first sample: it comes early by an amount that differs
     /// from entity to entity, so that objects that start together are not sampled together. See
     /// [`stagger`].
+    ///
+    /// The amount comes from the entity's id. For two runs to agree, they must spawn the same
+    /// entities in the same order, the one for frames included.
     pub fn start<E: Event>(
         &self,
         timers: &mut Timers<'_, E>,

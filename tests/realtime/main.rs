@@ -7,6 +7,7 @@ mod input;
 mod monitor;
 mod motion;
 mod pacing;
+mod recording;
 mod rig;
 mod sampling;
 mod shedding;

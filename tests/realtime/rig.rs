@@ -7,7 +7,7 @@ use hecs_desk::realtime::{Clock, FrameRate, Load, ManualClock, Runner};
 use hecs_desk::sampling::{Activity, Sampling};
 use hecs_desk::{Event, Fired, Scheduler, Span, Time};
 
-#[derive(Clone, Debug, PartialEq, Event)]
+#[derive(Clone, Debug, PartialEq, Event, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Game {
     Tick,
     Sample,

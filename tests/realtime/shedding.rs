@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use hecs_desk::hecs::{Entity, World};
-use hecs_desk::realtime::{Driver, Load};
+use hecs_desk::Span;
+use hecs_desk::hecs::Entity;
+use hecs_desk::realtime::Load;
 use hecs_desk::sampling::{Activity, Sampling};
-use hecs_desk::{Error, Fired, Scheduler, Span, Ticket, Time};
 
-use crate::rig::{Game, Log, Rig, adaptive, assert_near, handle};
+use crate::rig::{Game, Log, Rig, adaptive, assert_near};
 
 /// 100 objects at 50 Hz that need `share` of the machine, of which `stubborn` do not opt in.
-fn crowd(share: f64, stubborn: usize) -> Rig {
+pub(crate) fn crowd(share: f64, stubborn: usize) -> Rig {
     let mut rig = Rig::windowed(adaptive(10, 60));
     for index in 0..100 {
         spawn(&mut rig, if index < stubborn { 1 } else { 16 });
@@ -91,76 +91,4 @@ fn only_objects_that_opted_in_slow_down_and_late_comers_follow() {
         sampling.interval(Activity::AWAKE).unwrap()
     });
     assert_eq!(intervals, [Span::hz(50), Span::hz(25)]);
-}
-
-/// Notes each input with its place in the order of events.
-#[derive(Default)]
-struct Notebook(Vec<(u64, Time, Entity, Game)>);
-
-impl Driver<Game> for Notebook {
-    type Error = Error;
-
-    fn step_until(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<Game>,
-        limit: Time,
-    ) -> Result<Option<Fired<Game>>, Error> {
-        scheduler.step_until(world, limit)
-    }
-
-    fn send(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<Game>,
-        target: Entity,
-        event: Game,
-    ) -> Option<Ticket> {
-        (self.0).push((
-            scheduler.world_events(),
-            scheduler.now(),
-            target,
-            event.clone(),
-        ));
-        scheduler.send(world, target, event)
-    }
-}
-
-#[test]
-fn a_run_that_shed_load_replays_from_its_inputs_on_a_fast_machine() {
-    let (mut slow, mut notebook) = (crowd(3.0, 0), Notebook::default());
-    while slow.clock.elapsed().as_secs() < 10 {
-        let fired = slow
-            .runner
-            .step_with(&mut notebook, &mut slow.world, &mut slow.scheduler);
-        slow.clock.advance(slow.event_cost);
-        handle(
-            &mut slow.world,
-            &mut slow.scheduler,
-            &fired.unwrap().unwrap(),
-        );
-    }
-    assert!(notebook.0.len() >= 2);
-
-    let replay = |inputs: &[(u64, Time, Entity, Game)]| {
-        let Rig {
-            mut world,
-            mut scheduler,
-            ..
-        } = crowd(0.0, 0);
-        let mut inputs = inputs.iter().peekable();
-        while scheduler.world_events() < slow.scheduler.world_events() {
-            if let Some(input) = inputs.next_if(|input| input.0 == scheduler.world_events()) {
-                scheduler
-                    .on(&mut world, input.2)
-                    .unwrap()
-                    .send_at(input.1, input.3.clone());
-            }
-            let fired = scheduler.step(&mut world).unwrap().unwrap();
-            handle(&mut world, &mut scheduler, &fired);
-        }
-        scheduler.fingerprint()
-    };
-    assert_eq!(replay(&notebook.0), slow.scheduler.fingerprint());
-    assert_ne!(replay(&[]), slow.scheduler.fingerprint());
 }

@@ -209,7 +209,7 @@ impl<E: Event> Runner<E> {
         scheduler: &mut Scheduler<E>,
     ) -> Result<(), crate::Error> {
         for (target, event) in self.inbox.drain() {
-            if driver.send(world, scheduler, target, event).is_none() {
+            if !driver.send(world, scheduler, target, event) {
                 self.status.undelivered += 1;
             }
         }
@@ -218,10 +218,7 @@ impl<E: Event> Runner<E> {
         {
             self.status.load = shedder.load;
             let event = (shedder.event)(shedder.load);
-            if driver
-                .send(world, scheduler, shedder.entity, event)
-                .is_none()
-            {
+            if !driver.send(world, scheduler, shedder.entity, event) {
                 self.status.undelivered += 1;
             }
         }

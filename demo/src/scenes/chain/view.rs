@@ -133,6 +133,16 @@ fn glow(since: Option<Time>, now: Time) -> f32 {
     })
 }
 
+fn draw_name(painter: &mut Painter, [x, y]: Point, name: &str) {
+    painter.text(
+        [x, y - 1.2],
+        Align2::CENTER_CENTER,
+        name,
+        13.0,
+        palette::MUTED,
+    );
+}
+
 fn draw_player(painter: &mut Painter, player: &Player, glow: f32) {
     let ([x, y], colour) = (
         PLAYER,
@@ -149,13 +159,7 @@ fn draw_player(painter: &mut Painter, player: &Player, glow: f32) {
     } else {
         "player"
     };
-    painter.text(
-        [x, y - 1.2],
-        Align2::CENTER_CENTER,
-        name,
-        13.0,
-        palette::MUTED,
-    );
+    draw_name(painter, [x, y], name);
 }
 
 fn draw_gun(painter: &mut Painter, reload: f64) {
@@ -177,13 +181,7 @@ fn draw_gun(painter: &mut Painter, reload: f64) {
     } else {
         "gun"
     };
-    painter.text(
-        [x, y - 1.2],
-        Align2::CENTER_CENTER,
-        name,
-        13.0,
-        palette::MUTED,
-    );
+    draw_name(painter, [x, y], name);
 }
 
 fn draw_target(painter: &mut Painter, target: &Target, [x, y]: Point, is_aimed: bool, now: Time) {

@@ -1,0 +1,77 @@
+use hecs::{Entity, World};
+
+use super::Driver;
+use super::driver::Direct;
+use crate::replay::{Error, Recording, Step};
+use crate::{Event, Fired, Scheduler, Time};
+
+/// Records all that reaches the world through a runner: keys, messages from threads, and load.
+/// While it replays, live input for the world is left out.
+///
+/// ```
+/// use hecs_desk::realtime::{ManualClock, Runner};
+/// use hecs_desk::{Event, Scheduler, hecs::World, replay::Recording, save::Schema};
+///
+/// #[derive(Clone, Event, serde::Serialize, serde::Deserialize)]
+/// enum Game { Jump }
+///
+/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+/// let player = world.spawn(());
+/// let mut recording = Recording::start(&Schema::new(), &mut world, &scheduler)?;
+///
+/// let mut runner = Runner::with_clock(ManualClock::new());
+/// runner.sender(8).send(player, Game::Jump)?;
+/// runner.step_with(&mut recording, &mut world, &mut scheduler)?;
+/// assert_eq!(recording.inputs().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+impl<E: Event> Driver<E> for Recording<E, (Entity, E)> {
+    type Error = Error;
+
+    fn step_until(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<Option<Fired<E>>, Error> {
+        // A seek has its own goal, and the runner's limit belongs to the time that it leaves.
+        let limit = if self.is_seeking() { Time::ZERO } else { limit };
+        while let Some(step) = Recording::step_until(self, world, scheduler, limit)? {
+            match step {
+                Step::Event(fired) => return Ok(Some(fired)),
+                Step::Input((target, event)) => _ = Direct.send(world, scheduler, target, event),
+                Step::Rewound => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn send(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        target: Entity,
+        event: E,
+    ) -> bool {
+        if event.is_system() {
+            return Direct.send(world, scheduler, target, event);
+        }
+        let accepted = !self.is_replaying() && !self.is_seeking() && world.contains(target);
+        if accepted {
+            self.push((target, event));
+        }
+        accepted
+    }
+
+    fn next_time(&mut self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
+        let (now, event) = (scheduler.now(), scheduler.next_time(world));
+        if self.is_seeking() {
+            return Some(Time::ZERO);
+        }
+        if !self.is_replaying() {
+            return event;
+        }
+        let input = self.inputs().map(|(time, _)| time).find(|&time| time > now);
+        event.into_iter().chain(input).min()
+    }
+}

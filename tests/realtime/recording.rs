@@ -1,0 +1,69 @@
+//! A real-time run through a recording.
+#![cfg(feature = "save")]
+
+use hecs_desk::hecs::Entity;
+use hecs_desk::replay::Recording;
+use hecs_desk::sampling::Sampling;
+use hecs_desk::save::Schema;
+use hecs_desk::{Span, Time};
+
+use crate::rig::{Game, Rig, fixed, handle, ms};
+use crate::shedding::crowd;
+
+type Tape = Recording<Game, (Entity, Game)>;
+
+fn record(rig: &mut Rig) -> Tape {
+    let schema = Schema::new().component::<Sampling>("sampling");
+    Recording::start(&schema, &mut rig.world, &rig.scheduler).unwrap()
+}
+
+fn step(rig: &mut Rig, tape: &mut Tape) -> (Time, Game) {
+    let fired = rig
+        .runner
+        .step_with(tape, &mut rig.world, &mut rig.scheduler);
+    let fired = fired.unwrap().unwrap();
+    rig.clock.advance(rig.event_cost);
+    handle(&mut rig.world, &mut rig.scheduler, &fired);
+    (fired.time, fired.event)
+}
+
+#[test]
+fn a_run_that_shed_load_replays_the_same_on_a_fast_machine() {
+    let mut rig = crowd(3.0, 0);
+    let mut tape = record(&mut rig);
+    while rig.clock.elapsed().as_secs() < 10 {
+        step(&mut rig, &mut tape);
+    }
+    let (events, fingerprint) = (rig.scheduler.world_events(), rig.scheduler.fingerprint());
+    let unshed = rig.scheduler.now().as_secs_f64() * 5_000.0;
+    assert!((events as f64) < unshed / 2.0);
+
+    rig.event_cost = ms(0);
+    rig.runner.set_frame_rate(fixed(144));
+    tape.seek(Time::ZERO);
+    assert!(step(&mut rig, &mut tape).0 < Time::from_millis(20));
+    while rig.scheduler.world_events() < events {
+        step(&mut rig, &mut tape);
+    }
+    assert_eq!(rig.scheduler.fingerprint(), fingerprint);
+}
+
+#[test]
+fn a_replay_wakes_for_recorded_input_in_real_time_and_leaves_out_live_input() {
+    let mut rig = Rig::headless();
+    rig.tick_every(Span::from_secs(1));
+    let (mut tape, sender) = (record(&mut rig), rig.runner.sender(1));
+    step(&mut rig, &mut tape);
+    rig.clock.advance(ms(200));
+    sender.send(rig.player, Game::Key(1)).unwrap();
+    let key = (Time::from_millis(1200), Game::Key(1));
+    assert_eq!(step(&mut rig, &mut tape), key);
+    step(&mut rig, &mut tape);
+
+    tape.seek(Time::ZERO);
+    sender.send(rig.player, Game::Key(2)).unwrap();
+    assert_eq!(step(&mut rig, &mut tape), (Time::from_secs(1), Game::Tick));
+    assert_eq!(step(&mut rig, &mut tape), key);
+    assert_eq!(rig.clock.elapsed(), ms(2000 + 1200));
+    assert_eq!(rig.runner.status().undelivered, 1);
+}
