@@ -2,6 +2,7 @@
 
 pub mod balls;
 pub mod chain;
+pub mod defence;
 pub mod faucet;
 pub mod load;
 #[cfg(test)]
@@ -17,4 +18,5 @@ pub(crate) const SCENES: &[Entry] = &[
     Entry::of::<faucet::FaucetView>(),
     Entry::of::<wall::WallView>(),
     Entry::of::<load::LoadView>(),
+    Entry::of::<defence::DefenceView>(),
 ];

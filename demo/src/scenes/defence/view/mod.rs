@@ -1,0 +1,203 @@
+//! The picture of the game, and its controls. It reads the world and sends [`Order`]s.
+
+mod art;
+mod effects;
+mod field;
+mod hud;
+mod panel;
+mod pen;
+mod words;
+
+use hecs_desk::contact::{Body, DVec2, dvec2};
+use hecs_desk::hecs::{EntityRef, Ref};
+
+use super::creeps::{Column, Creep};
+use super::map::{Cell, SIZE};
+use super::model::{Defence, Realm};
+use super::orders::Order;
+use super::puff::Puff;
+use super::rules::{Design, Weapon};
+use super::shots::Shot;
+use super::towers::Tower;
+use super::valley::{Outcome, Valley};
+use crate::egui::{Color32, Key, PointerButton, Pos2, Ui, Vec2};
+use crate::paint::{Bounds, Painter, palette};
+use crate::scene::{Actions, Frame, Input, Place, View};
+use pen::Pen;
+
+/// The picture of [`Defence`].
+#[derive(Debug, Default)]
+pub struct DefenceView {
+    /// What a click on the grass builds.
+    weapon: Weapon,
+    /// The tile of the tower whose menu is open.
+    chosen: Option<Cell>,
+    /// Where that tile is on the screen.
+    anchor: Pos2,
+    /// The size of the world's part of the window, once it is known.
+    area: Option<Vec2>,
+}
+
+impl View for DefenceView {
+    type Model = Defence;
+
+    const KEYS: &'static [(&'static str, &'static str)] =
+        &[("1 2 3", "tower"), ("N", "next wave"), ("A", "autoplay")];
+    const VISUALIZER: bool = false;
+
+    fn bounds(&self, frame: &Frame<'_, Defence>) -> Bounds {
+        let size = match frame.world.get::<&Realm>(frame.model.realm) {
+            Ok(realm) if home(frame).is_some_and(|home| home.autoplay) => realm.size,
+            _ => SIZE,
+        };
+        // The map is to fit between the two bars.
+        let height = self.area.map_or(670.0, |area| area.y);
+        let room = (height - 24.0 - hud::TOP - hud::BOTTOM).max(50.0);
+        let [above, below] = [hud::TOP, hud::BOTTOM].map(|bar| size.y * f64::from(bar / room));
+        Bounds::new([0.0, -below], size + dvec2(0.0, above))
+    }
+
+    fn draw(&mut self, frame: &Frame<'_, Defence>, painter: &mut Painter) {
+        field::draw(frame, painter);
+        let Some(home) = home(frame).filter(|home| takes_orders(home)) else {
+            return;
+        };
+        let pointed = frame.pointer.and_then(|at| home.map.cell_at(at.into()));
+        let Some(cell) = self.chosen.or(pointed) else {
+            return;
+        };
+        let at = home.map.centre(cell);
+        self.anchor = painter.to_screen(at);
+        if let Some(design) = design_at(frame, &home, cell) {
+            show_range(painter, at, design, Color32::WHITE);
+        } else if home.is_free(cell) {
+            let design = self.weapon.basic();
+            let colour = match home.gold >= design.worth() {
+                true => art::weapon_colour(self.weapon),
+                false => palette::RED,
+            };
+            show_range(painter, at, design, colour);
+            let mut pen = Pen::at(painter, at);
+            pen.turn(DVec2::X * 0.75);
+            art::tower(&mut pen, design, DVec2::NEG_X, 0.0, colour);
+        }
+    }
+
+    fn place(&self, frame: &Frame<'_, Defence>, entity: EntityRef<'_>) -> Option<Place> {
+        let Some(body) = entity.get::<&Body>() else {
+            return Some(Place::fixed(entity.get::<&Valley>()?.map.keep(), 0.8));
+        };
+        Some(Place::fixed(
+            body.position(frame.now),
+            body.radius().min(0.45),
+        ))
+    }
+
+    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+        if let Some(creep) = entity.get::<&Creep>() {
+            return words::species(creep.species).0;
+        }
+        let names = [
+            (entity.has::<Tower>(), "tower"),
+            (entity.has::<Shot>(), "shot"),
+            (entity.has::<Puff>(), "puff"),
+            (entity.has::<Column>(), "column"),
+            (entity.has::<Valley>(), "keep"),
+        ];
+        names
+            .iter()
+            .find(|name| name.0)
+            .map_or("map", |name| name.1)
+    }
+
+    fn panel(&mut self, frame: &Frame<'_, Defence>, ui: &mut Ui, _: &mut Actions<Defence>) {
+        if let Some(home) = home(frame) {
+            panel::show(frame, &home, ui);
+        }
+    }
+
+    fn hud(&mut self, frame: &Frame<'_, Defence>, ui: &mut Ui, actions: &mut Actions<Defence>) {
+        self.area = Some(ui.max_rect().size());
+        if let Some(home) = home(frame) {
+            self.chosen = self
+                .chosen
+                .filter(|&cell| takes_orders(&home) && home.tower_at(cell).is_some());
+            hud::show(self, frame, &home, ui, actions);
+        }
+    }
+
+    fn input(&mut self, frame: &Frame<'_, Defence>, input: Input, actions: &mut Actions<Defence>) {
+        let Some(home) = home(frame) else { return };
+        let order = match input {
+            Input::Pressed(Key::A) => Some(Order::Autoplay(!home.autoplay)),
+            _ if takes_orders(&home) => self.command(&home, input),
+            Input::Pressed(Key::Enter) => return new_game(frame, actions),
+            _ => None,
+        };
+        if let Some(order) = order {
+            actions.send(frame.model.home, order);
+        }
+    }
+
+    fn is_moving(&self, frame: &Frame<'_, Defence>) -> bool {
+        let world = frame.world;
+        let is_undecided =
+            |realm: Ref<'_, Realm>| ((realm.won + realm.lost) as usize) < realm.valleys.len();
+        world
+            .get::<&Realm>(frame.model.realm)
+            .is_ok_and(is_undecided)
+            || world.query::<&Creep>().iter().len() > 0
+            || world.query::<&Puff>().iter().len() > 0
+    }
+}
+
+impl DefenceView {
+    fn command(&mut self, home: &Valley, input: Input) -> Option<Order> {
+        match input {
+            Input::Pressed(Key::Num1) => self.pick(Weapon::Crossbow),
+            Input::Pressed(Key::Num2) => self.pick(Weapon::Frost),
+            Input::Pressed(Key::Num3) => self.pick(Weapon::Poison),
+            Input::Pressed(Key::N) => return Some(Order::Call),
+            Input::Pressed(Key::U) => return self.chosen.map(Order::Upgrade),
+            Input::Pressed(Key::S) => return self.chosen.map(Order::Sell),
+            Input::Click(PointerButton::Primary, at) => {
+                let (open, cell) = (self.chosen.take(), home.map.cell_at(at.into())?);
+                if home.tower_at(cell).is_some() {
+                    self.chosen = Some(cell).filter(|_| open != Some(cell));
+                } else if open.is_none() {
+                    // A click that closes the menu spends nothing.
+                    return Some(Order::Build(self.weapon, cell));
+                }
+            }
+            Input::Pressed(Key::Escape) | Input::Click(..) => self.chosen = None,
+            _ => {}
+        }
+        None
+    }
+
+    fn pick(&mut self, weapon: Weapon) {
+        (self.weapon, self.chosen) = (weapon, None);
+    }
+}
+
+fn home<'a>(frame: &Frame<'a, Defence>) -> Option<Ref<'a, Valley>> {
+    frame.world.get::<&Valley>(frame.model.home).ok()
+}
+
+fn takes_orders(home: &Valley) -> bool {
+    !home.autoplay && home.outcome == Outcome::Playing
+}
+
+fn new_game(frame: &Frame<'_, Defence>, actions: &mut Actions<Defence>) {
+    actions.restart_with(frame.model.home, Order::Autoplay(false));
+}
+
+fn design_at(frame: &Frame<'_, Defence>, home: &Valley, cell: Cell) -> Option<Design> {
+    Some(frame.world.get::<&Tower>(home.tower_at(cell)?).ok()?.design)
+}
+
+fn show_range(painter: &mut Painter, at: DVec2, design: Design, colour: Color32) {
+    painter.disc(at, design.range(), colour.gamma_multiply(0.12));
+    painter.ring(at, design.range(), 1.5, colour.gamma_multiply(0.8));
+    painter.outline(Bounds::around(at, [1.0, 1.0]), 1.5, colour);
+}
