@@ -93,6 +93,10 @@ impl Options {
                 self.outputs().take(index).find(|other| other.1 == path)
             {
                 format!("{other} writes the same file")
+            } else if flag != "--save" && self.load.as_ref() == Some(path) {
+                "that would overwrite the save to load".to_owned()
+            } else if flag != "--record" && self.replay.as_ref() == Some(path) {
+                "that would overwrite the recording to replay".to_owned()
             } else {
                 continue;
             };

@@ -15,13 +15,16 @@ use hecs_desk::hecs::{Entity, World};
 use hecs_desk::realtime::{Driver, FrameRate};
 use hecs_desk::replay::Recording;
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Scheduler, Time};
+use hecs_desk::{Event, Fired, Scheduler, Span, Time};
 use serde::{Deserialize, Serialize};
 pub(crate) use summary::Summary;
 use tape::Tape;
 
 use crate::console::{Console, Tone};
 use crate::scene::{Message, Model, Shell, ShellKind, View, only};
+
+/// A seek fires at least this much of the past, so that the visualizer has something to show.
+const LEAD_IN: Span = Span::from_secs(1);
 
 /// Marks the entity whose events are the frames.
 #[derive(Clone, Serialize, Deserialize)]
@@ -123,17 +126,16 @@ impl<M: Model> Session<M> {
         mut observe: impl FnMut(&Fired<M::Event>),
     ) -> Result<()> {
         self.keeping_console(|session| {
-            session.tape.recording.seek(time);
-            while session.tape.recording.is_seeking() {
-                let step = session.tape.step_until(
-                    &mut session.world,
-                    &mut session.scheduler,
-                    Time::ZERO,
-                )?;
-                if let Some(fired) = step {
-                    observe(&fired);
-                    session.handle(fired)?;
-                }
+            let time = time.min(session.tape.recording.end_time(&session.scheduler));
+            // The seek comes first, whatever the limit of a step; the lead-in is then an ordinary replay.
+            session.tape.recording.seek(time - LEAD_IN);
+            while let Some(fired) =
+                session
+                    .tape
+                    .step_until(&mut session.world, &mut session.scheduler, time)?
+            {
+                observe(&fired);
+                session.handle(fired)?;
             }
             session.reattach()
         })
@@ -147,7 +149,8 @@ impl<M: Model> Session<M> {
     ) -> Result<()> {
         let model = M::attach(&world, &mut scheduler)?;
         let (screen, console) = (only::<Screen>(&world)?, only::<Console>(&world)?);
-        let recording = Recording::start(&self.schema, &mut world, &scheduler)?;
+        let mut recording = Recording::start(&self.schema, &mut world, &scheduler)?;
+        start::allow_scrubbing(&mut recording, &world);
         self.keeping_console(|session| {
             (session.world, session.scheduler, session.model) = (world, scheduler, model);
             (session.screen, session.console, session.tape.recording) =
@@ -178,7 +181,7 @@ impl<M: Model> Session<M> {
     /// Carries the console across a change of worlds.
     fn keeping_console(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let kept = self.with_console(mem::take)?;
-        self.tape.held = false;
+        (self.tape.held, self.tape.steps) = (false, 0);
         self.clear_system_events()?;
         let changed = change(self);
         self.clear_system_events()?;

@@ -1,12 +1,14 @@
 //! From the command line to a session: a new world, a save or a recording.
 
-use anyhow::{Context, Result, bail};
+use std::path::Path;
+
+use anyhow::{Error, Result, anyhow, bail};
 use hecs_desk::hecs::World;
 use hecs_desk::realtime::FrameRate;
 use hecs_desk::replay::Recording;
-use hecs_desk::save::Schema;
+use hecs_desk::save::{self, Schema};
 use hecs_desk::trace::Trace;
-use hecs_desk::{Scheduler, Span, Time};
+use hecs_desk::{Event, Scheduler, Span, Time};
 
 use super::{Pace, Screen, Session, Tape};
 use crate::cli::{Options, Usage};
@@ -42,6 +44,7 @@ impl<M: Model> Session<M> {
             None => now + Span::from_secs(M::SECONDS),
         };
         let mut trace = Trace::new(WINDOW_TRACE);
+        allow_scrubbing(&mut recording, &world);
         if options.headless {
             // Nobody can seek, so no snapshot is needed.
             recording.set_budget(0);
@@ -115,13 +118,10 @@ fn open<M: Model>(options: &Options, schema: &Schema<M::Event>) -> Result<Start<
         );
     }
     if let Some(path) = &options.replay {
-        return Recording::load(schema, path)
-            .with_context(|| format!("cannot replay {}", path.display()));
+        return Recording::load(schema, path).map_err(|error| unreadable(error, path));
     }
     let (mut world, scheduler) = match &options.load {
-        Some(path) => schema
-            .load(path)
-            .with_context(|| format!("cannot load {}", path.display()))?,
+        Some(path) => schema.load(path).map_err(|error| unreadable(error, path))?,
         None => set_up::<M>(options)?,
     };
     Ok((
@@ -129,6 +129,19 @@ fn open<M: Model>(options: &Options, schema: &Schema<M::Event>) -> Result<Start<
         world,
         scheduler,
     ))
+}
+
+/// Only a failure of the system names the file by itself.
+fn unreadable(error: save::Error, path: &Path) -> Error {
+    match error {
+        save::Error::Io { .. } => anyhow!("cannot read {error}"),
+        _ => anyhow!("cannot read {}: {error}", path.display()),
+    }
+}
+
+/// Takes snapshots often enough for the scrub bar to follow the pointer.
+pub(super) fn allow_scrubbing<E: Event>(recording: &mut Recording<E, Message<E>>, world: &World) {
+    recording.set_snapshot_interval((16 * u64::from(world.len())).max(4_096));
 }
 
 fn set_up<M: Model>(options: &Options) -> Result<(World, Scheduler<M::Event>)> {

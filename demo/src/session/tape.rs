@@ -52,6 +52,8 @@ impl<E: Event> Driver<E> for Tape<E> {
     }
 
     fn next_time(&mut self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
-        scheduler.next_time(world).filter(|_| !self.held)
+        self.recording
+            .next_time(world, scheduler)
+            .filter(|_| !self.held)
     }
 }

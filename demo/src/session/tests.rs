@@ -72,6 +72,33 @@ fn scrubbing_replays_input_and_leaves_the_console_alone() {
 }
 
 #[test]
+fn a_short_seek_ahead_still_shows_the_second_before_it() {
+    let mut session = start::<Balls>(&[]);
+    run_to(&mut session, 3);
+    session.seek(Time::from_secs(2), |_| {}).unwrap();
+    let mut earliest = Time::NEVER;
+    session
+        .seek(Time::from_millis(2_010), |fired| {
+            earliest = earliest.min(fired.time)
+        })
+        .unwrap();
+    assert!(earliest < Time::from_millis(1_100), "{earliest}");
+}
+
+#[test]
+fn a_load_cancels_the_steps_asked_for_before_it() {
+    let mut session = start::<Balls>(&[]);
+    let saved = session
+        .schema
+        .snapshot(&mut session.world, &session.scheduler)
+        .unwrap();
+    (session.tape.held, session.tape.steps) = (true, 2);
+    let (world, scheduler) = saved.restore().unwrap();
+    session.replace(world, scheduler).unwrap();
+    assert_eq!(session.tape.steps, 0);
+}
+
+#[test]
 fn input_during_a_replay_is_refused_until_the_user_takes_over() {
     let mut session = start::<Balls>(&[]);
     run_to(&mut session, 3);

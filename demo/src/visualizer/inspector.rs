@@ -43,15 +43,16 @@ impl Causes {
                 .is_some_and(|first| probe.came_from_outside(first.ticket));
         let lines = runs.iter().map(|run| {
             let (kind, entity) = (probe.kind_name(run[0].kind), probe.label(run[0].entity));
-            let times = if run.len() > 1 {
-                format!(" ×{}", run.len())
-            } else {
-                String::new()
+            let line = match run {
+                [last, .., first] => format!(
+                    "{kind} ×{} for {entity}, {} to {}",
+                    run.len(),
+                    when(first.time),
+                    when(last.time)
+                ),
+                _ => format!("{kind} for {entity}, {}", when(run[0].time)),
             };
-            (
-                run[0].kind,
-                format!("{kind}{times} for {entity}, {}", when(run[0].time)),
-            )
+            (run[0].kind, line)
         });
         let origin = if from_outside {
             "which came from the set-up or from input"
@@ -95,11 +96,11 @@ pub(super) fn entity(ui: &mut Ui, probe: &dyn Probe, entity: Entity) -> Option<M
         return None;
     }
     if let Some(rate) = probe.sampling_rate(entity) {
-        ui.label(format!("visited {rate:.1} times a second of late"));
+        ui.label(format!("sampling rate: {rate:.1} visits a second"));
     }
     let pending = probe.pending(entity);
     ui.label(match pending.len() {
-        0 => "Scheduled: nothing, so it has no event to pay for".to_owned(),
+        0 => "Scheduled: nothing is pending".to_owned(),
         count => format!("Scheduled: {count} pending"),
     });
     let mut clicked = None;

@@ -135,16 +135,21 @@ impl Visualizer {
     }
 }
 
-/// The line that says how many entities the last frame visited.
-pub(crate) fn visited_line(probe: &dyn Probe) -> String {
+/// The line that says how many entities the last frame visited. A pause keeps the last that had any.
+pub(crate) fn visited_line(probe: &dyn Probe, paused: bool) -> String {
     // The screen and the console are not the scene's.
     let all = u64::from(probe.world().len().saturating_sub(2));
-    let visited = match probe.frames().next() {
-        Some(frame) if probe.is_sweeping() && frame.events > 0 => all,
+    let visited = match probe.frames().find(|frame| !paused || frame.visited > 0) {
+        Some(frame) if probe.is_sweeping() && frame.visited > 0 => all,
         frame => frame.map_or(0, |frame| frame.visited),
     };
+    let when = if paused {
+        "before the pause"
+    } else {
+        "in this frame"
+    };
     format!(
-        "visited {} of {} entities this frame",
+        "visited {} of {} entities {when}",
         theme::count(visited),
         theme::count(all)
     )

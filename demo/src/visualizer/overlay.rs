@@ -7,7 +7,7 @@ use super::Probe;
 use crate::egui::Align2;
 use crate::paint::{Painter, palette};
 
-const MOST_RINGS: usize = 1_000;
+const MOST_RINGS: usize = 400;
 const MOST_ARROWS: usize = 60;
 /// How many of the newest events are searched for messages.
 const MOST_SEARCHED: usize = 20_000;

@@ -33,7 +33,10 @@ pub(super) fn top(context: &Context, state: &State, probe: &dyn Probe, orders: &
                 });
             });
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-                ui.label(RichText::new(visualizer::visited_line(probe)).color(palette::YELLOW));
+                ui.label(
+                    RichText::new(visualizer::visited_line(probe, state.pace.paused))
+                        .color(palette::YELLOW),
+                );
                 ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
                     ui.add(
                         egui::Label::new(RichText::new(state.caption).color(palette::TEXT))
@@ -68,8 +71,16 @@ fn frame_rate(ui: &mut Ui, pace: Pace, orders: &mut Vec<Order>) {
 }
 
 fn status(ui: &mut Ui, state: &State) {
-    let (text, colour) = if state.pace.paused {
+    let end = state.recorded.end().as_secs_f64();
+    let (text, colour) = if state.pace.paused && state.replaying {
+        (
+            format!("paused in a replay that ends at {end:.2} s"),
+            palette::ORANGE,
+        )
+    } else if state.pace.paused {
         ("paused".to_owned(), palette::MUTED)
+    } else if state.replaying && !state.status.overloaded {
+        (format!("replaying, until {end:.2} s"), palette::ORANGE)
     } else if state.at_rest {
         (
             "at rest: asleep until there is input".to_owned(),

@@ -71,6 +71,11 @@ pub(crate) fn stage<V: View>(options: &Options) -> Result<Box<dyn Stage>> {
     Ok(Box::new(live))
 }
 
+/// A monitor with room for the entities of the largest scene.
+fn new_monitor<E: Event>() -> Monitor<E> {
+    Monitor::with_limits(600, 1 << 22)
+}
+
 /// Lends a view its frame. It takes fields, not a `Live`, so that the view can be borrowed beside them.
 fn with_frame<M: Model, R>(
     session: &Session<M>,
@@ -126,7 +131,7 @@ impl<V: View> Live<V> {
 
     /// Points the runner at a world that is new to it.
     fn follow_world(&mut self) -> Result<()> {
-        self.runner.set_monitor(Some(Monitor::new()));
+        self.runner.set_monitor(Some(new_monitor()));
         Ok(self.runner.set_frames(
             self.session.screen,
             Shell::Render,

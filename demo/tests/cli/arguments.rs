@@ -21,6 +21,9 @@ fn wrong_arguments_exit_with_2_and_name_the_cause() {
         ("--save missing/a", "no folder missing"),
         ("--trace .", "is a folder"),
         ("--save a --record a", "--save writes the same file"),
+        ("--replay a --save a", "would overwrite the recording"),
+        ("--load a --trace a", "would overwrite the save"),
+        ("wall --loop continuous", "no choice of loops"),
         ("--at soon help", "from 0 to"),
         ("--at 1 jump", "no command \"jump\""),
         ("--at 0 send+9999+Kick", "no entity 9999"),
@@ -70,6 +73,14 @@ fn json_has_the_promised_fields() {
 #[test]
 fn progress_stays_out_of_a_pipe() {
     assert!(demo(here(), "--headless --seconds 5").stderr.is_empty());
+}
+
+#[test]
+fn of_many_balls_ten_thousand_are_dropped() {
+    assert_eq!(
+        summary(here(), "--objects 30000 --seconds 0")["awake"],
+        10_000
+    );
 }
 
 #[test]

@@ -94,11 +94,11 @@ fn a_bad_file_is_named_with_its_fault() {
         folder,
         "--headless --load missing",
         1,
-        "cannot load missing",
+        "cannot read missing",
     );
     assert_refused(folder, "--headless --load short", 1, "truncated");
     assert_refused(folder, "--headless --load tape", 1, "recording");
-    assert_refused(folder, "--headless --replay save", 1, "cannot replay save");
+    assert_refused(folder, "--headless --replay save", 1, "cannot read save");
     assert_refused(
         folder,
         "--headless --load save --seconds 1",

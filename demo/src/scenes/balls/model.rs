@@ -14,8 +14,11 @@ use crate::scene::{Loop, Message, Model, Report, Setup, Shell, only};
 
 const MOST_BALLS: u32 = 2_000_000;
 const GUST_PERIOD: Span = Span::from_millis(400);
-/// A gust kicks one ball in this many.
+/// A gust kicks one ball in this many, up to a limit.
 const BALLS_PER_KICK: u32 = 200;
+const MOST_KICKS: u32 = 100;
+/// Of more new balls than this, the rest start on the floor.
+const MOST_DROPPED: u32 = 10_000;
 /// The fixed step of the continuous loop.
 const STEP: Span = Span::hz(60);
 /// How far from a click balls are woken.
@@ -206,10 +209,11 @@ impl Balls {
             };
             let position = [WIDTH, HEIGHT].map(|side| fan.random.random_range(0.5..side - 0.5));
             let velocity = [5.0, 3.0].map(|most| fan.random.random_range(-most..most));
-            let (motion, main_loop) = (
-                Motion::new(scheduler.now(), position, velocity),
-                fan.main_loop,
-            );
+            let motion = match index % count.div_ceil(MOST_DROPPED) {
+                0 => Motion::new(scheduler.now(), position, velocity),
+                _ => Motion::resting([position[0], ball.radius]),
+            };
+            let main_loop = fan.main_loop;
             let entity = scheduler.spawn(world, (ball, motion, sampling)).entity();
             world
                 .query_one_mut::<&mut Fan>(self.fan)?
@@ -241,7 +245,7 @@ impl Balls {
     fn gust(self, world: &World, scheduler: &mut Scheduler<BallEvent>) -> Result<()> {
         let mut fan = world.get::<&mut Fan>(self.fan)?;
         let count = fan.balls.len() as u32;
-        for _ in 0..count.div_ceil(BALLS_PER_KICK) {
+        for _ in 0..count.div_ceil(BALLS_PER_KICK).min(MOST_KICKS) {
             let index = fan.random.random_range(0..count);
             scheduler.with(world, fan.balls[index as usize], |mut timers| {
                 timers.send(BallEvent::Kick)

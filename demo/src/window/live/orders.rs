@@ -2,9 +2,8 @@
 
 use anyhow::{Context, Result};
 use hecs_desk::Time;
-use hecs_desk::monitor::Monitor;
 
-use super::Live;
+use super::{Live, new_monitor};
 use crate::console::Tone;
 use crate::platform;
 use crate::scene::{Model, View};
@@ -42,11 +41,12 @@ impl<V: View> Live<V> {
 
     fn seek(&mut self, time: Time) -> Result<()> {
         // The old monitor knows of visits that are now in the future.
-        let mut monitor = Monitor::new();
+        let mut monitor = new_monitor();
         let sought = self
             .session
             .seek(time, |fired| monitor.event(fired, platform::now()));
         self.runner.set_monitor(Some(monitor));
+        self.braking = false;
         sought
     }
 
