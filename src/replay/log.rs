@@ -224,7 +224,7 @@ impl fmt::Display for LoggedEvent {
             Some(source) => write!(f, " from {source:?}")?,
             None => f.write_str(" from outside")?,
         }
-        write!(f, " (tick {}, order {}", self.time.ticks(), self.order)?;
+        write!(f, " (order {}", self.order)?;
         if let Some(hash) = self.hash {
             write!(f, ", hash {hash:x}")?;
         }

@@ -36,7 +36,8 @@ type Hash<'a> = Box<dyn Fn(&World) -> u64 + 'a>;
 ///     timers.set_after(Span::from_secs(hops), Game::Hop);
 ///     Ok::<(), hecs_desk::Error>(())
 /// });
-/// assert!(result.unwrap_err().to_string().contains("differ at world event 2"));
+/// // The second run schedules its first hop for another time.
+/// assert!(result.unwrap_err().to_string().contains(r#"component "scheduled" differ at 0s"#));
 /// ```
 pub struct SelfTest<'a, E: Event> {
     schema: &'a Schema<E>,
