@@ -31,12 +31,14 @@ impl Moment {
     /// Negative if `earlier` is in fact later. Swapping the two negates the result exactly.
     #[inline]
     pub(super) fn seconds_since(self, earlier: Self) -> f64 {
-        // In halves, since the signed difference of two `u64` does not fit an `i64`.
         let (a, b) = (self.tick.ticks(), earlier.tick.ticks());
-        let high = (a >> 32) as i64 - (b >> 32) as i64;
-        let low = i64::from(a as u32) - i64::from(b as u32);
+        let whole = if (a | b) >> 63 == 0 {
+            (a as i64 - b as i64) as f64
+        } else {
+            far_apart(a, b)
+        };
         let offset = f64::from(self.offset) - f64::from(earlier.offset);
-        (high as f64 * 4_294_967_296.0 + low as f64 + offset) * TICK
+        (whole + offset) * TICK
     }
 
     /// The moment `seconds` later. A time in the past means this moment.
@@ -46,12 +48,18 @@ impl Moment {
             return self;
         }
         let ticks = seconds * TICKS + f64::from(self.offset);
-        let floor = (ticks - SNAP) as u64;
-        let whole = floor.saturating_add(u64::from((floor as f64) < ticks - SNAP));
+        // Signed conversions are single instructions, and reach 82 years.
+        let (whole, exact) = if ticks < 9e18 {
+            let floor = ((ticks - SNAP) as i64).max(0);
+            let whole = floor + i64::from((floor as f64) < ticks - SNAP);
+            (whole as u64, whole as f64)
+        } else {
+            (ticks as u64, ticks)
+        };
         match self.tick.ticks().checked_add(whole) {
             Some(tick) if tick < u64::MAX && !ticks.is_nan() => Self {
                 tick: Time::from_ticks(tick),
-                offset: (ticks - whole as f64) as f32,
+                offset: (ticks - exact) as f32,
             },
             _ => Self::NEVER,
         }
@@ -61,6 +69,12 @@ impl Moment {
     pub(super) fn later(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
+}
+
+/// After 82 years the difference of two times may not fit an `i64`.
+#[cold]
+fn far_apart(a: u64, b: u64) -> f64 {
+    (i128::from(a) - i128::from(b)) as f64
 }
 
 /// Where a point was at one moment, and how it has moved since, on the world's clock.

@@ -147,6 +147,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
 
     fn meet(&mut self, tag: Tag, other: Entity) -> Result<Option<Contact>, Error> {
         let (id, now) = (tag.entity.id(), self.now);
+        self.index.prefetch(other.id());
         let links = &body_mut(self.world, tag.entity)?.links;
         let search = Search {
             index: self.index,

@@ -6,6 +6,7 @@
 
 use glam::DVec2;
 use hecs::{Entity, World};
+use prefetch_index::prefetch_index;
 
 use super::body::Body;
 use super::layout::{Block, Layout, Place};
@@ -131,6 +132,13 @@ impl Index {
         &self.figures[id as usize]
     }
 
+    /// Starts to load what an event on this entity will need, while its component is looked up.
+    #[inline]
+    pub(super) fn prefetch(&self, id: u32) {
+        prefetch_index(&self.figures, id as usize);
+        prefetch_index(&self.records, id as usize);
+    }
+
     /// For a figure that has not left its cell.
     #[inline]
     pub(super) fn set_figure(&mut self, id: u32, figure: Figure) {
@@ -213,18 +221,32 @@ impl Index {
 
     /// Visits the bodies, on the levels in the mask, that can touch one in `place`. A wall may come
     /// up more than once.
-    #[inline]
     pub(super) fn for_around(&self, place: Place, levels: u32, visit: impl FnMut(u32, &Figure)) {
-        self.for_blocks(levels, |level| self.layout.around(place, level), visit);
+        self.sift_around(place, levels, |_, _| true, visit);
+    }
+
+    /// As `for_around`, but only those that `keep` passes. If that has no branches, then the cache
+    /// misses of all the neighbours overlap.
+    #[inline]
+    pub(super) fn sift_around(
+        &self,
+        place: Place,
+        levels: u32,
+        keep: impl Fn(u32, &Figure) -> bool,
+        visit: impl FnMut(u32, &Figure),
+    ) {
+        self.for_blocks(
+            levels,
+            |level| self.layout.around(place, level),
+            keep,
+            visit,
+        );
     }
 
     /// Visits at least the bodies that reach into a rectangle. A wall may come up more than once.
     pub(super) fn for_rect(&self, min: DVec2, max: DVec2, visit: impl FnMut(u32, &Figure)) {
-        self.for_blocks(
-            u32::MAX,
-            |level| self.layout.covering(min, max, level),
-            visit,
-        );
+        let block = |level| self.layout.covering(min, max, level);
+        self.for_blocks(u32::MAX, block, |_, _| true, visit);
     }
 
     #[inline]
@@ -232,9 +254,23 @@ impl Index {
         &self,
         levels: u32,
         block: impl Fn(u32) -> Block,
+        keep: impl Fn(u32, &Figure) -> bool,
         mut visit: impl FnMut(u32, &Figure),
     ) {
-        let mut visit_all = |ids: &[u32]| ids.iter().for_each(|&id| visit(id, self.figure(id)));
+        let figures = &self.figures[..];
+        let mut flush = |ids: &[u32]| {
+            for ids in ids.chunks(BATCH) {
+                let mut kept = 0u64;
+                for (bit, &id) in ids.iter().enumerate() {
+                    kept |= u64::from(keep(id, &figures[id as usize])) << bit;
+                }
+                while kept != 0 {
+                    let id = ids[kept.trailing_zeros() as usize];
+                    kept &= kept - 1;
+                    visit(id, &figures[id as usize]);
+                }
+            }
+        };
         let (mut batch, mut len) = ([0; BATCH], 0);
         let mut levels = levels & self.occupied;
         while levels != 0 {
@@ -244,17 +280,20 @@ impl Index {
             for row in rows {
                 let start = row as usize * level.columns + columns.start as usize;
                 for cell in &level.cells[start..start + columns.len()] {
-                    if len + INLINE > BATCH {
-                        visit_all(&batch[..std::mem::take(&mut len)]);
+                    if len > BATCH - INLINE {
+                        flush(&batch[..std::mem::take(&mut len)]);
                     }
                     batch[len..len + INLINE].copy_from_slice(&cell.ids);
                     len += cell.len as usize;
                     if let Some(spill) = &cell.spill {
-                        visit_all(spill);
+                        flush(spill);
                     }
                 }
             }
         }
-        visit_all(&batch[..len]);
+        for &id in &batch[..len] {
+            prefetch_index(figures, id as usize);
+        }
+        flush(&batch[..len]);
     }
 }

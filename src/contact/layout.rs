@@ -42,6 +42,12 @@ pub(super) struct Layout {
     counts: [u32; 2],
 }
 
+/// `array::map` is not inlined, which costs here.
+#[inline(always)]
+fn each_axis<T>(value: impl Fn(usize) -> T) -> [T; 2] {
+    [value(0), value(1)]
+}
+
 impl Layout {
     pub(super) fn new(min: DVec2, max: DVec2, bodies: usize) -> Result<Self, Error> {
         check_position(min)?;
@@ -80,7 +86,7 @@ impl Layout {
 
     #[inline]
     pub(super) fn counts(&self, level: u32) -> [u32; 2] {
-        self.counts.map(|count| ((count - 1) >> level) + 1)
+        each_axis(|axis| ((self.counts[axis] - 1) >> level) + 1)
     }
 
     #[inline]
@@ -98,7 +104,7 @@ impl Layout {
 
     #[inline]
     fn place_at(&self, point: DVec2, level: u32) -> Place {
-        let cell = [0, 1].map(|axis| {
+        let cell = each_axis(|axis| {
             let finest = ((point[axis] - self.corner[axis]) / self.width) as u32;
             finest.min(self.counts[axis] - 1) >> level
         });
@@ -145,7 +151,13 @@ impl Layout {
     #[inline]
     pub(super) fn around(&self, place: Place, level: u32) -> Block {
         let counts = self.counts(level);
-        [0, 1].map(|axis| {
+        if level == place.level {
+            let cell = place.cell;
+            return each_axis(|axis| {
+                cell[axis].saturating_sub(1)..counts[axis].min(cell[axis] + 2)
+            });
+        }
+        each_axis(|axis| {
             // In halves of the finest cell.
             let twice = 2 * i64::from(place.cell[axis]);
             let (low, high) = ((twice - 1) << place.level, (twice + 3) << place.level);
@@ -162,14 +174,14 @@ impl Layout {
             self.place_at(min - reach, level),
             self.place_at(max + reach, level),
         );
-        [0, 1].map(|axis| low.cell[axis]..high.cell[axis] + 1)
+        each_axis(|axis| low.cell[axis]..high.cell[axis] + 1)
     }
 
     /// When a disc or sensor leaves `place`, and for which cell.
     #[inline]
     pub(super) fn crossing(&self, figure: &Figure, place: Place) -> (Moment, Place) {
         let (counts, width) = (self.counts(place.level), self.width(place.level));
-        let [x, y] = [0, 1].map(|axis| {
+        let [x, y] = each_axis(|axis| {
             let (cell, velocity) = (place.cell[axis], figure.vector[axis]);
             let edge = cell + u32::from(velocity > 0.0);
             let distance = self.corner[axis] + f64::from(edge) * width - figure.origin[axis];

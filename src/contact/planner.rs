@@ -70,6 +70,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         let body = body_mut(world, entity)?;
         let (space, tag) = (body.space, body.tag(entity));
         Self::run(world, scheduler, space, |planner| {
+            planner.index.prefetch(entity.id());
             planner.place(tag)?;
             job(planner, tag)
         })
@@ -260,8 +261,12 @@ impl Search<'_> {
             }
         };
         let levels = own_levels(self.me, place);
-        self.index.for_around(place, levels, |id, other| {
-            if (id != self.id) & self.me.can_meet(other)
+        let (me, my_id) = (*self.me, self.id);
+        let seconds = horizon.seconds_since(me.since());
+        let keep =
+            move |id: u32, other: &Figure| (id != my_id) & predict::may_meet(&me, other, seconds);
+        self.index.sift_around(place, levels, keep, |id, other| {
+            if self.me.can_meet(other)
                 && let Some(moment) = predict::meeting(self.me, other, self.now)
                 && moment < horizon
                 && let Some(tag) = self.index.tag(id)

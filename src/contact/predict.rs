@@ -165,6 +165,21 @@ pub(super) fn normal(a: &Figure, b: &Figure, moment: Moment) -> DVec2 {
     }
 }
 
+/// A quick test without branches, which every body that `me` meets within `seconds` of the start of
+/// its course passes, and few others do.
+#[inline(always)]
+pub(super) fn may_meet(me: &Figure, other: &Figure, seconds: f64) -> bool {
+    let lead = me.since().seconds_since(other.since());
+    let apart = other.origin + other.vector * lead - me.origin;
+    let velocity = other.vector - me.vector;
+    let soonest = -apart.dot(velocity) / velocity.length_squared();
+    // Written so that the NaN of two equal velocities becomes zero.
+    let soonest = if soonest > 0.0 { soonest } else { 0.0 };
+    let soonest = if soonest < seconds { soonest } else { seconds };
+    let reach = 1.01 * (me.size + other.size);
+    ((apart + velocity * soonest).length_squared() <= reach * reach) | (other.form == Form::Wall)
+}
+
 /// When a pair with no link first touches. It may be in the past, which means now.
 #[inline]
 pub(super) fn meeting(a: &Figure, b: &Figure, now: Time) -> Option<Moment> {
@@ -175,7 +190,6 @@ pub(super) fn meeting(a: &Figure, b: &Figure, now: Time) -> Option<Moment> {
         return wall_hit(b, a);
     }
     let pass = Pass::between(a, b);
-    // Nearly every pair ends here, at one branch that is easy to predict.
     if !((pass.excess < 0.0) | ((pass.closing > 0.0) & (pass.discriminant > 0.0))) {
         return None;
     }
