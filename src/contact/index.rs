@@ -72,6 +72,8 @@ struct Level {
     cells: Vec<Cell>,
     columns: usize,
     entries: usize,
+    /// No radius here is larger. It is not lowered when bodies go, so no result may depend on it.
+    largest: f64,
 }
 
 impl Level {
@@ -139,7 +141,7 @@ impl Index {
         prefetch_index(&self.records, id as usize);
     }
 
-    /// For a figure that has not left its cell.
+    /// For a figure that has neither left its cell nor grown.
     #[inline]
     pub(super) fn set_figure(&mut self, id: u32, figure: Figure) {
         self.figures[id as usize] = figure;
@@ -175,6 +177,7 @@ impl Index {
         self.layout
             .for_places(&figure, place, |place| level.cell(place).push(id));
         level.entries += 1;
+        level.largest = level.largest.max(figure.radius());
         self.occupied |= 1 << place.level;
     }
 
@@ -222,31 +225,30 @@ impl Index {
     /// Visits the bodies, on the levels in the mask, that can touch one in `place`. A wall may come
     /// up more than once.
     pub(super) fn for_around(&self, place: Place, levels: u32, visit: impl FnMut(u32, &Figure)) {
-        self.sift_around(place, levels, |_, _| true, visit);
-    }
-
-    /// As `for_around`, but only those that `keep` passes. If that has no branches, then the cache
-    /// misses of all the neighbours overlap.
-    #[inline]
-    pub(super) fn sift_around(
-        &self,
-        place: Place,
-        levels: u32,
-        keep: impl Fn(u32, &Figure) -> bool,
-        visit: impl FnMut(u32, &Figure),
-    ) {
-        self.for_blocks(
-            levels,
-            |level| self.layout.around(place, level),
-            keep,
-            visit,
-        );
+        let block = |level| self.layout.around(place, level);
+        self.for_blocks(levels, block, |_, _| true, visit);
     }
 
     /// Visits at least the bodies that reach into a rectangle. A wall may come up more than once.
     pub(super) fn for_rect(&self, min: DVec2, max: DVec2, visit: impl FnMut(u32, &Figure)) {
-        let block = |level| self.layout.covering(min, max, level);
-        self.for_blocks(u32::MAX, block, |_, _| true, visit);
+        self.sift_rect([min, max], u32::MAX, |_, _| true, visit);
+    }
+
+    /// As `for_rect`, but only those on the levels in the mask that `keep` passes. If that has no
+    /// branches, then the cache misses of all the neighbours overlap.
+    #[inline]
+    pub(super) fn sift_rect(
+        &self,
+        [min, max]: [DVec2; 2],
+        levels: u32,
+        keep: impl Fn(u32, &Figure) -> bool,
+        visit: impl FnMut(u32, &Figure),
+    ) {
+        let block = |level: u32| {
+            self.layout
+                .covering(min, max, self.levels[level as usize].largest, level)
+        };
+        self.for_blocks(levels, block, keep, visit);
     }
 
     #[inline]

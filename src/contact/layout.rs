@@ -14,7 +14,7 @@ use super::predict::{Figure, Form};
 
 const MOST_BODIES: f64 = 16_777_216.0;
 /// Fewer means more crossings, and more means more pairs to try.
-const BODIES_PER_CELL: f64 = 1.5;
+const BODIES_PER_CELL: f64 = 2.5;
 /// Rings of cells around the bounds, so that bodies inside never look at those that flew off.
 const MARGIN: u32 = 2;
 /// The share of a cell's width that a body may take. The rest covers a crossing that fires up to
@@ -22,7 +22,7 @@ const MARGIN: u32 = 2;
 const FILL: f64 = 0.98;
 
 /// A cell on a level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Place {
     pub(super) level: u32,
@@ -128,22 +128,36 @@ impl Layout {
             && (0..2).all(|axis| place.cell[axis] < self.counts(place.level)[axis])
     }
 
-    /// Calls `visit` with each cell that a body is filed in. A wall is cut into pieces that each
-    /// fit a cell, and is filed by the middle of every piece.
+    /// Calls `visit` once with each cell that a body is filed in: for a wall, all that it runs
+    /// through.
     #[inline]
     pub(super) fn for_places(&self, figure: &Figure, place: Place, mut visit: impl FnMut(Place)) {
         if figure.form != Form::Wall || place.level == self.top_level() {
             return visit(place);
         }
-        let pieces = (figure.size / (FILL * self.width(place.level))) as u32 + 1;
-        let mut last = None;
+        self.wall_places(figure, place.level)
+            .into_iter()
+            .for_each(visit);
+    }
+
+    fn wall_places(&self, wall: &Figure, level: u32) -> Vec<Place> {
+        let pieces = (wall.size / self.width(level)) as u32 + 1;
+        let joint =
+            |n: u32| wall.origin + wall.vector * (wall.size * f64::from(n) / f64::from(pieces));
+        let mut places = Vec::new();
         for piece in 0..pieces {
-            let along = figure.size * (f64::from(piece) + 0.5) / f64::from(pieces);
-            let place = self.place_at(figure.origin + figure.vector * along, place.level);
-            if last.replace(place) != Some(place) {
-                visit(place);
+            let (from, to) = (joint(piece), joint(piece + 1));
+            let [columns, rows] = self.covering(from.min(to), from.max(to), 0.0, level);
+            for row in rows {
+                places.extend(columns.clone().map(|column| Place {
+                    level,
+                    cell: [column, row],
+                }));
             }
         }
+        places.sort_unstable();
+        places.dedup();
+        places
     }
 
     /// The cells of `level` whose bodies can touch one in `place`: those that overlap it when both
@@ -151,12 +165,6 @@ impl Layout {
     #[inline]
     pub(super) fn around(&self, place: Place, level: u32) -> Block {
         let counts = self.counts(level);
-        if level == place.level {
-            let cell = place.cell;
-            return each_axis(|axis| {
-                cell[axis].saturating_sub(1)..counts[axis].min(cell[axis] + 2)
-            });
-        }
         each_axis(|axis| {
             // In halves of the finest cell.
             let twice = 2 * i64::from(place.cell[axis]);
@@ -167,9 +175,10 @@ impl Layout {
         })
     }
 
-    /// The cells of `level` whose bodies can reach into a rectangle.
-    pub(super) fn covering(&self, min: DVec2, max: DVec2, level: u32) -> Block {
-        let reach = 0.5 * self.width(level);
+    /// The cells of `level` from which a body of this `radius` can reach into a rectangle.
+    #[inline]
+    pub(super) fn covering(&self, min: DVec2, max: DVec2, radius: f64, level: u32) -> Block {
+        let reach = radius + 0.5 * (1.0 - FILL) * self.width;
         let (low, high) = (
             self.place_at(min - reach, level),
             self.place_at(max + reach, level),

@@ -1,6 +1,6 @@
 //! Keeps each body's one pending event right.
 //!
-//! The invariant: if two bodies in neighbouring cells will meet, one of them has an event pending
+//! The invariant: if two bodies will meet before either leaves its cell, one of them has an event pending
 //! at or before that time. A body plans again at each of its events and each change, so it is
 //! enough that it holds the earliest thing it foresees. Nothing tells it when the other side
 //! changes course or is despawned; it finds out when the event fires.
@@ -8,6 +8,7 @@
 //! A body at rest leaves its meetings with smaller bodies to them, and a wall leaves all. So a
 //! tower or a wall has no event, and no look at its many neighbours, until it is changed.
 
+use glam::DVec2;
 use hecs::{Entity, World};
 
 use super::body::Body;
@@ -147,7 +148,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     pub(super) fn refile(index: &mut Index, tag: Tag, body: &mut Body) {
         let (id, figure) = (tag.entity.id(), body.figure());
         body.place = index.layout.place(&figure);
-        if index.place(tag) == Some(body.place) {
+        if index.place(tag) == Some(body.place) && index.figure(id).size == figure.size {
             index.set_figure(id, figure);
         } else {
             index.insert(tag, figure, body.place);
@@ -227,6 +228,21 @@ fn own_levels(figure: &Figure, place: Place) -> u32 {
     }
 }
 
+/// The rectangle that a body covers from the start of this tick until `seconds` into its course.
+#[inline]
+fn swept(figure: &Figure, now: Time, seconds: f64) -> [DVec2; 2] {
+    let start = Moment {
+        tick: now,
+        offset: -1.0,
+    }
+    .later(figure.since());
+    let (from, to) = (
+        figure.position(start),
+        figure.origin + figure.vector * seconds,
+    );
+    [from.min(to) - figure.size, from.max(to) + figure.size]
+}
+
 /// One body's look at its neighbours.
 pub(super) struct Search<'a> {
     pub(super) index: &'a Index,
@@ -265,12 +281,25 @@ impl Search<'_> {
         let seconds = horizon.seconds_since(me.since());
         let keep =
             move |id: u32, other: &Figure| (id != my_id) & predict::may_meet(&me, other, seconds);
-        self.index.sift_around(place, levels, keep, |id, other| {
+        let [min, max] = swept(&me, self.now, seconds);
+        // A disc that is filed away from this path will cross a cell, and look, before it gets here.
+        let is_near = |tag: Tag, other: &Figure| {
+            other.form == Form::Wall
+                || self.index.place(tag).is_some_and(|place| {
+                    let block = self
+                        .index
+                        .layout
+                        .covering(min, max, other.size, place.level);
+                    block[0].contains(&place.cell[0]) && block[1].contains(&place.cell[1])
+                })
+        };
+        self.index.sift_rect([min, max], levels, keep, |id, other| {
             if self.me.can_meet(other)
                 && let Some(moment) = predict::meeting(self.me, other, self.now)
                 && moment < horizon
                 && let Some(tag) = self.index.tag(id)
                 && !self.links.contains(tag)
+                && is_near(tag, other)
             {
                 offer((moment, tag));
             }
