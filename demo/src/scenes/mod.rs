@@ -4,6 +4,7 @@ pub mod balls;
 pub mod chain;
 pub mod defence;
 pub mod faucet;
+pub mod gas;
 pub mod load;
 #[cfg(test)]
 mod trial;
@@ -18,5 +19,6 @@ pub(crate) const SCENES: &[Entry] = &[
     Entry::of::<faucet::FaucetView>(),
     Entry::of::<wall::WallView>(),
     Entry::of::<load::LoadView>(),
+    Entry::of::<gas::GasView>(),
     Entry::of::<defence::DefenceView>(),
 ];

@@ -1,0 +1,213 @@
+//! The picture of the gas, and the plots of its speeds.
+
+use std::collections::VecDeque;
+
+use egui_plot::{Bar, BarChart, Legend, Line, Plot, PlotPoints};
+use hecs_desk::contact::{Body, DVec2};
+use hecs_desk::hecs::{Entity, EntityRef};
+use hecs_desk::{Span, Time};
+
+use super::model::{Gas, GasEvent, Molecule, Pollen, SPEED, Vessel, energy};
+use super::speeds::{Speeds, WIDEST, maxwell};
+use crate::egui::{Color32, Key, PointerButton, Slider, Ui};
+use crate::paint::{Bounds, Painter, Point, palette};
+use crate::scene::{Actions, Frame, Input, Place, View};
+
+const BARS: usize = 30;
+/// The pollen's trail and the plot of the distance keep this many samples, this far apart.
+const HISTORY: (usize, Span) = (600, Span::from_millis(100));
+
+/// The picture of [`Gas`].
+#[derive(Debug, Default)]
+pub struct GasView {
+    history: VecDeque<Sample>,
+}
+
+#[derive(Debug)]
+struct Sample {
+    time: Time,
+    pollen: Point,
+    distance: f64,
+}
+
+impl View for GasView {
+    type Model = Gas;
+
+    const KEYS: &'static [(&'static str, &'static str)] =
+        &[("click", "heat"), ("L", "level the speeds")];
+    const VISUALIZER: bool = false;
+
+    fn bounds(&self, frame: &Frame<'_, Gas>) -> Bounds {
+        Bounds::new(
+            [0.0, 0.0],
+            vessel(frame)
+                .map_or(DVec2::ONE, |vessel| vessel.size)
+                .to_array(),
+        )
+    }
+
+    fn draw(&mut self, frame: &Frame<'_, Gas>, painter: &mut Painter) {
+        let bounds = self.bounds(frame);
+        painter.rect(bounds, palette::SURFACE);
+        for (entity, body) in &mut frame.world.query::<(Entity, &Body)>().with::<&Molecule>() {
+            let colour = frame.tint(entity, speed_colour(body.velocity().length() / SPEED));
+            painter.disc(body.position(frame.now), body.radius(), colour);
+        }
+        for (entity, body) in &mut frame.world.query::<(Entity, &Body)>().with::<&Pollen>() {
+            let centre = body.position(frame.now);
+            self.sample(frame, centre.to_array());
+            painter.disc(centre, body.radius(), frame.tint(entity, palette::WALL));
+            painter.ring(centre, body.radius(), 1.5, palette::TEXT);
+            let trail = self.history.iter().map(|sample| sample.pollen);
+            painter.path(trail.chain([centre.to_array()]), 1.5, palette::TEXT);
+        }
+        painter.outline(bounds, 2.0, palette::WALL);
+        if let Some((pointer, vessel)) = frame.pointer.zip(vessel(frame)) {
+            painter.ring(
+                pointer,
+                vessel.reach(),
+                1.0,
+                palette::MUTED.gamma_multiply(0.5),
+            );
+        }
+    }
+
+    fn place(&self, frame: &Frame<'_, Gas>, entity: EntityRef<'_>) -> Option<Place> {
+        let body = entity.get::<&Body>().filter(|body| body.wall().is_none())?;
+        Some(Place::fixed(body.position(frame.now), body.radius()))
+    }
+
+    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+        match (
+            entity.has::<Molecule>(),
+            entity.has::<Pollen>(),
+            entity.has::<Body>(),
+        ) {
+            (true, ..) => "molecule",
+            (_, true, _) => "pollen",
+            (.., true) => "wall",
+            _ => "box",
+        }
+    }
+
+    fn panel(&mut self, frame: &Frame<'_, Gas>, ui: &mut Ui, actions: &mut Actions<Gas>) {
+        let Some(vessel) = vessel(frame) else {
+            return;
+        };
+        ui.label("Speeds, as multiples of their root mean square");
+        plot_speeds(ui, &Speeds::of(frame.world));
+        ui.label("Distance from Maxwell's curve, by the second");
+        let distances = self
+            .history
+            .iter()
+            .map(|sample| [sample.time.as_secs_f64(), sample.distance]);
+        let line = Line::new(distances.collect::<PlotPoints<'_>>())
+            .color(palette::GREEN)
+            .width(2.0);
+        still_plot("distance", 90.0)
+            .include_y(0.65)
+            .show(ui, |plot| plot.line(line));
+
+        let drift = energy(frame.world) / vessel.energy_given - 1.0;
+        let drift = if drift.abs() < 1e-4 {
+            format!("{drift:.0e}")
+        } else {
+            format!("{:.1}%", 100.0 * drift)
+        };
+        ui.label(format!(
+            "{} hits; the energy has changed by {drift}",
+            vessel.hits
+        ));
+        let mut restitution = vessel.restitution;
+        if ui
+            .add(Slider::new(&mut restitution, 0.5..=1.0).text("restitution"))
+            .changed()
+        {
+            actions.send(frame.model.vessel, GasEvent::Restitution(restitution));
+        }
+        if ui.button("Level the speeds").clicked() {
+            actions.send(frame.model.vessel, GasEvent::Level);
+        }
+    }
+
+    fn input(&mut self, frame: &Frame<'_, Gas>, input: Input, actions: &mut Actions<Gas>) {
+        match input {
+            Input::Click(PointerButton::Primary, at) => {
+                actions.send(frame.model.vessel, GasEvent::Heat(at))
+            }
+            Input::Pressed(Key::L) => actions.send(frame.model.vessel, GasEvent::Level),
+            _ => {}
+        }
+    }
+}
+
+impl GasView {
+    fn sample(&mut self, frame: &Frame<'_, Gas>, pollen: Point) {
+        // Time goes back after a load or a scrub.
+        self.history.retain(|sample| sample.time <= frame.now);
+        if self
+            .history
+            .back()
+            .is_none_or(|last| frame.now - last.time >= HISTORY.1)
+        {
+            if self.history.len() == HISTORY.0 {
+                self.history.pop_front();
+            }
+            let distance = Speeds::of(frame.world).distance_from_maxwell();
+            self.history.push_back(Sample {
+                time: frame.now,
+                pollen,
+                distance,
+            });
+        }
+    }
+}
+
+fn vessel(frame: &Frame<'_, Gas>) -> Option<Vessel> {
+    frame
+        .world
+        .get::<&Vessel>(frame.model.vessel)
+        .ok()
+        .map(|vessel| (*vessel).clone())
+}
+
+/// The same for the discs and the bars, so that the plot is the picture's key.
+fn speed_colour(speed: f64) -> Color32 {
+    palette::heat((speed / 2.2) as f32)
+}
+
+fn still_plot(id: &str, height: f32) -> Plot<'_> {
+    let plot = Plot::new(id)
+        .height(height)
+        .include_y(0.0)
+        .show_x(false)
+        .show_y(false);
+    plot.allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+}
+
+fn plot_speeds(ui: &mut Ui, speeds: &Speeds) {
+    // The spike at the start would flatten the curve, so it is cut off.
+    let bar = |(speed, height): (f64, f64)| {
+        Bar::new(speed, height.min(1.4))
+            .width(0.85 * WIDEST / BARS as f64)
+            .fill(speed_colour(speed))
+            .stroke((0.0, Color32::TRANSPARENT))
+    };
+    let bars = BarChart::new(speeds.bars(BARS).map(bar).collect());
+    let curve = PlotPoints::from_explicit_callback(maxwell, 0.0..=WIDEST, 120);
+    let curve = Line::new(curve)
+        .color(palette::TEXT)
+        .width(2.0)
+        .name("Maxwell");
+    still_plot("speeds", 190.0)
+        .include_y(1.4)
+        .legend(Legend::default())
+        .show_axes([true, false])
+        .show(ui, |plot| {
+            plot.bar_chart(bars);
+            plot.line(curve);
+        });
+}
