@@ -273,3 +273,23 @@ fn the_calendar_holds_little_more_than_its_entries() {
         assert!(info.bytes_max < most, "{info:?} for {count} entities");
     }
 }
+
+#[test]
+fn storage_for_a_run_is_there_as_soon_as_its_events_are() {
+    for count in [10, 1000, 20_000] {
+        let mut crowd = Crowd::new(count, act_soon);
+        let info = measure(|| crowd.run(40_000, Crowd::act_again));
+        assert_eq!(info.count_total, 0, "with {count} entities");
+    }
+}
+
+#[test]
+fn a_mailbox_that_shrinks_is_rebuilt_only_now_and_then() {
+    let mut crowd = Crowd::new(1, |mut timers, rng| {
+        for _ in 0..10_000 {
+            timers.send_after(delay(rng), Game::Act);
+        }
+    });
+    let info = measure(|| crowd.run(10_000, |_, _| {}));
+    assert!((1..=4).contains(&info.count_total), "{info:?}");
+}

@@ -154,3 +154,19 @@ fn duplicates_of_a_live_entry_are_swept_and_the_entry_is_not() {
     idle.world.despawn(ticker).unwrap();
     assert_eq!(idle.scheduler.next_time(&idle.world), Some(FAR));
 }
+
+#[test]
+fn a_sweep_keeps_up_from_its_first_steps() {
+    let peak = Idle::new(1).peak(2000, 1);
+    assert!(peak < 400, "{peak}");
+}
+
+#[test]
+fn a_sweep_goes_on_without_growth_while_half_of_what_it_finds_is_dead() {
+    let mut idle = Idle::new(10_000);
+    for &sleeper in idle.sleepers.iter().step_by(2) {
+        idle.world.despawn(sleeper).unwrap();
+    }
+    idle.peak(100, 0);
+    assert_eq!(idle.len(), 5001);
+}

@@ -178,3 +178,22 @@ fn a_long_chain_of_chunks_is_dropped_without_recursion() {
         .join()
         .unwrap();
 }
+
+#[test]
+fn a_sweep_that_empties_the_tiers_gives_them_back() {
+    let mut calendar = Calendar::new();
+    (0..1000).for_each(|time| calendar.push(entry(time, 0)));
+    let mut cursor = Some(Cursor::default());
+    while let Some(from) = cursor {
+        cursor = calendar.sweep(from, |_| 0);
+    }
+    assert_eq!(calendar.len(), 0);
+    assert!(matches!(calendar.waiting, Branch::Bucket(_)));
+}
+
+#[test]
+fn room_for_all_that_can_be_open_is_reserved_at_the_peak() {
+    let calendar = opened(20_000, MIN_OPENING);
+    assert!(calendar.open.capacity() > 2 * MAX_OPENING);
+    assert!((20_000..30_000).contains(&calendar.reserved));
+}
