@@ -23,6 +23,8 @@ impl QueueEvent {
 /// The kinds of [`QueueEvent`], as they appear in monitors and traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
+// As wide as its neighbours, so that an event has no padding and is copied whole.
+#[repr(u32)]
 pub enum QueueEventKind {
     /// A source makes its next clients.
     Arrive,

@@ -156,7 +156,7 @@ impl Times {
     }
 
     /// The next time, or the draw itself if it is negative or NaN. `cursor` is the place in a list.
-    #[inline]
+    #[inline(always)]
     pub(in crate::queueing) fn draw(&self, rng: &mut Pcg32, cursor: &mut u32) -> Result<Span, f64> {
         match self.0 {
             Law::Exponential { mean_ticks } => Ok(Span::from_ticks(

@@ -126,18 +126,17 @@ impl Queues<'_> {
             // With a time limit, `step_until` would move the clock on past the end of the run.
             let ends =
                 !timed && limit != Time::NEVER && self.scheduler.next_time(self.world).is_none();
-            let fired = match ends {
-                true => None,
-                false => self
-                    .scheduler
-                    .step_until(self.world, limit)
-                    .map_err(|error| self.explain(error))?,
+            let stepped = if ends {
+                Ok(None)
+            } else {
+                self.scheduler.step_until(self.world, limit)
             };
-            let Some(fired) = fired else {
-                if !timed && self.sweep_all()? {
-                    continue;
-                }
-                return self.check_range(limit);
+            // Read in place: moving what was only just written stalls the processor.
+            let fired = match &stepped {
+                Ok(Some(fired)) => fired,
+                Ok(None) if !timed && self.sweep_all()? => continue,
+                Ok(None) => return self.check_range(limit),
+                Err(error) => return Err(self.explain(error.clone())),
             };
             events += 1;
             let checks = events.is_multiple_of(STRIDE);
@@ -149,9 +148,9 @@ impl Queues<'_> {
                     listener.as_deref_mut(),
                 )?;
             } else if let Some(listener) = &mut listener {
-                super::handle_with(self.world, self.scheduler, fired, &mut **listener)?;
+                super::handle_with(self.world, self.scheduler, *fired, &mut **listener)?;
             } else {
-                super::handle(self.world, self.scheduler, fired)?;
+                super::handle(self.world, self.scheduler, *fired)?;
             }
             if checks && limit == Time::NEVER {
                 self.check_progress(&until.goal, count, events, &mut mark)?;
