@@ -6,6 +6,7 @@ pub mod defence;
 pub mod faucet;
 pub mod gas;
 pub mod load;
+pub mod queues;
 #[cfg(test)]
 mod trial;
 pub mod wall;
@@ -19,6 +20,7 @@ pub(crate) const SCENES: &[Entry] = &[
     Entry::of::<faucet::FaucetView>(),
     Entry::of::<wall::WallView>(),
     Entry::of::<load::LoadView>(),
+    Entry::of::<queues::QueuesView>(),
     Entry::of::<gas::GasView>(),
     Entry::of::<defence::DefenceView>(),
 ];

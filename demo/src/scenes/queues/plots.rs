@@ -1,0 +1,98 @@
+//! A plot of each queue, below the floor.
+
+use super::model::{DESKS, Log, PERIOD, READINGS};
+use super::theory;
+use crate::egui::Align2;
+use crate::paint::{Bounds, Painter, palette};
+
+const WIDTH: f64 = 20.5;
+const PITCH: f64 = 24.5;
+const BOTTOM: f64 = 4.0;
+const HEIGHT: f64 = 18.0;
+
+pub(super) fn draw(painter: &mut Painter, log: &Log) {
+    let size = (1.4 * painter.scale()) as f32;
+    for (desk, theory) in theory::solve(&log.rates).into_iter().enumerate() {
+        let (left, colour) = (3.0 + PITCH * desk as f64, palette::series(desk));
+        let readings = || log.readings.iter().map(move |readings| readings[desk]);
+        let most = readings()
+            .map(|it| it.mean.max(it.waiting.into()))
+            .fold(1.0, f64::max);
+        let top = (most.max(theory.queue.unwrap_or(0.0).min(100.0)) / 5.0).ceil() * 5.0;
+        let x = |index: usize| {
+            left + WIDTH * (index + READINGS).saturating_sub(log.readings.len()) as f64
+                / READINGS as f64
+        };
+        let y = |length: f64| BOTTOM + HEIGHT * (length / top).min(1.0);
+
+        painter.rect(
+            Bounds::new([left, BOTTOM], [left + WIDTH, y(top)]),
+            palette::SURFACE,
+        );
+        for (index, it) in readings().enumerate().filter(|(_, it)| it.waiting > 0) {
+            let bar = Bounds::new([x(index), BOTTOM], [x(index + 1), y(it.waiting.into())]);
+            painter.rect(bar, palette::SURFACE.lerp_to_gamma(colour, 0.35));
+        }
+        if let Some(queue) = theory.queue {
+            for dash in 0..14 {
+                let from = left + WIDTH * f64::from(dash) / 13.6;
+                painter.line(
+                    [from, y(queue)],
+                    [from + WIDTH * 0.6 / 13.6, y(queue)],
+                    1.5,
+                    palette::TEXT,
+                );
+            }
+        }
+        if log.readings.len() > 1 {
+            painter.path(
+                readings()
+                    .enumerate()
+                    .map(|(index, it)| [x(index + 1), y(it.mean)]),
+                2.5,
+                colour,
+            );
+        }
+
+        let mean = readings().next_back().map_or(0.0, |it| it.mean);
+        let (verdict, tone) = match theory.queue {
+            Some(queue) => (format!("theory {queue:.2}"), palette::TEXT),
+            None => ("overloaded".to_owned(), palette::RED),
+        };
+        let title = format!("Waiting at {}", DESKS[desk].0);
+        painter.text(
+            [left, y(top) + 2.6],
+            Align2::LEFT_BOTTOM,
+            title,
+            size,
+            palette::MUTED,
+        );
+        painter.text(
+            [left, y(top) + 0.5],
+            Align2::LEFT_BOTTOM,
+            format!("mean {mean:.2}"),
+            size,
+            colour,
+        );
+        painter.text(
+            [left + WIDTH, y(top) + 0.5],
+            Align2::RIGHT_BOTTOM,
+            verdict,
+            size,
+            tone,
+        );
+        let window = format!("{} s ago", PERIOD.as_secs_f64() * READINGS as f64);
+        for (at, anchor, text) in [
+            ([left - 0.4, y(top)], Align2::RIGHT_TOP, top.to_string()),
+            ([left - 0.4, BOTTOM], Align2::RIGHT_BOTTOM, "0".to_owned()),
+            ([left, BOTTOM - 0.4], Align2::LEFT_TOP, window),
+            (
+                [left + WIDTH, BOTTOM - 0.4],
+                Align2::RIGHT_TOP,
+                "now".to_owned(),
+            ),
+        ] {
+            painter.text(at, anchor, text, size * 0.85, palette::MUTED);
+        }
+    }
+}
