@@ -1,0 +1,16 @@
+//! Queueing networks, against published traces, theory and invariants.
+#![cfg(feature = "queueing")]
+
+mod changes;
+mod disciplines;
+mod listener;
+mod memory;
+mod properties;
+mod refusals;
+mod reports;
+#[cfg(feature = "save")]
+mod saving;
+mod stocks;
+mod theory;
+mod timeline;
+mod traces;
