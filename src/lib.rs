@@ -98,8 +98,12 @@ mod manual {
     pages! {
         readme: "../README.md",
         coming_from: "../docs/coming-from.md",
+        contact: "../docs/contact.md",
         guide: "../docs/guide.md",
         performance: "../docs/performance.md",
+        queueing: "../docs/queueing.md",
         recipes: "../docs/recipes.md",
+        replay: "../docs/replay.md",
+        saving: "../docs/saving.md",
     }
 }
