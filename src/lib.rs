@@ -97,6 +97,7 @@ mod manual {
 
     pages! {
         readme: "../README.md",
+        browser: "../docs/browser.md",
         coming_from: "../docs/coming-from.md",
         contact: "../docs/contact.md",
         guide: "../docs/guide.md",
