@@ -96,7 +96,7 @@ impl Model for Defence {
         "A tower defence in which nothing polls: towers sleep until a sensor wakes them.";
     const OBJECTS: u32 = OBJECTS_PER_VALLEY;
     const OBJECT_LIMITS: Option<(u32, u32)> = Some((1, 1_000_000));
-    const SECONDS: u64 = 360;
+    const SECONDS: u64 = 400;
 
     fn components(schema: Schema<DefenceEvent>) -> Schema<DefenceEvent> {
         schema

@@ -148,7 +148,7 @@ fn ground(painter: &mut Painter, map: &Map) {
     }
     // Chevrons show which way the creeps go.
     for (from, to) in map.corners().zip(map.corners().skip(1)) {
-        let mut pen = Pen::at(painter, from.midpoint(to));
+        let mut pen = Pen::at(painter, from.lerp(to, 0.3));
         pen.turn((to - from).normalize());
         for side in [1.0, -1.0] {
             pen.bar(

@@ -49,9 +49,10 @@ pub(super) fn show(
         hud.shop(view, &mut bottom);
     }
     if home.outcome != Outcome::Playing {
-        card(ui, "ending", area.center(), Align2::CENTER_CENTER, |ui| {
-            hud.ending(ui)
-        });
+        // Not a card, which takes a frame to measure itself: this may be the last frame.
+        let place = Rect::from_center_size(area.center(), vec2(324.0, 180.0));
+        let mut middle = ui.new_child(UiBuilder::new().max_rect(place));
+        backing(ui).show(&mut middle, |ui| hud.ending(ui));
     } else if let Some(cell) = view.chosen
         && let Some(design) = design_at(frame, home, cell)
     {
@@ -239,7 +240,6 @@ impl Hud<'_> {
                 format!("The keep fell in wave {} of {}.", home.wave, WAVES.len()),
             ),
         };
-        ui.set_width(300.0);
         ui.vertical_centered(|ui| {
             ui.label(text(title, 40.0).color(colour));
             ui.label(text(story, 15.0));
@@ -274,9 +274,12 @@ fn card(ui: &Ui, name: &str, at: Pos2, pivot: Align2, contents: impl FnOnce(&mut
         .pivot(pivot);
     area.constrain_to(ui.max_rect()).show(ui.ctx(), |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        let frame = egui::Frame::popup(ui.style())
-            .inner_margin(12)
-            .corner_radius(10);
-        frame.show(ui, contents);
+        backing(ui).show(ui, contents);
     });
+}
+
+fn backing(ui: &Ui) -> egui::Frame {
+    egui::Frame::popup(ui.style())
+        .inner_margin(12)
+        .corner_radius(10)
 }
