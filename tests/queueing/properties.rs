@@ -34,6 +34,9 @@ fn times(rng: &mut Pcg32, mean: f64) -> Times {
     }
 }
 
+/// Gives a station one option.
+type Tweak<'a> = &'a dyn Fn(Station, &mut Pcg32) -> Station;
+
 fn station(rng: &mut Pcg32, name: &str, names: &[&str]) -> Station {
     let servers = rng.random_range(1..5);
     let mut it = Station::new(name, times(rng, 1.0)).servers(servers);
@@ -42,7 +45,7 @@ fn station(rng: &mut Pcg32, name: &str, names: &[&str]) -> Station {
         (pick(rng, names), 0.3),
         (EXIT, 0.4),
     ]);
-    let options: [&dyn Fn(Station, &mut Pcg32) -> Station; 6] = [
+    let options: [Tweak<'_>; 6] = [
         &|it, rng| it.room(rng.random_range(0..3)),
         &|it, rng| it.room(rng.random_range(0..3)).blocking(),
         &|it, rng| it.overflow_to(Route::shortest([pick(rng, names), pick(rng, names)])),
@@ -50,7 +53,7 @@ fn station(rng: &mut Pcg32, name: &str, names: &[&str]) -> Station {
         &|it, rng| it.breakdowns(times(rng, 8.0), times(rng, 1.0)),
         &|it, _| it.unlimited(),
     ];
-    let with_a_queue: [&dyn Fn(Station, &mut Pcg32) -> Station; 8] = [
+    let with_a_queue: [Tweak<'_>; 8] = [
         &|it, _| it.discipline(Discipline::LastCome),
         &|it, _| it.discipline(Discipline::Priority),
         &|it, rng| it.preempt(pick(rng, &POLICIES)),
