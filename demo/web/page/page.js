@@ -15,7 +15,7 @@ function show(text) {
 function end() {
   wasm_exports = new Proxy({}, { get: () => () => {} });
   window.blocking_event_loop = true;
-  if (!element("output").hasChildNodes()) show("The run has ended.");
+  if (element("panel").hidden) show("The run has ended.");
   document.body.dataset.state = "ended";
 }
 

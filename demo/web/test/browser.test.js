@@ -42,9 +42,9 @@ for (const scene of scenes) {
   });
 
   test(`${scene} ends with the native fingerprint and results`, async (t) => {
-    const expected = outcome(native(scene, "--headless", "--json", "--objects=100", "--seconds=20", "--seed=7"));
+    const expected = outcome(native(scene, "--headless", "--json", "--objects=100", "--seed=7"));
     assert.ok(expected.world_events > 0);
-    const tab = await site.visit(t, { scene, headless: "", json: "", objects: 100, seconds: 20, seed: 7 });
+    const tab = await site.visit(t, { scene, headless: "", json: "", objects: 100, seed: 7 });
     assert.deepEqual(outcome(await tab.output()), expected);
     assert.deepEqual(tab.faults, []);
   });
@@ -84,6 +84,15 @@ test("the console takes typing, and a quick load undoes it", async (t) => {
   await tab.control("KeyL");
   await tab.frames(2);
   assert.equal((await tab.quit()).balls, 10 + 5);
+  assert.deepEqual(tab.faults, []);
+});
+
+test("a click in the top bar opens another scene", async (t) => {
+  const tab = await site.visit(t, FEW_BALLS);
+  await tab.frames(2);
+  await tab.page.mouse.click(185, 23);
+  await tab.frames(2);
+  assert.equal((await tab.quit()).scene, scenes[1]);
   assert.deepEqual(tab.faults, []);
 });
 
