@@ -148,9 +148,12 @@ pub(crate) fn visited_line(probe: &dyn Probe, paused: bool) -> String {
     } else {
         "in this frame"
     };
-    format!(
-        "visited {} of {} entities {when}",
-        theme::count(visited),
-        theme::count(all)
-    )
+    // In a long frame, entities may come and go.
+    let outnumbers = visited > all;
+    let (visited, all) = (theme::count(visited), theme::count(all));
+    if outnumbers {
+        format!("visited {visited} entities {when}; {all} are left")
+    } else {
+        format!("visited {visited} of {all} entities {when}")
+    }
 }
