@@ -89,7 +89,13 @@ pub use ticket::Ticket;
 pub use time::{Span, TICKS_PER_SECOND, Time};
 
 /// Compiles and runs the examples in the manual.
-#[cfg(all(doctest, feature = "contact", feature = "queueing", feature = "save", feature = "trace"))]
+#[cfg(all(
+    doctest,
+    feature = "contact",
+    feature = "queueing",
+    feature = "save",
+    feature = "trace"
+))]
 mod manual {
     macro_rules! pages {
         ($($name:ident: $path:literal,)*) => { $(#[doc = include_str!($path)] mod $name {})* };

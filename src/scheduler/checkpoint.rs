@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 ///
 /// ```
 /// # #[cfg(feature = "derive")] {
-/// use hecs_desk::{Event, Scheduler, Time, hecs::World};
+/// use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
 ///
 /// #[derive(Clone, Event)]
 /// enum Game { Hatch }
@@ -144,7 +144,7 @@ impl<E: Event> Scheduler<E> {
     ///
     /// ```
     /// # #[cfg(feature = "derive")] {
-    /// # use hecs_desk::{Event, Scheduler, hecs::World};
+    /// # use hecs_desk::{Event, Scheduler, Span, hecs::World};
     /// # #[derive(Clone, Event)]
     /// # enum Game { Divide }
     /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());

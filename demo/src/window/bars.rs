@@ -90,7 +90,7 @@ fn status(ui: &mut Ui, state: &State) {
         (state.status.to_string(), palette::ORANGE)
     } else {
         (
-            format!("{:.0} frames a second", state.status.frame_rate),
+            format!("{:.0} frames/s", state.status.frame_rate),
             palette::MUTED,
         )
     };
