@@ -65,6 +65,9 @@ fn excuse(who: Who, part: &str, size: u64) -> Option<&'static str> {
         Who::Polling if part == "messages" => {
             Some("Polling is left out: a timer component holds one deadline.")
         }
+        Who::Wheel if part == "periodic" && size > 1_000_000 => {
+            Some("So does the timer wheel here, where a whole sample lies within one of its ticks.")
+        }
         Who::NexosimModels if size > 100_000 => {
             Some("A NeXosim model for each entity stops at 100,000, to save memory and time.")
         }
