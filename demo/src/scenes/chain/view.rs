@@ -15,7 +15,7 @@ const GUN: Point = [MUZZLE[0] - 1.2, MUZZLE[1]];
 /// Seconds for which something that has just fired stays lit.
 const GLOW: f64 = 0.45;
 
-/// The picture of [`Chain`].
+/// The picture of `Chain`.
 #[derive(Debug, Default)]
 pub struct ChainView;
 

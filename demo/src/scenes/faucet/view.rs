@@ -16,7 +16,7 @@ const TIMER: Point = [7.5, 7.4];
 /// How long a ripple or an explosion shows.
 const FADE: Span = Span::from_millis(600);
 
-/// The picture of [`Faucet`].
+/// The picture of `Faucet`.
 #[derive(Debug, Default)]
 pub struct FaucetView;
 

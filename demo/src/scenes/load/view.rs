@@ -13,7 +13,7 @@ use crate::scene::{Actions, Frame, Input, Loop, Place, View};
 /// The share of the picture, from the top, that the balls have. The plots have the rest.
 const FIELD_SHARE: f64 = 0.34;
 
-/// The picture of [`Load`].
+/// The picture of `Load`.
 #[derive(Debug, Default)]
 pub struct LoadView {
     discrete: Readings,

@@ -16,7 +16,7 @@ const ROW: f64 = 2.45;
 /// Half the height of a lane.
 const HALF: f64 = 1.1;
 
-/// The picture of [`Wall`].
+/// The picture of `Wall`.
 #[derive(Debug, Default)]
 pub struct WallView;
 

@@ -28,6 +28,7 @@ fn main() -> Result<()> {
 
 /// CPU seconds for each client, and the mean stay that the run found.
 type Sample = (f64, f64);
+type Sampler<'a> = &'a dyn Fn() -> Result<Sample>;
 
 fn desk(model: &Model, clients: u64) -> Result<Sample> {
     let mut report = None;
@@ -55,7 +56,7 @@ fn peers(suite: &Suite) -> Result<()> {
         ("M/M/1", models::single_stay()),
         ("ten stations", models::ten_stations_stay()),
     );
-    let contenders: [(_, _, &dyn Fn() -> Result<Sample>); 6] = [
+    let contenders: [(_, _, Sampler<'_>); 6] = [
         (single, "hecs-desk", &|| desk(&models::single(), clients)),
         (single, "SimPy", &|| python("single", clients / 30)),
         (single, "plain loop, two variables", &|| {
