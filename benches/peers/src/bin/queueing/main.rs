@@ -29,6 +29,8 @@ fn main() -> Result<()> {
 /// CPU seconds for each client, and the mean stay that the run found.
 type Sample = (f64, f64);
 type Sampler<'a> = &'a dyn Fn() -> Result<Sample>;
+/// A closed network of so many clients.
+type Shape = fn(u32) -> Model;
 
 fn desk(model: &Model, clients: u64) -> Result<Sample> {
     let mut report = None;
@@ -152,8 +154,7 @@ fn event_cost(model: &Model, clients: u64, seconds: f64) -> Result<f64> {
 
 fn population(suite: &Suite) -> Result<()> {
     let sizes = suite.sizes(&[1_000, 10_000, 100_000, 1_000_000], &[1_000, 1_000_000]);
-    let shapes: [(_, fn(u32) -> Model); 2] =
-        [("thinking", models::thinking), ("waiting", models::waiting)];
+    let shapes: [(_, Shape); 2] = [("thinking", models::thinking), ("waiting", models::waiting)];
     let (x, y) = (
         Axis::log("clients"),
         Axis::linear("CPU time for each event").show(show::duration),
