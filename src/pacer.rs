@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::scale::{decompose, shifted};
 use crate::{Error, Span, TICKS_PER_SECOND};
 
 /// A nanosecond is exactly `TICKS / NANOS` ticks.
@@ -192,21 +193,9 @@ impl Pacer {
 ///
 /// The product is taken in integers: an `f64` would lose whole ticks from a long span.
 fn parts(nanos: u128, speed: f64) -> u128 {
-    let (mantissa, exponent, _) = ordered_float::FloatCore::integer_decode(speed);
-    let (mantissa, shift) = (u128::from(mantissa), i32::from(exponent) + PART_BITS);
+    let (mantissa, exponent) = decompose(speed);
+    let shift = exponent + PART_BITS;
     let scaled = nanos * TICKS;
     let (high, low) = (scaled >> 64, scaled & u128::from(u64::MAX));
     shifted(high * mantissa, shift + 64).saturating_add(shifted(low * mantissa, shift))
-}
-
-/// `value` times two to the `power`, rounded down. Saturates.
-fn shifted(value: u128, power: i32) -> u128 {
-    let bits = power.unsigned_abs();
-    if power < 0 || value == 0 {
-        value.unbounded_shr(bits)
-    } else if bits <= value.leading_zeros() {
-        value << bits
-    } else {
-        u128::MAX
-    }
 }

@@ -1,22 +1,24 @@
 //! Ticks times or over a float, exactly. `f64` arithmetic would lose ticks after 29 days.
 
+use ordered_float::FloatCore;
+
 /// `factor`, which is not negative, as `mantissa * 2^exponent`.
 #[inline]
-fn decompose(factor: f64) -> (u128, i32) {
-    let bits = factor.to_bits();
-    let fraction = u128::from(bits & ((1 << 52) - 1));
-    match (bits >> 52) as i32 & 0x7ff {
-        0 => (fraction, -1074),
-        biased => (fraction | 1 << 52, biased - 1075),
-    }
+pub(crate) fn decompose(factor: f64) -> (u128, i32) {
+    let (mantissa, exponent, _) = factor.integer_decode();
+    (mantissa.into(), exponent.into())
 }
 
-/// `value * 2^bits`, unless that overflows.
+/// `value * 2^power`, rounded down, saturating.
 #[inline]
-fn shifted_up(value: u128, bits: u32) -> Option<u128> {
-    match value {
-        0 => Some(0),
-        _ => (bits <= value.leading_zeros()).then(|| value << bits),
+pub(crate) fn shifted(value: u128, power: i32) -> u128 {
+    let bits = power.unsigned_abs();
+    if power < 0 || value == 0 {
+        value.unbounded_shr(bits)
+    } else if bits <= value.leading_zeros() {
+        value << bits
+    } else {
+        u128::MAX
     }
 }
 
@@ -25,19 +27,16 @@ fn shifted_up(value: u128, bits: u32) -> Option<u128> {
 pub(crate) fn multiply(ticks: u64, factor: f64) -> u128 {
     let (mantissa, exponent) = decompose(factor);
     let product = u128::from(ticks) * mantissa;
-    let bits = exponent.unsigned_abs();
     if exponent >= 0 {
-        return shifted_up(product, bits).unwrap_or(u128::MAX);
+        return shifted(product, exponent);
     }
-    product.checked_shr(bits - 1).unwrap_or(0).div_ceil(2)
+    shifted(product, exponent + 1).div_ceil(2)
 }
 
 /// `ticks / divisor` to the nearest whole number, saturating. The divisor is above 0 and below 2^52.
 pub(crate) fn divide(ticks: u128, divisor: f64) -> u64 {
     let (mantissa, exponent) = decompose(divisor);
-    shifted_up(ticks, exponent.unsigned_abs() + 1).map_or(u64::MAX, |doubled| {
-        saturate((doubled / mantissa).div_ceil(2))
-    })
+    saturate((shifted(ticks, 1 - exponent) / mantissa).div_ceil(2))
 }
 
 #[inline]
