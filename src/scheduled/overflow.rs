@@ -150,6 +150,26 @@ impl<E: Event> Overflow<E> {
         }
     }
 
+    /// [`retime`](Self::retime) for the events that have a detail, at no cost for the others.
+    pub(super) fn retime_detailed(&mut self, mut change: impl FnMut(&mut Timer<&E>) -> bool) {
+        if self.details.capacity() > 8 * self.details.len().max(FEW) {
+            self.details.shrink_to(2 * self.details.len());
+        }
+        for (ticket, detail) in &mut self.details {
+            let slot = self.slots.get_mut(ticket).expect("a detail has a slot");
+            let before = slot.view(|| Some(*detail)).position();
+            let Some(moved) = slot.retime(|| Some(*detail), &mut change) else {
+                continue;
+            };
+            *detail = moved;
+            if let Some(by_kind) = self.by_kind.get_mut() {
+                let positions = by_kind.entry(slot.event.kind()).or_default();
+                positions.remove(&before);
+                positions.insert(slot.view(|| Some(moved)).position());
+            }
+        }
+    }
+
     /// The event of this kind that fires first.
     pub(super) fn first(&self, kind: E::Kind) -> Option<Timer<&E>> {
         if self.len() <= FEW {

@@ -31,7 +31,8 @@ impl<E: Event> Scheduled<E> {
         self.rare.as_ref()?.clock.as_ref()
     }
 
-    pub(crate) fn set_clock(&mut self, clock: Clock) {
+    #[cfg(feature = "serde")]
+    pub(super) fn set_clock(&mut self, clock: Clock) {
         self.rare_mut().clock = Some(clock);
     }
 
@@ -114,13 +115,34 @@ impl<E: Event> Scheduled<E> {
     /// stamp of a new index entry.
     #[inline]
     pub(crate) fn retime(&mut self, mut change: impl FnMut(&mut Timer<&E>) -> bool) {
-        for index in 0..self.inline.len() {
-            let detail = || Some(self.rare.as_ref()?.details[index]);
-            let detail = self.inline[index].retime(detail, &mut change);
-            self.set_detail(index, detail);
-        }
+        self.retime_inline(&mut change);
         if let Some(overflow) = self.overflow_mut() {
             overflow.retime(change);
+        }
+    }
+
+    /// Sets the clock, and lets `change` [`retime`](Self::retime) the events that count on it.
+    pub(crate) fn change_clock(
+        &mut self,
+        clock: Clock,
+        mut change: impl FnMut(&mut Timer<&E>) -> bool,
+    ) {
+        if self.rare_mut().clock.replace(clock).is_none() {
+            return self.retime(change);
+        }
+        // Since the first clock, each such event has had a detail. Plain messages are passed over.
+        self.retime_inline(&mut change);
+        if let Some(overflow) = self.overflow_mut() {
+            overflow.retime_detailed(change);
+        }
+    }
+
+    #[inline]
+    fn retime_inline(&mut self, change: &mut impl FnMut(&mut Timer<&E>) -> bool) {
+        for index in 0..self.inline.len() {
+            let detail = || Some(self.rare.as_ref()?.details[index]);
+            let detail = self.inline[index].retime(detail, change);
+            self.set_detail(index, detail);
         }
     }
 

@@ -248,8 +248,7 @@ impl<'a, E: Event> Timers<'a, E> {
         }
         let now = self.now();
         let clock = Clock::new(rate, now, self.scheduled.own_time(now))?;
-        self.scheduled.set_clock(clock);
-        self.scheduled.retime(|timer| {
+        self.scheduled.change_clock(clock, |timer| {
             if timer.own_clock {
                 timer.aim(
                     timer.deadline.unwrap_or(OwnTime::from_world(timer.due)),

@@ -100,3 +100,29 @@ fn a_hundred_thousand_messages_to_one_entity_fire_in_order() {
     }
     assert!(scheduler.step(&mut world).unwrap().is_none());
 }
+
+/// The looks that 200 changes of rate take beside `messages` pending on the same entity.
+fn looks_to_set_rates(messages: u64) -> u64 {
+    let (mut world, mut scheduler) = (World::new(), Scheduler::<Counted>::new());
+    let mut timers = scheduler.spawn(&mut world, ());
+    for n in 0..messages {
+        timers.send_at(Time::from_secs(1000 + n), Counted(1));
+    }
+    for round in 0..210 {
+        if round == 10 {
+            LOOKS.set(0);
+        }
+        timers.set_after(Span::from_secs(8), Counted(0));
+        let rate = 2 << (round % 2);
+        timers.set_rate(rate as f64).unwrap();
+        let due = timers.scheduled().due(Counted(0));
+        assert_eq!(due, Some(Time::from_secs(8 / rate)));
+    }
+    LOOKS.get()
+}
+
+#[test]
+fn a_change_of_rate_costs_nothing_for_pending_messages() {
+    let (few, many) = (looks_to_set_rates(20), looks_to_set_rates(2_000));
+    assert!(many <= 2 * few, "{few} looks grew to {many}");
+}
