@@ -101,6 +101,14 @@ impl<E> Fired<E> {
         }
     }
 
+    /// A system event that is handed out directly, and not through the calendar.
+    pub(crate) fn direct(time: Time, entity: Entity, event: E) -> Self {
+        Self {
+            ticket: Ticket::VOID_SYSTEM,
+            ..Self::new(time, entity, event)
+        }
+    }
+
     /// Changes the event and keeps the rest, for handing it on to a module's own handler.
     pub fn map<F>(self, f: impl FnOnce(E) -> F) -> Fired<F> {
         let (envelope, event) = self.split();

@@ -17,6 +17,8 @@ pub struct Ticket(u64);
 impl Ticket {
     /// Names nothing, since order numbers start at 1.
     pub(crate) const VOID: Self = Self(0);
+    /// The same for a system event that did not go through the calendar.
+    pub(crate) const VOID_SYSTEM: Self = Self(1);
 
     /// A save may hold order numbers up to this. As many again fit in a [`Rank`].
     pub(crate) const MAX_SAVED_ORDER: u64 = 1 << (Rank::ORDER_BITS - 1);

@@ -5,15 +5,8 @@ use std::time::Duration;
 
 /// The wall clock of a [`Runner`](super::Runner).
 ///
-/// Any `FnMut() -> Duration` is a clock that cannot sleep, which is the kind a browser has:
-///
-/// ```
-/// # use hecs_desk::{Event, realtime::Runner};
-/// # use std::time::Duration;
-/// # #[derive(Clone, Event)] enum Game { Tick }
-/// # fn get_time() -> f64 { 0.0 }
-/// let runner = Runner::<Game>::with_clock(|| Duration::from_secs_f64(get_time()));
-/// ```
+/// A [`SecondsClock`], or any `FnMut() -> Duration`, is a clock that cannot sleep, which is the kind
+/// a browser has.
 pub trait Clock: Send + 'static {
     /// Wall time since any fixed start. A reading that goes back counts as no time passing.
     fn now(&mut self) -> Duration;
@@ -38,6 +31,48 @@ pub trait Clock: Send + 'static {
 impl<F: FnMut() -> Duration + Send + 'static> Clock for F {
     fn now(&mut self) -> Duration {
         self()
+    }
+}
+
+/// A clock that reads seconds from a function, such as macroquad's `get_time`. It cannot sleep.
+///
+/// Such a function may follow the system's date, and so go back or below zero. Only the steps
+/// forward are counted.
+///
+/// ```
+/// use hecs_desk::realtime::{Clock, SecondsClock};
+///
+/// let mut readings = [5.0, 6.0, -3600.0, -3599.5].into_iter();
+/// let mut clock = SecondsClock::new(move || readings.next().unwrap_or(f64::NAN));
+/// assert_eq!([(); 5].map(|()| clock.now().as_secs_f64()), [0.0, 1.0, 1.0, 1.5, 1.5]);
+/// ```
+#[derive(Clone, Debug)]
+pub struct SecondsClock<F> {
+    read: F,
+    last: Option<f64>,
+    elapsed: Duration,
+}
+
+impl<F: FnMut() -> f64 + Send + 'static> SecondsClock<F> {
+    /// A clock that is at zero when it is first read.
+    pub fn new(read: F) -> Self {
+        Self {
+            read,
+            last: None,
+            elapsed: Duration::ZERO,
+        }
+    }
+}
+
+impl<F: FnMut() -> f64 + Send + 'static> Clock for SecondsClock<F> {
+    fn now(&mut self) -> Duration {
+        let reading = (self.read)();
+        if reading.is_finite() {
+            let step = reading - self.last.replace(reading).unwrap_or(reading);
+            let step = Duration::try_from_secs_f64(step).unwrap_or_default();
+            self.elapsed = self.elapsed.saturating_add(step);
+        }
+        self.elapsed
     }
 }
 

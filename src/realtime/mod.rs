@@ -57,7 +57,7 @@ mod status;
 #[cfg(not(target_family = "wasm"))]
 mod system_clock;
 
-pub use clock::{Clock, ManualClock};
+pub use clock::{Clock, ManualClock, SecondsClock};
 pub use driver::Driver;
 pub use error::Error;
 pub use frame_rate::FrameRate;

@@ -3,7 +3,7 @@ use hecs::{Entity, World};
 use super::Driver;
 use super::driver::Direct;
 use crate::replay::{Error, Recording, Step};
-use crate::{Event, Fired, Scheduler, Time};
+use crate::{Event, Fired, Scheduled, Scheduler, Time};
 
 /// Records all that reaches the world through a runner: keys, messages from threads, and load.
 /// While it replays, live input for the world is left out.
@@ -53,25 +53,25 @@ impl<E: Event> Driver<E> for Recording<E, (Entity, E)> {
         target: Entity,
         event: E,
     ) -> bool {
-        if event.is_system() {
+        if !world.contains(target) {
+            return false;
+        }
+        if !event.is_system() {
+            let live = !self.is_replaying() && !self.is_seeking();
+            return live.then(|| self.push((target, event))).is_some();
+        }
+        // Adding a `Scheduled` would change the order of queries, and no replay would repeat that.
+        if world.satisfies::<&Scheduled<E>>(target) {
             return Direct.send(world, scheduler, target, event);
         }
-        let accepted = !self.is_replaying() && !self.is_seeking() && world.contains(target);
-        if accepted {
-            self.push((target, event));
-        }
-        accepted
+        self.pass_on(target, event);
+        true
     }
 
     fn next_time(&mut self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
-        let (now, event) = (scheduler.now(), scheduler.next_time(world));
         if self.is_seeking() {
             return Some(Time::ZERO);
         }
-        if !self.is_replaying() {
-            return event;
-        }
-        let input = self.inputs().map(|(time, _)| time).find(|&time| time > now);
-        event.into_iter().chain(input).min()
+        Recording::next_time(self, world, scheduler)
     }
 }

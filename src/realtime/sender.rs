@@ -8,7 +8,8 @@ use hecs::Entity;
 /// Sends events to a [`Runner`](super::Runner) from any thread, through a bounded queue.
 ///
 /// The runner wakes, brings the world up to the present, and turns each into a message stamped
-/// with that simulated time. Messages keep their order. Clones share one queue.
+/// with that simulated time. Messages keep their order. Clones share one queue. If they come faster
+/// than they can be handled, the queue stays full and the world goes on.
 ///
 /// ```
 /// use hecs_desk::{Event, Scheduler, hecs::World, realtime::Runner};
@@ -40,6 +41,8 @@ struct Shared<E> {
 
 struct Queue<E> {
     inputs: VecDeque<(Entity, E)>,
+    /// How many more inputs the runner may take before it has finished the present instant.
+    allowance: usize,
     closed: bool,
 }
 
@@ -180,13 +183,15 @@ impl<E> Inbox<E> {
     }
 
     pub(super) fn sender(&mut self, capacity: usize, waker: Waker) -> Sender<E> {
+        let capacity = capacity.max(1);
         let shared = Arc::new(Shared {
             queue: Mutex::new(Queue {
                 inputs: VecDeque::new(),
+                allowance: capacity,
                 closed: self.closed,
             }),
             room: Condvar::new(),
-            capacity: capacity.max(1),
+            capacity,
             waker,
         });
         self.queues.push(shared.clone());
@@ -200,7 +205,15 @@ impl<E> Inbox<E> {
         })
     }
 
-    /// Takes what is queued at this moment and no more, so that a flood cannot starve the world.
+    /// Notes that the instant at which the last inputs were delivered is over.
+    pub(super) fn renew(&mut self) {
+        for shared in &self.queues {
+            shared.lock().allowance = shared.capacity;
+        }
+    }
+
+    /// Takes what is queued, but at most a queueful for one instant. More could keep that instant
+    /// from ever ending.
     pub(super) fn collect(&mut self) {
         // Closing comes first, so that nothing is accepted after the last collection.
         if self.queues.iter().any(|shared| shared.lock().closed) {
@@ -209,11 +222,16 @@ impl<E> Inbox<E> {
         self.queues.retain(|shared| {
             let has_senders = Arc::strong_count(shared) > 1;
             let mut queue = shared.lock();
-            if !queue.inputs.is_empty() {
-                self.taken.extend(queue.inputs.drain(..));
+            let count = match self.closed {
+                true => queue.inputs.len(),
+                false => queue.inputs.len().min(queue.allowance),
+            };
+            if count > 0 {
+                queue.allowance = queue.allowance.saturating_sub(count);
+                self.taken.extend(queue.inputs.drain(..count));
                 shared.room.notify_all();
             }
-            has_senders || queue.closed
+            has_senders || queue.closed || !queue.inputs.is_empty()
         });
     }
 

@@ -18,6 +18,8 @@ pub enum Error {
         agreed: Time,
         /// When they were found to differ.
         found: Time,
+        /// The cause is that the game was loaded or rewound to a state that is not in the recording.
+        replaced: bool,
     },
     /// A self-test's run fired other events than the undisturbed one.
     #[non_exhaustive]
@@ -52,7 +54,16 @@ impl fmt::Display for Error {
         match self {
             Self::Save(error) => error.fmt(f),
             Self::Scheduler(error) => error.fmt(f),
-            Self::Desync { agreed, found } => write!(
+            Self::Desync {
+                found,
+                replaced: true,
+                ..
+            } => write!(
+                f,
+                "the game was loaded or rewound to a state at {found} that is not in its \
+                 recording; start another recording, or seek to bring the recorded game back"
+            ),
+            Self::Desync { agreed, found, .. } => write!(
                 f,
                 "the game left its recording between {agreed} and {found}: its rules have \
                  changed, or it depends on something that is neither saved nor a recorded input"

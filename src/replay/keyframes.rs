@@ -26,6 +26,8 @@ pub(super) struct Keyframes<E: Event> {
     schema: Schema<E>,
     /// In order. The first is the start of the recording, which stays and is not budgeted.
     frames: Vec<Keyframe<E>>,
+    /// What the snapshots take of the budget.
+    bytes: usize,
     budget: usize,
     interval: Option<u64>,
     /// How often the snapshots were thinned out. Each time doubles the interval.
@@ -44,6 +46,7 @@ impl<E: Event> Keyframes<E> {
                 inputs: 0,
                 bytes: 0,
             }],
+            bytes: 0,
             budget: DEFAULT_BUDGET,
             interval: None,
             thinned: 0,
@@ -59,6 +62,10 @@ impl<E: Event> Keyframes<E> {
         &self.frames[0]
     }
 
+    pub(super) fn last(&self) -> &Keyframe<E> {
+        &self.frames[self.frames.len() - 1]
+    }
+
     /// The last one at or before `time`, or else the start.
     pub(super) fn before(&self, time: Time) -> &Keyframe<E> {
         let after = self
@@ -68,7 +75,7 @@ impl<E: Event> Keyframes<E> {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.frames.iter().map(|frame| frame.bytes).sum()
+        self.bytes
     }
 
     /// The count of world events at which the next one is due.
@@ -91,8 +98,10 @@ impl<E: Event> Keyframes<E> {
         // First, so that the game can go on after a failure.
         self.last = (scheduler.world_events(), world.len());
         let snapshot = self.schema.snapshot(world, scheduler)?;
+        let bytes = snapshot.estimated_bytes();
+        self.bytes += bytes;
         self.frames.push(Keyframe {
-            bytes: snapshot.estimated_bytes(),
+            bytes,
             snapshot,
             place: Place::of(scheduler),
             inputs,
@@ -103,9 +112,10 @@ impl<E: Event> Keyframes<E> {
 
     /// Drops every other snapshot until the rest fit, so that they stay evenly spread.
     fn fit(&mut self) {
-        while self.bytes() > self.budget {
+        while self.bytes > self.budget {
             let mut keep = [true, false].into_iter().cycle();
             self.frames.retain(|_| keep.next() == Some(true));
+            self.bytes = self.frames.iter().map(|frame| frame.bytes).sum();
             self.thinned += 1;
         }
     }
@@ -128,7 +138,8 @@ impl<E: Event> Keyframes<E> {
         let past = |frame: &Keyframe<E>| frame.place.is_by(place) && frame.inputs <= inputs;
         let kept = self.frames.partition_point(past).max(1);
         if kept < self.frames.len() || self.last.0 > place.events {
-            self.frames.truncate(kept);
+            let dropped = self.frames.drain(kept..).map(|frame| frame.bytes);
+            self.bytes -= dropped.sum::<usize>();
             self.last.0 = self.frames[kept - 1].place.events;
         }
     }

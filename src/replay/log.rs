@@ -99,7 +99,7 @@ impl EventLog {
     ///
     /// After a rollback it replaces what was logged from that point on.
     pub fn record<E: Event>(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
-        self.skipped = fired.ticket.is_system();
+        self.skipped = fired.event.is_system();
         if !self.skipped {
             let event = LoggedEvent::new(fired, scheduler);
             while self

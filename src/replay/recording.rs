@@ -1,6 +1,6 @@
 use std::{collections::VecDeque, fmt};
 
-use hecs::World;
+use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -11,6 +11,7 @@ use super::{
 use crate::{
     Event, Fired, Scheduler, Time,
     save::{self, Schema},
+    scheduler::Mark,
 };
 
 /// What a [`Recording`] asks the game to do next.
@@ -52,13 +53,18 @@ impl Place {
 pub(super) struct Recorded<I> {
     pub(super) after: Place,
     input: I,
+    /// The scheduler's lineage from this input to the next. They rise along a recording.
+    #[serde(skip)]
+    lineage: Mark,
 }
 
 /// Requests wait for the next step, so that they never take effect in the middle of a handler.
-enum Request<I> {
+enum Request<E, I> {
     Input(I),
     Seek(Time),
     GoLive,
+    /// A system event for an entity that has no `Scheduled`.
+    Direct(Entity, E),
 }
 
 /// A seek that is on its way.
@@ -83,7 +89,15 @@ pub struct Recording<E: Event, I> {
     /// The end while replaying. None while live, when the end is wherever the game is.
     end: Option<Place>,
     seeking: Option<Seek<E>>,
-    requests: VecDeque<Request<I>>,
+    requests: VecDeque<Request<E, I>>,
+    /// How many of the requests are seeks.
+    seeks: usize,
+    /// The scheduler's lineage before the first input.
+    first_lineage: Mark,
+    /// The scheduler's epoch at the last step.
+    epoch: Mark,
+    /// Its fingerprint then, by which a copy that was saved and loaded since is known.
+    fingerprint: u64,
     /// Until this many world events have fired, a step is only the scheduler's.
     idle_until: u64,
     /// Where `attend` leaves its step. Returning it would keep every quick step in memory too.
@@ -93,7 +107,8 @@ pub struct Recording<E: Event, I> {
 impl<E: Event, I: Clone> Recording<E, I> {
     /// Starts recording from the game as it is: new, loaded or in mid-run.
     ///
-    /// Start another if the game is replaced, as by loading a save.
+    /// It follows a [rewind](save::Snapshot::rewind) to a snapshot that was taken on the way, and
+    /// forgets the inputs since. Start another if the game is replaced, as by loading a save.
     ///
     /// # Errors
     ///
@@ -105,13 +120,14 @@ impl<E: Event, I: Clone> Recording<E, I> {
     ) -> Result<Self, save::Error> {
         let start = schema.snapshot(world, scheduler)?;
         let keyframes = Keyframes::new(schema, start, Place::of(scheduler), world.len());
-        Ok(Self::new(keyframes, Vec::new(), None))
+        Ok(Self::new(keyframes, Vec::new(), None, scheduler))
     }
 
     pub(super) fn new(
         keyframes: Keyframes<E>,
         inputs: Vec<Recorded<I>>,
         end: Option<Place>,
+        scheduler: &Scheduler<E>,
     ) -> Self {
         Self {
             keyframes,
@@ -120,6 +136,10 @@ impl<E: Event, I: Clone> Recording<E, I> {
             end,
             seeking: None,
             requests: VecDeque::new(),
+            seeks: 0,
+            first_lineage: scheduler.lineage,
+            epoch: scheduler.epoch,
+            fingerprint: scheduler.fingerprint(),
             idle_until: 0,
             outbox: None,
         }
@@ -140,10 +160,12 @@ impl<E: Event, I: Clone> Recording<E, I> {
     /// the way. Those that the application has pending, such as its next frame, keep the span
     /// they have left, provided that their entity exists at `time`.
     pub fn seek(&mut self, time: Time) {
-        if let Some(Request::Seek(_)) = self.requests.back() {
-            self.requests.pop_back();
+        if let Some(Request::Seek(goal)) = self.requests.back_mut() {
+            *goal = time;
+        } else {
+            self.seeks += 1;
+            self.request(Request::Seek(time));
         }
-        self.request(Request::Seek(time));
     }
 
     /// Forgets the rest of a replay, and records from here.
@@ -151,7 +173,12 @@ impl<E: Event, I: Clone> Recording<E, I> {
         self.request(Request::GoLive);
     }
 
-    fn request(&mut self, request: Request<I>) {
+    /// Has the next step return a system event, with no trace of it in the world.
+    pub(crate) fn pass_on(&mut self, target: Entity, event: E) {
+        self.request(Request::Direct(target, event));
+    }
+
+    fn request(&mut self, request: Request<E, I>) {
         self.requests.push_back(request);
         self.idle_until = 0;
     }
@@ -193,6 +220,8 @@ impl<E: Event, I: Clone> Recording<E, I> {
     ///
     /// - [`Error::Desync`] if a replay does not go as recorded, which is checked at each input and
     ///   at the end. It recurs until you [`seek`](Self::seek) back or [`go_live`](Self::go_live).
+    ///   Likewise if the game was loaded or rewound to a state that is not in the recording, which
+    ///   only a seek mends.
     /// - [`Error::Save`] if a snapshot is due and a component is not listed. Calling again goes on
     ///   without that snapshot.
     /// - [`Error::Scheduler`] for the scheduler's own errors.
@@ -203,7 +232,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
         scheduler: &mut Scheduler<E>,
         limit: Time,
     ) -> Result<Option<Step<E, I>>, Error> {
-        if scheduler.world_events() >= self.idle_until {
+        if scheduler.world_events() >= self.idle_until || scheduler.epoch != self.epoch {
             self.attend(world, scheduler, limit)
                 .map_err(|error| *error)?;
             return Ok(self.outbox.take());
@@ -211,7 +240,10 @@ impl<E: Event, I: Clone> Recording<E, I> {
         // Rebuilt field by field, which lets the caller read the event where the scheduler put
         // it. Moving it whole stalls the processor on every event.
         match scheduler.step_until(world, limit) {
-            Ok(Some(fired)) => Ok(Some(Step::Event(fired.map(|event| event)))),
+            Ok(Some(fired)) => {
+                self.fingerprint = scheduler.fingerprint();
+                Ok(Some(Step::Event(fired.map(|event| event))))
+            }
             Ok(None) => Ok(None),
             Err(error) => Err(error.into()),
         }
@@ -236,6 +268,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
         limit: Time,
     ) -> Result<(), Box<Error>> {
         self.outbox = self.next_step(world, scheduler, limit)?;
+        self.fingerprint = scheduler.fingerprint();
         Ok(())
     }
 
@@ -245,6 +278,9 @@ impl<E: Event, I: Clone> Recording<E, I> {
         scheduler: &mut Scheduler<E>,
         limit: Time,
     ) -> Result<Option<Step<E, I>>, Error> {
+        if scheduler.epoch != self.epoch && !self.follow(scheduler) {
+            return self.recover(world, scheduler).map(Some);
+        }
         if scheduler.world_events() >= self.keyframes.due() {
             self.keyframes.take(world, scheduler, self.applied)?;
         }
@@ -255,7 +291,13 @@ impl<E: Event, I: Clone> Recording<E, I> {
             match self.requests.pop_front() {
                 Some(Request::Input(input)) => return self.record(scheduler, input).map(Some),
                 Some(Request::GoLive) => self.drop_future(scheduler),
+                Some(Request::Direct(target, event)) => {
+                    scheduler.end_handling();
+                    let fired = Fired::direct(scheduler.now(), target, event);
+                    return Ok(Some(Step::Event(fired)));
+                }
                 Some(Request::Seek(time)) => {
+                    self.seeks -= 1;
                     if self.begin_seek(world, scheduler, time)? {
                         return Ok(Some(Step::Rewound));
                     }
@@ -268,6 +310,46 @@ impl<E: Event, I: Clone> Recording<E, I> {
                 }
             }
         }
+    }
+
+    /// Takes up a game that somebody else has rewound. False if it is not the recorded one.
+    pub(crate) fn follow(&mut self, scheduler: &mut Scheduler<E>) -> bool {
+        let Some(had) = self.inputs_had(scheduler) else {
+            return false;
+        };
+        (self.applied, self.epoch, self.idle_until) = (had, scheduler.epoch, 0);
+        let last = self.inputs[..had].last();
+        scheduler.lineage = last.map_or(self.first_lineage, |last| last.lineage);
+        if self.end.is_none() {
+            self.drop_future(scheduler);
+        }
+        true
+    }
+
+    /// With a game that is not the recorded one, only a seek can go on.
+    fn recover(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<Step<E, I>, Error> {
+        let mut requests = self.requests.iter();
+        let Some(seek) = requests.position(|request| matches!(request, Request::Seek(_))) else {
+            return Err(self.replaced(scheduler));
+        };
+        // The requests before it were meant for the other game.
+        self.requests.drain(..seek);
+        let (input, keyframe) = (self.last_known_place(), self.keyframes.last().place);
+        let known = if input.is_by(keyframe) {
+            keyframe
+        } else {
+            input
+        };
+        self.end = self.end.or(Some(known));
+        let carried = system_events::lift(world, scheduler);
+        self.jump(self.start_time(), world, scheduler)?;
+        let arrival = scheduler.now();
+        self.seeking = Some(Seek { arrival, carried });
+        Ok(Step::Rewound)
     }
 
     /// The next step on the way of a seek. None once there is no seek.
@@ -315,6 +397,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
                     return Ok(None);
                 }
                 self.applied += 1;
+                scheduler.lineage = next.lineage;
                 scheduler.end_handling();
                 return Ok(Some(Step::Input(next.input.clone())));
             }
@@ -339,9 +422,11 @@ impl<E: Event, I: Clone> Recording<E, I> {
             return Err(self.desync(after));
         }
         self.drop_future(scheduler);
+        scheduler.lineage = Mark::default();
         self.inputs.push(Recorded {
             after,
             input: input.clone(),
+            lineage: scheduler.lineage,
         });
         self.applied += 1;
         // What the input schedules must not depend on which event happened to be handled last.
@@ -370,13 +455,25 @@ impl<E: Event, I: Clone> Recording<E, I> {
         let jump = here.time > arrival || !on_the_way;
         let carried = system_events::lift(world, scheduler);
         if jump {
-            from.snapshot.rewind(world, scheduler)?;
-            system_events::lift(world, scheduler);
-            self.applied = from.inputs;
+            self.jump(arrival, world, scheduler)?;
         }
         self.end = Some(end);
         self.seeking = Some(Seek { arrival, carried });
         Ok(jump)
+    }
+
+    /// Goes to the last snapshot at or before `time`, less the application's system events.
+    fn jump(
+        &mut self,
+        time: Time,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<(), Error> {
+        let from = self.keyframes.before(time);
+        from.snapshot.rewind(world, scheduler)?;
+        system_events::lift(world, scheduler);
+        (self.applied, self.epoch) = (from.inputs, scheduler.epoch);
+        Ok(())
     }
 
     fn last_known_place(&self) -> Place {
@@ -388,6 +485,15 @@ impl<E: Event, I: Clone> Recording<E, I> {
         Error::Desync {
             agreed: self.last_known_place().time,
             found: here.time,
+            replaced: false,
+        }
+    }
+
+    pub(super) fn replaced(&self, scheduler: &Scheduler<E>) -> Error {
+        Error::Desync {
+            agreed: self.last_known_place().time,
+            found: scheduler.now(),
+            replaced: true,
         }
     }
 }
@@ -407,6 +513,26 @@ impl<E: Event, I> Recording<E, I> {
         self.end.unwrap_or_else(|| Place::of(scheduler))
     }
 
+    /// How many of the inputs this game has had. None if it is not the recorded one.
+    pub(super) fn inputs_had(&self, scheduler: &Scheduler<E>) -> Option<usize> {
+        if scheduler.epoch == self.epoch {
+            return Some(self.applied);
+        }
+        let (here, start) = (Place::of(scheduler), self.keyframes.start().place);
+        let lineage = |recorded: &Recorded<I>| recorded.lineage;
+        let had = match self
+            .inputs
+            .binary_search_by_key(&scheduler.lineage, lineage)
+        {
+            Ok(last) => last + 1,
+            Err(_) if scheduler.lineage == self.first_lineage => 0,
+            Err(_) if here.fingerprint == self.fingerprint && here.events > 0 => self.applied,
+            Err(_) => return None,
+        };
+        let since = self.inputs[..had].last().map_or(start, |last| last.after);
+        since.is_by(here).then_some(had)
+    }
+
     /// Whether the game has yet to reach the end of what is recorded.
     pub fn is_replaying(&self) -> bool {
         self.end.is_some()
@@ -414,8 +540,7 @@ impl<E: Event, I> Recording<E, I> {
 
     /// Whether a seek has been asked for and has not arrived.
     pub fn is_seeking(&self) -> bool {
-        let is_seek = |request: &Request<I>| matches!(request, Request::Seek(_));
-        self.seeking.is_some() || self.requests.iter().any(is_seek)
+        self.seeking.is_some() || self.seeks > 0
     }
 
     /// The recorded inputs and their times, in order, including those still to be replayed.

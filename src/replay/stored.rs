@@ -59,12 +59,21 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
     ///
     /// # Errors
     ///
-    /// [`Error::Unwritable`] if the format cannot hold a component or an input.
+    /// [`Error::Unwritable`] if the format cannot hold a component or an input, or if the game was
+    /// replaced by one that is not in the recording.
     pub fn to_bytes(&self, format: Format, scheduler: &Scheduler<E>) -> Result<Vec<u8>, Error> {
+        let Some(had) = self.inputs_had(scheduler) else {
+            return Err(Error::unwritable(self.replaced(scheduler)));
+        };
+        // A live game that was just rewound has not had the later inputs.
+        let inputs = match self.is_replaying() {
+            true => &self.inputs[..],
+            false => &self.inputs[..had],
+        };
         let stored = Written {
             version: FORMAT_VERSION,
             start: &self.keyframes.start().snapshot,
-            inputs: Exact(&self.inputs),
+            inputs: Exact(inputs),
             end: self.end(scheduler),
         };
         container::encode(Content::Recording, format, &stored)
@@ -97,7 +106,8 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
             return Err(Error::invalid(reason));
         }
         let keyframes = Keyframes::new(schema, start, first, world.len());
-        Ok((Self::new(keyframes, inputs, Some(end)), world, scheduler))
+        let recording = Self::new(keyframes, inputs, Some(end), &scheduler);
+        Ok((recording, world, scheduler))
     }
 }
 
@@ -106,7 +116,7 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
 struct Written<'a, E: Event, I> {
     version: u32,
     start: &'a Snapshot<E>,
-    inputs: Exact<&'a Vec<Recorded<I>>>,
+    inputs: Exact<&'a [Recorded<I>]>,
     end: Place,
 }
 

@@ -2,9 +2,9 @@
 
 use hecs::{Entity, NoSuchEntity, World};
 
-use super::Scheduler;
 use super::ledger::Run;
 use super::sweep::Sweeper;
+use super::{Mark, Scheduler};
 use crate::scheduled::Timer;
 use crate::ticket::Rank;
 use crate::{Error, Event, Scheduled, Ticket, Time};
@@ -31,11 +31,19 @@ const VERSION: u32 = 1;
 /// assert_eq!(scheduler.next_time(&world), Some(Time::from_secs(5)));
 /// # }
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Checkpoint {
     version: u32,
     run: Run,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    lineage: Mark,
+}
+
+impl PartialEq for Checkpoint {
+    fn eq(&self, other: &Self) -> bool {
+        self.version == other.version && self.run == other.run
+    }
 }
 
 impl Checkpoint {
@@ -90,6 +98,7 @@ impl<E: Event> Scheduler<E> {
         Checkpoint {
             version: VERSION,
             run: self.ledger.run.clone(),
+            lineage: self.lineage,
         }
     }
 
@@ -133,6 +142,10 @@ impl<E: Event> Scheduler<E> {
         self.sweeper = Sweeper::new(ledger.calendar.len());
         self.first_effect = self.next_order();
         self.last_effects = 0..0;
+        if let Some(handled) = self.handled.take() {
+            handled.set(u64::MAX, 0);
+        }
+        (self.epoch, self.lineage) = (Mark::default(), checkpoint.lineage);
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The scheduler: the clock, and the index that finds the next due event.
 
 mod checkpoint;
+mod history;
 mod ledger;
 mod read_ahead;
 mod sweep;
@@ -11,6 +12,7 @@ mod timers;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use hecs::{
     Component, ComponentError, DynamicBundle, Entity, EntityBuilder, NoSuchEntity, Query,
@@ -20,6 +22,7 @@ use hecs::{
 use polonius_the_crab::{polonius, polonius_return};
 
 pub use checkpoint::Checkpoint;
+pub(crate) use history::{Handled, Mark};
 use ledger::{Ledger, Run, entity_of};
 use read_ahead::ReadAhead;
 use sweep::Sweeper;
@@ -68,6 +71,12 @@ pub struct Scheduler<E: Event> {
     /// The first order number that the world event being handled can have taken.
     first_effect: u64,
     last_effects: Range<u64>,
+    handled: OnceLock<Arc<Handled>>,
+    /// Changes at each rewind, and is never that of another scheduler.
+    pub(crate) epoch: Mark,
+    /// A recording changes it at each input. Checkpoints in memory carry it, so after a rewind it
+    /// tells which inputs the world has had.
+    pub(crate) lineage: Mark,
     events: PhantomData<fn() -> E>,
 }
 
@@ -84,6 +93,9 @@ impl<E: Event> Scheduler<E> {
             builder: EntityBuilder::new(),
             first_effect: 0,
             last_effects: 0..0,
+            handled: OnceLock::new(),
+            epoch: Mark::default(),
+            lineage: Mark::default(),
             events: PhantomData,
         }
     }
@@ -306,7 +318,17 @@ impl<E: Event> Scheduler<E> {
     pub fn end_handling(&mut self) {
         if self.ledger.run.source.take().is_some() {
             self.last_effects = self.first_effect..self.next_order();
+            if let Some(handled) = self.handled.get() {
+                handled.set(self.world_events(), self.next_order());
+            }
         }
+    }
+
+    /// The first order number that the event being handled can have taken, and where its last will
+    /// be told.
+    #[cfg(feature = "trace")]
+    pub(crate) fn open_effects(&self) -> (u64, &Arc<Handled>) {
+        (self.first_effect, self.handled.get_or_init(Arc::default))
     }
 
     /// With the allowance used up: refuses a world event at this instant, and renews the allowance.

@@ -9,17 +9,18 @@ use hecs::Entity;
 use serde_json::{Value, json};
 
 use super::{Cause, Trace};
-use crate::{Event, TICKS_PER_SECOND};
+use crate::{Event, TICKS_PER_SECOND, Time};
 
 /// Events take no time, but a slice needs a length to be seen and to hold an arrow.
 const LONGEST_SLICE_NANOS: u64 = 1_000_000;
-/// Events of one instant are set this far apart, to keep their order.
-const SHORTEST_SLICE_NANOS: u64 = 2;
-
 struct Slice {
     track: usize,
     start: u64,
     length: u64,
+}
+
+fn nanos(time: Time) -> u64 {
+    (u128::from(time.ticks()) * 1_000_000_000 / u128::from(TICKS_PER_SECOND)) as u64
 }
 
 fn micros(nanos: u64) -> f64 {
@@ -30,8 +31,9 @@ impl<E: Event> Trace<E> {
     /// Writes the trace as JSON for Perfetto or `chrome://tracing`, buffering as it goes.
     ///
     /// Each entity has a track, which `name` labels, and an arrow leads from each cause to its
-    /// effect. An event is drawn up to a millisecond long. Those of one instant are set two
-    /// nanoseconds apart; the exact time is among each one's arguments.
+    /// effect. An event is drawn up to a millisecond long. Those of one instant are set four
+    /// nanoseconds apart, and more once a run is some days old. The exact time is among each one's
+    /// arguments.
     ///
     /// # Errors
     ///
@@ -50,7 +52,8 @@ impl<E: Event> Trace<E> {
         )?;
         let mut emit = |record: Value| write!(out, ",\n{record}");
 
-        let (entities, slices) = self.lay_out();
+        let margin = self.margin();
+        let (entities, slices) = self.lay_out(2 * margin);
         for (track, entity) in (1..).zip(entities) {
             let args = json!({"name": name(entity)});
             emit(json!({"ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": args}))?;
@@ -82,7 +85,7 @@ impl<E: Event> Trace<E> {
                 ] {
                     emit(json!({
                         "ph": phase, "cat": "cause", "name": "cause", "id": entry.number, "bp": "e",
-                        "pid": 1, "tid": end.track, "ts": micros(end.start + 1),
+                        "pid": 1, "tid": end.track, "ts": micros(end.start + margin),
                     }))?;
                 }
             }
@@ -91,17 +94,20 @@ impl<E: Event> Trace<E> {
         out.flush()
     }
 
+    /// The nanoseconds between an arrow's end and the edges of its slice. Viewers read times as
+    /// doubles, which have 53 bits, so it grows with the age of the run to stay above their rounding.
+    fn margin(&self) -> u64 {
+        let latest = self.iter().next_back().map_or(0, |entry| nanos(entry.time));
+        (latest >> 48).max(2)
+    }
+
     /// The entities in the order of their tracks, and a slice for each entry. None overlap.
-    fn lay_out(&self) -> (Vec<Entity>, Vec<Slice>) {
+    fn lay_out(&self, shortest: u64) -> (Vec<Entity>, Vec<Slice>) {
         let (mut entities, mut slices) = (Vec::new(), Vec::<Slice>::new());
         let mut latest = HashMap::new();
         for (index, entry) in self.iter().enumerate() {
-            let ticks = u128::from(entry.time.ticks());
-            let nanos = (ticks * 1_000_000_000 / u128::from(TICKS_PER_SECOND)) as u64;
-            let earliest = slices
-                .last()
-                .map_or(0, |last| last.start + SHORTEST_SLICE_NANOS);
-            let start = nanos.max(earliest);
+            let earliest = slices.last().map_or(0, |last| last.start + shortest);
+            let start = nanos(entry.time).max(earliest);
             let track = match latest.insert(entry.entity, index) {
                 Some(previous) => {
                     let previous = &mut slices[previous];

@@ -1,7 +1,10 @@
+use std::cmp::Ordering;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 use std::{collections::VecDeque, fmt, ops::Range};
 
 use hecs::Entity;
 
+use crate::scheduler::Handled;
 use crate::{Event, Fired, Scheduler, Ticket, Time};
 
 /// The latest world events, each of which can be traced to the event that scheduled it.
@@ -14,6 +17,10 @@ pub struct Trace<E: Event> {
     capacity: usize,
     /// The lowest order number whose cause would be in the trace, if an event is its cause.
     known_from: u64,
+    /// The first order number that the newest event can have taken.
+    newest_from: u64,
+    /// Tells whether the newest event's handler has ended, and where.
+    handled: Option<Arc<Handled>>,
 }
 
 /// One event in a [`Trace`]. `K` is the event's [kind](Event::Kind).
@@ -55,6 +62,8 @@ impl<E: Event> Trace<E> {
             entries: VecDeque::new(),
             capacity,
             known_from: u64::MAX,
+            newest_from: u64::MAX,
+            handled: None,
         }
     }
 
@@ -63,7 +72,7 @@ impl<E: Event> Trace<E> {
     /// Call it for every event, before the handler. After a rollback it replaces what was recorded
     /// from that point on. After events that it was not shown, it starts afresh.
     pub fn record(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
-        if fired.ticket.is_system() || self.capacity == 0 {
+        if fired.event.is_system() || self.capacity == 0 {
             return;
         }
         let number = scheduler.world_events();
@@ -106,6 +115,11 @@ impl<E: Event> Trace<E> {
             ticket: fired.ticket,
             effects: next..next,
         });
+        let (first, handled) = scheduler.open_effects();
+        self.newest_from = first;
+        if !(self.handled.as_ref()).is_some_and(|known| Arc::ptr_eq(known, handled)) {
+            self.handled = Some(handled.clone());
+        }
     }
 
     /// Forgets everything. Call it when another game is loaded.
@@ -135,22 +149,28 @@ impl<E: Event> Trace<E> {
     }
 
     /// What scheduled the event with this ticket, which may have fired or be pending still.
-    ///
-    /// What the newest event scheduled is unknown until the next is recorded.
     pub fn cause(&self, ticket: Ticket) -> Cause<'_, E::Kind> {
         let order = ticket.order();
+        if ticket.is_system() {
+            return Cause::Unknown;
+        }
+        if order >= self.newest_from
+            && let Some((newest, handled)) = self.entries.back().zip(self.handled.as_ref())
+        {
+            return match handled.number.load(Relaxed).cmp(&newest.number) {
+                // Its handler is still running.
+                Ordering::Less => Cause::Event(newest),
+                Ordering::Equal if order < handled.end.load(Relaxed) => Cause::Event(newest),
+                Ordering::Equal => Cause::Outside,
+                Ordering::Greater => Cause::Unknown,
+            };
+        }
         let index = self
             .entries
             .partition_point(|entry| entry.effects.end <= order);
-        // The newest event may have taken the last order number before it was recorded.
-        let may_be_rearmed = || {
-            let newest = self.entries.back();
-            newest.is_some_and(|newest| newest.effects.start == order + 1)
-                && self.find(ticket).is_none()
-        };
-        match self.entries.get(index).filter(|_| !ticket.is_system()) {
+        match self.entries.get(index) {
             Some(entry) if entry.effects.contains(&order) => Cause::Event(entry),
-            Some(_) if order >= self.known_from && !may_be_rearmed() => Cause::Outside,
+            Some(_) if order >= self.known_from => Cause::Outside,
             _ => Cause::Unknown,
         }
     }

@@ -95,3 +95,47 @@ fn a_flood_of_input_starves_neither_the_world_nor_the_frames() {
     }
     assert_eq!((ticks, frames), (10, 50));
 }
+
+#[test]
+fn input_that_comes_faster_than_it_is_handled_is_held_back_and_the_world_goes_on() {
+    // An input may also cause more events at its own instant.
+    for (mut rig, effects) in [
+        (Rig::windowed(fixed(60)), 0),
+        (Rig::windowed(fixed(60)), 3),
+        (Rig::headless(), 0),
+        (Rig::headless(), 3),
+    ] {
+        rig.tick_every(Span::from_millis(10));
+        let sender = rig.runner.sender(64);
+        let (mut accepted, mut fired) = (0, 0);
+        while rig.clock.elapsed() < ms(20_000) {
+            while sender.send(rig.player, Game::Key(effects)).is_ok() {
+                accepted += 1;
+            }
+            if let Game::Key(left) = rig.step().event {
+                fired += u32::from(left == effects);
+                rig.clock.advance(ms(1));
+                if left > 0 {
+                    (rig.scheduler).send(&mut rig.world, rig.player, Game::Key(left - 1));
+                }
+            }
+            // One queueful waits, one is on its way, and one is in the calendar.
+            assert!(accepted - fired <= 3 * 64);
+        }
+        assert!(rig.scheduler.now() > Time::from_secs(15));
+    }
+}
+
+#[test]
+fn a_flood_in_one_queue_does_not_hold_back_another() {
+    let mut rig = Rig::windowed(fixed(60));
+    let (network, keyboard) = (rig.runner.sender(1000), rig.runner.sender(4));
+    rig.event_cost = ms(1);
+    while network.send(rig.player, Game::Tick).is_ok() {}
+    rig.run(0.1);
+    for _ in 0..8 {
+        keyboard.send(rig.player, Game::Key(1)).ok();
+    }
+    rig.run(0.1);
+    assert!(keyboard.send(rig.player, Game::Key(2)).is_ok());
+}

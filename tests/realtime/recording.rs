@@ -67,3 +67,63 @@ fn a_replay_wakes_for_recorded_input_in_real_time_and_leaves_out_live_input() {
     assert_eq!(rig.clock.elapsed(), ms(2000 + 1200));
     assert_eq!(rig.runner.status().undelivered, 1);
 }
+
+#[test]
+fn input_pushed_by_a_frame_ends_the_sleep_of_an_idle_runner() {
+    let mut rig = Rig::windowed(fixed(60).when_idle(0));
+    let mut tape = record(&mut rig);
+    rig.runner.set_animating(false);
+    assert_eq!(step(&mut rig, &mut tape).1, Game::Render);
+    tape.push((rig.player, Game::Key(1)));
+    assert_eq!(step(&mut rig, &mut tape).1, Game::Key(1));
+    assert!(rig.clock.elapsed() < ms(40));
+}
+
+#[test]
+fn frames_and_system_input_leave_the_order_of_queries_alone() {
+    let mut rig = Rig::headless();
+    let sampling = Sampling::fixed(1.0).unwrap();
+    let entities = [(); 3].map(|()| rig.world.spawn((sampling.clone(),)));
+    let order = |rig: &mut Rig| -> Vec<Entity> {
+        let query = rig.world.query_mut::<Entity>().with::<&Sampling>();
+        query.into_iter().collect()
+    };
+    let mut tape = record(&mut rig);
+    (rig.runner.set_frames(entities[0], Game::Render, fixed(60))).unwrap();
+    (rig.runner.sender(1).send(entities[1], Game::Render)).unwrap();
+    let mut renders = Vec::new();
+    while rig.clock.elapsed() < ms(10) {
+        let fired = (rig.runner).step_with(&mut tape, &mut rig.world, &mut rig.scheduler);
+        renders.push(fired.unwrap().unwrap().entity);
+    }
+    assert_eq!(renders, [entities[1], entities[0], entities[0]]);
+    assert_eq!(order(&mut rig), entities);
+
+    tape.seek(Time::ZERO);
+    step(&mut rig, &mut tape);
+    assert_eq!(order(&mut rig), entities);
+}
+
+#[test]
+#[cfg(feature = "trace")]
+fn frames_drawn_in_the_middle_of_an_instant_stay_out_of_the_trace_and_the_log() {
+    let mut rig = Rig::windowed(fixed(60));
+    for key in 0..30 {
+        (rig.scheduler).send(&mut rig.world, rig.player, Game::Key(key));
+    }
+    let mut trace = hecs_desk::trace::Trace::new(100);
+    let (mut log, mut frames) = (hecs_desk::replay::EventLog::new(), 0);
+    while rig.scheduler.world_events() < 30 {
+        let fired = rig.step();
+        trace.record(&fired, &rig.scheduler);
+        log.record(&fired, &rig.scheduler);
+        assert_eq!(fired.ticket.is_system(), fired.event == Game::Render);
+        match fired.event {
+            Game::Render => frames += 1,
+            _ => rig.clock.advance(ms(10)),
+        }
+    }
+    assert!(frames > 5);
+    assert!(trace.iter().map(|entry| entry.ticket.order()).eq(1..=30));
+    assert!(log.events().iter().map(|event| event.order).eq(1..=30));
+}

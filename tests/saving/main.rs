@@ -8,6 +8,7 @@ mod fixtures;
 mod game;
 mod mutation;
 mod replay;
+mod rewinding;
 mod seek;
 mod snapshots;
 mod trace;

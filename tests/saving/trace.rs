@@ -183,3 +183,60 @@ fn the_export_has_a_track_per_entity_and_an_arrow_per_cause() -> Outcome {
     assert_eq!(arrows.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
     Ok(())
 }
+
+#[test]
+fn what_the_newest_event_scheduled_is_put_down_to_it_and_what_came_after_is_not() -> Outcome {
+    let (mut run, mut trace, mut causes) = (Run::new(6, 10), Trace::new(10_000), HashMap::new());
+    for events in 1..200 {
+        watch(&mut run, &mut trace, events, &mut causes)?;
+        for ended in [false, true] {
+            if ended {
+                run.scheduler.end_handling();
+                let mut timers = run.scheduler.spawn(&mut run.world, (Energy(1.0),));
+                timers.send_after(Span::from_secs(1000), Game::Poke(0.0));
+            }
+            for ticket in pending(&mut run).into_iter().filter(|it| !it.is_system()) {
+                match (trace.cause(ticket), causes.get(&ticket)) {
+                    (Cause::Event(cause), Some(&number)) => assert_eq!(cause.number, number),
+                    (Cause::Outside, None) => {}
+                    other => panic!("{ticket:?} after {events} events: {other:?}"),
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_arrow_joins_its_own_two_events_at_any_age_of_the_run() -> Outcome {
+    for days in [0, 1, 7, 120, 3_650, 60_000] {
+        let (mut run, mut trace) = (Run::empty(), Trace::new(1000));
+        let mut timers = run.scheduler.spawn(&mut run.world, ());
+        timers.send_after(Span::from_secs(days * 86_400) + Span::hz(7), Game::Pulse);
+        for _ in 0..200 {
+            let fired = run.scheduler.step(&mut run.world)?.ok_or("no event")?;
+            trace.record(&fired, &run.scheduler);
+            (run.scheduler).send(&mut run.world, fired.entity, Game::Pulse);
+        }
+        let mut bytes = Vec::new();
+        trace.write_chrome(&mut bytes, |_| String::new())?;
+        let file: Value = serde_json::from_slice(&bytes)?;
+        let records = file["traceEvents"].as_array().ok_or("no events")?;
+        let with = |phase: &'static str| records.iter().filter(move |it| it["ph"] == phase);
+        // As Perfetto reads a time: a double of microseconds, cut to whole nanoseconds.
+        let nanos = |value: &Value| (value.as_f64().unwrap_or(f64::NAN) * 1e3) as u64;
+        let enclosing = |end: &Value| -> Vec<u64> {
+            let span =
+                |slice: &Value| nanos(&slice["ts"])..nanos(&slice["ts"]) + nanos(&slice["dur"]);
+            let slices = with("X").filter(|slice| span(slice).contains(&nanos(&end["ts"])));
+            slices
+                .filter_map(|it| it["args"]["number"].as_u64())
+                .collect()
+        };
+        let arrows = with("s").zip(with("f"));
+        let arrows: Vec<_> = arrows.map(|(s, f)| (enclosing(s), enclosing(f))).collect();
+        let expected: Vec<_> = (1..200).map(|n| (vec![n], vec![n + 1])).collect();
+        assert_eq!(arrows, expected, "after {days} days");
+    }
+    Ok(())
+}

@@ -137,8 +137,8 @@ impl<E: Event> Runner<E> {
     /// Has `event` fire on `entity` for each frame. Draw in its handler: the time until the next
     /// step counts as drawing.
     ///
-    /// The event goes through the calendar, after the world's events of its instant. Only when that
-    /// instant takes too long is it returned directly, between two of them.
+    /// The event goes through the calendar, after the world's events of its instant. It is returned
+    /// directly if that instant takes too long, or if `entity` has no [`Scheduled`](crate::Scheduled).
     ///
     /// # Errors
     ///

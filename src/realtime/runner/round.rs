@@ -8,7 +8,7 @@ use super::Runner;
 use crate::monitor::Phase;
 use crate::realtime::deadline::Deadline;
 use crate::realtime::{Driver, frames::Frames};
-use crate::{Event, Fired, Scheduler, Time};
+use crate::{Event, Fired, Scheduled, Scheduler, Time};
 
 /// With no frames, how long the world may work before input is looked at.
 const HEADLESS_BUDGET: Duration = Duration::from_millis(50);
@@ -35,6 +35,8 @@ pub(super) struct Round {
     started: Duration,
     /// The scheduler's clock when it started.
     from: Time,
+    /// The instant at which its inputs were delivered.
+    settled_at: Time,
     deadline: Deadline,
     /// It ran out of time with events still due.
     cut: bool,
@@ -165,6 +167,9 @@ impl<E: Event> Runner<E> {
     }
 
     fn start_round(&mut self, from: Time) {
+        if !self.round.cut || from != self.round.settled_at {
+            self.inbox.renew();
+        }
         // Before the clock is read, so that no input is stamped earlier than it came.
         self.inbox.collect();
         let started = self.wall.now();
@@ -178,6 +183,7 @@ impl<E: Event> Runner<E> {
         self.round = Round {
             started,
             from,
+            settled_at: from,
             deadline: Deadline::new(started, started + budget),
             cut: false,
             frame: Frame::None,
@@ -208,6 +214,7 @@ impl<E: Event> Runner<E> {
         world: &mut World,
         scheduler: &mut Scheduler<E>,
     ) -> Result<(), crate::Error> {
+        self.round.settled_at = scheduler.now();
         for (target, event) in self.inbox.drain() {
             if !driver.send(world, scheduler, target, event) {
                 self.status.undelivered += 1;
@@ -232,8 +239,14 @@ impl<E: Event> Runner<E> {
         if let Some(frames) = &self.frames {
             let frame = self.choose_frame(frames);
             if frame != Frame::None {
-                let mut timers = scheduler.on(world, frames.entity)?.sent_by(None);
-                timers.set_at(timers.now(), frames.event.clone());
+                // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
+                let found = world.query_one_mut::<Option<&mut Scheduled<E>>>(frames.entity)?;
+                if let Some(scheduled) = found {
+                    let mut timers = scheduler
+                        .on_component(frames.entity, scheduled)
+                        .sent_by(None);
+                    timers.set_at(timers.now(), frames.event.clone());
+                }
             }
             self.round.frame = frame;
         }
@@ -259,7 +272,8 @@ impl<E: Event> Runner<E> {
         }
     }
 
-    /// The frame is pending behind world events that there is no time for, or that a driver holds.
+    /// The frame is pending behind world events that there is no time for or that a driver holds,
+    /// or its entity has no `Scheduled`.
     fn take_frame_out_of_turn(
         &mut self,
         world: &mut World,
@@ -270,11 +284,12 @@ impl<E: Event> Runner<E> {
             return None;
         }
         scheduler.end_handling();
-        if let Ok(mut timers) = scheduler.on(world, frames.entity) {
+        if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(frames.entity) {
+            let mut timers = scheduler.on_component(frames.entity, scheduled);
             timers.cancel(frames.event.kind());
         }
         let event = frames.event.clone();
-        Some(Fired::new(scheduler.now(), frames.entity, event))
+        Some(Fired::direct(scheduler.now(), frames.entity, event))
     }
 
     fn end_round(&mut self, reached: Time) {
