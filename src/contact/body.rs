@@ -3,8 +3,8 @@
 use glam::DVec2;
 use hecs::{Entity, World};
 
-use super::bounce::Streak;
 use super::course::{Course, Moment};
+use super::guard::Streak;
 use super::layers::Layers;
 use super::layout::Place;
 use super::links::{Links, Tag};
@@ -208,6 +208,14 @@ impl Body {
     #[inline]
     pub(super) fn is(&self, space: Space, tag: Tag) -> bool {
         self.serial == tag.serial && self.space == space
+    }
+
+    /// Drops the link to a body that has gone.
+    pub(super) fn lose(&mut self, other: Tag) {
+        self.links.remove(other);
+        if let Role::Sensor { watch, .. } = &mut self.role {
+            watch.gone.push_back(other.entity);
+        }
     }
 
     #[inline]

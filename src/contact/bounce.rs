@@ -1,67 +1,16 @@
-//! Hits, and the bounce that is supplied for them.
+//! The bounce that is supplied for a hit.
 
 use glam::DVec2;
-use hecs::{Component, Entity, World};
+use hecs::World;
 
 use super::body::Body;
 use super::error::{Error, check};
 use super::event::ContactEvent;
+use super::guard::{JAM, RATTLE, Streak};
+use super::hit::Hit;
 use super::planner::{Planner, body_mut};
 use super::predict;
-use crate::{Has, Scheduler, Span, Time};
-
-/// Inelastic discs can hit infinitely often in a finite time. So once both have had this many hits
-/// in a row, each across a gap of less than this share of their radius, they bounce elastically,
-/// which spreads them out again. A distance, unlike a time, suits a world of any scale.
-const RATTLE: (u16, f64) = (8, 0.01);
-/// A disc with no room to move hits for ever even so. After this many hits, each within 10 ns of
-/// the last, it loses its speed along the normal; after twice as many, both sides stop.
-const JAM: (u16, Span) = (1000, Span::from_ticks(35));
-
-/// How many hits in a row have come in quick succession.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Streak {
-    last: Time,
-    rattle: u16,
-    jam: u16,
-}
-
-impl Streak {
-    #[inline]
-    pub(super) fn count(&mut self, now: Time, closing_speed: f64, radius: f64) {
-        let pause = now - self.last;
-        let extend = |hits: u16, quick: bool| if quick { hits.saturating_add(1) } else { 1 };
-        *self = Self {
-            last: now,
-            rattle: extend(
-                self.rattle,
-                closing_speed * pause.as_secs_f64() <= RATTLE.1 * radius,
-            ),
-            jam: extend(self.jam, pause <= JAM.1),
-        };
-    }
-
-    pub(super) fn was_hit_at(&self, now: Time) -> bool {
-        self.rattle > 0 && self.last == now
-    }
-}
-
-/// A disc touching a disc or a wall.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Hit {
-    /// The disc; of two, the one that was put in the space first.
-    pub a: Entity,
-    /// The wall, or the other disc.
-    pub b: Entity,
-    /// Where they touch.
-    pub point: DVec2,
-    /// The unit vector along which `b` would push `a`.
-    pub normal: DVec2,
-    /// How fast they close along the normal.
-    pub speed: f64,
-}
+use crate::{Has, Scheduler};
 
 /// One side of a bounce.
 struct Side {
@@ -88,31 +37,6 @@ impl Side {
 }
 
 impl Hit {
-    /// The two entities in the order of their components: first the one with an `A`, then the one
-    /// with a `B`. None if they are not such a pair.
-    ///
-    /// ```
-    /// # use hecs_desk::{contact::Hit, hecs::World};
-    /// struct Shot;
-    /// struct Health(u32);
-    ///
-    /// fn strike(world: &mut World, hit: Hit) -> Result<(), Box<dyn std::error::Error>> {
-    ///     if let Some((shot, target)) = hit.between::<Shot, Health>(world) {
-    ///         world.get::<&mut Health>(target)?.0 -= 1;
-    ///         world.despawn(shot)?;
-    ///     }
-    ///     Ok(())
-    /// }
-    /// ```
-    pub fn between<A: Component, B: Component>(&self, world: &World) -> Option<(Entity, Entity)> {
-        [(self.a, self.b), (self.b, self.a)]
-            .into_iter()
-            .find(|&(first, second)| {
-                world.entity(first).is_ok_and(|entity| entity.has::<A>())
-                    && world.entity(second).is_ok_and(|entity| entity.has::<B>())
-            })
-    }
-
     /// Bounces the two apart, without friction or spin. They part at `restitution` times the speed
     /// at which they closed: 1 is elastic, and 0 leaves them together. Momentum is kept.
     ///

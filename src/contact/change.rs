@@ -10,7 +10,6 @@ use super::event::{ContactEvent, ContactEventKind};
 use super::layers::Layers;
 use super::links::{Links, Tag};
 use super::planner::{Planner, body_mut};
-use super::predict;
 use crate::{Has, Scheduler, Span};
 
 /// Sets the velocity of a disc or a sensor from now on, in units a second of its own clock.
@@ -227,33 +226,6 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
             self.review_links(tag)?;
         }
         self.replan(tag)
-    }
-
-    /// After a change of course, lets a disc hit again the solids that it is no longer inside.
-    /// (On one straight course a pair meets only once, so links need no look in between.)
-    pub(super) fn review_links(&mut self, tag: Tag) -> Result<(), Error> {
-        let (body, now) = (body_mut(self.world, tag.entity)?, self.now);
-        if body.is_sensor() {
-            return Ok(());
-        }
-        let (me, just_hit) = (body.figure(), body.streak.was_hit_at(now));
-        for other in body.links.sorted() {
-            let holds = self.live(other).is_some_and(|other| {
-                let other = other.figure();
-                // A handler that steers, but not away, means the two to pass through.
-                let going_in = || {
-                    predict::meeting(&me, &other, now)
-                        .is_some_and(|at| at.tick <= now + Span::from_ticks(1))
-                };
-                predict::is_sensing(&me, &other)
-                    || predict::is_deep(&me, &other)
-                    || (just_hit && going_in())
-            });
-            if !holds {
-                self.unlink(tag, other);
-            }
-        }
-        Ok(())
     }
 
     /// Leaves nothing of the body but its component.

@@ -48,28 +48,38 @@ mod change;
 mod course;
 mod error;
 mod event;
+mod grid;
+mod guard;
+mod handle;
+mod hit;
 mod index;
 mod layers;
 mod layout;
+mod linking;
 mod links;
 mod planner;
 mod predict;
 mod query;
+mod roll_call;
+mod search;
 mod shape;
 mod space;
+mod spawn;
 
 pub use body::Body;
-pub use bounce::Hit;
 pub use change::{
     despawn, head_for, remove, set_layers, set_position, set_radius, set_rate, set_velocity,
 };
 pub use error::Error;
-pub use event::{Contact, ContactEvent, ContactEventKind, handle};
+pub use event::{ContactEvent, ContactEventKind};
 pub use glam::{self, DVec2, dvec2};
+pub use grid::Grid;
+pub use handle::{Contact, handle};
+pub use hit::Hit;
 pub use layers::Layers;
 pub use query::{Nearby, inside};
 pub use shape::Shape;
-pub use space::{Grid, Space};
+pub use space::Space;
 
 /// Lists this layer's components for saving: `Schema::new().with(contact::components)`.
 ///

@@ -11,6 +11,7 @@ mod mayhem;
 mod queries;
 mod rates;
 mod refusals;
+mod released;
 mod rig;
 #[cfg(feature = "save")]
 mod saving;

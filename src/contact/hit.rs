@@ -1,0 +1,47 @@
+//! What a handler is told of a hit.
+
+use glam::DVec2;
+use hecs::{Component, Entity, World};
+
+/// A disc touching a disc or a wall.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The disc; of two, the one that was put in the space first.
+    pub a: Entity,
+    /// The wall, or the other disc.
+    pub b: Entity,
+    /// Where they touch.
+    pub point: DVec2,
+    /// The unit vector along which `b` would push `a`.
+    pub normal: DVec2,
+    /// How fast they close along the normal.
+    pub speed: f64,
+}
+
+impl Hit {
+    /// The two entities in the order of their components: first the one with an `A`, then the one
+    /// with a `B`. None if they are not such a pair.
+    ///
+    /// ```
+    /// # use hecs_desk::{contact::Hit, hecs::World};
+    /// struct Shot;
+    /// struct Health(u32);
+    ///
+    /// fn strike(world: &mut World, hit: Hit) -> Result<(), Box<dyn std::error::Error>> {
+    ///     if let Some((shot, target)) = hit.between::<Shot, Health>(world) {
+    ///         world.get::<&mut Health>(target)?.0 -= 1;
+    ///         world.despawn(shot)?;
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
+    pub fn between<A: Component, B: Component>(&self, world: &World) -> Option<(Entity, Entity)> {
+        [(self.a, self.b), (self.b, self.a)]
+            .into_iter()
+            .find(|&(first, second)| {
+                world.entity(first).is_ok_and(|entity| entity.has::<A>())
+                    && world.entity(second).is_ok_and(|entity| entity.has::<B>())
+            })
+    }
+}
