@@ -2,6 +2,7 @@
 
 mod arguments;
 mod frames;
+mod released;
 mod saving;
 
 use std::path::Path;
