@@ -152,7 +152,7 @@ impl EventLog {
     /// [`Error::Io`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        file::write_checked(path, &self.to_bytes(Format::of(path))?, Self::from_bytes)
+        file::write(path, &self.to_bytes(Format::of(path))?)
     }
 
     /// Loads a log of either format.

@@ -18,10 +18,12 @@ use crate::{
     save::{
         Error, Format, Schema, Snapshot,
         container::{self, Content},
+        digest,
         fields::Fields,
         file,
         floats::Exact,
         read::Failure,
+        read_back,
     },
 };
 
@@ -38,9 +40,7 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
     /// [`Error::Unwritable`] or [`Error::Io`].
     pub fn save(&self, path: impl AsRef<Path>, scheduler: &Scheduler<E>) -> Result<(), Error> {
         let path = path.as_ref();
-        let bytes = self.to_bytes(Format::of(path), scheduler)?;
-        let schema = self.keyframes.schema();
-        file::write_checked(path, &bytes, |bytes| Self::from_bytes(schema, bytes))
+        file::write(path, &self.to_bytes(Format::of(path), scheduler)?)
     }
 
     /// Loads a recording, with the world and scheduler of its start. Step it to replay it.
@@ -59,8 +59,8 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
     ///
     /// # Errors
     ///
-    /// [`Error::Unwritable`] if the format cannot hold a component or an input, or if the game was
-    /// replaced by one that is not in the recording.
+    /// [`Error::Unwritable`] if a component or an input would not load again as it is, or if the
+    /// game was replaced by one that is not in the recording.
     pub fn to_bytes(&self, format: Format, scheduler: &Scheduler<E>) -> Result<Vec<u8>, Error> {
         let Some(had) = self.inputs_had(scheduler) else {
             return Err(Error::unwritable(self.replaced(scheduler)));
@@ -76,7 +76,20 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
             inputs: Exact(inputs),
             end: self.end(scheduler),
         };
-        container::encode(Content::Recording, format, &stored)
+        let bytes = container::encode(Content::Recording, format, &stored)?;
+        let read = Self::from_bytes(self.keyframes.schema(), &bytes).and_then(|(read, ..)| {
+            stored.start.compare(&read.keyframes.start().snapshot)?;
+            read_back::compare("an input", inputs, &read.inputs)
+        });
+        let misfit = || {
+            let fit = read_back::fits_binary(inputs, |input| {
+                let read = Vec::<Recorded<I>>::deserialize(input);
+                read.is_ok_and(|read| digest::is_same(inputs, &read))
+            });
+            (stored.start.binary_misfit()).or((!fit).then(|| "an input".into()))
+        };
+        read.map_err(|error| read_back::refusal(format, error, misfit))?;
+        Ok(bytes)
     }
 
     /// As [`load`](Self::load), from a file's content.
@@ -136,7 +149,13 @@ impl<'de, E: Event, I: DeserializeOwned> Fields<'de> for Read<'_, E, I> {
         match name {
             "version" => self.failure.check_version(value, FORMAT_VERSION)?,
             "start" => self.start = Some(self.schema.seed(self.failure).deserialize(value)?),
-            "inputs" => self.inputs = Exact(std::marker::PhantomData).deserialize(value)?,
+            "inputs" => {
+                let inputs = Exact(std::marker::PhantomData).deserialize(value);
+                self.inputs = inputs.map_err(|error| {
+                    let cause = Error::invalid(format!("an input: {error}"));
+                    self.failure.raise::<D::Error>(cause)
+                })?;
+            }
             _ => self.end = Some(Place::deserialize(value)?),
         }
         Ok(())

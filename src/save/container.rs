@@ -20,7 +20,8 @@ const CONTENT_KEY: &[u8] = b"\"content\"";
 #[non_exhaustive]
 pub enum Format {
     /// Small and quick, in the encoding of the `postcard` crate. It stores no field names, so it
-    /// cannot hold types that use serde's `untagged`, `tag`, `flatten` or `skip_serializing_if`.
+    /// cannot hold types that use serde's `untagged`, `tag`, `flatten` or `skip_serializing_if`,
+    /// nor a variant that comes after one with `skip`.
     #[default]
     Binary,
     /// Readable, and tolerant of fields added with `#[serde(default)]`. The keys of maps must be

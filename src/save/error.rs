@@ -7,6 +7,8 @@ use hecs::Entity;
 #[non_exhaustive]
 pub enum Error {
     /// An entity has a component that the schema does not list. hecs cannot tell its name.
+    ///
+    /// It may be the private one that a [`hecs::ChangeTracker`] adds, which no schema can list.
     #[non_exhaustive]
     Unlisted {
         /// The first such entity.
@@ -16,7 +18,7 @@ pub enum Error {
         /// How many of its components are not.
         unlisted: usize,
     },
-    /// The format cannot hold one of the values, or could not read it back.
+    /// The format cannot hold one of the values, or would not read it back as it is.
     #[non_exhaustive]
     Unwritable {
         /// Which value, and why.
@@ -96,6 +98,11 @@ impl Error {
         let reason = reason.to_string();
         Self::Unwritable { reason }
     }
+
+    /// For bytes that were just written, and that loading refuses.
+    pub(crate) fn would_not_load(self) -> Self {
+        Self::unwritable(format!("it would not load again: {self}"))
+    }
 }
 
 impl fmt::Display for Error {
@@ -110,7 +117,9 @@ impl fmt::Display for Error {
                 write!(
                     f,
                     "entity {entity:?} has {unlisted} component{plural} that the schema does not \
-                     list, besides {listed:?}; list each with `component` or `not_saved`"
+                     list, besides {listed:?}; list each with `component` or `not_saved`. The \
+                     one that a hecs `ChangeTracker` adds cannot be listed: keep the last value \
+                     seen in a component of your own instead"
                 )
             }
             Self::Unwritable { reason } => write!(f, "cannot be saved: {reason}"),

@@ -1,8 +1,14 @@
 //! Whole files in, and whole files out.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use super::Error;
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
 
 fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
     let path = path.to_owned();
@@ -22,16 +28,25 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     bytes.map_err(at(path))
 }
 
-/// Replaces the file in one step, and only with bytes that `load` accepts: serde lets a type be
-/// written in a format that cannot read it back.
-pub(crate) fn write_checked<T>(
-    path: &Path,
-    bytes: &[u8],
-    load: impl FnOnce(&[u8]) -> Result<T, Error>,
-) -> Result<(), Error> {
-    load(bytes).map_err(|error| Error::unwritable(format!("it would not load again: {error}")))?;
-    let written = refuse_special(path).and_then(|()| replace(path, bytes));
+/// Replaces the file in one step.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let written = refuse_special(path).and_then(|()| replace(&follow_links(path)?, bytes));
     written.map_err(at(path))
+}
+
+/// The file behind any symbolic links, since a rename would replace the link itself. Unlike
+/// `canonicalize`, this also finds a target that does not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..=MOST_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        let target = fs::read_link(&path)?;
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
 }
 
 #[cfg(not(target_family = "wasm"))]

@@ -39,11 +39,13 @@
 
 mod column;
 pub(crate) mod container;
+pub(crate) mod digest;
 mod error;
 pub(crate) mod fields;
 pub(crate) mod file;
 pub(crate) mod floats;
 pub(crate) mod read;
+pub(crate) mod read_back;
 mod schema;
 mod size;
 mod snapshot;

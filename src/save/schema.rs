@@ -1,4 +1,4 @@
-use std::{any::TypeId, fmt, path::Path, sync::Arc};
+use std::{any::TypeId, collections::BTreeMap, fmt, path::Path, sync::Arc};
 
 use hecs::{Component, World};
 use serde::{Deserializer, Serialize, de::DeserializeOwned};
@@ -23,8 +23,10 @@ pub struct Schema<E: Event> {
 /// The part of a schema that does not depend on the event type.
 #[derive(Clone, Default)]
 pub(super) struct List {
-    /// A type may come again under another name. Its first entry is the one that is written.
-    pub(super) types: Vec<ColumnType>,
+    /// Each type, under the name that is written.
+    types: BTreeMap<TypeId, ColumnType>,
+    /// Every name that is read. A type may have several.
+    names: BTreeMap<&'static str, TypeId>,
     pub(super) name: String,
     pub(super) version: u32,
     pub(super) oldest_version: Option<u32>,
@@ -32,12 +34,11 @@ pub(super) struct List {
 
 impl List {
     pub(super) fn by_id(&self, id: TypeId) -> Option<&ColumnType> {
-        self.types.iter().find(|listed| listed.id == id)
+        self.types.get(&id)
     }
 
     pub(super) fn by_name(&self, name: &str) -> Option<&ColumnType> {
-        let named = self.types.iter().find(|listed| listed.name == name)?;
-        self.by_id(named.id)
+        self.by_id(*self.names.get(name)?)
     }
 }
 
@@ -131,9 +132,10 @@ impl<E: Event> Schema<E> {
 
     #[track_caller]
     fn add(mut self, new: ColumnType) -> Self {
-        for old in &self.list.types {
+        let list = Arc::make_mut(&mut self.list);
+        for old in list.by_name(new.name).into_iter().chain(list.by_id(new.id)) {
             assert!(
-                old.name != new.name || old.id == new.id,
+                old.id == new.id,
                 "the name {:?} is given to both {} and {}",
                 new.name,
                 old.type_name,
@@ -145,9 +147,8 @@ impl<E: Event> Schema<E> {
                 new.type_name,
             );
         }
-        if self.list.by_name(new.name).is_none() {
-            Arc::make_mut(&mut self.list).types.push(new);
-        }
+        list.names.insert(new.name, new.id);
+        list.types.entry(new.id).or_insert(new);
         self
     }
 
@@ -170,7 +171,8 @@ impl<E: Event> Schema<E> {
     /// Saves the game to a file: JSON if its name ends in `.json`, and otherwise binary.
     ///
     /// The content is read back before it is written, and replaces the old file in one step. So
-    /// an error or a crash leaves the old file whole.
+    /// an error or a crash leaves the old file whole. A symbolic link stays, and its target is
+    /// written.
     ///
     /// # Errors
     ///
@@ -182,10 +184,10 @@ impl<E: Event> Schema<E> {
         scheduler: &Scheduler<E>,
     ) -> Result<(), Error> {
         let path = path.as_ref();
-        let bytes = self
-            .snapshot(world, scheduler)?
-            .to_bytes(Format::of(path))?;
-        file::write_checked(path, &bytes, |bytes| self.from_bytes(bytes)?.restore())
+        let format = Format::of(path);
+        let (bytes, read) = self.snapshot(world, scheduler)?.write_and_read(format)?;
+        read.restore().map_err(Error::would_not_load)?;
+        file::write(path, &bytes)
     }
 
     /// Loads a file of either format as a new world and scheduler.
@@ -266,11 +268,10 @@ impl<E: Event> Clone for Schema<E> {
 
 impl<E: Event> fmt::Debug for Schema<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.list.types.iter().map(|listed| listed.name).collect();
         f.debug_struct("Schema")
             .field("name", &self.list.name)
             .field("version", &self.list.version)
-            .field("components", &names)
+            .field("components", &self.list.names.keys())
             .finish()
     }
 }

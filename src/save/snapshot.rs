@@ -5,6 +5,7 @@ use hecs::{Entity, World};
 use super::{
     Error, Format, Schema,
     container::{self, Content},
+    digest, read_back,
     table::Tables,
 };
 use crate::{Checkpoint, Event, Scheduler, Time};
@@ -98,23 +99,62 @@ impl<E: Event> Snapshot<E> {
 
     /// The content of a save file, for [`Schema::from_bytes`] or [`Schema::load`].
     ///
+    /// The bytes are read back and compared, because serde lets a type be written in a format that
+    /// cannot read it. For a network, serialising the snapshot yourself skips that work.
+    ///
     /// # Errors
     ///
-    /// [`Error::Unwritable`] if the format cannot hold a component, such as a map with tuples for
-    /// keys in JSON.
+    /// [`Error::Unwritable`] if a component would not load again as it is, such as a map with
+    /// tuples for keys in JSON.
     pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
-        container::encode(Content::Save, format, self)
+        Ok(self.write_and_read(format)?.0)
+    }
+
+    /// The bytes, and the equal snapshot that they load as.
+    pub(super) fn write_and_read(&self, format: Format) -> Result<(Vec<u8>, Self), Error> {
+        let bytes = container::encode(Content::Save, format, self)?;
+        let read = self.schema.from_bytes(&bytes).and_then(|read| {
+            self.compare(&read)?;
+            Ok(read)
+        });
+        let read =
+            read.map_err(|error| read_back::refusal(format, error, || self.binary_misfit()))?;
+        Ok((bytes, read))
+    }
+
+    /// Checks that `read`, which was loaded from this snapshot's bytes, has the same values.
+    pub(crate) fn compare(&self, read: &Self) -> Result<(), Error> {
+        for (written, read) in self.world.tables.iter().zip(&read.world.tables) {
+            for ((listed, written), (_, read)) in written.columns.iter().zip(&read.columns) {
+                let what = format_args!("component {:?}", listed.name);
+                read_back::compare(what, written.values(), read.values())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first component that the binary format cannot hold.
+    pub(crate) fn binary_misfit(&self) -> Option<String> {
+        let (listed, _) = self.world.tables.iter().find_map(|table| {
+            table.columns.iter().find(|(listed, column)| {
+                !read_back::fits_binary(column.values(), |input| {
+                    let read = (listed.read)(input, table.entities.len());
+                    read.is_ok_and(|read| digest::is_same(column.values(), read.values()))
+                })
+            })
+        })?;
+        Some(format!("component {:?}", listed.name))
     }
 
     /// A hash of the whole game, equal on all platforms, for peers to compare.
     ///
     /// Pending system events count, and so does the order in which a `HashMap` in a component
-    /// happens to iterate. It costs about as much as [`to_bytes`](Self::to_bytes);
+    /// happens to iterate. It serialises every component;
     /// [`Scheduler::fingerprint`] is free, but blind to components.
     ///
     /// # Errors
     ///
-    /// As for `to_bytes` in the binary format.
+    /// [`Error::Unwritable`] if the binary format cannot encode a component.
     pub fn checksum(&self) -> Result<u32, Error> {
         Ok(crc32fast::hash(&container::to_postcard(self)?))
     }

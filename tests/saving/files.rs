@@ -117,3 +117,48 @@ fn a_missing_file_or_a_folder_is_named() -> Outcome {
     }
     Ok(())
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_over_a_symbolic_link_writes_its_target_and_keeps_its_permissions() -> Outcome {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use hecs_desk::replay::{EventLog, Recording};
+
+    let folder = tempfile::tempdir()?;
+    let [link, between, target] =
+        ["link", "cloud/between", "cloud/target"].map(|name| folder.path().join(name));
+    fs::create_dir(folder.path().join("cloud"))?;
+    // Each is relative to its own folder, and the target is yet to be made.
+    symlink("cloud/between", &link)?;
+    symlink("target", &between)?;
+
+    let mut run = Run::new(1, 5);
+    schema().save(&link, &mut run.world, &run.scheduler)?;
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o600))?;
+    run.steps(50)?;
+    schema().save(&link, &mut run.world, &run.scheduler)?;
+    assert_eq!(Run::from(schema().load(&target)?).state(), run.state());
+
+    Recording::<_, ()>::start(&schema(), &mut run.world, &run.scheduler)?
+        .save(&link, &run.scheduler)?;
+    Recording::<_, ()>::load(&schema(), &target)?;
+    EventLog::new().save(&link)?;
+    EventLog::load(&target)?;
+
+    assert!(link.is_symlink() && between.is_symlink());
+    assert_eq!(fs::metadata(&target)?.permissions().mode() & 0o777, 0o600);
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_back_to_itself_is_refused_and_left_alone() -> Outcome {
+    let (folder, mut run) = (tempfile::tempdir()?, Run::new(1, 1));
+    let link = folder.path().join("link");
+    std::os::unix::fs::symlink("link", &link)?;
+    let result = schema().save(&link, &mut run.world, &run.scheduler);
+    assert!(matches!(result, Err(Error::Io { .. })), "{result:?}");
+    assert!(link.is_symlink());
+    Ok(())
+}

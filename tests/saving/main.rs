@@ -3,10 +3,13 @@
 
 mod bad_saves;
 mod desync;
+mod edited_numbers;
 mod files;
 mod fixtures;
 mod game;
+mod growth;
 mod mutation;
+mod read_back;
 mod replay;
 mod rewinding;
 mod seek;

@@ -288,3 +288,14 @@ fn a_renamed_component_loads_under_its_old_name() -> Outcome {
 fn two_types_cannot_share_a_name() {
     _ = schema().component::<u8>("energy");
 }
+
+#[test]
+fn the_error_for_a_change_trackers_hidden_component_says_what_to_do() -> Outcome {
+    let mut run = Run::new(1, 3);
+    drop(hecs_desk::hecs::ChangeTracker::<Energy>::new().track(&mut run.world));
+    let error = (schema().snapshot(&mut run.world, &run.scheduler)).unwrap_err();
+    let message = error.to_string();
+    assert!(message.contains("`ChangeTracker`"), "{message}");
+    assert!(message.contains("a component of your own"), "{message}");
+    Ok(())
+}

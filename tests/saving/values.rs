@@ -182,3 +182,30 @@ fn json_refuses_what_it_would_read_back_as_something_else() -> Outcome {
     );
     Ok(())
 }
+
+/// serde buffers these types' values before it knows what they are.
+#[test]
+fn json_keeps_numbers_in_tagged_flattened_and_free_form_values() -> Outcome {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "type")]
+    enum Tagged {
+        Disc {
+            radius: f32,
+            #[serde(flatten)]
+            more: BTreeMap<String, f64>,
+        },
+    }
+
+    let mut random = Pcg32::seed_from_u64(1);
+    let discs: Vec<_> = (-37..37)
+        .map(|power| Tagged::Disc {
+            radius: random.random::<f32>() * 10f32.powi(power),
+            more: BTreeMap::from([("mass".into(), random.random::<f64>() * 1e8f64.powi(power))]),
+        })
+        .collect();
+    assert_eq!(round_trip(&discs, Format::Json)?, discs);
+    let free: serde_json::Value =
+        serde_json::from_str("[1.50, 1e3, -0.0, -7, 0.1, 123456789012345678901234567890]")?;
+    assert_eq!(round_trip(&free, Format::Json)?, free);
+    Ok(())
+}

@@ -1,8 +1,10 @@
-use std::fmt;
+use std::{any::type_name, fmt};
 
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
+    Deserialize, DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess,
+    Unexpected, VariantAccess, Visitor, value::MapAccessDeserializer,
 };
+use serde_json::Number;
 
 use super::{ESCAPE, Exact, Special};
 
@@ -83,6 +85,16 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Text<V> {
         }
     }
 
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
+        if !is_number::<A>() {
+            return self.0.visit_map(Text(entries));
+        }
+        // This gives a plain float if that loses no digit, which is all that serde's buffer for
+        // tagged and flattened types understands.
+        let number = Number::deserialize(MapAccessDeserializer::new(entries))?;
+        number.deserialize_any(self.0).map_err(Error::custom)
+    }
+
     pass_on! {
         visit_bool(value: bool) visit_char(value: char) visit_bytes(value: &[u8])
         visit_i64(value: i64) visit_i128(value: i128) visit_u64(value: u64) visit_u128(value: u128)
@@ -91,8 +103,14 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Text<V> {
 
     wrap_access! {
         visit_some(Deserializer) visit_newtype_struct(Deserializer)
-        visit_seq(SeqAccess) visit_map(MapAccess) visit_enum(EnumAccess)
+        visit_seq(SeqAccess) visit_enum(EnumAccess)
     }
+}
+
+/// With its feature `arbitrary_precision`, which any crate may turn on, `serde_json` presents a
+/// float as a map. Only the type's name tells it from a real map before a key is taken.
+fn is_number<A>() -> bool {
+    type_name::<A>().starts_with("serde_json::number::")
 }
 
 /// A visitor that wants a float, whichever way it is spelt.
@@ -111,6 +129,24 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Float<V> {
             Ok(value) => self.0.visit_f64(value),
             Err(_) => Text(self.0).visit_str(text),
         }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
+        if !is_number::<A>() {
+            return Err(Error::invalid_type(Unexpected::Map, &self));
+        }
+        match Number::deserialize(MapAccessDeserializer::new(entries))?.as_f64() {
+            Some(value) => self.0.visit_f64(value),
+            None => Err(Error::custom("number out of range")),
+        }
+    }
+
+    fn visit_i128<X: Error>(self, value: i128) -> Result<V::Value, X> {
+        self.0.visit_f64(value as f64)
+    }
+
+    fn visit_u128<X: Error>(self, value: u128) -> Result<V::Value, X> {
+        self.0.visit_f64(value as f64)
     }
 
     pass_on! {

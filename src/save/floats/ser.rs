@@ -69,7 +69,8 @@ impl<S: Serializer, const IN_SOME: bool> Serializer for Text<S, IN_SOME> {
         }
         // Readers parse an `f64` and narrow it, and rounding twice can miss by a bit.
         match format!("{value:e}").parse::<f64>() {
-            Ok(wide) if wide as f32 == value => self.0.serialize_f32(value),
+            // The same digits, spelt as an `f64`: `arbitrary_precision` takes no other for a float.
+            Ok(wide) if wide as f32 == value => self.0.serialize_f64(wide),
             _ => self.0.serialize_f64(value.into()),
         }
     }
