@@ -198,6 +198,16 @@ impl Body {
         }
     }
 
+    /// The mass that a bounce meets: a frozen body cannot be moved.
+    #[inline]
+    pub(super) fn inertia(&self) -> f64 {
+        if self.rate > 0.0 {
+            self.mass()
+        } else {
+            f64::INFINITY
+        }
+    }
+
     /// Whether the body that `tag` names is still in the world.
     pub(super) fn exists(world: &World, space: Space, tag: Tag) -> bool {
         world

@@ -6,7 +6,7 @@ use hecs::World;
 use super::body::Body;
 use super::error::{Error, check};
 use super::event::ContactEvent;
-use super::guard::{JAM, RATTLE, Streak};
+use super::guard::Guard;
 use super::hit::Hit;
 use super::planner::{Planner, body_mut};
 use super::predict;
@@ -17,21 +17,14 @@ struct Side {
     velocity: DVec2,
     /// The inverse of the mass; zero for what cannot be moved, as a frozen body cannot.
     give: f64,
-    streak: Streak,
 }
 
 impl Side {
     #[inline]
     fn of(body: &Body) -> Self {
-        let give = if body.rate > 0.0 {
-            1.0 / body.mass()
-        } else {
-            0.0
-        };
         Self {
             velocity: body.course.velocity,
-            give,
-            streak: body.streak,
+            give: 1.0 / body.inertia(),
         }
     }
 }
@@ -41,7 +34,8 @@ impl Hit {
     /// at which they closed: 1 is elastic, and 0 leaves them together. Momentum is kept.
     ///
     /// Two that cannot be moved pass through each other. Discs that rattle against each other
-    /// bounce elastically, and those that are wedged or crushed stop, so that time always moves on.
+    /// bounce elastically, and those that are wedged or crushed stop, so that time always moves on:
+    /// [`guard`](Self::guard) says which.
     ///
     /// # Errors
     /// [`Error::OutOfRange`] unless `restitution` is from 0 to 1, and
@@ -63,7 +57,7 @@ impl Hit {
         let (b, second) = (body.tag(self.b), Side::of(body));
         let body = body_mut(world, self.a)?;
         let (a, first, space) = (body.tag(self.a), Side::of(body), body.space);
-        let Some(velocities) = rebound([&first, &second], self.normal, restitution) else {
+        let Some(velocities) = rebound([&first, &second], self, restitution) else {
             return Ok(());
         };
 
@@ -107,22 +101,17 @@ impl Hit {
 
 /// The velocities after a bounce. None if neither side can be moved.
 #[inline]
-fn rebound(sides: [&Side; 2], normal: DVec2, restitution: f64) -> Option<[DVec2; 2]> {
-    // A post or a heavy disc can be hit often and still be in no trouble: take the calmer side.
-    let movable = sides.iter().filter(|side| side.give > 0.0);
-    let (rattle, jam) = movable
-        .map(|side| (side.streak.rattle, side.streak.jam))
-        .reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)))?;
-    let restitution = match () {
-        () if jam > 2 * JAM.0 => return Some([DVec2::ZERO; 2]),
-        () if jam > JAM.0 => 0.0,
-        () if rattle > RATTLE.0 => 1.0,
-        () => restitution,
+fn rebound([a, b]: [&Side; 2], hit: &Hit, restitution: f64) -> Option<[DVec2; 2]> {
+    let (normal, give) = (hit.normal, a.give + b.give);
+    let restitution = match hit.guard {
+        _ if give == 0.0 => return None,
+        Some(Guard::Stop) => return Some([DVec2::ZERO; 2]),
+        Some(Guard::Slide) => 0.0,
+        Some(Guard::Elastic) => 1.0,
+        None => restitution,
     };
-    let [a, b] = sides;
     let closing = (b.velocity - a.velocity).dot(normal).max(0.0);
     let change = normal * ((1.0 + restitution) * closing);
-    let give = a.give + b.give;
     Some([
         a.velocity + change * (a.give / give),
         b.velocity - change * (b.give / give),

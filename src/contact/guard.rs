@@ -1,40 +1,183 @@
 //! The guard against discs that would hit for ever.
+//!
+//! Each disc counts its hits in a row that came across a narrow gap, and those that came in quick
+//! succession. Short streaks are harmless. A long one is a jam, unless a far heavier disc is
+//! driving it, which the streak itself will turn round. The discs of a jam stay *strained* until
+//! they have room, so that their neighbours cannot set it off again.
 
 use crate::{Span, Time};
 
-/// Inelastic discs can hit infinitely often in a finite time. So once both have had this many hits
-/// in a row, each across a gap of less than this share of their radius, they bounce elastically,
-/// which spreads them out again. A distance, unlike a time, suits a world of any scale.
-pub(super) const RATTLE: (u16, f64) = (8, 0.01);
-/// A disc with no room to move hits for ever even so. After this many hits, each within 10 ns of
-/// the last, it loses its speed along the normal; after twice as many, both sides stop.
-pub(super) const JAM: (u16, Span) = (1000, Span::from_ticks(35));
+/// A gap of less than this share of the radius is narrow. A distance, unlike a time, suits a world
+/// of any scale.
+const NARROW: f64 = 0.01;
+/// Inelastic discs can hit infinitely often in a finite time. So once both have had this many
+/// narrow hits in a row they bounce elastically, which spreads them out again.
+const RATTLE: u16 = 8;
+/// This many narrow hits in a row are a jam, however slowly they come.
+const SNUG: u16 = 20_000;
+/// A hit within 10 ns of the last is quick.
+const QUICK: Span = Span::from_ticks(35);
+/// This many quick hits in a row are a wedge, and twice as many a crush.
+const WEDGE: u16 = 1000;
+/// Only a streak of this length is worth excusing.
+const LONG: u16 = 512;
+/// From this ratio of masses, turning the heavier disc round can take `WEDGE` hits.
+const HEAVY: f64 = 1e5;
+/// Past this ratio it would take over a million, and the heavier disc is treated as a press.
+const HEAVIEST: f64 = 1e11;
 
-/// How many hits in a row have come in quick succession.
+/// Strain starts at this, rises with each narrow hit and falls with each other.
+const STRAIN_AT_FIRST: u16 = 20;
+const STRAIN_TO_SLIDE: u16 = 8;
+const STRAIN_TO_STOP: u16 = 31;
+const QUICK_BITS: u32 = 11;
+const MOST_QUICK: u16 = (1 << QUICK_BITS) - 1;
+
+/// What [`Hit::bounce`](super::Hit::bounce) does in place of the restitution it is given, to keep
+/// discs from hitting for ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Guard {
+    /// They rattle across a narrow gap, and bounce with a restitution of 1. This is no jam, and
+    /// changes nothing in an elastic run.
+    Elastic,
+    /// They are wedged, and bounce with a restitution of 0.
+    Slide,
+    /// They are crushed, and both stop, even one that is immovable.
+    Stop,
+}
+
+/// A disc's recent hits. The fields are part of the stored form of `Body`.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Streak {
     last: Time,
-    pub(super) rattle: u16,
-    pub(super) jam: u16,
+    /// Narrow hits in a row.
+    rattle: u16,
+    /// Quick hits in a row in the low `QUICK_BITS`, and the strain above them.
+    jam: u16,
 }
 
 impl Streak {
-    #[inline]
-    pub(super) fn count(&mut self, now: Time, closing_speed: f64, radius: f64) {
-        let pause = now - self.last;
-        let extend = |hits: u16, quick: bool| if quick { hits.saturating_add(1) } else { 1 };
-        *self = Self {
-            last: now,
-            rattle: extend(
-                self.rattle,
-                closing_speed * pause.as_secs_f64() <= RATTLE.1 * radius,
-            ),
-            jam: extend(self.jam, pause <= JAM.1),
-        };
-    }
-
     pub(super) fn was_hit_at(&self, now: Time) -> bool {
         self.rattle > 0 && self.last == now
+    }
+
+    fn quick(&self) -> u16 {
+        self.jam & MOST_QUICK
+    }
+
+    fn strain(&self) -> u16 {
+        self.jam >> QUICK_BITS
+    }
+
+    fn set_jam(&mut self, quick: u16, strain: u16) {
+        self.jam = quick.min(MOST_QUICK) | strain.min(STRAIN_TO_STOP) << QUICK_BITS;
+    }
+}
+
+/// One side of a hit.
+#[derive(Clone, Copy)]
+pub(super) struct Party {
+    pub(super) streak: Streak,
+    /// Zero for a wall, which keeps no streak.
+    pub(super) radius: f64,
+    /// Infinite for what cannot be moved.
+    pub(super) mass: f64,
+}
+
+impl Party {
+    fn is_movable(&self) -> bool {
+        self.mass.is_finite()
+    }
+
+    fn outweighs(&self, other: &Self) -> bool {
+        self.is_movable() && self.mass >= HEAVY * other.mass
+    }
+
+    /// The streak after a hit with `other`.
+    #[inline]
+    fn count(&self, other: &Self, now: Time, closing_speed: f64) -> Streak {
+        let old = self.streak;
+        if self.radius == 0.0 {
+            return old;
+        }
+        let pause = now - old.last;
+        let gap = closing_speed * pause.as_secs_f64();
+        let narrow = gap <= NARROW * self.radius;
+        // A large disc in a gas is hit without pause, but by discs that have room.
+        let other_has_room = other.is_movable()
+            && other.streak.rattle <= RATTLE
+            && other.streak.strain() == 0
+            && !other.outweighs(self);
+        let rattle = match () {
+            () if !narrow => 1,
+            () if old.rattle < LONG => old.rattle + 1,
+            // From here on its count is of the streaks that it has excused.
+            () if self.outweighs(other) => old.rattle,
+            () if other_has_room => old.rattle - RATTLE,
+            () => old.rattle.saturating_add(1),
+        };
+        let strain = match old.strain() {
+            strain if strain == 0 || gap > self.radius => 0,
+            strain if narrow && !other_has_room => strain + 1,
+            strain => strain - 1,
+        };
+        let mut new = Streak {
+            last: now,
+            rattle,
+            jam: 0,
+        };
+        new.set_jam(if pause <= QUICK { old.quick() + 1 } else { 1 }, strain);
+        new
+    }
+
+    /// A disc that drives a far lighter one against a wall is turned round after π √ratio hits
+    /// (Galperin). So it may cut the lighter one's streak short, until it has excused that many.
+    fn excuse(&mut self, light: &mut Self) {
+        let hits = light.streak.rattle.max(light.streak.quick());
+        if hits < LONG || self.streak.rattle < LONG || !self.outweighs(light) {
+            return;
+        }
+        let ratio = self.mass / light.mass;
+        let excused = f64::from(self.streak.rattle - LONG) * f64::from(LONG);
+        if ratio <= HEAVIEST && excused < 4.0 * ratio.sqrt() {
+            self.streak.rattle += 1;
+            light.streak.rattle = light.streak.rattle.min(RATTLE + 1);
+            light.streak.set_jam(1, light.streak.strain());
+        }
+    }
+}
+
+/// Counts a hit on both sides, and says what its bounce must do.
+#[inline]
+pub(super) fn judge(parties: &mut [Party; 2], now: Time, closing_speed: f64) -> Option<Guard> {
+    let [a, b] = parties;
+    (a.streak, b.streak) = (
+        a.count(b, now, closing_speed),
+        b.count(a, now, closing_speed),
+    );
+    a.excuse(b);
+    b.excuse(a);
+
+    // A post or a heavy disc can be hit often and still be in no trouble: take the calmer side.
+    let movable = || parties.iter().filter(|party| party.is_movable());
+    let rattle = movable().map(|party| party.streak.rattle).min()?;
+    let quick = movable().map(|party| party.streak.quick()).min()?;
+    // A press heats all the discs before it, not just the one that stops it.
+    let is_press = |party: &Party| party.radius > 0.0 && !party.is_movable();
+    let crushed = quick > 2 * WEDGE && parties.iter().any(is_press);
+    if crushed || movable().any(|party| party.streak.rattle > SNUG) {
+        for Party { streak, .. } in parties.iter_mut().filter(|party| party.radius > 0.0) {
+            streak.set_jam(streak.quick(), streak.strain().max(STRAIN_AT_FIRST));
+        }
+    }
+    let strain = parties[0].streak.strain().max(parties[1].streak.strain());
+    match () {
+        () if quick > 2 * WEDGE || strain == STRAIN_TO_STOP => Some(Guard::Stop),
+        () if quick > WEDGE || strain >= STRAIN_TO_SLIDE => Some(Guard::Slide),
+        () if rattle > RATTLE => Some(Guard::Elastic),
+        () => None,
     }
 }

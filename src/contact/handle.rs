@@ -5,6 +5,7 @@ use hecs::{Entity, World};
 use super::course::Moment;
 use super::error::Error;
 use super::event::{Cause, ContactEvent};
+use super::guard::{self, Party};
 use super::hit::Hit;
 use super::links::Tag;
 use super::planner::{Planner, body_mut};
@@ -14,6 +15,7 @@ use crate::{Has, Scheduler};
 
 /// Something that two bodies did at this instant. Each is reported once.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Contact {
     /// A disc touched a disc or a wall. If you do nothing, they pass through each other.
@@ -138,8 +140,8 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
                 body: body.entity,
             }
         } else {
-            self.link(sensor, body, None)?;
-            self.link(body, sensor, None)?;
+            self.link(sensor, body)?;
+            self.link(body, sensor)?;
             Contact::Entered {
                 sensor: sensor.entity,
                 body: body.entity,
@@ -168,18 +170,33 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
             self.index.figure(b.entity.id()),
         );
         let normal = predict::normal(first, second, moment);
-        let hit = Hit {
-            a: a.entity,
-            b: b.entity,
-            point: first.position(moment) - normal * first.size,
-            normal,
-            speed: (second.velocity() - first.velocity()).dot(normal).max(0.0),
+        let point = first.position(moment) - normal * first.size;
+        let speed = (second.velocity() - first.velocity()).dot(normal).max(0.0);
+        let mut party = |tag: Tag| {
+            body_mut(self.world, tag.entity).map(|body| Party {
+                streak: body.streak,
+                radius: body.radius(),
+                mass: body.inertia(),
+            })
         };
-        self.link(a, b, Some((moment, hit.speed)))?;
-        if !at_wall {
-            self.link(b, a, Some((moment, hit.speed)))?;
+        let mut parties = [party(a)?, party(b)?];
+        let guard = guard::judge(&mut parties, self.now, speed);
+        let discs = if at_wall { 1 } else { 2 };
+        for ((disc, other), party) in [(a, b), (b, a)].into_iter().zip(parties).take(discs) {
+            let body = body_mut(self.world, disc.entity)?;
+            body.course.restart(moment);
+            body.streak = party.streak;
+            self.index.set_figure(disc.entity.id(), body.figure());
+            self.link(disc, other)?;
         }
         self.schedule(tag.entity, self.now, Cause::Replan)?;
-        Ok(hit)
+        Ok(Hit {
+            a: a.entity,
+            b: b.entity,
+            point,
+            normal,
+            speed,
+            guard,
+        })
     }
 }

@@ -3,8 +3,11 @@
 use glam::DVec2;
 use hecs::{Component, Entity, World};
 
+use super::guard::Guard;
+
 /// A disc touching a disc or a wall.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Hit {
     /// The disc; of two, the one that was put in the space first.
@@ -17,6 +20,9 @@ pub struct Hit {
     pub normal: DVec2,
     /// How fast they close along the normal.
     pub speed: f64,
+    /// Set if the two have so little room that [`bounce`](Self::bounce) will overrule its
+    /// restitution.
+    pub guard: Option<Guard>,
 }
 
 impl Hit {

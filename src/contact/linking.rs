@@ -1,6 +1,5 @@
 //! Makes and drops the links between bodies that are in contact.
 
-use super::course::Moment;
 use super::error::Error;
 use super::event::ContactEvent;
 use super::links::Tag;
@@ -9,20 +8,9 @@ use super::predict;
 use crate::{Has, Span};
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
-    /// Notes on one body that its contact with `other` has been reported. After a hit, given by its
-    /// moment and closing speed, the body's course starts again from there.
-    pub(super) fn link(
-        &mut self,
-        tag: Tag,
-        other: Tag,
-        hit: Option<(Moment, f64)>,
-    ) -> Result<(), Error> {
+    /// Notes on one body that its contact with `other` has been reported.
+    pub(super) fn link(&mut self, tag: Tag, other: Tag) -> Result<(), Error> {
         let body = body_mut(self.world, tag.entity)?;
-        if let Some((moment, speed)) = hit {
-            body.course.restart(moment);
-            body.streak.count(self.now, speed, body.radius());
-            self.index.set_figure(tag.entity.id(), body.figure());
-        }
         // A sensor must report its dead, which is the roll call's job.
         if body.links.insert(other) && !body.is_sensor() {
             self.drop_dead_links(tag)?;

@@ -74,6 +74,7 @@ pub use error::Error;
 pub use event::{ContactEvent, ContactEventKind};
 pub use glam::{self, DVec2, dvec2};
 pub use grid::Grid;
+pub use guard::Guard;
 pub use handle::{Contact, handle};
 pub use hit::Hit;
 pub use layers::Layers;

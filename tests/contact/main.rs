@@ -7,6 +7,7 @@ mod collapse;
 mod despawning;
 mod gas;
 mod handlers;
+mod jams;
 mod mayhem;
 mod queries;
 mod rates;

@@ -127,17 +127,22 @@ impl Rig {
     /// Checks every pair, and every disc against a box of this `side`.
     #[track_caller]
     pub(crate) fn assert_apart_and_inside(&self, discs: &[Entity], side: f64) {
+        self.assert_apart_and_inside_to(discs, side, 1e-9);
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_apart_and_inside_to(&self, discs: &[Entity], side: f64, tolerance: f64) {
         let discs: Vec<_> = discs
             .iter()
             .map(|&disc| (self.position(disc), self.body(disc).radius()))
             .collect();
         for (index, &(centre, radius)) in discs.iter().enumerate() {
             let room = centre.min_element().min(side - centre.max_element()) - radius;
-            assert!(room > -1e-9, "a disc at {centre} is outside");
+            assert!(room > -tolerance, "a disc at {centre} is outside");
             for &(other, other_radius) in &discs[..index] {
                 let gap = centre.distance(other) - radius - other_radius;
                 assert!(
-                    gap > -1e-9,
+                    gap > -tolerance,
                     "the discs at {centre} and {other} overlap by {}",
                     -gap
                 );
