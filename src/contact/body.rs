@@ -274,6 +274,9 @@ mod stored {
     impl<'de> Deserialize<'de> for Body {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
             let body = Self::deserialize(deserializer)?;
+            if body.links.iter().any(|link| link.entity == body.owner) {
+                return Err(D::Error::custom("a body is linked to itself"));
+            }
             validate(&body).map_err(|error| D::Error::custom(format!("in a body, {error}")))?;
             Ok(body)
         }
@@ -281,10 +284,11 @@ mod stored {
 
     fn validate(body: &Body) -> Result<(), Error> {
         let (course, centre) = (&body.course, glam::DVec2::ZERO);
-        // Flight and bounces can take these past the limits on input, so they need only be finite.
+        // Flight and bounces can take these past the limits on input, but never so far that a
+        // prediction overflows.
         for vector in [course.origin, course.velocity, body.velocity] {
             for value in vector.to_array() {
-                check("position or velocity", value, f64::MIN, f64::MAX)?;
+                check("position or velocity", value, -1e60, 1e60)?;
             }
         }
         check("part of a tick", course.since.offset.into(), -1e6, 1e6)?;

@@ -21,7 +21,7 @@ use super::space::Space;
 pub struct Grid {
     layout: Layout,
     next_serial: u64,
-    /// None until first needed, so that a load or a copy has nothing to call. The lock is for
+    /// None after a load or a copy, until first needed. The lock is for
     /// queries, which have only `&World`.
     index: Mutex<Option<Box<Index>>>,
 }
@@ -47,11 +47,14 @@ impl Space {
     /// is at most 2²⁴.
     pub fn new(world: &mut World, min: DVec2, max: DVec2, bodies: usize) -> Result<Self, Error> {
         let layout = Layout::new(min, max, bodies)?;
-        Ok(Self(world.spawn((Grid {
+        let space = Self(world.spawn((Grid {
             layout,
             next_serial: 0,
             index: Mutex::default(),
-        },))))
+        },)));
+        // Building it at first use would look at the bodies of every other space.
+        space.return_index(world, Box::new(Index::new(space, layout)));
+        Ok(space)
     }
 
     /// The world's space, as after a load. Of several, the one with the lowest entity id.

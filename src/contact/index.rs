@@ -9,84 +9,30 @@ use hecs::{Entity, World};
 use prefetch_index::prefetch_index;
 
 use super::body::Body;
+use super::cells::{INLINE, Level};
 use super::layout::{Block, Layout, Place};
 use super::links::Tag;
+use super::outlook::Outlooks;
 use super::predict::Figure;
 use super::space::Space;
+use super::steps;
 
-const INLINE: usize = 5;
 /// Neighbours are gathered this many at a time before any is read, so that their cache misses
 /// overlap.
 const BATCH: usize = 64;
 
-/// Entity ids, in half a cache line.
-#[derive(Clone, Debug, Default)]
-#[repr(align(32))]
-struct Cell {
-    ids: [u32; INLINE],
-    len: u32,
-    /// Only while `ids` is full. Boxed to keep the cell small.
-    #[allow(clippy::box_collection)]
-    spill: Option<Box<Vec<u32>>>,
-}
-
-impl Cell {
-    #[inline]
-    fn push(&mut self, id: u32) {
-        if let Some(free) = self.ids.get_mut(self.len as usize) {
-            *free = id;
-            self.len += 1;
-        } else {
-            self.spill.get_or_insert_default().push(id);
-        }
-    }
-
-    #[inline]
-    fn remove(&mut self, id: u32) {
-        let last = self
-            .spill
-            .as_mut()
-            .and_then(|spill| spill.pop())
-            .unwrap_or_else(|| {
-                self.len -= 1;
-                self.ids[self.len as usize]
-            });
-        // Stale ids past `len` may be overwritten too, which saves a branch.
-        for held in &mut self.ids {
-            *held = if *held == id { last } else { *held };
-        }
-        if let Some(spill) = &mut self.spill {
-            if let Some(held) = spill.iter_mut().find(|held| **held == id) {
-                *held = last;
-            }
-            if spill.is_empty() {
-                self.spill = None;
-            }
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-struct Level {
-    /// Row by row. Empty until a body is first filed on this level.
-    cells: Vec<Cell>,
-    columns: usize,
-    entries: usize,
-    /// No radius here is larger. It is not lowered when bodies go, so no result may depend on it.
-    largest: f64,
-}
-
-impl Level {
-    #[inline]
-    fn cell(&mut self, place: Place) -> &mut Cell {
-        &mut self.cells[place.cell[1] as usize * self.columns + place.cell[0] as usize]
-    }
-}
+/// The numbers of a loaded grid may be anything, so the cells that get storage, on one level or for
+/// all walls, are limited to so many, and so many more for each body.
+const ALLOWANCE: (usize, usize) = (1024, 64);
+/// Past that allowance a wall is filed on a level where it is at most this many cells long.
+const SHORT_WALL: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 struct Record {
     tag: Tag,
     place: Place,
+    /// The level that it is filed on: that of `place`, or a coarser one for a wall.
+    level: u32,
 }
 
 /// `figures` and `records` are indexed by entity id, so an id that is used again evicts its last
@@ -101,11 +47,23 @@ pub(super) struct Index {
     figures: Vec<Figure>,
     records: Vec<Option<Record>>,
     swept: usize,
+    bodies: usize,
+    /// See `ALLOWANCE`.
+    allowance: usize,
+    wall_cells: usize,
+    pub(super) outlooks: Outlooks,
+}
+
+fn allowance(bodies: usize) -> usize {
+    bodies
+        .saturating_mul(ALLOWANCE.1)
+        .saturating_add(ALLOWANCE.0)
 }
 
 impl Index {
-    pub(super) fn build(world: &World, space: Space, layout: Layout) -> Self {
-        let mut index = Self {
+    /// For a new space, whose size the program chose.
+    pub(super) fn new(space: Space, layout: Layout) -> Self {
+        Self {
             space,
             layout,
             levels: vec![Level::default(); layout.top_level() as usize + 1],
@@ -113,9 +71,26 @@ impl Index {
             figures: Vec::new(),
             records: Vec::new(),
             swept: 0,
-        };
-        for (entity, body) in world.query::<(Entity, &Body)>().iter() {
-            if body.space == space && body.owner == entity {
+            bodies: 0,
+            allowance: usize::MAX,
+            wall_cells: 0,
+            outlooks: Outlooks::default(),
+        }
+    }
+
+    /// For a space that was loaded or copied.
+    pub(super) fn build(world: &World, space: Space, layout: Layout) -> Self {
+        let is_member = |entity: Entity, body: &Body| body.space == space && body.owner == entity;
+        let mut query = world.query::<(Entity, &Body)>();
+        let members = query
+            .iter()
+            .filter(|(entity, body)| is_member(*entity, body))
+            .count();
+        let mut index = Self::new(space, layout);
+        index.allowance = allowance(members);
+        for (entity, body) in query.iter() {
+            steps::count(1);
+            if is_member(entity, body) {
                 let figure = body.figure();
                 let fresh = layout.place(&figure);
                 let sound = body.place.level == fresh.level && layout.has(body.place);
@@ -144,6 +119,7 @@ impl Index {
     /// For a figure that has neither left its cell nor grown.
     #[inline]
     pub(super) fn set_figure(&mut self, id: u32, figure: Figure) {
+        self.touch(id);
         self.figures[id as usize] = figure;
     }
 
@@ -167,43 +143,87 @@ impl Index {
             self.figures.resize(id as usize + 1, Figure::VACANT);
         }
         self.figures[id as usize] = figure;
-        self.records[id as usize] = Some(Record { tag, place });
-        let level = &mut self.levels[place.level as usize];
-        if level.cells.is_empty() {
-            let [columns, rows] = self.layout.counts(place.level);
-            level.columns = columns as usize;
-            level.cells = vec![Cell::default(); columns as usize * rows as usize];
+        self.touch(id);
+        let mut number = place.level;
+        let spare = self
+            .allowance
+            .saturating_sub(self.wall_cells)
+            .max(SHORT_WALL);
+        while self.layout.pieces(&figure, number) > spare {
+            number += 1;
         }
+        self.records[id as usize] = Some(Record {
+            tag,
+            place,
+            level: number,
+        });
+        self.wall_cells += self.layout.pieces(&figure, number);
+        self.bodies += 1;
+        self.occupied |= 1 << number;
+        self.allowance = self.allowance.max(allowance(self.bodies));
+        if self.levels[number as usize].entries == 0 || self.bodies.is_power_of_two() {
+            self.spread();
+        }
+        let level = &mut self.levels[number as usize];
         self.layout
-            .for_places(&figure, place, |place| level.cell(place).push(id));
+            .for_places(&figure, place.on_level(number), |place| {
+                level.push(place, id)
+            });
         level.entries += 1;
         level.largest = level.largest.max(figure.radius());
-        self.occupied |= 1 << place.level;
+    }
+
+    fn spread(&mut self) {
+        for (number, level) in (0..).zip(&mut self.levels) {
+            if self.occupied >> number & 1 == 1 {
+                level.spread(self.layout.counts(number), self.allowance);
+            }
+        }
     }
 
     pub(super) fn remove(&mut self, id: u32) {
-        let Some(Record { place, .. }) = self.records.get_mut(id as usize).and_then(Option::take)
-        else {
+        let Some(record) = self.records.get_mut(id as usize).and_then(Option::take) else {
             return;
         };
-        let level = &mut self.levels[place.level as usize];
+        let (figure, level) = (
+            &self.figures[id as usize],
+            &mut self.levels[record.level as usize],
+        );
         self.layout
-            .for_places(&self.figures[id as usize], place, |place| {
-                level.cell(place).remove(id)
+            .for_places(figure, record.place.on_level(record.level), |place| {
+                level.remove(place, id)
             });
+        self.wall_cells -= self.layout.pieces(figure, record.level);
+        self.bodies -= 1;
         level.entries -= 1;
         if level.entries == 0 {
-            self.occupied &= !(1 << place.level);
+            self.occupied &= !(1 << record.level);
         }
+        self.outlooks.forget(id);
+    }
+
+    /// Notes that `holder` has gained or lost its link to `other`.
+    #[inline]
+    pub(super) fn touch_link(&mut self, holder: Tag, other: Tag) {
+        if self.outlooks.has(holder.entity.id()) {
+            self.touch(other.entity.id());
+        }
+    }
+
+    /// Notes that what others foresee of a body may have changed.
+    #[inline]
+    fn touch(&mut self, id: u32) {
+        self.outlooks.note(id, self.bodies);
     }
 
     /// Moves a disc or a sensor to another cell of its level.
     #[inline]
     pub(super) fn shift(&mut self, id: u32, to: Place) {
+        self.touch(id);
         if let Some(record) = &mut self.records[id as usize] {
             let level = &mut self.levels[to.level as usize];
-            level.cell(record.place).remove(id);
-            level.cell(to).push(id);
+            level.remove(record.place, id);
+            level.push(to, id);
             record.place = to;
         }
     }
@@ -261,6 +281,7 @@ impl Index {
     ) {
         let figures = &self.figures[..];
         let mut flush = |ids: &[u32]| {
+            steps::count(ids.len());
             for ids in ids.chunks(BATCH) {
                 let mut kept = 0u64;
                 for (bit, &id) in ids.iter().enumerate() {
@@ -279,6 +300,10 @@ impl Index {
             let number = levels.trailing_zeros();
             levels &= levels - 1;
             let (level, [columns, rows]) = (&self.levels[number as usize], block(number));
+            if level.cells.is_empty() {
+                flush(&level.sparse_ids([columns, rows]));
+                continue;
+            }
             for row in rows {
                 let start = row as usize * level.columns + columns.start as usize;
                 for cell in &level.cells[start..start + columns.len()] {

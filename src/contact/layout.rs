@@ -21,12 +21,24 @@ const MARGIN: u32 = 2;
 /// a tick late.
 const FILL: f64 = 0.98;
 
+/// No wall is cut into more pieces than this, however fine the grid.
+const MOST_PIECES: u32 = 1 << 16;
+
 /// A cell on a level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Place {
     pub(super) level: u32,
     pub(super) cell: [u32; 2],
+}
+
+impl Place {
+    /// The cell that holds this one, on a level that is no finer.
+    #[inline]
+    pub(super) fn on_level(self, level: u32) -> Self {
+        let cell = each_axis(|axis| self.cell[axis] >> (level - self.level));
+        Self { level, cell }
+    }
 }
 
 /// The columns and the rows of a block of cells.
@@ -116,7 +128,12 @@ impl Layout {
     pub(super) fn place(&self, figure: &Figure) -> Place {
         let diameter = match figure.form {
             // A wall that fits in the space stays on level 0; a longer one is cut more coarsely.
-            Form::Wall => figure.size / f64::from(2 * (self.counts[0] + self.counts[1])),
+            Form::Wall => {
+                let pieces = (2 * (self.counts[0] + self.counts[1])).min(MOST_PIECES);
+                // In cells finer than its coordinates, rounding would smear a piece over many.
+                let rounding = figure.origin.abs().max_element() * f64::EPSILON;
+                (figure.size / f64::from(pieces)).max(rounding)
+            }
             _ => 2.0 * figure.size,
         };
         self.place_at(figure.origin, self.level_for(diameter))
@@ -140,8 +157,16 @@ impl Layout {
             .for_each(visit);
     }
 
+    /// How many pieces a wall is cut into on a level. Zero for what is filed whole.
+    pub(super) fn pieces(&self, figure: &Figure, level: u32) -> usize {
+        if figure.form != Form::Wall || level == self.top_level() {
+            return 0;
+        }
+        (figure.size / self.width(level)) as usize + 1
+    }
+
     fn wall_places(&self, wall: &Figure, level: u32) -> Vec<Place> {
-        let pieces = (wall.size / self.width(level)) as u32 + 1;
+        let pieces = self.pieces(wall, level) as u32;
         let joint =
             |n: u32| wall.origin + wall.vector * (wall.size * f64::from(n) / f64::from(pieces));
         let mut places = Vec::new();

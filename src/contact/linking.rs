@@ -10,6 +10,7 @@ use crate::{Has, Span};
 impl<E: Has<ContactEvent>> Planner<'_, E> {
     /// Notes on one body that its contact with `other` has been reported.
     pub(super) fn link(&mut self, tag: Tag, other: Tag) -> Result<(), Error> {
+        self.index.touch_link(tag, other);
         let body = body_mut(self.world, tag.entity)?;
         // A sensor must report its dead, which is the roll call's job.
         if body.links.insert(other) && !body.is_sensor() {
@@ -20,6 +21,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
 
     pub(super) fn unlink(&mut self, a: Tag, b: Tag) {
         for (tag, other) in [(a, b), (b, a)] {
+            self.index.touch_link(tag, other);
             if let Some(body) = self.live(tag) {
                 body.links.remove(other);
             }

@@ -44,11 +44,14 @@
 
 mod body;
 mod bounce;
+mod cells;
 mod change;
 mod course;
 mod error;
 mod event;
 mod grid;
+#[cfg(test)]
+mod growth;
 mod guard;
 mod handle;
 mod hit;
@@ -57,6 +60,7 @@ mod layers;
 mod layout;
 mod linking;
 mod links;
+mod outlook;
 mod planner;
 mod predict;
 mod query;
@@ -65,6 +69,7 @@ mod search;
 mod shape;
 mod space;
 mod spawn;
+mod steps;
 
 pub use body::Body;
 pub use change::{

@@ -17,6 +17,7 @@ use super::event::{Cause, ContactEvent, ContactEventKind};
 use super::index::Index;
 use super::layout::Place;
 use super::links::Tag;
+use super::outlook::{CROWD, Outlook, Prospect};
 use super::predict::{self, Figure, Form};
 use super::search::{Search, own_levels};
 use super::space::Space;
@@ -116,31 +117,87 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
             self.index.sweep(self.world, 1);
         }
         let (crossing, _) = self.index.layout.crossing(&me, place);
-        loop {
+        match self.foresee(tag, &me, place, crossing)? {
+            Some((moment, other)) => {
+                self.schedule(tag.entity, moment.tick, Cause::Meeting(other.entity))
+            }
+            None if crossing.tick == Time::NEVER => {
+                self.scheduler
+                    .on(self.world, tag.entity)?
+                    .cancel(ContactEventKind::Next);
+                Ok(())
+            }
+            None => self.schedule(tag.entity, crossing.tick, Cause::Crossing),
+        }
+    }
+
+    /// The body's first meeting or parting before `horizon`, with one that is still in the world.
+    #[inline]
+    fn foresee(
+        &mut self,
+        tag: Tag,
+        me: &Figure,
+        place: Place,
+        horizon: Moment,
+    ) -> Result<Option<Prospect>, Error> {
+        let (id, now) = (tag.entity.id(), self.now);
+        let is_sensor = me.form == Form::Sensor;
+        let kept = if is_sensor {
+            self.index.outlooks.take(id)
+        } else {
+            None
+        };
+        if kept.is_none() {
             let links = &body_mut(self.world, tag.entity)?.links;
-            let search = Search {
+            let (first, count) = Search {
                 index: self.index,
-                id: tag.entity.id(),
-                me: &me,
+                id,
+                me,
                 links,
-                now: self.now,
-            };
-            match search.earliest(place, crossing) {
-                Some((_, other)) if self.live(other).is_none() => {
-                    self.index.remove(other.entity.id())
-                }
-                Some((moment, other)) => {
-                    return self.schedule(tag.entity, moment.tick, Cause::Meeting(other.entity));
-                }
-                None if crossing.tick == Time::NEVER => {
-                    self.scheduler
-                        .on(self.world, tag.entity)?
-                        .cancel(ContactEventKind::Next);
-                    return Ok(());
-                }
-                None => return self.schedule(tag.entity, crossing.tick, Cause::Crossing),
+                now,
+            }
+            .earliest(place, horizon);
+            if !(is_sensor && count > CROWD)
+                && first.is_none_or(|(_, other)| self.live(other).is_some())
+            {
+                return Ok(first);
             }
         }
+
+        // There is a crowd, or there are dead bodies to get past: put the prospects in order.
+        let (world, index) = (&*self.world, &*self.index);
+        let body = world
+            .get::<&Body>(tag.entity)
+            .map_err(|_| Error::NoBody { entity: tag.entity })?;
+        let search = Search {
+            index,
+            id,
+            me,
+            links: &body.links,
+            now,
+        };
+        let check = |other: u32| search.prospect(other, place, horizon);
+        let mut outlook = match kept {
+            Some(mut outlook) => {
+                index.outlooks.update(&mut outlook, check);
+                outlook
+            }
+            None => Outlook::new(search.prospects(place, horizon)),
+        };
+        let mut dead = Vec::new();
+        let first = outlook.first(|other| {
+            let id = other.entity.id();
+            if Body::exists(world, index.space, other) {
+                return check(id);
+            }
+            dead.extend(index.place(other).map(|_| id));
+            None
+        });
+        dead.into_iter().for_each(|id| self.index.remove(id));
+        if is_sensor {
+            self.index.outlooks.keep(id, outlook);
+        }
+        Ok(first)
     }
 
     /// Files a changed body anew. Predictions wait for `replan`, so that two can change together.

@@ -158,3 +158,136 @@ fn an_edited_body_or_grid_is_refused_with_the_cause() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+/// The fixture without its checksum.
+fn editable() -> serde_json::Value {
+    let mut save: serde_json::Value = serde_json::from_str(FIXTURE).unwrap();
+    save.as_object_mut().unwrap().remove("checksum");
+    save
+}
+
+/// Loads a save and runs it for a while. True if it loaded.
+fn try_out(text: &str) -> bool {
+    let Ok(Ok((mut world, mut scheduler))) = schema()
+        .from_bytes(text.as_bytes())
+        .map(|save| save.restore())
+    else {
+        return false;
+    };
+    if let Some(space) = Space::find(&world) {
+        space.nearest(
+            &world,
+            scheduler.now(),
+            dvec2(1.0, 1.0),
+            f64::INFINITY,
+            Layers::ALL,
+        );
+    }
+    for _ in 0..50 {
+        let Ok(Some(fired)) = scheduler.step(&mut world) else {
+            break;
+        };
+        if let Ok(Some(Contact::Hit(hit))) =
+            contact::handle(&mut world, &mut scheduler, fired.entity, fired.event)
+        {
+            let _refused = hit.bounce(&mut world, &mut scheduler, 1.0);
+        }
+    }
+    true
+}
+
+/// The fixture with other components. The keys around them must keep their order.
+fn with_edit(pointer: &str, value: &serde_json::Value) -> String {
+    let mut text: String = FIXTURE
+        .lines()
+        .filter(|line| !line.contains("\"checksum\""))
+        .collect();
+    let mut save = editable();
+    *save.pointer_mut(pointer).unwrap() = value.clone();
+    for (table, name) in [(1, "contact.grid"), (2, "contact.body")] {
+        let start = text.find(name).unwrap();
+        let start = start + text[start..].find('[').unwrap();
+        let mut values =
+            serde_json::Deserializer::from_str(&text[start..]).into_iter::<serde_json::Value>();
+        values.next();
+        let end = start + values.byte_offset();
+        text.replace_range(
+            start..end,
+            &save["content"]["archetypes"][table]["components"][name].to_string(),
+        );
+    }
+    text
+}
+
+fn numbers(value: &serde_json::Value, path: String) -> Vec<String> {
+    match value {
+        serde_json::Value::Number(_) => vec![path],
+        serde_json::Value::Array(all) => (0..all.len())
+            .flat_map(|n| numbers(&all[n], format!("{path}/{n}")))
+            .collect(),
+        serde_json::Value::Object(all) => all
+            .iter()
+            .flat_map(|(key, value)| numbers(value, format!("{path}/{key}")))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn no_number_in_a_body_or_a_grid_causes_a_panic_or_takes_much_memory() {
+    use serde_json::json;
+    let layout = "/content/archetypes/1/components/contact.grid/0/layout";
+    let mut edits = Vec::new();
+    for counts in [[3000, 3000], [10_000, 10_000], [1, 100_000_000]] {
+        for width in [1e-7, 1e-3, 1.0] {
+            let value = json!({"corner": [-2.0, -5.0], "width": width, "counts": counts});
+            assert!(try_out(&with_edit(layout, &value)));
+            edits.push((layout.to_owned(), value));
+        }
+    }
+    let values = json!([0, 3, 65_535, u32::MAX, u64::MAX, 1e-300, 1e12, -1e59, 1e308]);
+    for path in numbers(&editable(), String::new()) {
+        if path.contains("/contact.") {
+            edits.extend(
+                values
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|value| (path.clone(), value.clone())),
+            );
+        }
+    }
+    for (path, value) in edits {
+        let text = with_edit(&path, &value);
+        let bytes = allocation_counter::measure(|| _ = try_out(&text)).bytes_max;
+        assert!(bytes < 500_000, "{bytes} bytes with {value} at {path}");
+    }
+}
+
+#[test]
+fn a_body_that_is_linked_to_itself_is_refused() {
+    let link = "/content/archetypes/2/components/contact.body/3/links/first";
+    let text = with_edit(
+        link,
+        &serde_json::json!({"serial": 3, "entity": 4_294_967_300u64}),
+    );
+    let error = schema()
+        .from_bytes(text.as_bytes())
+        .err()
+        .unwrap()
+        .to_string();
+    assert!(error.contains("linked to itself"), "{error}");
+}
+
+#[test]
+fn a_loaded_grid_that_is_far_too_fine_keeps_step() {
+    let mut original = arena(50_000);
+    let mut copy = load(&save(&mut original, Format::Binary));
+    for number in 0..100 {
+        assert_eq!(round(&mut copy, 5, number), round(&mut original, 5, number));
+    }
+    assert_eq!(
+        copy.scheduler.fingerprint(),
+        original.scheduler.fingerprint()
+    );
+}
