@@ -3,6 +3,7 @@
 
 mod changes;
 mod disciplines;
+mod distributions;
 mod listener;
 mod memory;
 mod properties;
@@ -11,6 +12,7 @@ mod reports;
 #[cfg(feature = "save")]
 mod saving;
 mod stocks;
+mod stored;
 mod theory;
 mod timeline;
 mod traces;
