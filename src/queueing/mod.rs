@@ -37,6 +37,7 @@ mod notice;
 mod queues;
 mod report;
 mod state;
+mod stored;
 
 pub use rand_distr;
 

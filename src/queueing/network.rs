@@ -1,13 +1,10 @@
 use std::fmt;
 
 use hecs::Entity;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::state::{Job, Phase, Role, State, UNLIMITED};
 use super::{Client, Error, Key, Report};
 use crate::Time;
-
-const FORMAT_VERSION: u32 = 1;
 
 /// The component that holds a running network: its queues, random streams and statistics.
 ///
@@ -81,7 +78,7 @@ pub enum Activity {
 }
 
 impl Network {
-    fn state(&self) -> Result<&State, Error> {
+    pub(super) fn state(&self) -> Result<&State, Error> {
         self.state.as_deref().ok_or(Error::NoNetwork)
     }
 
@@ -184,46 +181,5 @@ impl fmt::Debug for Network {
                 .field("clients", &state.clients);
         }
         out.finish_non_exhaustive()
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Network")]
-struct Stored<S> {
-    /// First, so that another version is refused before its state is read.
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
-    state: S,
-}
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        FORMAT_VERSION => Ok(FORMAT_VERSION),
-        other => Err(de::Error::custom(format!(
-            "the queueing network has format version {other}, and this release reads {FORMAT_VERSION}"
-        ))),
-    }
-}
-
-impl Serialize for Network {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let open =
-            |_| ser::Error::custom("a network cannot be saved while it is open; drop its `Queues`");
-        let state = self.state().map_err(open)?;
-        Stored {
-            version: FORMAT_VERSION,
-            state,
-        }
-        .serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Network {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut state = Stored::<Box<State>>::deserialize(deserializer)?.state;
-        let damaged =
-            |part| de::Error::custom(format!("the queueing network is damaged in {part}"));
-        state.check_loaded().map_err(damaged)?;
-        Ok(Self { state: Some(state) })
     }
 }

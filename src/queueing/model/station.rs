@@ -49,7 +49,7 @@ pub(in crate::queueing) struct Exceptions {
     pub(in crate::queueing) route: Option<Route>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(in crate::queueing) enum Balking {
     Never,
     At(u32),

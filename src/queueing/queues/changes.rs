@@ -303,7 +303,7 @@ fn place<T>(parts: &mut Vec<T>, index: usize, part: T) {
 
 /// Refuses the removal of a station that something else leads to.
 fn check_unused(state: &State, index: u32) -> Result<(), Error> {
-    let stations = (0..).zip(&state.stations).filter(|(other, station)| {
+    let stations = (0..).zip(state.stations.iter()).filter(|(other, station)| {
         let routed = station
             .ways()
             .any(|way| way.targets().any(|target| target == index));

@@ -6,8 +6,8 @@ use hecs::Entity;
 
 use super::{
     Areas, ByClass, DEFAULT_CLASS, Exception, GAP, Jobs, Line, PATIENCE, Part, REPAIR, Rule,
-    SERVICE, Seed, SourceState, State, StationState, StockState, StockTally, UNLIMITED, UPTIME,
-    Way,
+    SERVICE, Seed, SourceState, State, StationState, StockState, StockTally, Table, UNLIMITED,
+    UPTIME, Way,
 };
 use crate::queueing::model::{Balking, span};
 use crate::queueing::{
@@ -53,7 +53,8 @@ impl State {
             state.names.insert(name.clone(), part);
         }
         for station in &model.stations {
-            state.stations.push(state.build_station(station, now)?);
+            let station = state.build_station(station, now)?;
+            state.stations.push(station);
         }
         for source in &model.sources {
             let source = state.build_source(source)?;
@@ -74,10 +75,10 @@ impl State {
             },
             client_limit: model.client_limit,
             progress_limit: model.progress_limit,
-            stations: Vec::new(),
-            sources: Vec::new(),
+            stations: Table::default(),
+            sources: Table::default(),
             stocks: Vec::new(),
-            classes: vec![(DEFAULT_CLASS.to_owned(), 0)],
+            classes: Table::from_iter([(DEFAULT_CLASS.to_owned(), 0)]),
             names: BTreeMap::new(),
             parts: BTreeMap::new(),
             clients_host_timers: false,

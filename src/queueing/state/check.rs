@@ -19,12 +19,12 @@ impl State {
     /// Rebuilds what is not stored, or says which part does not agree with the rest.
     pub(crate) fn check_loaded(&mut self) -> Result<(), String> {
         let census = self.census().ok_or("its clients")?;
-        for ((index, station), census) in (0..).zip(&self.stations).zip(census) {
+        for ((index, station), census) in (0..).zip(self.stations.iter()).zip(census) {
             if !self.station_is_sound(index, station, census) {
                 return Err(format!("the station {:?}", station.name));
             }
         }
-        for source in &self.sources {
+        for source in self.sources.iter() {
             let known = usize::from(source.class) < self.classes.len();
             if !(known && is_sound(&source.gaps) && self.way_is_sound(&source.way)) {
                 return Err(format!("the source {:?}", source.name));

@@ -1,15 +1,15 @@
 use std::ops::{Index, IndexMut};
 
 use hecs::Entity;
-use serde::{Deserialize, Serialize};
 
+use super::Table;
 use crate::{Span, Ticket, Time};
 
 /// The end of a list, or no station.
 pub(crate) const NONE: u32 = u32::MAX;
 
 /// A client on its way through the network, or one request for a station's servers.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Job {
     pub(crate) entity: Entity,
     pub(crate) role: Role,
@@ -43,7 +43,7 @@ pub(crate) struct Job {
     pub(crate) timer: Option<Ticket>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     /// A client whose entity the network spawned, and will despawn.
     Spawned,
@@ -53,7 +53,7 @@ pub(crate) enum Role {
     Claim,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Vacant,
     /// In the network, but at no station.
@@ -111,9 +111,9 @@ impl Job {
 }
 
 /// All jobs, in slots that are reused, so that a warm network does not allocate.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Jobs {
-    pub(crate) slots: Vec<Job>,
+    pub(crate) slots: Table<Job>,
     pub(crate) vacant: Vec<u32>,
 }
 
@@ -159,7 +159,7 @@ impl Jobs {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &Job)> {
         (0..)
-            .zip(&self.slots)
+            .zip(self.slots.iter())
             .filter(|(_, job)| job.phase != Phase::Vacant)
     }
 }

@@ -1,26 +1,24 @@
 use std::collections::BTreeMap;
 use std::iter::successors;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Jobs, NONE};
 
 /// Jobs in order, linked through their own slots, so that any of them leaves in constant time. A
 /// job is in one line at most.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Line {
     /// Whether higher priorities stand ahead. If not, every job counts as priority 0.
-    ranked: bool,
+    pub(crate) ranked: bool,
     /// Priority 0, apart so that most lines never touch the map.
-    plain: List,
+    pub(crate) plain: List,
     /// The other priorities that have jobs.
-    levels: BTreeMap<i32, List>,
+    pub(crate) levels: BTreeMap<i32, List>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct List {
-    first: u32,
-    last: u32,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct List {
+    pub(crate) first: u32,
+    pub(crate) last: u32,
 }
 
 impl Default for List {

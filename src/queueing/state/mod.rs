@@ -7,20 +7,21 @@ mod line;
 mod station;
 mod stock;
 mod stream;
+mod table;
 mod tally;
 mod way;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use hecs::Entity;
-use serde::{Deserialize, Serialize};
 
 pub(super) use self::build::{build_stock, check_gaps};
 pub(super) use self::job::{Job, Jobs, NONE, Phase, Role};
-pub(super) use self::line::{End, Line};
+pub(super) use self::line::{End, Line, List};
 pub(super) use self::station::{Areas, Exception, Rule, StationState, UNLIMITED};
 pub(super) use self::stock::{Side, StockState, StockTally, Transfer};
 pub(super) use self::stream::{GAP, PATIENCE, REPAIR, SERVICE, Seed, Stream, UPTIME};
+pub(super) use self::table::Table;
 pub(super) use self::tally::{ByClass, Passages, Sample, Visits, float, seconds};
 pub(super) use self::way::{Choice, Next, Way};
 use super::model::Terms;
@@ -30,22 +31,21 @@ use crate::{Span, Time};
 /// The class of a client that was given none.
 pub(super) const DEFAULT_CLASS: &str = "default";
 
-/// The order and the types of the fields, here and in all that they hold, are the stored format.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A whole network. The module `stored` says which fields are saved, and how.
+#[derive(Clone, Debug)]
 pub(super) struct State {
     pub(super) entity: Entity,
     pub(super) seed: Seed,
     pub(super) client_limit: u32,
     pub(super) progress_limit: u64,
 
-    pub(super) stations: Vec<StationState>,
-    pub(super) sources: Vec<SourceState>,
+    pub(super) stations: Table<StationState>,
+    pub(super) sources: Table<SourceState>,
     pub(super) stocks: Vec<StockState>,
     /// Names and priorities. The first is the default class.
-    pub(super) classes: Vec<(String, i32)>,
+    pub(super) classes: Table<(String, i32)>,
     pub(super) names: BTreeMap<String, Part>,
     /// The same parts, by the bits of their entities.
-    #[serde(skip)]
     pub(super) parts: BTreeMap<u64, Part>,
     /// Whether clients are spawned with a `Scheduled`, to spare them a move to another archetype.
     pub(super) clients_host_timers: bool,
@@ -79,22 +79,17 @@ pub(super) struct State {
     pub(super) records: Option<Vec<Visit>>,
 
     // The rest mean nothing between calls.
-    #[serde(skip)]
     pub(super) scratch: Vec<u32>,
     /// Stations that may be part of a deadlock.
-    #[serde(skip)]
     pub(super) suspects: Vec<u32>,
     /// Stations that may have room for a blocked job.
-    #[serde(skip)]
     pub(super) roomy: Vec<u32>,
     /// Entities that have left, and whose requests and transfers are to be ended.
-    #[serde(skip)]
     pub(super) gone: Vec<Entity>,
-    #[serde(skip)]
     pub(super) fault: Option<Error>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
     Station(u32),
     Source(u32),
@@ -102,7 +97,7 @@ pub(super) enum Part {
 }
 
 /// A source as it runs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct SourceState {
     pub(super) name: String,
     pub(super) entity: Entity,
@@ -118,7 +113,7 @@ pub(super) struct SourceState {
 }
 
 /// A finished visit, kept for a [`Record`](super::Record).
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Visit {
     pub(super) number: u64,
     pub(super) class: u16,

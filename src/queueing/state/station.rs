@@ -4,7 +4,6 @@ use std::collections::BinaryHeap;
 use hecs::Entity;
 use rand::RngExt;
 use rand_pcg::Pcg32;
-use serde::{Deserialize, Serialize};
 
 use super::{ByClass, Jobs, Line, NONE, Stream, Visits, Way, float};
 use crate::queueing::model::Balking;
@@ -15,7 +14,7 @@ use crate::{Span, Time};
 pub(crate) const UNLIMITED: u32 = u32::MAX;
 
 /// A station as it runs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct StationState {
     pub(crate) name: String,
     pub(crate) entity: Entity,
@@ -78,7 +77,7 @@ pub(crate) struct StationState {
 }
 
 /// How a station treats a client.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub(crate) service: Stream,
     pub(crate) patience: Option<Stream>,
@@ -87,7 +86,7 @@ pub(crate) struct Rule {
 }
 
 /// Where a class departs from the usual [`Rule`].
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Exception {
     pub(crate) service: Option<Stream>,
     pub(crate) patience: Option<Stream>,
@@ -96,7 +95,7 @@ pub(crate) struct Exception {
 }
 
 /// Integrals over time, in ticks.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Areas {
     pub(crate) waiting: f64,
     pub(crate) serving: f64,

@@ -1,13 +1,12 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use hecs::Entity;
-use serde::{Deserialize, Serialize};
 
 use super::{Sample, float};
 use crate::{Ticket, Time};
 
 /// A store or container as it runs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct StockState {
     pub(crate) name: String,
     pub(crate) entity: Entity,
@@ -22,7 +21,7 @@ pub(crate) struct StockState {
     pub(crate) tally: StockTally,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct StockTally {
     pub(crate) opened: Time,
     pub(crate) updated: Time,
@@ -33,7 +32,7 @@ pub(crate) struct StockTally {
 }
 
 /// A wish to put or take.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Transfer {
     pub(crate) client: Entity,
     pub(crate) amount: f64,

@@ -1,12 +1,11 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use serde::{Deserialize, Serialize};
 
 use crate::Span;
 use crate::queueing::{Error, Times};
 
 /// The seed of a run, from which every stream is derived by name.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Seed {
     pub(crate) model: u64,
     pub(crate) replication: u32,
@@ -58,11 +57,11 @@ pub(crate) const UPTIME: &str = "the time between breakdowns";
 pub(crate) const REPAIR: &str = "the repair time";
 
 /// Times, with the generator that draws them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Stream {
     pub(crate) times: Times,
-    rng: Pcg32,
-    cursor: u32,
+    pub(crate) rng: Pcg32,
+    pub(crate) cursor: u32,
 }
 
 impl Stream {

@@ -1,7 +1,5 @@
 //! Running statistics, in memory that is bounded however long the run.
 
-use serde::{Deserialize, Serialize};
-
 use crate::queueing::Outcome;
 use crate::{Span, TICKS_PER_SECOND};
 
@@ -9,18 +7,18 @@ use crate::{Span, TICKS_PER_SECOND};
 const SHIFT: u32 = 52 - 6;
 
 /// The moments and the histogram of a series of spans, in ticks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Sample {
     pub(crate) count: u64,
-    zeros: u64,
+    pub(crate) zeros: u64,
     /// The first value. Sums are taken about it, so that a small spread is not lost in rounding.
-    origin: f64,
-    sum: f64,
-    squares: f64,
-    min: u64,
-    max: u64,
-    first_bin: u32,
-    bins: Vec<u64>,
+    pub(crate) origin: f64,
+    pub(crate) sum: f64,
+    pub(crate) squares: f64,
+    pub(crate) min: u64,
+    pub(crate) max: u64,
+    pub(crate) first_bin: u32,
+    pub(crate) bins: Vec<u64>,
 }
 
 impl Sample {
@@ -100,11 +98,11 @@ impl Sample {
 }
 
 /// The visits of one class, or of all, to one station.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Visits {
     pub(crate) arrivals: u64,
     pub(crate) interruptions: u64,
-    outcomes: [u64; 6],
+    pub(crate) outcomes: [u64; 6],
     pub(crate) wait: Sample,
     pub(crate) stay: Sample,
 }
@@ -126,7 +124,7 @@ impl Visits {
 }
 
 /// The passages of one class, or of all, through the whole network.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Passages {
     pub(crate) entered: u64,
     pub(crate) lost: u64,
@@ -145,7 +143,7 @@ impl Passages {
 }
 
 /// Figures for all classes together, and for each once the network has several.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ByClass<T> {
     pub(crate) all: T,
     /// Empty while the network has one class.

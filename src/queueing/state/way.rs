@@ -1,13 +1,12 @@
 use rand::RngExt;
 use rand_pcg::Pcg32;
-use serde::{Deserialize, Serialize};
 
 use super::{NONE, StationState};
 use crate::queueing::model::Plan;
 use crate::queueing::{EXIT, Error, Route};
 
 /// A [`Route`] whose names have become indices of stations. `NONE` is the exit.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum Way {
     To(u32),
     /// Each station with the sum of the probabilities up to and including its own.
