@@ -64,3 +64,15 @@ pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::sav
         .component::<Place>("queueing.place")
         .component::<Client>("queueing.client")
 }
+
+/// Refuses a snapshot that would lack a network, because one of its events is being dealt with.
+#[cfg(feature = "save")]
+pub(crate) fn check_whole(world: &mut hecs::World) -> Result<(), crate::save::Error> {
+    let mut networks = world.query_mut::<&super::Network>().into_iter();
+    if networks.any(|network| network.contents().is_none()) {
+        return Err(crate::save::Error::unwritable(
+            "a queueing network is in the middle of an event; take the snapshot outside its listener",
+        ));
+    }
+    Ok(())
+}

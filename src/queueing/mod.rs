@@ -27,6 +27,8 @@
 //! every option.
 
 mod component;
+#[cfg(test)]
+mod effort;
 mod engine;
 mod error;
 mod event;
@@ -41,6 +43,8 @@ mod stored;
 
 pub use rand_distr;
 
+#[cfg(feature = "save")]
+pub(crate) use self::component::check_whole;
 #[cfg(feature = "save")]
 pub use self::component::components;
 pub use self::component::{Client, Place};

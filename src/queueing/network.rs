@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::Arc;
 
 use hecs::Entity;
 
@@ -9,11 +10,19 @@ use crate::Time;
 /// The component that holds a running network: its queues, random streams and statistics.
 ///
 /// Read it through `&World`, as a view does. To change it, open it as [`Queues`](super::Queues),
-/// which borrows its contents. Meanwhile the component in the world is hollow: it cannot be saved,
-/// and its methods give [`Error::NoNetwork`].
-#[derive(Clone)]
+/// which borrows its contents. Meanwhile the component in the world may be hollow, so that its
+/// methods give [`Error::NoNetwork`]: ask [`Queues::network`](super::Queues::network) instead.
 pub struct Network {
     pub(super) state: Option<Box<State>>,
+    /// The state instead, while an open network has lent out its world. The component and the
+    /// `Queues` then both have it, so that a snapshot of the world is whole.
+    pub(super) shared: Option<Arc<State>>,
+}
+
+impl Clone for Network {
+    fn clone(&self) -> Self {
+        Self::new(self.state().ok().map(|state| Box::new(state.clone())))
+    }
 }
 
 /// A station at this moment.
@@ -78,8 +87,21 @@ pub enum Activity {
 }
 
 impl Network {
+    #[inline]
+    pub(super) fn new(state: Option<Box<State>>) -> Self {
+        Self {
+            state,
+            shared: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn contents(&self) -> Option<&State> {
+        self.state.as_deref().or_else(|| self.shared.as_deref())
+    }
+
     pub(super) fn state(&self) -> Result<&State, Error> {
-        self.state.as_deref().ok_or(Error::NoNetwork)
+        self.contents().ok_or(Error::NoNetwork)
     }
 
     /// The entity of a station, source or stock, on which to put your own components.
@@ -176,7 +198,7 @@ pub(super) fn job_of<'a>(state: &'a State, client: &Client) -> Option<&'a Job> {
 impl fmt::Debug for Network {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut out = f.debug_struct("Network");
-        if let Some(state) = &self.state {
+        if let Some(state) = self.contents() {
             out.field("places", &state.names.keys())
                 .field("clients", &state.clients);
         }

@@ -47,6 +47,8 @@ impl<E: Event> Snapshot<E> {
         world: &mut World,
         scheduler: &Scheduler<E>,
     ) -> Result<Self, Error> {
+        #[cfg(feature = "queueing")]
+        crate::queueing::check_whole(world)?;
         Ok(Self {
             schema: schema.clone(),
             world: Arc::new(Tables::copy(world, &schema.list)?),

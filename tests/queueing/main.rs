@@ -2,13 +2,16 @@
 #![cfg(feature = "queueing")]
 
 mod changes;
+mod despawning;
 mod disciplines;
 mod distributions;
+mod edited;
 mod listener;
 mod memory;
 mod properties;
 mod refusals;
 mod reports;
+mod room;
 #[cfg(feature = "save")]
 mod saving;
 mod stocks;

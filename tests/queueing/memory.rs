@@ -2,7 +2,9 @@
 
 use hecs_desk::Scheduler;
 use hecs_desk::hecs::World;
-use hecs_desk::queueing::{Discipline, EXIT, Model, Preempt, Source, Station, Times, Until};
+use hecs_desk::queueing::{
+    Discipline, EXIT, Model, Preempt, Queues, Source, Station, Times, Until,
+};
 
 #[test]
 fn a_warm_network_allocates_next_to_nothing_for_200_000_clients() {
@@ -46,4 +48,19 @@ fn a_warm_network_allocates_next_to_nothing_for_200_000_clients() {
         heap.count_total < 40 && heap.bytes_current < 150_000,
         "{heap:?}"
     );
+}
+
+#[test]
+fn opening_and_closing_a_network_allocates_nothing() {
+    let (mut world, mut scheduler) = (
+        World::new(),
+        Scheduler::<hecs_desk::queueing::QueueEvent>::new(),
+    );
+    let model = Model::new().station(Station::new("s", 1.0));
+    let network = model.spawn(&mut world, &mut scheduler).unwrap().entity();
+    let heap = allocation_counter::measure(|| {
+        let mut queues = Queues::open(&mut world, &mut scheduler, network).unwrap();
+        queues.set_servers("s", 2).unwrap();
+    });
+    assert_eq!(heap.count_total, 0);
 }

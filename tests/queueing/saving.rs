@@ -149,7 +149,7 @@ fn a_damaged_or_newer_network_is_refused() {
     let network = world.query_mut::<&Network>().into_iter().next().unwrap();
     let stored = serde_json::to_value(network).unwrap();
     for (field, value, message) in [
-        ("/version", 2, "format version 2"),
+        ("/version", 3, "format version 3"),
         ("/state/clients", 999, "damaged in its clients"),
         (
             "/state/stations/0/waiting",
@@ -185,11 +185,40 @@ fn what_cannot_be_saved_says_why() {
     let error = saved(&custom, Format::Json).unwrap_err().to_string();
     assert!(error.contains("`Times::custom` cannot be saved"), "{error}");
     saved(&custom, Format::Binary).unwrap_err();
+}
+
+#[test]
+fn a_snapshot_of_an_open_network_is_whole() {
+    let unbroken = finished(started(&workshop(), 0.0));
     let (mut world, mut scheduler) = (World::new(), Scheduler::new());
     let mut queues = workshop().spawn(&mut world, &mut scheduler).unwrap();
+    queues.run_with(Until::time(20.0), listener).unwrap();
     let (world, scheduler) = queues.world_and_scheduler();
-    let error = schema()
-        .snapshot(world, scheduler)
-        .and_then(|it| it.to_bytes(Format::Json));
-    assert!(error.unwrap_err().to_string().contains("while it is open"));
+    let snapshot = schema().snapshot(world, scheduler).unwrap();
+    assert_eq!(finished(snapshot.restore().unwrap()), unbroken);
+    assert_eq!(
+        finished(loaded(&snapshot.to_bytes(Format::Binary).unwrap())),
+        unbroken
+    );
+
+    // The open network goes on, and follows a rewind.
+    for _ in 0..2 {
+        queues.run_with(Until::time(300.0), listener).unwrap();
+        let report = queues.report();
+        let (world, scheduler) = queues.world_and_scheduler();
+        assert_eq!((report, scheduler.fingerprint()), unbroken);
+        snapshot.rewind(world, scheduler).unwrap();
+    }
+}
+
+#[test]
+fn a_snapshot_in_a_listener_is_refused() {
+    let mut errors = Vec::new();
+    let listener = |queues: &mut Queues<'_>, _| {
+        let (world, scheduler) = queues.world_and_scheduler();
+        errors.push(schema().snapshot(world, scheduler).unwrap_err().to_string());
+        Ok(())
+    };
+    workshop().run_with(Until::time(2.0), listener).unwrap();
+    assert!(errors[0].contains("outside its listener"), "{}", errors[0]);
 }

@@ -2,9 +2,7 @@
 
 use super::{Engine, Kind};
 use crate::queueing::model::Terms;
-use crate::queueing::state::{
-    Choice, End, Next, PATIENCE, Part, Phase, Role, StationState, Visit, Way,
-};
+use crate::queueing::state::{End, Next, PATIENCE, Phase, StationState, Visit};
 use crate::queueing::{Discipline, Notice, Outcome, QueueEvent};
 use crate::{Has, Span};
 
@@ -13,12 +11,13 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     #[inline]
     pub(in crate::queueing) fn enter(&mut self, slot: u32, index: u32, terms: &Terms) {
         if let Some(outcome) = self.try_enter(slot, index, terms) {
-            self.turn_away(slot, index, outcome, terms);
+            self.depart(slot, outcome);
+            self.overflow(slot, terms.priority);
         }
     }
 
     /// Starts or queues the job, or else says why not.
-    fn try_enter(&mut self, slot: u32, index: u32, terms: &Terms) -> Option<Outcome> {
+    pub(super) fn try_enter(&mut self, slot: u32, index: u32, terms: &Terms) -> Option<Outcome> {
         let (units, priority) = self.needs(slot, index, terms);
         let state = &mut *self.state;
         let (job, station) = (&mut state.jobs[slot], &mut state.stations[index as usize]);
@@ -47,7 +46,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             self.start(slot, End::Back);
         } else if leads && units <= station.free() {
             self.start(slot, newcomers_end(station));
-        } else if leads && station.preempt.is_some() && self.make_way(index, units, priority) {
+        } else if leads && station.preempt.is_some() && self.make_way(index, units, priority, 0) {
             self.start(slot, newcomers_end(self.state.station(index)));
             self.dispatch(index);
         } else if let Some(outcome) = self.state.station_mut(index).refusal() {
@@ -71,54 +70,6 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                 .priority
                 .unwrap_or(self.state.classes[usize::from(class)].1),
         )
-    }
-
-    /// Follows overflow routes until the job finds a place, leaves, or comes round again.
-    fn turn_away(&mut self, slot: u32, mut index: u32, mut outcome: Outcome, terms: &Terms) {
-        self.state.walks += 1;
-        let walk = self.state.walks;
-        // The other terms were checked against the first station only.
-        let terms = Terms {
-            priority: terms.priority,
-            ..Terms::USUAL
-        };
-        loop {
-            self.depart(slot, outcome);
-            self.state.station_mut(index).visited = walk;
-            index = match self.next_unserved(slot, index, |station| &mut station.overflow) {
-                Next::Station(next) if self.state.station(next).visited != walk => next,
-                Next::Ask => return,
-                _ => return self.exit(slot),
-            };
-            match self.try_enter(slot, index, &terms) {
-                Some(again) => outcome = again,
-                None => return,
-            }
-        }
-    }
-
-    /// Where a job goes that was not served, by the way that `pick` names. A request just ends.
-    fn next_unserved(
-        &mut self,
-        slot: u32,
-        index: u32,
-        pick: fn(&mut StationState) -> &mut Way,
-    ) -> Next {
-        if self.state.jobs[slot].role == Role::Claim {
-            return Next::Exit;
-        }
-        let way = pick(self.state.station_mut(index));
-        let next = match way.choose() {
-            Choice::Made(next) => next,
-            Choice::Shortest => {
-                // Lent out for a moment, because it looks at all the stations.
-                let way = std::mem::replace(way, Way::Ask);
-                let next = way.shortest(&self.state.stations);
-                *pick(self.state.station_mut(index)) = way;
-                next
-            }
-        };
-        self.answerable(next, Part::Station(index))
     }
 
     #[inline]
@@ -147,7 +98,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             (None, Some(stream)) => stream.draw(&station.name, PATIENCE, &mut state.fault),
             (None, None) => return,
         };
-        self.arm_job(slot, true, patience, Kind::Renege);
+        // Others wait for its place in a blocking station, and behind a request for several units.
+        let holds_up = station.blocking || job.units > 1;
+        self.arm_job(slot, holds_up, patience, Kind::Renege);
         let armed = self.state.jobs[slot].timer.is_some();
         self.state.station_mut(index).impatient += u32::from(armed);
     }

@@ -1,5 +1,7 @@
 //! Served jobs that keep their servers, and the deadlocks that they can form.
 
+use std::collections::BTreeSet;
+
 use super::Engine;
 use crate::queueing::model::Terms;
 use crate::queueing::state::{End, Phase, StationState};
@@ -65,6 +67,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         job.phase = Phase::Finished;
         station.finished += 1;
         station.held += if station.shares() { 0 } else { job.units };
+        station.seat(&mut self.state.jobs, slot);
     }
 
     fn block(&mut self, slot: u32, next: u32, terms: &Terms) {
@@ -101,7 +104,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let (target, station) = (job.target, &mut state.stations[job.station as usize]);
         station.finished -= 1;
         station.held -= if station.shares() { 0 } else { job.units };
-        if job.phase == Phase::Blocked {
+        station.unseat(&mut state.jobs, slot);
+        if state.jobs[slot].phase == Phase::Blocked {
             station.blocked_on.retain_mut(|(on, count)| {
                 *count -= u32::from(*on == target);
                 *count > 0
@@ -152,7 +156,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         }
         // Each of them waits for another, so any path leads into a ring.
         let (mut path, mut index) = (Vec::new(), start);
-        while !path.contains(&index) {
+        let mut passed = BTreeSet::new();
+        while passed.insert(index) {
             path.push(index);
             index = state.station(index).blocked_on[0].0;
         }

@@ -1,16 +1,18 @@
 //! Taking servers away: pre-emption, shifts and breakdowns.
 
 use super::{Engine, Kind};
-use crate::queueing::state::{End, Line, Phase, REPAIR, UPTIME};
+use crate::queueing::state::{End, Line, Phase, REPAIR, UNLIMITED, UPTIME};
 use crate::queueing::{Discipline, Notice, Outcome, Preempt, QueueEvent};
 use crate::{Has, Span};
 
 impl<E: Has<QueueEvent>> Engine<'_, E> {
     /// Pre-empts enough jobs to free `units`, if there are enough, and says whether they are free.
-    pub(super) fn make_way(&mut self, index: u32, units: u32, priority: i32) -> bool {
+    /// `freed` is the number of places in the queue that the one who takes the units gives up.
+    pub(super) fn make_way(&mut self, index: u32, units: u32, priority: i32, freed: u32) -> bool {
         let found = self.find_victims(index, units, priority);
         if let (Some(_), Some(policy)) = (found, self.state.station(index).preempt) {
-            self.interrupt_victims(policy);
+            let room = self.state.station(index).room;
+            self.interrupt_victims(policy, room.saturating_add(freed));
         }
         found == Some(true)
     }
@@ -58,11 +60,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let state = &mut *self.state;
         let station = &mut state.stations[index as usize];
         if station.in_service.is_none() {
-            let here = state
-                .jobs
-                .iter()
-                .filter(|(_, job)| job.phase == Phase::Serving && job.station == index);
+            let here = station.seated.iter().map(|&slot| (slot, &state.jobs[slot]));
             let mut order: Vec<_> = here
+                .filter(|(_, job)| job.phase == Phase::Serving)
                 .map(|(slot, job)| (job.since, job.number, slot))
                 .collect();
             order.sort_unstable();
@@ -74,9 +74,10 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         }
     }
 
-    fn interrupt_victims(&mut self, policy: Preempt) {
+    /// Stops the services in `scratch`. No more than `room` wait afterwards on their account.
+    fn interrupt_victims(&mut self, policy: Preempt, room: u32) {
         let victims = std::mem::take(&mut self.state.scratch);
-        for &slot in &victims {
+        for (turn, &slot) in victims.iter().enumerate() {
             self.stop_serving(slot);
             let job = &mut self.state.jobs[slot];
             let station = &mut self.state.stations[job.station as usize];
@@ -93,7 +94,12 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                     continue;
                 }
             }
-            let (client, station) = (job.entity, station.entity);
+            let (client, waiting, station) = (job.entity, station.waiting, station.entity);
+            // The victims that follow have the better claim to what room there is.
+            if victims.len() - turn > room.saturating_sub(waiting) as usize {
+                self.oust(slot);
+                continue;
+            }
             self.wait(slot, End::Front);
             self.notify(Notice::Interrupted { client, station });
         }
@@ -106,7 +112,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let excess = (station.busy + station.held).saturating_sub(station.working());
         if let Some(policy) = policy.filter(|_| excess > 0) {
             self.gather(index, excess, None);
-            self.interrupt_victims(policy);
+            // Nobody takes their places at the servers, so they need none in the waiting room.
+            self.interrupt_victims(policy, UNLIMITED);
         }
         self.dispatch(index);
     }

@@ -26,8 +26,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let source = &self.state.sources[index as usize];
         let (class, entity) = (source.class, source.entity);
         let batch = u64::from(source.batch).min(source.remaining.unwrap_or(u64::MAX));
-        for _ in 0..batch {
-            if self.state.jobs.len() >= self.state.client_limit {
+        for made in 0..batch {
+            // Those of one batch count as there together, even if each leaves at once.
+            if made.max(self.state.jobs.len().into()) >= self.state.client_limit.into() {
                 let error = self.state.overloaded(self.now);
                 self.state.fault.get_or_insert(error);
                 break;

@@ -8,6 +8,7 @@ mod admission;
 mod blocking;
 mod capacity;
 mod clients;
+mod overflow;
 mod service;
 mod stock;
 
@@ -37,7 +38,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                     .state
                     .sources
                     .get(index as usize)
-                    .is_some_and(|source| source.entity == entity)
+                    .is_some_and(|source| source.entity == entity && !source.removed)
                 {
                     self.arrive(index);
                 }
@@ -85,14 +86,20 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     #[inline]
     pub(super) fn settle(&mut self) {
         let state = &self.state;
-        if !(state.roomy.is_empty() && state.gone.is_empty() && state.suspects.is_empty()) {
+        if !(state.ousted.is_empty()
+            && state.roomy.is_empty()
+            && state.gone.is_empty()
+            && state.suspects.is_empty())
+        {
             self.work_off();
         }
     }
 
     fn work_off(&mut self) {
         loop {
-            if let Some(entity) = self.state.gone.pop() {
+            if !self.state.ousted.is_empty() {
+                self.overflow_ousted();
+            } else if let Some(entity) = self.state.gone.pop() {
                 self.end_requests(entity);
             } else if let Some(station) = self.state.roomy.pop() {
                 self.admit_blocked(station);
@@ -110,12 +117,13 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let place = Place::new(self.state.entity, name.clone());
         let entity = self.world.spawn((place, Scheduled::<E>::default()));
         self.state.names.insert(name, part);
-        self.state.parts.insert(entity.to_bits().get(), part);
+        self.state.index.parts.insert(entity.to_bits().get(), part);
+        self.state.count_routes(part, 1);
         match part {
             Part::Station(index) => {
                 let station = self.state.station_mut(index);
                 station.entity = entity;
-                let hosts = station.clients_host_services() || station.has_patience();
+                let hosts = station.has_many_servers() || station.has_patience();
                 self.state.clients_host_timers |= hosts;
                 self.arm_shift(index);
                 self.arm_breakdown(index);
@@ -197,11 +205,16 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     }
 
     /// Sets the one timer of a job that is at a station.
+    ///
+    /// A timer on the client is the cheaper, but is lost if the client is despawned. So it goes on
+    /// the station if others may be waiting for it: if the job `holds_up` others there, or if its
+    /// entity has requests, which end when it leaves.
     #[inline]
-    fn arm_job(&mut self, slot: u32, on_client: bool, delay: Span, kind: Kind) {
-        let job = &mut self.state.jobs[slot];
-        // A request's entity is the user's, and may have no `Scheduled`.
-        job.hosts_timer = on_client && job.role != super::state::Role::Claim;
+    fn arm_job(&mut self, slot: u32, holds_up: bool, delay: Span, kind: Kind) {
+        let entity = self.state.jobs[slot].entity;
+        let on_station = holds_up
+            || !self.state.claims.is_empty() && self.state.claims_of(entity).next().is_some();
+        self.state.jobs[slot].hosts_timer = !on_station;
         let host = self.host(slot);
         self.state.jobs[slot].timer = self.arm(host, delay, kind, slot);
     }

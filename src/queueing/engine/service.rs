@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use super::{Engine, Kind};
 use crate::queueing::model::Terms;
-use crate::queueing::state::{Choice, End, Jobs, Next, Part, Phase, Role, SERVICE, float};
+use crate::queueing::state::{
+    Choice, End, Jobs, Next, Part, Phase, Role, SERVICE, UNLIMITED, float,
+};
 use crate::queueing::{Discipline, Notice, Outcome, QueueEvent};
 use crate::{Has, Span, Time};
 
@@ -17,7 +19,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             if job.units > station.free() {
                 let preempts =
                     station.preempt.is_some() && station.discipline == Discipline::Priority;
-                if !(preempts && self.make_way(index, job.units, job.priority)) {
+                if !(preempts && self.make_way(index, job.units, job.priority, 1)) {
                     break;
                 }
             }
@@ -66,10 +68,11 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             job.since = self.now;
             station.busy += job.units;
         }
+        station.seat(&mut state.jobs, slot);
         if let Some(line) = &mut station.in_service {
             line.push(&mut state.jobs, slot, end);
         }
-        let (entity, on_client) = (station.entity, station.clients_host_services());
+        let (entity, holds_up) = (station.entity, station.most != UNLIMITED);
         self.notify(Notice::Started {
             client,
             station: entity,
@@ -77,7 +80,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         if shares {
             self.reshare(index);
         } else {
-            self.arm_job(slot, on_client, left, Kind::Finish);
+            self.arm_job(slot, holds_up, left, Kind::Finish);
         }
     }
 
@@ -95,6 +98,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             job.left = job.due() - self.now;
             station.busy -= job.units;
         }
+        station.unseat(&mut state.jobs, slot);
         if let Some(line) = &mut station.in_service {
             line.remove(&mut state.jobs, slot);
         }

@@ -24,6 +24,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             self.state.turns += 1;
             let turn = self.state.turns;
             transfer.timer = self.arm(host, timeout, Kind::TimeOut, turn as u32);
+            self.state.index.timeouts += usize::from(transfer.timer.is_some());
             self.state
                 .transfers
                 .insert((transfer.client.to_bits().get(), turn, index));
@@ -80,6 +81,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         self.state
             .transfers
             .remove(&(transfer.client.to_bits().get(), turn, index));
+        self.state.index.timeouts -= usize::from(transfer.timer.is_some());
         self.revoke(host, transfer.timer);
         Some(transfer)
     }

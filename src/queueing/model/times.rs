@@ -142,6 +142,12 @@ impl Times {
             Law::PositiveNormal(normal) if normal.mean() < 0.0 => {
                 Err(format!("{what} has a negative mean"))
             }
+            Law::Exponential { mean_ticks } if mean_ticks.is_nan() || *mean_ticks <= 0.0 => {
+                Err(format!("{what} has no positive mean"))
+            }
+            Law::Library(library) if !library.is_sound() => {
+                Err(format!("{what} has parameters that contradict each other"))
+            }
             _ => Ok(()),
         }
     }
@@ -282,6 +288,22 @@ library!(
 );
 
 impl Library {
+    /// Whether a draw will end. A loaded beta distribution may reject every candidate unless its
+    /// constants are those of its parameters, which only its serialised form shows.
+    fn is_sound(&self) -> bool {
+        let stored = match self {
+            Self::Beta(beta) => serde_json::to_value(beta),
+            Self::Pert(pert) => serde_json::to_value(pert).map(|pert| pert["beta"].clone()),
+            _ => return true,
+        };
+        stored.is_ok_and(|stored| {
+            let [a, b] = ["a", "b"].map(|name| stored[name].as_f64().unwrap_or(f64::INFINITY));
+            let rebuilt = [(a, b), (b, a)].map(|(a, b)| rand_distr::Beta::new(a, b));
+            let mut rebuilt = rebuilt.into_iter().flatten();
+            rebuilt.any(|beta| serde_json::to_value(beta).is_ok_and(|beta| beta == stored))
+        })
+    }
+
     fn into_times(self) -> Times {
         // `Exp::new(0.0)` holds an infinity, which JSON could not save.
         if matches!(self, Self::Exp(_)) && self.sample(&mut Pcg32::seed_from_u64(0)).is_infinite() {

@@ -24,15 +24,17 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         state.check_name(&station.name)?;
         // Records name their station by its index, so none is reused while they are kept.
         let vacant = state
-            .stations
-            .iter()
-            .position(|old| old.removed && state.records.is_none());
-        let index = vacant.unwrap_or(state.stations.len());
+            .index
+            .vacant_stations
+            .first()
+            .filter(|_| state.records.is_none());
+        let index = vacant.map_or(state.stations.len(), |&index| index as usize);
         let part = Part::Station(index as u32);
         state.names.insert(station.name.clone(), part);
         let built = state.build_station(&station, engine.now);
         state.names.remove(&station.name);
         place(&mut state.stations, index, built?);
+        state.index.vacant_stations.remove(&(index as u32));
         self.change(|engine| engine.start_part(part))
     }
 
@@ -44,11 +46,8 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         let state = self.engine(false).state;
         state.check_name(&source.name)?;
         let built = state.build_source(&source)?;
-        let index = state
-            .sources
-            .iter()
-            .position(|old| old.removed)
-            .unwrap_or(state.sources.len());
+        let vacant = state.index.vacant_sources.pop_first();
+        let index = vacant.map_or(state.sources.len(), |index| index as usize);
         place(&mut state.sources, index, built);
         self.change(|engine| engine.start_part(Part::Source(index as u32)))
     }
@@ -82,6 +81,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// If there is no such station or source, or a route or a blocked client still leads to it.
     pub fn remove<'k>(&mut self, place: impl Into<Key<'k>>) -> Result<(), Error> {
+        self.reclaim();
         let (state, key) = (self.state(), place.into());
         let part = match state.part(key) {
             Some(part @ Part::Source(_)) => part,
@@ -90,13 +90,13 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         };
         self.change(|engine| {
             if let Part::Station(index) = part {
-                let here = engine
-                    .state
-                    .jobs
-                    .iter()
-                    .filter(|(_, job)| job.is_at_station() && job.station == index);
+                let (station, jobs) = (engine.state.station(index), &engine.state.jobs);
+                let here = station
+                    .queue
+                    .iter(jobs)
+                    .chain(station.seated.iter().copied());
                 let mut here: Vec<_> = here
-                    .map(|(slot, job)| (job.number, slot, job.phase))
+                    .map(|slot| (jobs[slot].number, slot, jobs[slot].phase))
                     .collect();
                 here.sort_unstable_by_key(|&(number, slot, _)| (number, slot));
                 for (_, slot, phase) in here {
@@ -112,14 +112,17 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
                     engine.exit(slot);
                 }
                 engine.state.station_mut(index).removed = true;
+                engine.state.index.vacant_stations.insert(index);
             } else if let Part::Source(index) = part {
                 let source = &mut engine.state.sources[index as usize];
                 (source.removed, source.armed) = (true, false);
+                engine.state.index.vacant_sources.insert(index);
             }
+            engine.state.count_routes(part, -1);
             let (name, entity) = engine.state.identity(part);
             let name = name.to_owned();
             engine.state.names.remove(&name);
-            engine.state.parts.remove(&entity.to_bits().get());
+            engine.state.index.parts.remove(&entity.to_bits().get());
             engine.world.despawn(entity).ok();
         })
     }
@@ -202,11 +205,13 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         let unknown = || key.unknown("station or source");
         let part = state.part(key).ok_or_else(unknown)?;
         let way = state.build_way(state.identity(part).0, ["route", ""], &route.into())?;
+        state.count_routes(part, -1);
         match part {
             Part::Station(index) => state.station_mut(index).usual.way.replace(way),
             Part::Source(index) => state.sources[index as usize].way.replace(way),
             Part::Stock(_) => return Err(unknown()),
         }
+        state.count_routes(part, 1);
         Ok(())
     }
 
@@ -234,7 +239,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
             checked.map_err(|cause| Error::invalid(&station.name, cause))?;
             station.most = most;
         }
-        state.clients_host_timers |= state.station(index).clients_host_services();
+        state.clients_host_timers |= state.station(index).has_many_servers();
         self.change(|engine| engine.set_servers(index, servers))
     }
 
@@ -247,6 +252,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         places: impl Into<Option<u32>>,
     ) -> Result<(), Error> {
+        self.reclaim();
         let index = self.state().find_station(station.into())?;
         let room = places.into().unwrap_or(UNLIMITED);
         self.change(|engine| {
@@ -267,6 +273,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         seconds: f64,
     ) -> Result<(), Error> {
+        self.reclaim();
         let state = self.state();
         let index = state.find_station(station.into())?;
         let refuse = |flaw| {
@@ -284,6 +291,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// If there is no such station.
     pub fn repair<'k>(&mut self, station: impl Into<Key<'k>>) -> Result<(), Error> {
+        self.reclaim();
         let index = self.state().find_station(station.into())?;
         self.change(|engine| engine.repair(index))
     }
@@ -303,6 +311,10 @@ fn place<T>(parts: &mut Vec<T>, index: usize, part: T) {
 
 /// Refuses the removal of a station that something else leads to.
 fn check_unused(state: &State, index: u32) -> Result<(), Error> {
+    let station = state.station(index);
+    if station.inbound == 0 && station.upstream.first().is_none() {
+        return Ok(());
+    }
     let stations = (0..).zip(state.stations.iter()).filter(|(other, station)| {
         let routed = station
             .ways()

@@ -21,6 +21,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         class: &str,
         components: impl DynamicBundle,
     ) -> Result<Entity, Error> {
+        self.reclaim();
         let class = self.state().find_class(class)?;
         self.check_room()?;
         let entity = self.world.spawn(components);
@@ -57,6 +58,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         request: Request<'_>,
     ) -> Result<(), Error> {
+        self.reclaim();
         let (index, class, terms) = self.check_request(station.into(), request)?;
         let slot = match self.slot_of(client) {
             Some(slot) => slot,
@@ -105,12 +107,13 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         request: Request<'_>,
     ) -> Result<(), Error> {
+        self.reclaim();
         let (index, class, terms) = self.check_request(station.into(), request)?;
         if !self.world.contains(entity) {
             return Err(NoSuchEntity.into());
         }
         let state = self.state();
-        if state.claims_of(entity).any(|(station, _)| station == index) {
+        if state.claim(entity, index).is_some() {
             let name = &state.station(index).name;
             return Err(Error::client(
                 entity,
@@ -137,17 +140,15 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         entity: Entity,
         station: impl Into<Key<'k>>,
     ) -> Result<(), Error> {
+        self.reclaim();
         let state = self.state();
         let index = state.find_station(station.into())?;
-        let claim = state
-            .claims_of(entity)
-            .find(|(station, _)| *station == index);
         let in_service = |&slot: &u32| {
             let job = &state.jobs[slot];
             job.phase == Phase::Serving && job.station == index
         };
-        let Some(slot) = claim
-            .map(|(_, slot)| slot)
+        let Some(slot) = state
+            .claim(entity, index)
             .or_else(|| self.slot_of(entity).filter(in_service))
         else {
             let name = &state.station(index).name;
@@ -166,11 +167,13 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// Takes an entity out of the network, and ends all its requests and waits.
     ///
     /// Call it before you despawn an entity that may be in the network. Otherwise its place is
-    /// freed only when its turn comes, or when a sweep of one client for each event reaches it.
+    /// freed only when its turn comes or its service ends, or when a sweep of one client for each
+    /// event reaches it.
     ///
     /// # Errors
     /// Only those of the run. It is no error if the entity was not in the network.
     pub fn leave(&mut self, entity: Entity) -> Result<(), Error> {
+        self.reclaim();
         let slot = self.slot_of(entity);
         self.change(|engine| {
             engine.end_requests(entity);
@@ -187,6 +190,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// If the class is unknown, or the entity is no client of this network.
     pub fn set_class(&mut self, client: Entity, class: &str) -> Result<(), Error> {
+        self.reclaim();
         let class = self.state().find_class(class)?;
         let slot = self.slot_of(client);
         let slot = slot.ok_or_else(|| Error::client(client, "is no client of this network"))?;
@@ -205,8 +209,16 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         if !self.world.contains(entity) {
             return Err(NoSuchEntity.into());
         }
-        self.engine(false)
-            .arm(entity, delay, QueueEventKind::Wake, tag);
+        let mut engine = self.engine(false);
+        if engine
+            .arm(entity, delay, QueueEventKind::Wake, tag)
+            .is_some()
+        {
+            let (last, due) = (&mut engine.state.index.last_wake, engine.now + delay);
+            if last.is_none_or(|(latest, _)| due >= latest) {
+                *last = Some((due, entity));
+            }
+        }
         Ok(())
     }
 

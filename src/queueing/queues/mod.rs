@@ -2,14 +2,18 @@
 
 mod changes;
 mod clients;
+mod endless;
+mod idle;
 mod run;
 mod stocks;
+mod until;
 
 use std::fmt;
+use std::sync::Arc;
 
 use hecs::{Entity, World};
 
-pub use self::run::Until;
+pub use self::until::Until;
 use super::engine::Engine;
 use super::model::span;
 use super::state::{Part, Phase, State};
@@ -105,7 +109,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
     #[inline]
     fn new(state: Box<State>, world: &'a mut World, scheduler: &'a mut Scheduler<E>) -> Self {
         Self {
-            network: Network { state: Some(state) },
+            network: Network::new(Some(state)),
             world,
             scheduler,
             delivering: false,
@@ -120,7 +124,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
         scheduler: &'a mut Scheduler<E>,
     ) -> Result<Self, Error> {
         let mut state = Box::new(State::new(model, replication, scheduler.now())?);
-        let entity = world.spawn((Network { state: None }, Scheduled::<E>::default()));
+        let entity = world.spawn((Network::new(None), Scheduled::<E>::default()));
         state.entity = entity;
         let mut queues = Self::new(state, world, scheduler);
         let started = queues.change(|engine| {
@@ -165,11 +169,16 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
 
     /// The world, for your own components and entities.
     pub fn world_mut(&mut self) -> &mut World {
+        self.share();
         self.world
     }
 
     /// The world and the scheduler, for your own events.
+    ///
+    /// A snapshot of them holds the network, except in a listener, where it is refused. After a
+    /// rewind, the next call that runs or changes the network goes on from the rewound one.
     pub fn world_and_scheduler(&mut self) -> (&mut World, &mut Scheduler<E>) {
+        self.share();
         (self.world, self.scheduler)
     }
 
@@ -186,6 +195,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
 
     /// Takes the records kept so far, so that a long run can write them out as it goes.
     pub fn take_records(&mut self) -> Vec<Record> {
+        self.reclaim();
         let records = Record::all(self.state());
         self.engine(false)
             .state
@@ -217,13 +227,50 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
     #[inline]
     pub(super) fn state(&self) -> &State {
         self.network
-            .state
-            .as_deref()
+            .contents()
             .expect("an open network has its state")
+    }
+
+    /// Lets the component in the world hold the state too, before the user gets the world. In a
+    /// listener the state is between two notices, and not fit to be saved.
+    #[inline]
+    fn share(&mut self) {
+        if !self.delivering
+            && let Some(state) = self.network.state.take()
+        {
+            let shared = &*self.network.shared.insert(Arc::from(state));
+            if let Ok(component) = self.world.query_one_mut::<&mut Network>(shared.entity) {
+                component.shared = Some(Arc::clone(shared));
+            }
+        }
+    }
+
+    /// Undoes `share`. A call that changes the state does this before it looks anything up.
+    #[inline]
+    fn reclaim(&mut self) {
+        if self.network.state.is_none() {
+            self.reclaim_shared();
+        }
+    }
+
+    #[cold]
+    fn reclaim_shared(&mut self) {
+        let Some(shared) = self.network.shared.take() else {
+            return;
+        };
+        let component = self.world.query_one_mut::<&mut Network>(shared.entity).ok();
+        let rewound = component.and_then(|component| {
+            component.shared = None;
+            component
+                .state
+                .take_if(|state| state.entity == shared.entity)
+        });
+        self.network.state = rewound.or_else(|| Some(Box::new(Arc::unwrap_or_clone(shared))));
     }
 
     #[inline]
     fn engine(&mut self, listening: bool) -> Engine<'_, E> {
+        self.reclaim();
         Engine {
             state: self
                 .network
@@ -344,6 +391,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
 impl<E: Has<QueueEvent>> Drop for Queues<'_, E> {
     #[inline]
     fn drop(&mut self) {
+        self.reclaim();
         if let Some(state) = self.network.state.take()
             && let Ok(component) = self.world.query_one_mut::<&mut Network>(state.entity)
         {

@@ -2,78 +2,13 @@
 
 use hecs::Entity;
 
+use super::idle::Idleness;
+use super::until::{Goal, Until};
 use super::{Deaf, Queues};
-use crate::queueing::model::span;
-use crate::queueing::state::{NONE, State};
-use crate::queueing::{Client, Error, Notice, Outcome, QueueEvent, QueueEventKind};
-use crate::{Scheduled, Time};
+use crate::Time;
+use crate::queueing::{Client, Error, Notice, QueueEvent};
 
-/// When a run ends. One that is not up to a time also ends when nothing is left to happen.
-#[derive(Clone, Debug, PartialEq)]
-#[must_use]
-pub struct Until {
-    goal: Goal,
-    time: Option<f64>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Goal {
-    Time,
-    Left(u64),
-    Served(String, u64),
-    Empty,
-}
-
-impl Until {
-    /// Up to and including this simulated time, in seconds. The warm-up is part of it.
-    pub fn time(seconds: f64) -> Self {
-        Self::of(Goal::Time).or_time(seconds)
-    }
-
-    /// Until this many clients have left the network, served or not, since the warm-up.
-    pub fn clients(count: u64) -> Self {
-        Self::of(Goal::Left(count))
-    }
-
-    /// Until this station has served this many since the warm-up. It suits a closed network.
-    pub fn served(station: impl Into<String>, count: u64) -> Self {
-        Self::of(Goal::Served(station.into(), count))
-    }
-
-    /// Until the sources have stopped and the clients have gone, or nothing more can happen.
-    pub fn empty() -> Self {
-        Self::of(Goal::Empty)
-    }
-
-    /// Or until this simulated time, if it comes first.
-    pub fn or_time(mut self, seconds: f64) -> Self {
-        self.time = Some(seconds);
-        self
-    }
-
-    fn of(goal: Goal) -> Self {
-        Self { goal, time: None }
-    }
-}
-
-/// What a run counts towards its end.
-#[derive(Clone, Copy)]
-enum Count {
-    Left,
-    Served(u32),
-}
-
-impl Count {
-    #[inline]
-    fn of(self, state: &State) -> u64 {
-        match self {
-            Self::Left => state.passages.all.lost + state.passages.all.stay.count,
-            Self::Served(index) => state.station(index).visits.all.count(Outcome::Served),
-        }
-    }
-}
-
-/// Events between two looks at the progress of a run and, with no listener, between two sweeps.
+/// Events between two sweeps with no listener, and at least between two looks at a run's progress.
 const STRIDE: u64 = 64;
 
 impl Queues<'_> {
@@ -110,17 +45,19 @@ impl Queues<'_> {
     where
         L: FnMut(&mut Queues<'_>, Notice) -> Result<(), Error>,
     {
+        self.reclaim();
         let listening = listener.is_some();
         let (limit, count, target) = self.check_goal(until, listening)?;
         let (timed, network) = (until.goal == Goal::Time, self.entity());
         let (mut events, mut mark) = (0_u64, (0, count.of(self.state())));
+        let (mut idleness, mut next_look) = (Idleness::default(), STRIDE);
         self.stopping = false;
         while !self.stopping {
             let state = self.state();
             if !timed && count.of(state) >= target && !state.warming_up {
                 break;
             }
-            if !timed && self.is_idle() {
+            if !timed && idleness.is_idle(self) {
                 return self.check_range(limit);
             }
             // With a time limit, `step_until` would move the clock on past the end of the run.
@@ -152,66 +89,13 @@ impl Queues<'_> {
             } else {
                 super::handle(self.world, self.scheduler, *fired)?;
             }
-            if checks && limit == Time::NEVER {
+            if events == next_look && limit == Time::NEVER {
+                // A look may pass all the sources, so there are at least as many events to each.
+                next_look += STRIDE.max(self.state().sources.len() as u64);
                 self.check_progress(&until.goal, count, events, &mut mark)?;
             }
         }
         Ok(())
-    }
-
-    /// The last time of a run and the count that ends it, unless it is plain that it has no end.
-    fn check_goal(&self, until: &Until, listening: bool) -> Result<(Time, Count, u64), Error> {
-        if self.delivering {
-            return Err(Error::invalid("", "a listener cannot start a run"));
-        }
-        let limit = match until.time.map(span).transpose() {
-            Ok(length) => length.map_or(Time::NEVER, |length| Time::ZERO + length),
-            Err(flaw) => return Err(Error::invalid("", format!("the end of the run {flaw}"))),
-        };
-        let state = self.state();
-        let (count, target) = match &until.goal {
-            Goal::Time if limit == Time::NEVER => {
-                return Err(Error::endless(
-                    "its end is beyond the clock's range of 165 years",
-                ));
-            }
-            Goal::Time | Goal::Empty => (Count::Left, u64::MAX),
-            Goal::Left(clients) => (Count::Left, *clients),
-            Goal::Served(name, clients) => {
-                (Count::Served(state.find_station(name.into())?), *clients)
-            }
-        };
-        // A listener may stop any source and take any client away.
-        if limit == Time::NEVER && !listening {
-            if let (Goal::Empty, Some(name)) = (&until.goal, endless_source(state)) {
-                return Err(Error::endless(format!(
-                    "the source {name:?} has no `limit`"
-                )));
-            }
-            if matches!(count, Count::Left) && target > count.of(state) && is_closed(state) {
-                let cause =
-                    "no client can leave a closed network; use `Until::time` or `Until::served`";
-                return Err(Error::endless(cause));
-            }
-        }
-        Ok((limit, count, target))
-    }
-
-    /// Whether only shifts and breakdowns remain.
-    #[inline]
-    fn is_idle(&self) -> bool {
-        let state = self.state();
-        state.jobs.len() == 0
-            && !state.sources.iter().any(|source| source.armed)
-            && state.notices.is_empty()
-            && !self
-                .world
-                .query::<&Scheduled<QueueEvent>>()
-                .iter()
-                .any(|scheduled| {
-                    scheduled.contains(QueueEventKind::Wake)
-                        || scheduled.contains(QueueEventKind::TimeOut)
-                })
     }
 
     /// Frees the places of all despawned clients, and says whether there were any.
@@ -222,50 +106,6 @@ impl Queues<'_> {
                 .count()
                 > 0
         })
-    }
-
-    fn check_range(&self, limit: Time) -> Result<(), Error> {
-        let state = self.state();
-        if state.overran && limit == Time::NEVER {
-            return Err(Error::endless(
-                "it would pass the clock's range of 165 years; use a larger unit of time",
-            ));
-        }
-        Ok(())
-    }
-
-    /// `mark` holds the number of events and the count when the run was last seen to get on.
-    fn check_progress(
-        &self,
-        goal: &Goal,
-        count: Count,
-        events: u64,
-        mark: &mut (u64, u64),
-    ) -> Result<(), Error> {
-        let state = self.state();
-        let refills = || *goal == Goal::Empty && endless_source(state).is_some();
-        if state.warming_up || count.of(state) != mark.1 && !refills() {
-            *mark = (events, count.of(state));
-        }
-        let stretch = events - mark.0;
-        if stretch
-            <= state
-                .progress_limit
-                .saturating_add(100 * u64::from(state.clients))
-        {
-            return Ok(());
-        }
-        let symptom = match (count, endless_source(state)) {
-            (Count::Served(index), _) => {
-                format!("{:?} has served nobody", state.station(index).name)
-            }
-            (_, Some(name)) if refills() => format!("the source {name:?} has not stopped"),
-            _ => "no client has left".to_owned(),
-        };
-        Err(Error::endless(format!(
-            "{symptom} in {stretch} events, up to {}; end it at a time, or raise `progress_limit`",
-            self.now()
-        )))
     }
 
     /// Words a loop in zero time in terms of the model.
@@ -290,26 +130,4 @@ impl Queues<'_> {
             .and_then(|client| self.network.client(&client)?.station)
             .unwrap_or(entity)
     }
-}
-
-fn endless_source(state: &State) -> Option<&str> {
-    let endless = state
-        .sources
-        .iter()
-        .find(|source| source.armed && source.remaining.is_none());
-    endless.map(|source| source.name.as_str())
-}
-
-/// Whether clients are about to come and none could ever leave. Those who are already there may
-/// have come on terms of their own.
-fn is_closed(state: &State) -> bool {
-    let leaks = state
-        .stations
-        .iter()
-        .filter(|station| !station.removed)
-        .any(|station| station.may_leak());
-    let sources = || state.sources.iter().filter(|source| source.armed);
-    let passes_by = sources().any(|source| source.way.targets().any(|target| target == NONE));
-    let untouched = state.jobs.len() == 0 && sources().next().is_some();
-    untouched && !leaks && !passes_by
 }

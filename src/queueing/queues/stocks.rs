@@ -126,6 +126,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         goods: Goods,
         timeout: Option<f64>,
     ) -> Result<(), Error> {
+        self.reclaim();
         let state = self.state();
         let index = state.find_stock(stock)?;
         let stock = &state.stocks[index as usize];

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use hecs::Entity;
 
 use super::{
-    Areas, ByClass, DEFAULT_CLASS, Exception, GAP, Jobs, Line, PATIENCE, Part, REPAIR, Rule,
+    Areas, ByClass, DEFAULT_CLASS, Exception, GAP, Index, Jobs, Line, PATIENCE, Part, REPAIR, Rule,
     SERVICE, Seed, SourceState, State, StationState, StockState, StockTally, Table, UNLIMITED,
     UPTIME, Way,
 };
@@ -80,7 +80,10 @@ impl State {
             stocks: Vec::new(),
             classes: Table::from_iter([(DEFAULT_CLASS.to_owned(), 0)]),
             names: BTreeMap::new(),
-            parts: BTreeMap::new(),
+            index: Index {
+                classes: BTreeMap::from([(DEFAULT_CLASS.to_owned(), 0)]),
+                ..Index::default()
+            },
             clients_host_timers: false,
             jobs: Jobs::default(),
             claims: BTreeSet::new(),
@@ -101,6 +104,7 @@ impl State {
             passages: ByClass::default(),
             records: model.records.then(Vec::new),
             scratch: Vec::new(),
+            ousted: Vec::new(),
             suspects: Vec::new(),
             roomy: Vec::new(),
             gone: Vec::new(),
@@ -130,6 +134,7 @@ impl State {
         let class = u16::try_from(self.classes.len());
         let class = class.map_err(|_| Error::invalid(name, "there are over 65,536 classes"))?;
         self.classes.push((name.to_owned(), 0));
+        self.index.classes.insert(name.to_owned(), class);
         let count = self.classes.len();
         self.passages.fit(count);
         self.stations
@@ -283,6 +288,8 @@ impl State {
             held: 0,
             queue: Line::new(ranked),
             in_service: interrupts.then(|| Line::new(ranked)),
+            seated: Vec::new(),
+            inbound: 0,
             upstream: Line::new(false),
             blocked_on: Vec::new(),
             shared_clock: Time::ZERO,

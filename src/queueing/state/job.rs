@@ -20,6 +20,8 @@ pub(crate) struct Job {
     pub(crate) drawn: bool,
     /// Whether its latest visit ended without service.
     pub(crate) lost: bool,
+    /// Whether it has been ousted once already in the step in hand.
+    pub(crate) overflowed: bool,
     pub(crate) class: u16,
     pub(crate) station: u32,
     /// The station that it is blocked on.
@@ -28,6 +30,8 @@ pub(crate) struct Job {
     pub(crate) exits: u32,
     pub(crate) previous: u32,
     pub(crate) next: u32,
+    /// Its index in its station's `seated`, while it is there.
+    pub(crate) seat: u32,
     pub(crate) units: u32,
     pub(crate) priority: i32,
     pub(crate) number: u64,
@@ -78,6 +82,8 @@ impl Job {
             hosts_timer: false,
             drawn: false,
             lost: false,
+            overflowed: false,
+            seat: 0,
             class,
             station: NONE,
             target: NONE,

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod index;
 mod job;
 mod line;
 mod station;
@@ -16,12 +17,15 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use hecs::Entity;
 
 pub(super) use self::build::{build_stock, check_gaps};
+use self::index::Index;
 pub(super) use self::job::{Job, Jobs, NONE, Phase, Role};
 pub(super) use self::line::{End, Line, List};
 pub(super) use self::station::{Areas, Exception, Rule, StationState, UNLIMITED};
 pub(super) use self::stock::{Side, StockState, StockTally, Transfer};
 pub(super) use self::stream::{GAP, PATIENCE, REPAIR, SERVICE, Seed, Stream, UPTIME};
-pub(super) use self::table::Table;
+#[cfg(test)]
+pub(super) use self::table::STEPS;
+pub(super) use self::table::{Table, count_step};
 pub(super) use self::tally::{ByClass, Passages, Sample, Visits, float, seconds};
 pub(super) use self::way::{Choice, Next, Way};
 use super::model::Terms;
@@ -45,8 +49,7 @@ pub(super) struct State {
     /// Names and priorities. The first is the default class.
     pub(super) classes: Table<(String, i32)>,
     pub(super) names: BTreeMap<String, Part>,
-    /// The same parts, by the bits of their entities.
-    pub(super) parts: BTreeMap<u64, Part>,
+    pub(super) index: Index,
     /// Whether clients are spawned with a `Scheduled`, to spare them a move to another archetype.
     pub(super) clients_host_timers: bool,
 
@@ -80,6 +83,8 @@ pub(super) struct State {
 
     // The rest mean nothing between calls.
     pub(super) scratch: Vec<u32>,
+    /// The slots and numbers of clients that have lost their places, and have yet to overflow.
+    pub(super) ousted: Vec<(u32, u64)>,
     /// Stations that may be part of a deadlock.
     pub(super) suspects: Vec<u32>,
     /// Stations that may have room for a blocked job.
@@ -128,7 +133,7 @@ impl State {
     pub(super) fn part(&self, key: Key<'_>) -> Option<Part> {
         match key {
             Key::Name(name) => self.names.get(name).copied(),
-            Key::Entity(entity) => self.parts.get(&entity.to_bits().get()).copied(),
+            Key::Entity(entity) => self.index.parts.get(&entity.to_bits().get()).copied(),
         }
     }
 
@@ -154,9 +159,10 @@ impl State {
     }
 
     pub(super) fn find_class(&self, name: &str) -> Result<u16, Error> {
-        let index = self.classes.iter().position(|(class, _)| class == name);
-        index
-            .map(|index| index as u16)
+        self.index
+            .classes
+            .get(name)
+            .copied()
             .ok_or_else(|| Key::Name(name).unknown("class"))
     }
 
@@ -185,11 +191,23 @@ impl State {
         &mut self.stations[index as usize]
     }
 
+    /// The job of an entity's request at a station.
+    pub(super) fn claim(&self, entity: Entity, station: u32) -> Option<u32> {
+        let bits = entity.to_bits().get();
+        let mut claims = self
+            .claims
+            .range((bits, station, 0)..=(bits, station, u32::MAX));
+        claims.next().map(|&(_, _, job)| job)
+    }
+
     /// The stations and jobs of an entity's requests.
+    #[inline]
     pub(super) fn claims_of(&self, entity: Entity) -> impl Iterator<Item = (u32, u32)> {
         let bits = entity.to_bits().get();
         let claims = self.claims.range((bits, 0, 0)..=(bits, u32::MAX, u32::MAX));
-        claims.map(|&(_, station, job)| (station, job))
+        claims
+            .inspect(|_| count_step())
+            .map(|&(_, station, job)| (station, job))
     }
 
     /// The turns and stocks of an entity's waiting transfers.

@@ -55,6 +55,10 @@ pub(crate) struct StationState {
     pub(crate) queue: Line,
     /// Those in service, the next to be interrupted last. Kept only once it has been needed.
     pub(crate) in_service: Option<Line>,
+    /// The serving and the finished, in an order on which no result may depend.
+    pub(crate) seated: Vec<u32>,
+    /// How many steps of the routes of other stations and sources lead here.
+    pub(crate) inbound: usize,
     /// Jobs at other stations that wait for room here.
     pub(crate) upstream: Line,
     /// The stations that jobs here are blocked on, and how many on each.
@@ -130,6 +134,21 @@ impl StationState {
     #[inline]
     pub(crate) fn present(&self) -> u32 {
         self.waiting + self.serving + self.finished
+    }
+
+    #[inline]
+    pub(crate) fn seat(&mut self, jobs: &mut Jobs, slot: u32) {
+        jobs[slot].seat = self.seated.len() as u32;
+        self.seated.push(slot);
+    }
+
+    #[inline]
+    pub(crate) fn unseat(&mut self, jobs: &mut Jobs, slot: u32) {
+        let seat = jobs[slot].seat;
+        self.seated.swap_remove(seat as usize);
+        if let Some(&moved) = self.seated.get(seat as usize) {
+            jobs[moved].seat = seat;
+        }
     }
 
     /// Servers at work. With sharing, several jobs may have one between them.
@@ -258,10 +277,9 @@ impl StationState {
             || [self.preempt, self.interruption].contains(&Some(Preempt::Evict))
     }
 
-    /// Whether the ends of services are pending on the clients. An entity holds two events inline,
-    /// so the few services of a small station are cheapest on the station itself.
-    #[inline]
-    pub(crate) fn clients_host_services(&self) -> bool {
+    /// Whether the network's clients get a `Scheduled` from the start on this station's account.
+    /// It decides their archetype, and so the order of a game's queries: it must not change.
+    pub(crate) fn has_many_servers(&self) -> bool {
         self.most > 2 && !self.shares()
     }
 

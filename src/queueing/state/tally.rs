@@ -55,9 +55,19 @@ impl Sample {
         self.bins[index] += 1;
     }
 
+    /// Whether a loaded sample adds up, and has only bins that a span can fall into.
     pub(crate) fn is_sound(&self) -> bool {
-        let widest = (u64::MAX as f64).to_bits() >> SHIFT;
-        self.min <= self.max && u64::from(self.first_bin) <= widest
+        let bin = |ticks: u64| (ticks as f64).to_bits() >> SHIFT;
+        let first = u64::from(self.first_bin);
+        let in_range = match self.bins.len() as u64 {
+            0 => first == 0,
+            bins => first >= bin(1) && first + bins - 1 <= bin(u64::MAX),
+        };
+        let total = self
+            .bins
+            .iter()
+            .try_fold(self.zeros, |sum, &count| sum.checked_add(count));
+        in_range && self.min <= self.max && total == Some(self.count) && is_count(self.count)
     }
 
     pub(crate) fn mean(&self) -> f64 {
@@ -108,6 +118,13 @@ pub(crate) struct Visits {
 }
 
 impl Visits {
+    pub(crate) fn is_sound(&self) -> bool {
+        let mut counts = [self.arrivals, self.interruptions]
+            .into_iter()
+            .chain(self.outcomes);
+        counts.all(is_count) && self.wait.is_sound() && self.stay.is_sound()
+    }
+
     #[inline]
     pub(crate) fn end(&mut self, outcome: Outcome, wait: Span, stay: Span) {
         self.outcomes[outcome as usize] += 1;
@@ -132,6 +149,10 @@ pub(crate) struct Passages {
 }
 
 impl Passages {
+    pub(crate) fn is_sound(&self) -> bool {
+        is_count(self.entered) && is_count(self.lost) && self.stay.is_sound()
+    }
+
     #[inline]
     pub(crate) fn end(&mut self, lost: bool, stay: Span) {
         if lost {
@@ -173,6 +194,12 @@ impl<T: Clone + Default> ByClass<T> {
         self.all = T::default();
         self.each.fill_with(T::default);
     }
+}
+
+/// Whether a loaded count is one that a run could reach. A few of those can be added, and counted
+/// on from, without overflow.
+pub(crate) fn is_count(count: u64) -> bool {
+    count < 1 << 60
 }
 
 /// A span as a number of ticks.

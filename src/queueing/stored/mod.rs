@@ -49,6 +49,7 @@ impl<'de> Deserialize<'de> for Network {
         let damaged =
             |part| de::Error::custom(format!("the queueing network is damaged in {part}"));
         state.check_loaded().map_err(damaged)?;
-        Ok(Self { state: Some(state) })
+        state.build_index();
+        Ok(Self::new(Some(state)))
     }
 }

@@ -46,7 +46,7 @@ structs! {
         area: f64,
         passages: ByClass<Passages>,
         records: Option<Vec<Visit>>,
-    } without [parts, scratch, suspects, roomy, gone, fault];
+    } without [index, scratch, ousted, suspects, roomy, gone, fault];
 
     Seed { model: u64, replication: u32 };
 
@@ -104,7 +104,7 @@ structs! {
         longest: u32,
         failures: u64,
         visits: ByClass<Visits>,
-    };
+    } without [seated, inbound];
 
     Rule { service: Stream, patience: Option<Stream>, units: u32, way: Way };
 
@@ -163,7 +163,7 @@ structs! {
         work: Span,
         left: Span,
         timer: Option<Ticket>,
-    };
+    } without [overflowed, seat];
 
     Terms {
         class: Option<u16>,

@@ -1,0 +1,115 @@
+//! The work of a call must not grow with the parts of the network that it has nothing to do with.
+//! Each test does some job `n` times in a network of size `n`, and counts the steps of all walks.
+
+use hecs::{Entity, World};
+
+use super::state::STEPS;
+use super::{Model, Notice, Queues, Request, Source, Station, Stock, Until};
+use crate::Scheduler;
+
+/// `job` is given an empty network, `n` names and `n` entities.
+#[track_caller]
+fn assert_linear(job: impl Fn(&mut Queues<'_>, &[String], &[Entity])) {
+    let [few, many] = [250, 1_000].map(|n| {
+        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
+        let names: Vec<_> = (0..n).map(|index| index.to_string()).collect();
+        let entities: Vec<_> = (0..n)
+            .map(|_| scheduler.spawn(&mut world, ()).entity())
+            .collect();
+        let mut queues = Model::new().spawn(&mut world, &mut scheduler).unwrap();
+        let before = STEPS.get();
+        job(&mut queues, &names, &entities);
+        STEPS.get() - before
+    });
+    assert!(many <= 5 * few.max(250), "{few} steps grew to {many}");
+}
+
+#[test]
+fn a_run_does_not_search_the_world_after_each_wake_up() {
+    assert_linear(|queues, _, entities| {
+        for (delay, &entity) in (1..).zip(entities) {
+            queues.wake_after(entity, f64::from(delay), 0).unwrap();
+        }
+        queues.run(Until::empty()).unwrap();
+        assert_eq!(queues.now().as_secs_f64(), entities.len() as f64);
+    });
+}
+
+#[test]
+fn a_run_does_not_search_the_world_when_each_wake_up_sets_the_next() {
+    assert_linear(|queues, _, entities| {
+        let mut rest = entities.iter();
+        let mut wake = |queues: &mut Queues<'_>, _: Option<Notice>| {
+            rest.next()
+                .map_or(Ok(()), |&next| queues.wake_after(next, 1.0, 0))
+        };
+        wake(queues, None).unwrap();
+        queues
+            .run_with(Until::empty(), |queues, notice| wake(queues, Some(notice)))
+            .unwrap();
+        assert_eq!(queues.now().as_secs_f64(), entities.len() as f64);
+    });
+}
+
+#[test]
+fn a_run_does_not_search_the_world_after_each_timeout() {
+    assert_linear(|queues, names, entities| {
+        for (delay, (name, &entity)) in (1..).zip(names.iter().zip(entities)) {
+            queues.add_stock(Stock::store(name, 1)).unwrap();
+            queues.take_item(entity, name, f64::from(delay)).unwrap();
+        }
+        queues.run(Until::empty()).unwrap();
+        assert_eq!(queues.now().as_secs_f64(), entities.len() as f64);
+    });
+}
+
+#[test]
+fn sources_that_have_stopped_cost_a_run_nothing() {
+    assert_linear(|queues, names, _| {
+        queues.add_station(Station::new("s", 0.5)).unwrap();
+        for (time, name) in (1..).zip(names) {
+            queues
+                .add_source(Source::at(name, [f64::from(time)]).to("s"))
+                .unwrap();
+        }
+        queues.run(Until::empty()).unwrap();
+        assert_eq!(queues.report().network.served, names.len() as u64);
+    });
+}
+
+#[test]
+fn adding_breaking_and_removing_a_station_leave_the_others_alone() {
+    assert_linear(|queues, names, entities| {
+        for (name, &entity) in names.iter().zip(entities) {
+            queues.add_station(Station::new(name, 1.0)).unwrap();
+            queues.send(entity, name).unwrap();
+        }
+        for name in names {
+            queues.break_down(name, 1.0).unwrap();
+            queues.remove(name).unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_class_is_found_without_a_search() {
+    assert_linear(|queues, names, _| {
+        for name in names {
+            queues.set_priority(name, 1).unwrap();
+            queues.spawn_client(name, ()).unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_request_does_not_pass_the_entitys_other_requests() {
+    assert_linear(|queues, names, entities| {
+        for name in names {
+            queues.add_station(Station::resource(name)).unwrap();
+            queues.request(entities[0], name, Request::new()).unwrap();
+        }
+        for name in names.iter().rev() {
+            queues.release(entities[0], name).unwrap();
+        }
+    });
+}

@@ -1,0 +1,68 @@
+//! Who gets the places in a full waiting room.
+
+use hecs_desk::queueing::Outcome::{Full, Served};
+use hecs_desk::queueing::{Discipline, Model, Preempt, Source, Station, Until};
+
+use crate::timeline::ends;
+
+/// Ordinary and urgent clients come to the station "s" at these times.
+fn mixed(station: Station, ordinary: &[f64], urgent: &[f64]) -> Model {
+    Model::new()
+        .class("urgent", 1)
+        .source(Source::at("ordinary", ordinary.to_vec()).to("s"))
+        .source(
+            Source::at("urgent", urgent.to_vec())
+                .class("urgent")
+                .to("s"),
+        )
+        .station(station)
+}
+
+#[test]
+fn a_preempted_client_does_not_wait_where_there_is_no_room() {
+    for policy in [Preempt::Resume, Preempt::Restart, Preempt::Redraw] {
+        let model = mixed(
+            Station::new("s", 10.0).room(0).preempt(policy),
+            &[0.0],
+            &[2.0],
+        );
+        assert_eq!(model.run(Until::empty()).unwrap()["s"].longest_queue, 0);
+        assert_eq!(ends(model), [(1, 2.0, Full), (2, 12.0, Served)]);
+    }
+}
+
+#[test]
+fn a_preempted_client_waits_in_a_free_place_and_overflows_without_one() {
+    let station = Station::new("s", 10.0)
+        .room(1)
+        .preempt(Preempt::Resume)
+        .overflow_to("spare");
+    let run = |ordinary| {
+        ends(mixed(station.clone(), ordinary, &[2.0]).station(Station::new("spare", 1.0)))
+    };
+    assert_eq!(run(&[0.0]), [(2, 12.0, Served), (1, 20.0, Served)]);
+    assert_eq!(
+        run(&[0.0, 1.0]),
+        [
+            (1, 2.0, Full),
+            (1, 3.0, Served),
+            (3, 12.0, Served),
+            (2, 22.0, Served)
+        ]
+    );
+}
+
+#[test]
+fn clients_do_not_preempt_each_other_for_ever_round_a_ring_of_overflows() {
+    let station = Station::new("s", 10.0)
+        .room(0)
+        .discipline(Discipline::LastCome);
+    let station = station.preempt(Preempt::Resume).overflow_to("s");
+    let report = mixed(station, &[0.0, 1.0], &[])
+        .run(Until::empty())
+        .unwrap();
+    assert_eq!(
+        (report.network.served, report.network.lost, report.to),
+        (1, 1, 11.0)
+    );
+}
