@@ -113,3 +113,21 @@ fn a_request_does_not_pass_the_entitys_other_requests() {
         }
     });
 }
+
+#[test]
+fn picking_an_item_passes_neither_the_other_items_nor_those_who_wait_for_others() {
+    assert_linear(|queues, _, entities| {
+        queues.add_stock(Stock::store("s", u32::MAX)).unwrap();
+        let (early, late) = entities.split_at(entities.len() / 2);
+        for &item in late {
+            queues.pick_item(item, "s", item, None).unwrap();
+        }
+        for &item in entities {
+            queues.put_item(item, "s", item, None).unwrap();
+        }
+        for &item in early.iter().rev() {
+            queues.pick_item(item, "s", item, None).unwrap();
+        }
+        assert_eq!(queues.network().level("s"), Ok(0.0));
+    });
+}

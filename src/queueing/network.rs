@@ -154,6 +154,19 @@ impl Network {
         Ok(state.stocks[state.find_stock(stock.into())? as usize].level)
     }
 
+    /// The items in a store, the oldest first. A container has none.
+    ///
+    /// # Errors
+    /// If there is no such stock.
+    pub fn items<'k>(
+        &self,
+        store: impl Into<Key<'k>>,
+    ) -> Result<impl Iterator<Item = Entity>, Error> {
+        let state = self.state()?;
+        let items = &state.stocks[state.find_stock(store.into())? as usize].items;
+        Ok(items.iter().flat_map(|items| items.iter().copied()))
+    }
+
     /// Where a client is and what it is doing. `None` if it is not in this network.
     pub fn client(&self, client: &Client) -> Option<ClientStatus<'_>> {
         let state = self.state().ok()?;

@@ -144,7 +144,7 @@ impl Notice {
 pub enum Outcome {
     /// Its service ran to the end, or it released what it held.
     Served,
-    /// It found the waiting room full.
+    /// It found the waiting room full, or lost its place there to a higher priority.
     Full,
     /// It saw the queue and would not join.
     Balked,

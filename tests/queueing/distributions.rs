@@ -19,7 +19,7 @@ const BINARY: &str = "tests/queueing/fixtures/distributions-v1.bin";
 const DRAWS: &str = "tests/queueing/fixtures/distributions-draws.json";
 
 /// Every distribution, once for each algorithm that its parameters choose between.
-pub(crate) fn every_distribution() -> Vec<(&'static str, Times)> {
+fn every_distribution() -> Vec<(&'static str, Times)> {
     vec![
         ("fixed", Times::fixed(1.5)),
         ("exponential", Times::exponential(2.0)),

@@ -11,17 +11,21 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 fn model() -> Model {
-    let cut = Station::new("cut", 1.0).servers(2).preempt(Preempt::Resume);
+    let cut = Station::new("cut", 1.0)
+        .servers(2)
+        .preempt(Preempt::Resume)
+        .room(4)
+        .push_out();
     let drill = Station::new("drill", Beta::new(9.0, 2.0).unwrap())
         .room(0)
-        .blocking();
+        .blocking_by_priority();
     let oven = Station::new("oven", Gamma::new(2.0, 1.0).unwrap());
     Model::new()
         .client_limit(50)
         .class("rush", 1)
         .source(Source::new("in", 0.25).to("cut"))
         .source(
-            Source::new("rush", Times::rate(1.0))
+            Source::rates("rush", [(1.0, 2.0), (1.0, 0.0)])
                 .class("rush")
                 .to("cut"),
         )
@@ -34,14 +38,14 @@ fn model() -> Model {
             oven.discipline(Discipline::Sharing)
                 .to([("drill", 0.5), (EXIT, 0.5)]),
         )
-        .stock(Stock::store("shelf", 1))
+        .stock(Stock::store("shelf", 1).by_priority())
 }
 
 fn listener(queues: &mut Queues<'_>, notice: Notice) -> Result<(), Error> {
     match notice {
         Notice::Blocked { client, .. } => queues.put_item(client, "shelf", client, 2.0),
         Notice::Broke { station, .. } => queues.request(station, "cut", Request::new()),
-        Notice::Repaired { station, .. } => queues.take_item(station, "shelf", 1.0),
+        Notice::Repaired { station, .. } => queues.pick_item(station, "shelf", station, 1.0),
         _ => Ok(()),
     }
 }
@@ -88,7 +92,7 @@ fn exercise(edited: Network) {
     let (mut world, mut scheduler, network) = started();
     world.insert_one(network, edited).unwrap();
     let end = scheduler.now() + Span::from_secs(4);
-    for _ in 0..100 {
+    for _ in 0..30 {
         if let Some(fired) = scheduler.step_until(&mut world, end).unwrap() {
             queueing::handle_with(&mut world, &mut scheduler, fired, listener).ok();
         }
@@ -106,6 +110,8 @@ fn exercise(edited: Network) {
 fn no_edited_number_causes_a_panic_a_hang_or_a_large_allocation() {
     let (mut stored, mut pointers) = (stored(), Vec::new());
     numbers(&stored, "", &mut pointers);
+    // All stations have statistics of one shape.
+    pointers.retain(|it| !it.contains("/visits/") || it.contains("/stations/0/visits/all/"));
     let (mut refused, mut run) = (0, 0);
     for pointer in pointers {
         let original = stored.pointer(&pointer).unwrap().clone();

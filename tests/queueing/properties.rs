@@ -12,6 +12,8 @@ use rand_pcg::Pcg32;
 
 use crate::timeline::assert_close;
 
+/// From this seed on, stations may also push out and block by priority.
+pub(crate) const RANKED: u64 = 10_000;
 const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
 const CLASSES: [(&str, i32); 3] = [("low", -1), ("default", 0), ("high", 2)];
 const POLICIES: [Preempt; 4] = [
@@ -37,7 +39,7 @@ fn times(rng: &mut Pcg32, mean: f64) -> Times {
 /// Gives a station one option.
 type Tweak<'a> = &'a dyn Fn(Station, &mut Pcg32) -> Station;
 
-fn station(rng: &mut Pcg32, name: &str, names: &[&str]) -> Station {
+fn station(rng: &mut Pcg32, name: &str, names: &[&str], ranked: bool) -> Station {
     let servers = rng.random_range(1..5);
     let mut it = Station::new(name, times(rng, 1.0)).servers(servers);
     it = it.to([
@@ -72,6 +74,14 @@ fn station(rng: &mut Pcg32, name: &str, names: &[&str]) -> Station {
             it = option(it, rng);
         }
     }
+    if ranked {
+        if rng.random_bool(0.3) {
+            it = it.blocking_by_priority();
+        }
+        if !shares && rng.random_bool(0.5) {
+            it = it.room(2).discipline(Discipline::Priority).push_out();
+        }
+    }
     if shares {
         it.discipline(Discipline::Sharing)
     } else {
@@ -92,7 +102,7 @@ pub(crate) fn random_model(seed: u64) -> Model {
             .source(source.limit(40).to(pick(rng, names)));
     }
     names.iter().fold(model, |model, name| {
-        model.station(station(rng, name, names))
+        model.station(station(rng, name, names, seed >= RANKED))
     })
 }
 
@@ -149,7 +159,7 @@ fn check_littles_law(report: &Report) {
 #[test]
 fn clients_are_conserved_and_littles_law_holds() {
     let mut emptied = 0;
-    for seed in 0..600 {
+    for seed in (0..600).chain(RANKED..RANKED + 200) {
         let (mut world, mut scheduler) = (World::new(), Scheduler::new());
         let mut queues = random_model(seed)
             .spawn(&mut world, &mut scheduler)
@@ -180,7 +190,7 @@ fn clients_are_conserved_and_littles_law_holds() {
         }
     }
     assert!(
-        (450..600).contains(&emptied),
+        (600..800).contains(&emptied),
         "{emptied} networks ran empty"
     );
 }
@@ -225,6 +235,9 @@ fn meddle(queues: &mut Queues<'_>, rng: &mut Pcg32, client: Entity) -> Result<()
         9 => queues.repair(station),
         10 => queues.set_servers(station, rng.random_range(4..6)),
         11 => queues.set_room(station, rng.random_range(1..9)),
+        12..30 => queues
+            .set_priority_at(client, station, rng.random_range(-1..4))
+            .map(drop),
         _ => Ok(()),
     }
 }
@@ -232,7 +245,7 @@ fn meddle(queues: &mut Queues<'_>, rng: &mut Pcg32, client: Entity) -> Result<()
 #[test]
 fn the_laws_survive_whatever_a_listener_does() {
     let mut emptied = 0;
-    for seed in 0..400 {
+    for seed in (0..400).chain(RANKED..RANKED + 200) {
         let (mut world, mut scheduler) = (World::new(), Scheduler::new());
         let mut queues = random_model(seed)
             .spawn(&mut world, &mut scheduler)
@@ -262,5 +275,5 @@ fn the_laws_survive_whatever_a_listener_does() {
             emptied += 1;
         }
     }
-    assert!(emptied > 350, "{emptied} networks ran empty");
+    assert!(emptied > 525, "{emptied} networks ran empty");
 }

@@ -6,7 +6,7 @@ use hecs_desk::queueing::{Discipline, Model, Preempt, Source, Station, Until};
 use crate::timeline::ends;
 
 /// Ordinary and urgent clients come to the station "s" at these times.
-fn mixed(station: Station, ordinary: &[f64], urgent: &[f64]) -> Model {
+pub(crate) fn mixed(station: Station, ordinary: &[f64], urgent: &[f64]) -> Model {
     Model::new()
         .class("urgent", 1)
         .source(Source::at("ordinary", ordinary.to_vec()).to("s"))
@@ -65,4 +65,72 @@ fn clients_do_not_preempt_each_other_for_ever_round_a_ring_of_overflows() {
         (report.network.served, report.network.lost, report.to),
         (1, 1, 11.0)
     );
+}
+
+#[test]
+fn an_urgent_client_pushes_out_the_last_who_waits_only_by_choice() {
+    let station = Station::new("s", 10.0)
+        .discipline(Discipline::Priority)
+        .room(1);
+    let run = |station| ends(mixed(station, &[0.0, 1.0], &[2.0, 3.0]));
+    assert_eq!(
+        run(station.clone().push_out()),
+        [
+            (2, 2.0, Full),
+            (4, 3.0, Full),
+            (1, 10.0, Served),
+            (3, 20.0, Served)
+        ]
+    );
+    assert_eq!(
+        run(station),
+        [
+            (3, 2.0, Full),
+            (4, 3.0, Full),
+            (1, 10.0, Served),
+            (2, 20.0, Served)
+        ]
+    );
+}
+
+#[test]
+fn the_latest_of_the_lowest_is_pushed_out_and_overflows() {
+    let station = Station::new("s", 10.0)
+        .room(2)
+        .push_out()
+        .overflow_to("spare");
+    let model = mixed(station, &[0.0, 1.0, 2.0], &[3.0]).station(Station::new("spare", 1.0));
+    assert_eq!(
+        ends(model),
+        [
+            (3, 3.0, Full),
+            (3, 4.0, Served),
+            (1, 10.0, Served),
+            (4, 20.0, Served),
+            (2, 30.0, Served)
+        ]
+    );
+}
+
+#[test]
+fn a_preempted_client_pushes_out_a_lower_one() {
+    let station = Station::new("s", 10.0)
+        .room(1)
+        .push_out()
+        .preempt(Preempt::Resume);
+    let model = mixed(station, &[1.0], &[0.0]).class("top", 2);
+    let model = model.source(Source::at("top", [2.0]).class("top").to("s"));
+    assert_eq!(
+        ends(model),
+        [(2, 2.0, Full), (3, 12.0, Served), (1, 20.0, Served)]
+    );
+}
+
+#[test]
+fn pushing_out_is_refused_where_the_queue_has_another_order() {
+    let station = Station::new("s", 1.0)
+        .discipline(Discipline::LastCome)
+        .push_out();
+    let error = mixed(station, &[], &[]).run(Until::empty()).unwrap_err();
+    assert!(error.to_string().contains("order of priority"), "{error}");
 }

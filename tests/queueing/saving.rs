@@ -10,7 +10,7 @@ use hecs_desk::replay::SelfTest;
 use hecs_desk::save::{Format, Schema};
 use hecs_desk::{Scheduler, Time};
 
-use crate::properties::random_model;
+use crate::properties::{RANKED, random_model};
 
 const FIXTURES: [(Format, &str); 2] = [
     (Format::Json, "tests/queueing/fixtures/workshop-v1.json"),
@@ -124,7 +124,7 @@ fn saves_of_the_first_format_still_go_on_as_an_unbroken_run_does() {
 
 #[test]
 fn random_networks_can_be_saved_between_any_two_events() {
-    for seed in 0..12 {
+    for seed in (0..12).chain(RANKED..RANKED + 6) {
         let (mut world, mut scheduler) = (World::new(), Scheduler::new());
         random_model(seed)
             .spawn(&mut world, &mut scheduler)

@@ -49,13 +49,66 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         } else if leads && station.preempt.is_some() && self.make_way(index, units, priority, 0) {
             self.start(slot, newcomers_end(self.state.station(index)));
             self.dispatch(index);
-        } else if let Some(outcome) = self.state.station_mut(index).refusal() {
+        } else if let Some(outcome) = self.find_place(index, priority) {
             return Some(outcome);
         } else {
             self.wait(slot, newcomers_end(self.state.station(index)));
             self.arm_patience(slot, terms);
         }
         None
+    }
+
+    /// Sees to a place in the queue for one who finds no free server, or says why it does not stay.
+    #[inline]
+    fn find_place(&mut self, index: u32, priority: i32) -> Option<Outcome> {
+        let station = &mut self.state.stations[index as usize];
+        let yielder = match station
+            .is_full()
+            .then(|| station.yielder(priority, &self.state.jobs))
+        {
+            Some(None) => return Some(Outcome::Full),
+            yielder => yielder.flatten(),
+        };
+        if station.balks() {
+            return Some(Outcome::Balked);
+        }
+        if let Some(yielder) = yielder {
+            self.stop_waiting(yielder);
+            self.oust(yielder);
+        }
+        None
+    }
+
+    /// Changes the priority of a job that waits or is in service. It goes behind its new equals.
+    pub(in crate::queueing) fn rerank(&mut self, slot: u32, priority: i32) {
+        let state = &mut *self.state;
+        let job = &state.jobs[slot];
+        let index = if job.phase == Phase::Blocked {
+            job.target
+        } else {
+            job.station
+        };
+        if job.priority == priority {
+            return;
+        }
+        let station = &mut state.stations[index as usize];
+        station.advance(self.now);
+        let line = match job.phase {
+            Phase::Waiting => Some(&mut station.queue),
+            Phase::Blocked => {
+                state.blocked_terms.entry(slot).or_default().priority = Some(priority);
+                Some(&mut station.upstream)
+            }
+            _ => station.in_service.as_mut(),
+        };
+        if let Some(line) = line {
+            line.remove(&mut state.jobs, slot);
+            state.jobs[slot].priority = priority;
+            line.push(&mut state.jobs, slot, End::Back);
+        } else {
+            state.jobs[slot].priority = priority;
+        }
+        self.dispatch(index);
     }
 
     /// The units and the priority with which a job would come to a station.

@@ -52,7 +52,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     fn admits(&mut self, slot: u32, index: u32, terms: &Terms) -> bool {
         let (units, priority) = self.needs(slot, index, terms);
         let station = self.state.station(index);
-        if !station.is_full() {
+        if !station.is_full() || station.yielder(priority, &self.state.jobs).is_some() {
             return true;
         }
         let leads = !station.shares() && station.would_lead(priority, &self.state.jobs);
@@ -72,6 +72,11 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
 
     fn block(&mut self, slot: u32, next: u32, terms: &Terms) {
         self.hold(slot);
+        if self.state.station(next).upstream.ranked {
+            self.state.jobs[slot].priority = self.needs(slot, next, terms).1;
+            // It may come first, and get in where the one that was first could not.
+            self.state.roomy.push(next);
+        }
         let state = &mut *self.state;
         let job = &mut state.jobs[slot];
         (job.phase, job.target) = (Phase::Blocked, next);

@@ -97,8 +97,17 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             let (client, waiting, station) = (job.entity, station.waiting, station.entity);
             // The victims that follow have the better claim to what room there is.
             if victims.len() - turn > room.saturating_sub(waiting) as usize {
-                self.oust(slot);
-                continue;
+                let job = &self.state.jobs[slot];
+                let yielder = self
+                    .state
+                    .station(job.station)
+                    .yielder(job.priority, &self.state.jobs);
+                let Some(yielder) = yielder else {
+                    self.oust(slot);
+                    continue;
+                };
+                self.stop_waiting(yielder);
+                self.oust(yielder);
             }
             self.wait(slot, End::Front);
             self.notify(Notice::Interrupted { client, station });

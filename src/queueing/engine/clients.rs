@@ -14,7 +14,10 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let source = &mut self.state.sources[index as usize];
         source.armed = false;
         if source.remaining != Some(0) {
-            let gap = source.gaps.draw(&source.name, GAP, &mut self.state.fault);
+            let mut gap = source.gaps.draw(&source.name, GAP, &mut self.state.fault);
+            if let Some(rota) = &source.rota {
+                gap = rota.gap(self.now, gap.as_secs_f64());
+            }
             let host = source.entity;
             self.state.sources[index as usize].armed =
                 self.arm(host, gap, Kind::Arrive, index).is_some();

@@ -17,7 +17,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         timeout: Span,
     ) {
         let stock = &mut self.state.stocks[index as usize];
-        if stock.line(side).is_empty() && stock.allows(side, transfer.amount) {
+        if stock.would_lead(side, &transfer) && stock.allows(side, &transfer) {
             self.transfer(index, side, &transfer);
         } else {
             let host = stock.entity;
@@ -28,9 +28,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             self.state
                 .transfers
                 .insert((transfer.client.to_bits().get(), turn, index));
-            self.state.stocks[index as usize]
-                .line(side)
-                .insert(turn, transfer);
+            self.state.stocks[index as usize].enqueue(side, turn, transfer);
         }
         self.flow(index);
     }
@@ -56,11 +54,11 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
 
     fn serve_first(&mut self, index: u32, side: Side) -> bool {
         let stock = &mut self.state.stocks[index as usize];
-        let Some((&turn, &transfer)) = stock.line(side).first_key_value() else {
+        let Some((turn, transfer)) = stock.next(side) else {
             return false;
         };
         let alive = self.world.contains(transfer.client);
-        if alive && !stock.allows(side, transfer.amount) {
+        if alive && !stock.allows(side, &transfer) {
             return false;
         }
         self.cancel_transfer(index, turn);
@@ -70,13 +68,39 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         true
     }
 
+    /// Changes the priority of an entity's waiting transfers at a stock, and says whether it has any.
+    pub(in crate::queueing) fn rerank_transfers(
+        &mut self,
+        entity: Entity,
+        index: u32,
+        priority: i32,
+    ) -> bool {
+        let here = self
+            .state
+            .transfers_of(entity)
+            .filter(|&(_, stock)| stock == index);
+        let turns: Vec<u64> = here.map(|(turn, _)| turn).collect();
+        let stock = &mut self.state.stocks[index as usize];
+        for &turn in &turns {
+            if let Some((side, transfer)) = stock.dequeue(turn) {
+                stock.enqueue(
+                    side,
+                    turn,
+                    Transfer {
+                        priority,
+                        ..transfer
+                    },
+                );
+            }
+        }
+        self.flow(index);
+        !turns.is_empty()
+    }
+
     /// Takes a transfer out of its line.
     pub(super) fn cancel_transfer(&mut self, index: u32, turn: u64) -> Option<Transfer> {
         let stock = &mut self.state.stocks[index as usize];
-        let transfer = stock
-            .taking
-            .remove(&turn)
-            .or_else(|| stock.putting.remove(&turn))?;
+        let (_, transfer) = stock.dequeue(turn)?;
         let host = stock.entity;
         self.state
             .transfers

@@ -7,6 +7,7 @@ use super::{Route, Times};
 ///
 /// Source::new("walk-ins", Times::rate(0.1)).to("desk");
 /// Source::at("coaches", [3600.0, 7200.0]).batch(50).class("tourist").to("desk");
+/// Source::rates("callers", [(28_800.0, 0.1), (57_600.0, 0.01)]).to("desk");
 /// Source::population("users", 40).to("think");
 /// ```
 #[derive(Clone, Debug)]
@@ -14,6 +15,7 @@ use super::{Route, Times};
 pub struct Source {
     pub(in crate::queueing) name: String,
     pub(in crate::queueing) gaps: Times,
+    pub(in crate::queueing) rates: Option<Vec<(f64, f64)>>,
     pub(in crate::queueing) arrivals: Option<u64>,
     pub(in crate::queueing) limit: Option<u64>,
     pub(in crate::queueing) batch: u32,
@@ -27,6 +29,7 @@ impl Source {
         Self {
             name: name.into(),
             gaps: gaps.into(),
+            rates: None,
             arrivals: None,
             limit: None,
             batch: 1,
@@ -46,6 +49,16 @@ impl Source {
         Self {
             arrivals: Some(times.len() as u64),
             ..Self::new(name, gaps)
+        }
+    }
+
+    /// Makes clients at random, at a rate that follows a repeating rota of `(seconds, clients a
+    /// second)`: a Poisson process whose rate changes with time. The rota starts when the source is
+    /// added, and an infinite length ends it.
+    pub fn rates(name: impl Into<String>, rota: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self {
+            rates: Some(rota.into_iter().collect()),
+            ..Self::new(name, Times::exponential(1.0))
         }
     }
 

@@ -25,6 +25,8 @@ pub struct Station {
     pub(in crate::queueing) servers: Option<u32>,
     pub(in crate::queueing) room: Option<u32>,
     pub(in crate::queueing) blocking: bool,
+    pub(in crate::queueing) blocks_by_priority: bool,
+    pub(in crate::queueing) pushes_out: bool,
     pub(in crate::queueing) discipline: Discipline,
     pub(in crate::queueing) preempt: Option<Preempt>,
     pub(in crate::queueing) interruption: Option<Preempt>,
@@ -95,6 +97,8 @@ impl Station {
             servers: Some(1),
             room: None,
             blocking: false,
+            blocks_by_priority: false,
+            pushes_out: false,
             discipline: Discipline::FirstCome,
             preempt: None,
             interruption: None,
@@ -144,6 +148,21 @@ impl Station {
         self
     }
 
+    /// As [`blocking`](Self::blocking), but the blocked come in by priority, and in the order in
+    /// which they were blocked only among equals.
+    pub fn blocking_by_priority(mut self) -> Self {
+        self.blocks_by_priority = true;
+        self.blocking()
+    }
+
+    /// Lets a client that finds the [`room`](Self::room) full take the place of the last in the
+    /// queue, if that one has a lower priority. The loser is turned away as if it had found the
+    /// room full. It implies [`Discipline::Priority`].
+    pub fn push_out(mut self) -> Self {
+        self.pushes_out = true;
+        self
+    }
+
     /// Sets the order of service.
     pub fn discipline(mut self, discipline: Discipline) -> Self {
         self.discipline = discipline;
@@ -152,7 +171,8 @@ impl Station {
 
     /// Lets a client take the servers of those with a lower priority, the latest to start first.
     /// It implies [`Discipline::Priority`], except under [`Discipline::LastCome`], where every
-    /// newcomer takes the place of the earliest.
+    /// newcomer takes the place of the earliest. A loser that finds the [`room`](Self::room) full
+    /// is turned away.
     pub fn preempt(mut self, policy: Preempt) -> Self {
         self.preempt = Some(policy);
         self

@@ -1,7 +1,8 @@
 /// The description of a stock: a store of items, or a container of something measured.
 ///
 /// Whoever takes from one that has too little, or puts into one that has too little room, waits in
-/// order of arrival, for ever or until a timeout. See [`Queues::take`](crate::queueing::Queues::take).
+/// order of arrival or [by priority](Self::by_priority), for ever or until a timeout. See
+/// [`Queues::take`](crate::queueing::Queues::take).
 ///
 /// ```
 /// use hecs_desk::queueing::Stock;
@@ -16,6 +17,7 @@ pub struct Stock {
     pub(in crate::queueing) holds_items: bool,
     pub(in crate::queueing) capacity: f64,
     pub(in crate::queueing) level: f64,
+    pub(in crate::queueing) ranked: bool,
 }
 
 impl Stock {
@@ -26,6 +28,7 @@ impl Stock {
             holds_items: false,
             capacity,
             level: 0.0,
+            ranked: false,
         }
     }
 
@@ -36,6 +39,14 @@ impl Stock {
             holds_items: true,
             ..Self::container(name, f64::from(capacity))
         }
+    }
+
+    /// Serves those who wait by priority, and in order of arrival among equals. A client has the
+    /// priority of its class, and any other entity 0, until
+    /// [`set_priority_at`](crate::queueing::Queues::set_priority_at) changes it.
+    pub fn by_priority(mut self) -> Self {
+        self.ranked = true;
+        self
     }
 
     /// Starts a container with this amount in it.

@@ -43,9 +43,10 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// As [`Model::spawn`](crate::queueing::Model::spawn).
     pub fn add_source(&mut self, source: Source) -> Result<Entity, Error> {
-        let state = self.engine(false).state;
+        let engine = self.engine(false);
+        let state = engine.state;
         state.check_name(&source.name)?;
-        let built = state.build_source(&source)?;
+        let built = state.build_source(&source, engine.now)?;
         let vacant = state.index.vacant_sources.pop_first();
         let index = vacant.map_or(state.sources.len(), |index| index as usize);
         place(&mut state.sources, index, built);
@@ -128,7 +129,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     }
 
     /// Changes the times between a source's arrivals, and draws the pending one anew from now.
-    /// [`Times::never`] pauses it.
+    /// [`Times::never`] pauses it. The times replace a rota of [`Source::rates`].
     ///
     /// # Errors
     /// If there is no such source, or the times are bad.
@@ -143,6 +144,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         let stream = state.seed.stream(&source.name, GAP, "", gaps.into())?;
         check_gaps(&source.name, &stream.times, source.remaining)?;
         source.gaps.retime(stream);
+        source.rota = None;
         let host = source.entity;
         self.change(|engine| {
             engine.cancel(host, QueueEventKind::Arrive);

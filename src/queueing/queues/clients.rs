@@ -6,7 +6,7 @@ use super::Queues;
 use crate::Has;
 use crate::queueing::model::{Terms, span};
 use crate::queueing::network::job_of;
-use crate::queueing::state::{Phase, Role};
+use crate::queueing::state::{Part, Phase, Role};
 use crate::queueing::{
     Client, ClientStatus, Error, Key, Network, Outcome, QueueEvent, QueueEventKind, Request,
 };
@@ -198,6 +198,77 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         Ok(())
     }
 
+    /// Changes the priority that an entity has at one station or stock, for as long as it is there.
+    /// It keeps the time that it has waited. At a station it goes behind its new equals, and may
+    /// pre-empt or be pre-empted at once; at a stock, equals stay in order of arrival.
+    ///
+    /// Gives whether the entity was waiting or in service there, or blocked on its way there. Of a
+    /// request and a visit at one station, the request is meant.
+    ///
+    /// ```
+    /// use hecs_desk::queueing::{Discipline, Model, Notice, Source, Station, Until};
+    ///
+    /// // A patient who is still there after 30 s becomes urgent.
+    /// Model::new()
+    ///     .source(Source::new("patients", 5.0).to("doctor"))
+    ///     .station(Station::new("doctor", 10.0).discipline(Discipline::Priority))
+    ///     .run_with(Until::time(100.0), |queues, notice| match notice {
+    ///         Notice::Arrived { client, .. } => queues.wake_after(client, 30.0, 0),
+    ///         Notice::Woken { client, .. } => queues.set_priority_at(client, "doctor", 1).map(drop),
+    ///         _ => Ok(()),
+    ///     })?;
+    /// # Ok::<(), hecs_desk::queueing::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such station or stock, or the line in question does not go by priority.
+    pub fn set_priority_at<'k>(
+        &mut self,
+        entity: Entity,
+        place: impl Into<Key<'k>>,
+        priority: i32,
+    ) -> Result<bool, Error> {
+        self.reclaim();
+        let (state, key) = (self.state(), place.into());
+        let unranked = |name: &str, option: &str| {
+            Err(Error::invalid(
+                name,
+                format!("a priority has no effect without `{option}`"),
+            ))
+        };
+        let index = match state.part(key) {
+            Some(Part::Station(index)) => index,
+            Some(Part::Stock(index)) if state.stocks[index as usize].ranked => {
+                return self.change(|engine| engine.rerank_transfers(entity, index, priority));
+            }
+            Some(part @ Part::Stock(_)) => return unranked(state.identity(part).0, "by_priority"),
+            _ => return Err(key.unknown("station or stock")),
+        };
+        let visit = self.slot_of(entity).filter(|&slot| {
+            let job = &state.jobs[slot];
+            match job.phase {
+                Phase::Waiting | Phase::Serving => job.station == index,
+                Phase::Blocked => job.target == index,
+                _ => false,
+            }
+        });
+        let Some(slot) = state.claim(entity, index).or(visit) else {
+            return Ok(false);
+        };
+        let station = state.station(index);
+        match state.jobs[slot].phase {
+            Phase::Blocked if !station.upstream.ranked => {
+                unranked(&station.name, "blocking_by_priority")
+            }
+            Phase::Waiting | Phase::Serving if !station.queue.ranked => {
+                unranked(&station.name, "Discipline::Priority")
+            }
+            _ => self
+                .change(|engine| engine.rerank(slot, priority))
+                .map(|()| true),
+        }
+    }
+
     /// Makes the listener hear [`Woken`](crate::queueing::Notice::Woken) with `tag` after this many
     /// seconds, if the entity still exists.
     ///
@@ -222,7 +293,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         Ok(())
     }
 
-    fn slot_of(&self, entity: Entity) -> Option<u32> {
+    pub(super) fn slot_of(&self, entity: Entity) -> Option<u32> {
         let client = *self.world.get::<&Client>(entity).ok()?;
         let job = job_of(self.state(), &client)?;
         (job.entity == entity).then_some(client.slot)

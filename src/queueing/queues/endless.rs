@@ -5,7 +5,7 @@ use super::until::{Count, Goal, Until};
 use crate::Time;
 use crate::queueing::Error;
 use crate::queueing::model::span;
-use crate::queueing::state::{NONE, State};
+use crate::queueing::state::{NONE, Rota, State};
 
 impl Queues<'_> {
     /// The last time of a run and the count that ends it, unless it is plain that it has no end.
@@ -96,10 +96,9 @@ impl Queues<'_> {
 }
 
 fn endless_source(state: &State) -> Option<&str> {
-    let endless = state
-        .sources
-        .iter()
-        .find(|source| source.armed && source.remaining.is_none());
+    let endless = state.sources.iter().find(|source| {
+        source.armed && source.remaining.is_none() && !source.rota.as_ref().is_some_and(Rota::stops)
+    });
     endless.map(|source| source.name.as_str())
 }
 

@@ -12,6 +12,7 @@ use crate::{Has, Span};
 #[derive(Clone, Copy)]
 enum Goods {
     Amount(f64),
+    /// An item, or with `None` the oldest.
     Item(Option<Entity>),
 }
 
@@ -97,6 +98,29 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         )
     }
 
+    /// Takes `item` from a store, as soon as it is there. The others keep their order, and nobody
+    /// who wants another item waits behind this. The listener hears `Took` or `TimedOut`.
+    ///
+    /// To choose by your own components, look through [`Network::items`](crate::queueing::Network::items).
+    ///
+    /// # Errors
+    /// As [`take`](Self::take).
+    pub fn pick_item<'k>(
+        &mut self,
+        entity: Entity,
+        store: impl Into<Key<'k>>,
+        item: Entity,
+        timeout: impl Into<Option<f64>>,
+    ) -> Result<(), Error> {
+        self.offer(
+            entity,
+            store.into(),
+            Side::Take,
+            Goods::Item(Some(item)),
+            timeout.into(),
+        )
+    }
+
     /// Puts `item` into a store, as soon as there is room. The store keeps only its handle. The
     /// listener hears `Put`, or `TimedOut` with the item.
     ///
@@ -163,10 +187,16 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
                 station: stock.name.clone(),
             });
         }
+        let slot = stock.ranked.then(|| self.slot_of(client)).flatten();
+        let priority = slot.map_or(0, |slot| {
+            state.classes[usize::from(state.jobs[slot].class)].1
+        });
         let transfer = Transfer {
             client,
             amount,
-            item,
+            item: item.filter(|_| side == Side::Put),
+            wanted: item.filter(|_| side == Side::Take),
+            priority,
             since,
             timer: None,
         };

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use hecs::Entity;
 
 use super::{
-    Areas, ByClass, DEFAULT_CLASS, Exception, GAP, Index, Jobs, Line, PATIENCE, Part, REPAIR, Rule,
-    SERVICE, Seed, SourceState, State, StationState, StockState, StockTally, Table, UNLIMITED,
-    UPTIME, Way,
+    Areas, ByClass, DEFAULT_CLASS, Exception, GAP, Index, Items, Jobs, Line, PATIENCE, Part,
+    REPAIR, Rota, Rule, SERVICE, Seed, SourceState, State, StationState, StockState, StockTally,
+    Table, UNLIMITED, UPTIME, Way,
 };
 use crate::queueing::model::{Balking, span};
 use crate::queueing::{
@@ -57,7 +57,7 @@ impl State {
             state.stations.push(station);
         }
         for source in &model.sources {
-            let source = state.build_source(source)?;
+            let source = state.build_source(source, now)?;
             state.sources.push(source);
         }
         for stock in &model.stocks {
@@ -157,7 +157,11 @@ impl State {
         })
     }
 
-    pub(crate) fn build_source(&mut self, source: &Source) -> Result<SourceState, Error> {
+    pub(crate) fn build_source(
+        &mut self,
+        source: &Source,
+        now: Time,
+    ) -> Result<SourceState, Error> {
         let name = &source.name;
         let refuse = |cause: &str| Err(Error::invalid(name, cause));
         let Some(route) = &source.route else {
@@ -187,11 +191,15 @@ impl State {
             .check(what)
             .map_err(|cause| Error::invalid(name, cause))?;
         check_gaps(name, &source.gaps, remaining)?;
+        let rota = source.rates.as_ref().map(|rates| build_rota(rates, now));
         Ok(SourceState {
             name: name.clone(),
             entity: Entity::DANGLING,
             removed: false,
             gaps: self.seed.stream(name, GAP, "", source.gaps.clone())?,
+            rota: rota
+                .transpose()
+                .map_err(|cause| Error::invalid(name, cause))?,
             remaining,
             armed: false,
             batch: source.batch,
@@ -244,9 +252,11 @@ impl State {
                 way: way.transpose()?,
             };
         }
-        let discipline = match (station.discipline, station.preempt) {
-            (Discipline::FirstCome, Some(_)) => Discipline::Priority,
-            (discipline, _) => discipline,
+        let discipline = match station.discipline {
+            Discipline::FirstCome if station.preempt.is_some() || station.pushes_out => {
+                Discipline::Priority
+            }
+            discipline => discipline,
         };
         let ranked = discipline == Discipline::Priority;
         let interrupts =
@@ -260,6 +270,7 @@ impl State {
             interruption: station.interruption,
             room: station.room.unwrap_or(UNLIMITED),
             blocking: station.blocking,
+            pushes_out: station.pushes_out,
             balking: station.balking.clone(),
             balking_rng: self.seed.rng(&[name, "balking"]),
             usual: Rule {
@@ -290,7 +301,7 @@ impl State {
             in_service: interrupts.then(|| Line::new(ranked)),
             seated: Vec::new(),
             inbound: 0,
-            upstream: Line::new(false),
+            upstream: Line::new(station.blocks_by_priority),
             blocked_on: Vec::new(),
             shared_clock: Time::ZERO,
             shared_ends: BinaryHeap::new(),
@@ -317,6 +328,15 @@ pub(crate) fn check_gaps(name: &str, gaps: &Times, remaining: Option<u64>) -> Re
         return Err(Error::invalid(name, cause));
     }
     Ok(())
+}
+
+fn build_rota(rates: &[(f64, f64)], now: Time) -> Result<Rota, String> {
+    let mut periods = Vec::new();
+    for &(seconds, rate) in rates {
+        let length = span(seconds).map_err(|flaw| format!("the length of a period {flaw}"))?;
+        periods.push((length, rate));
+    }
+    Rota::new(now, &periods)
 }
 
 fn build_shifts(station: &Station) -> Result<Vec<(Span, u32)>, String> {
@@ -351,6 +371,14 @@ fn check_options(station: &Station) -> Result<(), String> {
         && repair.is_always(Span::ZERO)
     {
         return Err("breakdowns and repairs follow each other in no time".to_owned());
+    }
+    if station.pushes_out
+        && matches!(
+            station.discipline,
+            Discipline::LastCome | Discipline::Sharing
+        )
+    {
+        return Err("`push_out` needs a queue in order of priority".to_owned());
     }
     if station.discipline != Discipline::Sharing {
         return Ok(());
@@ -389,9 +417,11 @@ pub(crate) fn build_stock(stock: &Stock, now: Time) -> Result<StockState, Error>
             entity: Entity::DANGLING,
             capacity: capacity.min(f64::MAX),
             level,
-            items: stock.holds_items.then(VecDeque::new),
+            items: stock.holds_items.then(Items::default),
             putting: BTreeMap::new(),
             taking: BTreeMap::new(),
+            ranked: stock.ranked,
+            order: BTreeSet::new(),
             tally: StockTally {
                 opened: now,
                 updated: now,

@@ -154,6 +154,7 @@ impl State {
             && (station.shift as usize) < station.shifts.len().max(1)
             && station.visited <= self.walks
             && is_count(station.failures)
+            && (ranked || !station.pushes_out)
             && has_full_period(&station.balking_rng)
             && station.shifts.iter().all(|shift| shift.0.ticks() > 0)
             && (station.removed || station.ways().all(|way| self.way_is_sound(way)))
@@ -174,7 +175,7 @@ impl State {
         let fits = |amount: f64| (0.0..=stock.capacity).contains(&amount);
         let mut transfers = stock.putting.iter().chain(&stock.taking);
         let counted = stock.items.as_ref().is_none_or(|items| {
-            items.len() as f64 == stock.level
+            items.iter().len() as f64 == stock.level
                 && transfers.clone().all(|(_, it)| it.amount == 1.0)
                 && stock.putting.values().all(|it| it.item.is_some())
         });

@@ -38,7 +38,8 @@ impl State {
         self.index.vacant_stations = stations.map(|(index, _)| index).collect();
         let sources = (0..).zip(self.sources.iter()).filter(|(_, it)| it.removed);
         self.index.vacant_sources = sources.map(|(index, _)| index).collect();
-        for stock in &self.stocks {
+        for stock in &mut self.stocks {
+            stock.build_order();
             let transfers = stock.putting.values().chain(stock.taking.values());
             self.index.timeouts += transfers.filter(|it| it.timer.is_some()).count();
         }

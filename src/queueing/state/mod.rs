@@ -3,8 +3,10 @@
 mod build;
 mod check;
 mod index;
+mod items;
 mod job;
 mod line;
+mod rota;
 mod station;
 mod stock;
 mod stream;
@@ -18,8 +20,10 @@ use hecs::Entity;
 
 pub(super) use self::build::{build_stock, check_gaps};
 use self::index::Index;
+pub(super) use self::items::Items;
 pub(super) use self::job::{Job, Jobs, NONE, Phase, Role};
 pub(super) use self::line::{End, Line, List};
+pub(super) use self::rota::Rota;
 pub(super) use self::station::{Areas, Exception, Rule, StationState, UNLIMITED};
 pub(super) use self::stock::{Side, StockState, StockTally, Transfer};
 pub(super) use self::stream::{GAP, PATIENCE, REPAIR, SERVICE, Seed, Stream, UPTIME};
@@ -108,6 +112,8 @@ pub(super) struct SourceState {
     pub(super) entity: Entity,
     pub(super) removed: bool,
     pub(super) gaps: Stream,
+    /// With a rota, `gaps` gives numbers of expected arrivals, which the rota turns into times.
+    pub(super) rota: Option<Rota>,
     /// Clients still to come, if there is an end to them.
     pub(super) remaining: Option<u64>,
     /// Whether an arrival is pending that can fire.

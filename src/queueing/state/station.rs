@@ -7,7 +7,7 @@ use rand_pcg::Pcg32;
 
 use super::{ByClass, Jobs, Line, NONE, Stream, Visits, Way, float};
 use crate::queueing::model::Balking;
-use crate::queueing::{Discipline, Outcome, Preempt};
+use crate::queueing::{Discipline, Preempt};
 use crate::{Span, Time};
 
 /// The number of servers or places that stands for no limit.
@@ -26,6 +26,7 @@ pub(crate) struct StationState {
     pub(crate) interruption: Option<Preempt>,
     pub(crate) room: u32,
     pub(crate) blocking: bool,
+    pub(crate) pushes_out: bool,
     pub(crate) balking: Balking,
     pub(crate) balking_rng: Pcg32,
     pub(crate) usual: Rule,
@@ -219,21 +220,27 @@ impl StationState {
         }
     }
 
-    /// Why one who finds no free server does not stay, if it does not.
+    /// The job whose place in the queue one of this priority may take.
     #[inline]
-    pub(crate) fn refusal(&mut self) -> Option<Outcome> {
-        if self.is_full() {
-            return Some(Outcome::Full);
+    pub(crate) fn yielder(&self, priority: i32, jobs: &Jobs) -> Option<u32> {
+        if !self.pushes_out {
+            return None;
         }
-        let balks = match &self.balking {
+        let last = self.queue.iter_back(jobs).next();
+        last.filter(|&last| jobs[last].priority < priority)
+    }
+
+    /// Whether one who could wait will not.
+    #[inline]
+    pub(crate) fn balks(&mut self) -> bool {
+        match &self.balking {
             Balking::Never => false,
             Balking::At(length) => self.waiting >= *length,
             Balking::Chances(chances) => {
                 let chance = chances.get(self.waiting as usize).or(chances.last());
                 chance.is_some_and(|&chance| self.balking_rng.random::<f64>() < chance)
             }
-        };
-        balks.then_some(Outcome::Balked)
+        }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use hecs::Entity;
 use rand_pcg::Pcg32;
 
-use crate::queueing::state::Table;
+use crate::queueing::state::{Items, Table};
 use crate::queueing::{Discipline, Notice, Outcome, Preempt, Times};
 use crate::{Span, Ticket, Time};
 
@@ -110,6 +110,16 @@ macro_rules! lists {
 }
 
 lists!(Vec, VecDeque, Table);
+
+impl Form<Items> for Vec<Entity> {
+    fn of(live: &Items) -> Self {
+        live.iter().copied().collect()
+    }
+
+    fn into_live(self) -> Items {
+        self.into_iter().collect()
+    }
+}
 
 impl<L, F: Form<L>> Form<Option<L>> for Option<F> {
     fn of(live: &Option<L>) -> Self {

@@ -1,55 +1,127 @@
 //! How a [`Network`] is serialised. The running state is copied into types that exist only to be
 //! stored, so that it can change while the format stays.
+//!
+//! A network is written in the oldest version that can hold it, so one that uses nothing new keeps
+//! its bytes and its checksums.
 
 mod form;
 mod v1;
+mod v2;
 
+use std::fmt;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use self::form::Form;
+use self::v2::Addition;
 use super::Network;
 use super::state::State;
 
-const FORMAT_VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Network")]
-struct Stored {
-    /// First, so that another version is refused before its state is read.
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
-    state: v1::State,
-}
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        FORMAT_VERSION => Ok(FORMAT_VERSION),
-        other => Err(de::Error::custom(format!(
-            "the queueing network has format version {other}, and this release reads {FORMAT_VERSION}"
-        ))),
-    }
-}
+/// Version 1 has only the first two.
+const FIELDS: &[&str] = &["version", "state", "additions"];
 
 impl Serialize for Network {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let open =
             |_| ser::Error::custom("a network cannot be saved while it is open; drop its `Queues`");
-        let state = Form::of(self.state().map_err(open)?);
-        Stored {
-            version: FORMAT_VERSION,
-            state,
+        let state = self.state().map_err(open)?;
+        let additions = Addition::all_of(state);
+        let (version, fields) = if additions.is_empty() {
+            (1_u32, 2)
+        } else {
+            (2, 3)
+        };
+        let mut out = serializer.serialize_struct("Network", fields)?;
+        out.serialize_field("version", &version)?;
+        out.serialize_field("state", &v1::State::of(state))?;
+        if version > 1 {
+            out.serialize_field("additions", &additions)?;
         }
-        .serialize(serializer)
+        out.end()
     }
 }
 
 impl<'de> Deserialize<'de> for Network {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut state: Box<State> = Box::new(Stored::deserialize(deserializer)?.state.into_live());
+        let stored = deserializer.deserialize_struct("Network", FIELDS, StoredVisitor)?;
         let damaged =
-            |part| de::Error::custom(format!("the queueing network is damaged in {part}"));
-        state.check_loaded().map_err(damaged)?;
+            |part: &str| de::Error::custom(format!("the queueing network is damaged in {part}"));
+        if (stored.version.0 > 1) != stored.additions.is_some() {
+            return Err(damaged("its version"));
+        }
+        let mut state: Box<State> = Box::new(stored.state.into_live());
+        for addition in stored.additions.into_iter().flatten() {
+            addition
+                .apply(&mut state)
+                .ok_or_else(|| damaged("its additions"))?;
+        }
+        state.check_loaded().map_err(|part| damaged(&part))?;
         state.build_index();
         Ok(Self::new(Some(state)))
+    }
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    /// First, so that another version is refused before its state is read.
+    version: Version,
+    state: v1::State,
+    #[serde(default, deserialize_with = "present")]
+    additions: Option<Vec<Addition>>,
+}
+
+fn present<'de, D: Deserializer<'de>>(list: D) -> Result<Option<Vec<Addition>>, D::Error> {
+    Vec::deserialize(list).map(Some)
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "u32")]
+struct Version(u32);
+
+impl TryFrom<u32> for Version {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        match version {
+            1..=NEWEST_VERSION => Ok(Self(version)),
+            _ => Err(format!(
+                "the queueing network has format version {version}, and this release reads up to {NEWEST_VERSION}"
+            )),
+        }
+    }
+}
+
+/// Where fields have no names, only the version tells how many there are.
+struct StoredVisitor;
+
+impl<'de> Visitor<'de> for StoredVisitor {
+    type Value = Stored;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a queueing network")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Stored, A::Error> {
+        Stored::deserialize(MapAccessDeserializer::new(fields))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Stored, A::Error> {
+        let missing = de::Error::missing_field;
+        let version: Version = fields.next_element()?.ok_or_else(|| missing("version"))?;
+        let state = fields.next_element()?.ok_or_else(|| missing("state"))?;
+        let additions = match version.0 {
+            1 => None,
+            _ => fields.next_element()?,
+        };
+        Ok(Stored {
+            version,
+            state,
+            additions,
+        })
     }
 }

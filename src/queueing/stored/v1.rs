@@ -62,7 +62,7 @@ structs! {
         batch: u32,
         class: u16,
         way: Way,
-    };
+    } without [rota];
 
     StationState {
         name: String,
@@ -104,7 +104,7 @@ structs! {
         longest: u32,
         failures: u64,
         visits: ByClass<Visits>,
-    } without [seated, inbound];
+    } without [pushes_out, seated, inbound];
 
     Rule { service: Stream, patience: Option<Stream>, units: u32, way: Way };
 
@@ -128,7 +128,7 @@ structs! {
         putting: BTreeMap<u64, Transfer>,
         taking: BTreeMap<u64, Transfer>,
         tally: StockTally,
-    };
+    } without [ranked, order];
 
     Transfer {
         client: Entity,
@@ -136,7 +136,7 @@ structs! {
         item: Option<Entity>,
         since: Time,
         timer: Option<Ticket>,
-    };
+    } without [wanted, priority];
 
     Jobs { slots: Vec<Job>, vacant: Vec<u32> };
 
