@@ -97,7 +97,7 @@ impl Network {
 
     #[inline]
     pub(super) fn contents(&self) -> Option<&State> {
-        self.state.as_deref().or_else(|| self.shared.as_deref())
+        self.state.as_deref().or(self.shared.as_deref())
     }
 
     pub(super) fn state(&self) -> Result<&State, Error> {
