@@ -1,13 +1,14 @@
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use hecs::Entity;
 
 use crate::Time;
 
-/// Why a call on the scheduler, on timers or on the pacer failed.
+/// Why a call failed. `?` turns every error of this crate, and those of hecs's look-ups, into it.
 ///
-/// A failed call changes nothing, except that [`Stalled`](Self::Stalled) renews the allowance.
-/// The errors of hecs's look-ups convert to this one, so a handler can use `?` on both.
+/// A refused call changes nothing, except that [`Stalled`](Self::Stalled) renews the allowance.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
@@ -51,6 +52,61 @@ pub enum Error {
         /// What is wrong with it.
         reason: String,
     },
+    /// The call needs something that the [`Sim`](crate::Sim) was not given, such as a layer.
+    #[non_exhaustive]
+    NotSetUp {
+        /// The call that must come first.
+        call: &'static str,
+    },
+    /// The error of a module, such as `save` or `contact`, or your own.
+    /// [`downcast_ref`](Self::downcast_ref) gives it back.
+    Other(OtherError),
+}
+
+/// Any error, shared so that it can be cloned. Two are equal if their messages are.
+// Asserted because `Error` is unwind-safe, and nothing here can be changed.
+pub struct OtherError(AssertUnwindSafe<Arc<dyn std::error::Error + Send + Sync>>);
+
+impl Clone for OtherError {
+    fn clone(&self) -> Self {
+        Self(AssertUnwindSafe(self.0.0.clone()))
+    }
+}
+
+impl PartialEq for OtherError {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.0.to_string() == other.0.0.to_string()
+    }
+}
+
+/// The message, since this is what a `main` that fails prints.
+impl fmt::Debug for OtherError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0.0, f)
+    }
+}
+
+impl Error {
+    /// Wraps an error or a message of your own, so that a handler or a layer can return it.
+    ///
+    /// ```
+    /// use hecs_desk::Error;
+    ///
+    /// let error = "many".parse::<u32>().map_err(Error::other).unwrap_err();
+    /// assert!(error.downcast_ref::<std::num::ParseIntError>().is_some());
+    /// assert_eq!(Error::other("the door is stuck").to_string(), "the door is stuck");
+    /// ```
+    pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(OtherError(AssertUnwindSafe(error.into().into())))
+    }
+
+    /// The error that this one was made from, if it is a `T`.
+    pub fn downcast_ref<T: std::error::Error + 'static>(&self) -> Option<&T> {
+        match self {
+            Self::Other(other) => other.0.0.downcast_ref(),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Error {
@@ -80,6 +136,8 @@ impl fmt::Display for Error {
                  the next is {kind} for entity {entity:?}"
             ),
             Self::BadCheckpoint { reason } => write!(f, "bad checkpoint: {reason}"),
+            Self::NotSetUp { call } => write!(f, "this needs `{call}` first"),
+            Self::Other(other) => fmt::Display::fmt(&other.0.0, f),
         }
     }
 }

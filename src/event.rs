@@ -43,7 +43,18 @@ pub trait Event: Clone + Send + Sync + 'static {
     fn is_system(&self) -> bool {
         false
     }
+
+    /// A number below 63 that only events of this one kind have, or else 63. With it a `Sim` needs to
+    /// ask its layers about each kind only once. The derive writes it.
+    #[doc(hidden)]
+    #[inline]
+    fn variant_number(&self) -> u8 {
+        MANY_KINDS
+    }
 }
+
+/// The [`Event::variant_number`] that stands for any number of kinds.
+pub(crate) const MANY_KINDS: u8 = 63;
 
 /// An event type that carries the events of `M`, a module or plug-in.
 ///
@@ -73,7 +84,22 @@ pub trait Has<M: Event>: Event<Kind: From<M::Kind>> + From<M> {}
 
 impl<M: Event, E: Event<Kind: From<M::Kind>> + From<M>> Has<M> for E {}
 
-/// An event that has fallen due, as [`Scheduler::step`](crate::Scheduler::step) returns it.
+/// An event type in which a [`Layer`](crate::Layer) can find its own events, `M`.
+///
+/// The derive writes it for each variant marked `#[event(nested)]`.
+pub trait Nests<M: Event>: Has<M> {
+    /// The module's event, if this is one.
+    fn nested(&self) -> Option<&M>;
+}
+
+impl<E: Event> Nests<E> for E {
+    #[inline]
+    fn nested(&self) -> Option<&E> {
+        Some(self)
+    }
+}
+
+/// An event that has fallen due, or news, as [`Sim::step`](crate::Sim::step) returns it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Fired<E> {

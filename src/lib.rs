@@ -1,36 +1,37 @@
 //! Discrete-event simulation on the [hecs] ECS. An entity runs only when one of its events falls due,
 //! so each picks its own sampling rate, and one at rest costs nothing.
 //!
-//! Run `cargo add hecs-desk`, name your events, and take them from a [`Scheduler`] in your own loop:
+//! Run `cargo add hecs-desk`, name your events, and take them from a [`Sim`] in your own loop:
 //!
 //! ```
 //! # #[cfg(not(feature = "derive"))] fn main() {}
 //! # #[cfg(feature = "derive")] fn main() -> Result<(), hecs_desk::Error> {
-//! use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
+//! use hecs_desk::prelude::*;
 //!
 //! #[derive(Clone, Event)]
 //! enum Game { Grow, Harvest }
 //!
 //! struct Height(u32);
 //!
-//! let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-//! let mut wheat = scheduler.spawn(&mut world, (Height(0),));
+//! let mut sim = Sim::<Game>::new();
+//! let mut wheat = sim.spawn((Height(0),));
 //! wheat.set_every(Span::from_secs(1), Span::from_secs(1), Game::Grow)?;
 //! wheat.set_after(Span::from_millis(3500), Game::Harvest);
 //!
-//! while let Some(fired) = scheduler.step(&mut world)? {
+//! while let Some(fired) = sim.step()? {
 //!     match fired.event {
-//!         Game::Grow => world.get::<&mut Height>(fired.entity)?.0 += 1,
-//!         Game::Harvest => world.despawn(fired.entity)?, // its timers go with it
+//!         Game::Grow => sim.world().get::<&mut Height>(fired.entity)?.0 += 1,
+//!         Game::Harvest => sim.despawn(fired.entity)?, // its timers go with it
 //!     }
 //! }
-//! assert_eq!(scheduler.now(), Time::from_millis(3500));
+//! assert_eq!(sim.now(), Time::from_millis(3500));
 //! # Ok(()) }
 //! ```
 //!
 //! An entity's pending events live in its [`Scheduled`] component, and [`Timers`] changes them.
-//! [`Scheduler::step_until`] fits the loop into frames that you already have, and
-//! [`realtime::Runner`] runs it against the wall clock, with frames as events.
+//! [`Sim::real_time`] runs the loop against the wall clock, with frames as events, and
+//! [`Sim::step_until`] fits it into frames that you already have. Contact, queueing and your own
+//! plug-ins join as [layers](Layer). A [`Scheduler`] is the kernel alone, over a world that you own.
 //!
 //! # Cargo features
 //!
@@ -55,6 +56,7 @@ mod pacer;
 mod scale;
 mod scheduled;
 mod scheduler;
+mod sim;
 mod ticket;
 mod time;
 
@@ -66,6 +68,7 @@ pub mod __nesting;
 pub mod contact;
 pub mod monitor;
 pub mod motion;
+pub mod prelude;
 #[cfg(feature = "queueing")]
 pub mod queueing;
 pub mod realtime;
@@ -77,14 +80,15 @@ pub mod save;
 #[cfg(feature = "trace")]
 pub mod trace;
 
-pub use error::Error;
-pub use event::{Event, Fired, Has};
+pub use error::{Error, OtherError};
+pub use event::{Event, Fired, Has, Nests};
 pub use hecs;
 #[cfg(feature = "derive")]
 pub use hecs_desk_macros::Event;
 pub use pacer::Pacer;
 pub use scheduled::{Pending, Scheduled};
 pub use scheduler::{Checkpoint, Scheduler, Timers};
+pub use sim::{Layer, Sim};
 pub use ticket::Ticket;
 pub use time::{Span, TICKS_PER_SECOND, Time};
 

@@ -1,12 +1,15 @@
 //! Writes the type of the kinds and the impls.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, Generics, Ident, Meta, parse_quote};
 
 use crate::input::{Case, Input, Nested, Role};
+
+/// What `Event::variant_number` gives for a nested event, and for the variants from this one on.
+const MANY_KINDS: usize = 63;
 
 pub(crate) fn expand(input: &Input<'_>) -> TokenStream {
     let generics = bounded_generics(input);
@@ -132,6 +135,17 @@ fn event_impl(input: &Input<'_>, generics: &Generics) -> TokenStream {
         Role::System => quote!(true),
         Role::Nested(_) => quote!(::hecs_desk::Event::is_system(#inner)),
     });
+    let numbers = match_self(input, |case| {
+        let index = input
+            .cases
+            .iter()
+            .position(|other| std::ptr::eq(other, case));
+        let number = match (&case.role, index) {
+            (Role::World { .. } | Role::System, Some(index)) => index.min(MANY_KINDS),
+            _ => MANY_KINDS,
+        };
+        Literal::usize_unsuffixed(number).into_token_stream()
+    });
     quote! {
         #[automatically_derived]
         impl #parameters ::hecs_desk::Event for #name #arguments #bounds {
@@ -142,6 +156,8 @@ fn event_impl(input: &Input<'_>, generics: &Generics) -> TokenStream {
             fn priority(&self) -> ::core::primitive::i8 { #priorities }
             #[inline]
             fn is_system(&self) -> ::core::primitive::bool { #systems }
+            #[inline]
+            fn variant_number(&self) -> ::core::primitive::u8 { #numbers }
         }
     }
 }
@@ -186,7 +202,25 @@ fn nesting_impls(input: &Input<'_>, case: &Case<'_>) -> Option<TokenStream> {
                    }>>::Kind
                },
     };
+    let mut nesting = input.item.generics.clone();
+    if !nesting.params.is_empty() {
+        let predicates = &mut nesting.make_where_clause().predicates;
+        predicates.push(parse_quote!(#event: ::hecs_desk::Event));
+        predicates.push(parse_quote!(Self: ::hecs_desk::Has<#event>));
+    }
+    let nesting_bounds = &nesting.where_clause;
+    let others = (input.cases.len() > 1).then(|| quote!(_ => ::core::option::Option::None,));
     Some(quote! {
+        #[automatically_derived]
+        impl #parameters ::hecs_desk::Nests<#event> for #name #arguments #nesting_bounds {
+            #[inline]
+            fn nested(&self) -> ::core::option::Option<&#event> {
+                match *self {
+                    #event_path { #member: ref #inner } => ::core::option::Option::Some(#inner),
+                    #others
+                }
+            }
+        }
         #[automatically_derived]
         impl #parameters ::core::convert::From<#event> for #name #arguments #bounds {
             #[inline]

@@ -45,7 +45,7 @@ use proc_macro::TokenStream;
 /// | `nested` | The one field is a module's own event, which keeps its kinds, priorities and system events. |
 /// | `nested, kind = Path` | The same, and names the `Kind` of the module's event. |
 ///
-/// `nested` writes the two `From` impls that `Has<DoorEvent>` asks for. The compiler needs `kind`
+/// `nested` makes the enum `Has<DoorEvent>` and `Nests<DoorEvent>`. The compiler needs `kind`
 /// beside it in two cases: the field uses a generic parameter, or its `Event` impl was written by
 /// hand in another crate with a `Kind` other than `Self`. The second shows as conflicting
 /// implementations of `From`.

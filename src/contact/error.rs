@@ -122,3 +122,12 @@ pub(super) fn check_velocity(velocity: DVec2) -> Result<(), Error> {
     check("x velocity", velocity.x, -FASTEST, FASTEST)?;
     check("y velocity", velocity.y, -FASTEST, FASTEST)
 }
+
+impl From<Error> for crate::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Scheduler(error) => error,
+            error => Self::other(error),
+        }
+    }
+}

@@ -93,6 +93,11 @@ impl<E: Event> Monitor<E> {
         }
     }
 
+    /// After a rewind, the visits that it knows of may lie in the future.
+    pub(crate) fn forget_visits(&mut self) {
+        self.rates.clear();
+    }
+
     /// Everything so far.
     pub fn total(&self) -> Usage {
         self.total

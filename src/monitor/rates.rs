@@ -25,6 +25,10 @@ impl Rates {
         Self { visits, limit }
     }
 
+    pub(super) fn clear(&mut self) {
+        self.visits.clear();
+    }
+
     /// Notes a visit. False if the entity is known to have had one in this frame already.
     pub(super) fn visit(&mut self, entity: Entity, time: Time, frame: u64) -> bool {
         let id = entity.id() as usize;

@@ -154,3 +154,12 @@ impl From<hecs::QueryOneError> for Error {
         Self::Kernel(error.into())
     }
 }
+
+impl From<Error> for crate::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Kernel(error) => error,
+            error => Self::other(error),
+        }
+    }
+}

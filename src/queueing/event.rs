@@ -18,6 +18,42 @@ impl QueueEvent {
     pub fn network(&self) -> Entity {
         self.network
     }
+
+    pub(super) fn for_errand(network: Entity, errand: Errand) -> Self {
+        let index = match errand {
+            Errand::TellNext => 1,
+            Errand::Despawn => 2,
+            Errand::Dismiss(slot) => 3 + slot,
+        };
+        let kind = QueueEventKind::Deliver;
+        Self {
+            network,
+            kind,
+            index,
+        }
+    }
+
+    #[inline]
+    pub(super) fn errand(&self) -> Option<Errand> {
+        match (self.kind, self.index) {
+            (QueueEventKind::Deliver, 1) => Some(Errand::TellNext),
+            (QueueEventKind::Deliver, 2) => Some(Errand::Despawn),
+            (QueueEventKind::Deliver, index @ 3..) => Some(Errand::Dismiss(index - 3)),
+            _ => None,
+        }
+    }
+}
+
+/// What a network in a `Sim` leaves for its layer to do among the news. It is never scheduled, and is
+/// stored as a `Deliver` with an index above 0.
+#[derive(Clone, Copy)]
+pub(super) enum Errand {
+    /// Tell the next notice.
+    TellNext,
+    /// Despawn the entity that this is addressed to, so that every layer hears of it.
+    Despawn,
+    /// The `Left` of the client in this slot has been heard.
+    Dismiss(u32),
 }
 
 /// The kinds of [`QueueEvent`], as they appear in monitors and traces.

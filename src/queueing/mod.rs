@@ -33,6 +33,7 @@ mod engine;
 mod error;
 mod event;
 mod key;
+mod layer;
 mod model;
 mod network;
 mod notice;
@@ -51,6 +52,7 @@ pub use self::component::{Client, Place};
 pub use self::error::Error;
 pub use self::event::{QueueEvent, QueueEventKind};
 pub use self::key::Key;
+pub use self::layer::layer;
 pub use self::model::{
     Discipline, EXIT, Model, Preempt, Request, Route, Source, Station, Stock, Times,
 };

@@ -151,6 +151,11 @@ impl Wall {
         }
     }
 
+    /// Goes on from the present reading with another clock.
+    pub(super) fn replace(&mut self, clock: impl Clock) {
+        (self.clock, self.reading) = (Box::new(clock), None);
+    }
+
     pub(super) fn now(&mut self) -> Duration {
         let reading = self.clock.now();
         let previous = self.reading.replace(reading).unwrap_or(reading);

@@ -8,6 +8,9 @@ const MAX_STEP: Duration = Duration::from_millis(250);
 /// Where the world ought to be by now.
 pub(super) struct Pace {
     pacer: Pacer,
+    /// The speed that was asked for. The pacer's is 0 while it is held.
+    pub(super) asked_speed: f64,
+    held: bool,
     pub(super) target: Time,
     /// The wall time that `target` stands for.
     read_at: Duration,
@@ -22,6 +25,8 @@ impl Pace {
     pub(super) fn new() -> Self {
         Self {
             pacer: Pacer::new(),
+            asked_speed: 1.0,
+            held: false,
             target: Time::ZERO,
             read_at: Duration::ZERO,
             stale: false,
@@ -36,8 +41,20 @@ impl Pace {
 
     pub(super) fn set_speed(&mut self, wall: Duration, speed: f64) -> Result<(), Error> {
         self.pacer.set_speed(wall, speed)?;
-        self.stale = true;
+        self.asked_speed = self.pacer.speed();
+        self.hold(wall, self.held);
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn is_held(&self) -> bool {
+        self.held
+    }
+
+    pub(super) fn hold(&mut self, wall: Duration, held: bool) {
+        let speed = if held { 0.0 } else { self.asked_speed };
+        (self.pacer.set_speed(wall, speed)).expect("the pacer has accepted this speed");
+        (self.held, self.stale) = (held, true);
     }
 
     /// Makes sure that frames this far apart are not taken for a suspend.

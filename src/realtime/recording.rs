@@ -36,14 +36,13 @@ impl<E: Event> Driver<E> for Recording<E, (Entity, E)> {
     ) -> Result<Option<Fired<E>>, Error> {
         // A seek has its own goal, and the runner's limit belongs to the time that it leaves.
         let limit = if self.is_seeking() { Time::ZERO } else { limit };
-        while let Some(step) = Recording::step_until(self, world, scheduler, limit)? {
-            match step {
-                Step::Event(fired) => return Ok(Some(fired)),
-                Step::Input((target, event)) => _ = Direct.send(world, scheduler, target, event),
-                Step::Rewound => {}
+        loop {
+            match self.next_for_game(world, scheduler, limit)? {
+                Some(Step::Event(fired)) => return Ok(Some(fired)),
+                Some(_) => {}
+                None => return Ok(None),
             }
         }
-        Ok(None)
     }
 
     fn send(
@@ -73,5 +72,23 @@ impl<E: Event> Driver<E> for Recording<E, (Entity, E)> {
             return Some(Time::ZERO);
         }
         Recording::next_time(self, world, scheduler)
+    }
+}
+
+impl<E: Event> Recording<E, (Entity, E)> {
+    /// The next event or rewind. The inputs on the way are sent as messages.
+    #[inline]
+    pub(crate) fn next_for_game(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<Option<Step<E, (Entity, E)>>, Error> {
+        loop {
+            match Recording::step_until(self, world, scheduler, limit)? {
+                Some(Step::Input((target, event))) => _ = scheduler.send(world, target, event),
+                step => return Ok(step),
+            }
+        }
     }
 }

@@ -1,30 +1,31 @@
 use std::collections::VecDeque;
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
 
 use hecs::Entity;
 
-/// Sends events to a [`Runner`](super::Runner) from any thread, through a bounded queue.
+/// Gives [input](crate::Sim::input) from any thread, through a bounded queue.
 ///
-/// The runner wakes, brings the world up to the present, and turns each into a message stamped
+/// The `Sim` wakes, brings the world up to the present, and turns each event into a message stamped
 /// with that simulated time. Messages keep their order. Clones share one queue. If they come faster
 /// than they can be handled, the queue stays full and the world goes on.
 ///
 /// ```
-/// use hecs_desk::{Event, Scheduler, hecs::World, realtime::Runner};
+/// use hecs_desk::prelude::*;
 ///
 /// #[derive(Clone, Debug, PartialEq, Event)]
 /// enum Game { Say(String) }
 ///
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-/// let player = world.spawn(());
-/// let mut runner = Runner::new();
+/// let mut sim = Sim::<Game>::new();
+/// let player = sim.spawn(()).entity();
+/// sim.real_time_headless()?;
 ///
-/// let sender = runner.sender(64);
+/// let sender = sim.sender(64);
 /// std::thread::spawn(move || sender.send(player, Game::Say("hello".into())));
 ///
-/// let fired = runner.step(&mut world, &mut scheduler)?.unwrap();
+/// let fired = sim.step()?.unwrap();
 /// assert_eq!(fired.event, Game::Say("hello".into()));
 /// # Ok::<(), hecs_desk::Error>(())
 /// ```
@@ -36,7 +37,25 @@ struct Shared<E> {
     queue: Mutex<Queue<E>>,
     room: Condvar,
     capacity: usize,
-    waker: Waker,
+    bell: Arc<Bell>,
+}
+
+/// How all of a runner's queues tell it that they have something.
+struct Bell {
+    /// For a loop that does not sleep, and must not take a lock at each step.
+    rung: AtomicBool,
+    waker: Mutex<Waker>,
+}
+
+impl Bell {
+    fn waker(&self) -> MutexGuard<'_, Waker> {
+        self.waker.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ring(&self) {
+        self.rung.store(true, SeqCst);
+        self.waker().wake_by_ref();
+    }
 }
 
 struct Queue<E> {
@@ -87,7 +106,7 @@ impl<E> Sender<E> {
     /// queue is full.
     pub fn stop(&self) {
         self.shared.close();
-        self.shared.waker.wake_by_ref();
+        self.shared.bell.ring();
     }
 
     fn push(
@@ -106,7 +125,7 @@ impl<E> Sender<E> {
         let first = queue.inputs.len() == 1;
         drop(queue);
         if first {
-            self.shared.waker.wake_by_ref();
+            self.shared.bell.ring();
         }
         Ok(())
     }
@@ -166,9 +185,20 @@ impl<E> fmt::Display for SendError<E> {
 
 impl<E> std::error::Error for SendError<E> {}
 
+/// Keeps the cause, as a `SendError<()>`, and drops the event.
+impl<E> From<SendError<E>> for crate::Error {
+    fn from(error: SendError<E>) -> Self {
+        Self::other(match error {
+            SendError::Full(_) => SendError::Full(()),
+            SendError::Stopped(_) => SendError::Stopped(()),
+        })
+    }
+}
+
 /// The runner's end of all its queues.
 pub(super) struct Inbox<E> {
     queues: Vec<Arc<Shared<E>>>,
+    bell: Arc<Bell>,
     taken: Vec<(Entity, E)>,
     closed: bool,
 }
@@ -177,12 +207,32 @@ impl<E> Inbox<E> {
     pub(super) fn new() -> Self {
         Self {
             queues: Vec::new(),
+            bell: Arc::new(Bell {
+                rung: AtomicBool::new(false),
+                waker: Mutex::new(Waker::noop().clone()),
+            }),
             taken: Vec::new(),
             closed: false,
         }
     }
 
+    pub(super) fn set_waker(&mut self, waker: Waker) {
+        *self.bell.waker() = waker;
+    }
+
+    #[inline]
+    pub(super) fn has_queues(&self) -> bool {
+        !self.queues.is_empty()
+    }
+
+    /// Whether anything may have come since the last collection, or was left by it.
+    #[inline]
+    pub(super) fn has_rung(&self) -> bool {
+        self.bell.rung.load(SeqCst)
+    }
+
     pub(super) fn sender(&mut self, capacity: usize, waker: Waker) -> Sender<E> {
+        self.set_waker(waker);
         let capacity = capacity.max(1);
         let shared = Arc::new(Shared {
             queue: Mutex::new(Queue {
@@ -192,7 +242,7 @@ impl<E> Inbox<E> {
             }),
             room: Condvar::new(),
             capacity,
-            waker,
+            bell: self.bell.clone(),
         });
         self.queues.push(shared.clone());
         Sender { shared }
@@ -215,6 +265,7 @@ impl<E> Inbox<E> {
     /// Takes what is queued, but at most a queueful for one instant. More could keep that instant
     /// from ever ending.
     pub(super) fn collect(&mut self) {
+        self.bell.rung.store(false, SeqCst);
         // Closing comes first, so that nothing is accepted after the last collection.
         if self.queues.iter().any(|shared| shared.lock().closed) {
             self.close();
@@ -230,6 +281,9 @@ impl<E> Inbox<E> {
                 queue.allowance = queue.allowance.saturating_sub(count);
                 self.taken.extend(queue.inputs.drain(..count));
                 shared.room.notify_all();
+            }
+            if !queue.inputs.is_empty() {
+                self.bell.rung.store(true, SeqCst);
             }
             has_senders || queue.closed || !queue.inputs.is_empty()
         });

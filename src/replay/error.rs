@@ -92,3 +92,13 @@ impl From<crate::Error> for Error {
         Self::Scheduler(error)
     }
 }
+
+impl From<Error> for crate::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Scheduler(error) => error,
+            Error::Save(error) => (*error).into(),
+            error => Self::other(error),
+        }
+    }
+}

@@ -23,7 +23,7 @@ pub(super) struct Keyframe<E: Event> {
 }
 
 pub(super) struct Keyframes<E: Event> {
-    schema: Schema<E>,
+    pub(super) schema: Schema<E>,
     /// In order. The first is the start of the recording, which stays and is not budgeted.
     frames: Vec<Keyframe<E>>,
     /// What the snapshots take of the budget.

@@ -201,7 +201,7 @@ impl<'de> Fields<'de> for Read<'_> {
 
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
         match name {
-            "version" => self.0.check_version(value, FORMAT_VERSION)?,
+            "version" => _ = self.0.check_version(value, FORMAT_VERSION)?,
             _ => self.1.events = Vec::deserialize(value)?,
         }
         Ok(())
@@ -244,5 +244,12 @@ impl fmt::Display for Difference {
             }
         }
         Ok(())
+    }
+}
+
+/// Logs every world event: `sim.add(EventLog::new())`.
+impl<E: Event> crate::Layer<E> for EventLog {
+    fn watch(&mut self, sim: &mut crate::Sim<E>, fired: &Fired<E>) {
+        self.record(fired, sim.scheduler());
     }
 }

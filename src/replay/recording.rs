@@ -69,6 +69,7 @@ enum Request<E, I> {
 
 /// A seek that is on its way.
 struct Seek<E> {
+    from: Time,
     arrival: Time,
     carried: Vec<Lifted<E>>,
 }
@@ -92,6 +93,8 @@ pub struct Recording<E: Event, I> {
     requests: VecDeque<Request<E, I>>,
     /// How many of the requests are seeks.
     seeks: usize,
+    /// The seek that is on its way gives way to the requests.
+    redirected: bool,
     /// The scheduler's lineage before the first input.
     first_lineage: Mark,
     /// The scheduler's epoch at the last step.
@@ -137,6 +140,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
             seeking: None,
             requests: VecDeque::new(),
             seeks: 0,
+            redirected: false,
             first_lineage: scheduler.lineage,
             epoch: scheduler.epoch,
             fingerprint: scheduler.fingerprint(),
@@ -166,6 +170,33 @@ impl<E: Event, I: Clone> Recording<E, I> {
             self.seeks += 1;
             self.request(Request::Seek(time));
         }
+    }
+
+    /// [`seek`](Self::seek) that does not wait for an earlier one to arrive.
+    pub(crate) fn seek_instead(&mut self, time: Time) {
+        self.redirected = self.seeking.is_some();
+        self.seek(time);
+    }
+
+    pub(crate) fn seek_progress(&self, now: Time) -> Option<f64> {
+        match &self.seeking {
+            _ if self.seeks > 0 => Some(0.0),
+            Some(seek) => Some((now - seek.from).ratio(seek.arrival - seek.from)),
+            None => None,
+        }
+    }
+
+    /// [`go_live`](Self::go_live) that takes effect at once unless a seek is on its way.
+    pub(crate) fn go_live_soonest(&mut self, scheduler: &Scheduler<E>) {
+        match self.is_seeking() || scheduler.epoch != self.epoch {
+            true => self.go_live(),
+            false => self.drop_future(scheduler),
+        }
+    }
+
+    /// For the snapshots from here on.
+    pub(crate) fn set_schema(&mut self, schema: &Schema<E>) {
+        self.keyframes.schema = schema.clone();
     }
 
     /// Forgets the rest of a replay, and records from here.
@@ -278,14 +309,16 @@ impl<E: Event, I: Clone> Recording<E, I> {
         scheduler: &mut Scheduler<E>,
         limit: Time,
     ) -> Result<Option<Step<E, I>>, Error> {
-        if scheduler.epoch != self.epoch && !self.follow(scheduler) {
+        if !self.follow(scheduler) {
             return self.recover(world, scheduler).map(Some);
         }
         if scheduler.world_events() >= self.keyframes.due() {
             self.keyframes.take(world, scheduler, self.applied)?;
         }
         loop {
-            if let Some(step) = self.go_on_seeking(world, scheduler)? {
+            if !self.redirected
+                && let Some(step) = self.go_on_seeking(world, scheduler)?
+            {
                 return Ok(Some(step));
             }
             match self.requests.pop_front() {
@@ -298,6 +331,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
                 }
                 Some(Request::Seek(time)) => {
                     self.seeks -= 1;
+                    self.redirected = false;
                     if self.begin_seek(world, scheduler, time)? {
                         return Ok(Some(Step::Rewound));
                     }
@@ -314,6 +348,9 @@ impl<E: Event, I: Clone> Recording<E, I> {
 
     /// Takes up a game that somebody else has rewound. False if it is not the recorded one.
     pub(crate) fn follow(&mut self, scheduler: &mut Scheduler<E>) -> bool {
+        if scheduler.epoch == self.epoch {
+            return true;
+        }
         let Some(had) = self.inputs_had(scheduler) else {
             return false;
         };
@@ -347,8 +384,12 @@ impl<E: Event, I: Clone> Recording<E, I> {
         self.end = self.end.or(Some(known));
         let carried = system_events::lift(world, scheduler);
         self.jump(self.start_time(), world, scheduler)?;
-        let arrival = scheduler.now();
-        self.seeking = Some(Seek { arrival, carried });
+        let from = scheduler.now();
+        self.seeking = Some(Seek {
+            from,
+            arrival: from,
+            carried,
+        });
         Ok(Step::Rewound)
     }
 
@@ -453,12 +494,21 @@ impl<E: Event, I: Clone> Recording<E, I> {
         let from = self.keyframes.before(arrival);
         let on_the_way = from.place.is_by(here) && from.inputs <= self.applied;
         let jump = here.time > arrival || !on_the_way;
-        let carried = system_events::lift(world, scheduler);
+        let mut carried = self
+            .seeking
+            .take()
+            .map_or_else(Vec::new, |seek| seek.carried);
+        carried.extend(system_events::lift(world, scheduler));
         if jump {
             self.jump(arrival, world, scheduler)?;
         }
         self.end = Some(end);
-        self.seeking = Some(Seek { arrival, carried });
+        let from = scheduler.now();
+        self.seeking = Some(Seek {
+            from,
+            arrival,
+            carried,
+        });
         Ok(jump)
     }
 

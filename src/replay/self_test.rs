@@ -4,7 +4,7 @@ use hecs::World;
 
 use super::{Difference, Error, LoggedEvent};
 use crate::{
-    Event, Fired, Scheduler, Time,
+    Event, Fired, Scheduler, Sim, Time,
     save::{self, Format, Schema, Snapshot},
 };
 
@@ -20,21 +20,18 @@ type Hash<'a> = Box<dyn Fn(&World) -> u64 + 'a>;
 /// and dependence on hash order or the wall clock.
 ///
 /// ```
-/// use hecs_desk::{Event, Scheduler, Span, Time, hecs::World, replay::SelfTest, save::Schema};
+/// use hecs_desk::{prelude::*, replay::SelfTest};
 /// # #[derive(Clone, Event, serde::Serialize, serde::Deserialize)]
 /// # enum Game { Hop }
 ///
-/// let schema = Schema::<Game>::new();
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-/// scheduler.spawn(&mut world, ()).send(Game::Hop);
+/// let mut sim = Sim::<Game>::new();
+/// sim.spawn(()).send(Game::Hop);
 ///
 /// let mut hops = 0; // The mistake: this is not in the world.
-/// let test = SelfTest::new(&schema, Time::from_secs(60));
-/// let result = test.run(world, scheduler, |world, scheduler, fired| {
+/// let result = SelfTest::new(&sim.schema(), Time::from_secs(60)).run_sim(sim, |sim, fired| {
 ///     hops += 1;
-///     let mut timers = scheduler.on(world, fired.entity)?;
-///     timers.set_after(Span::from_secs(hops), Game::Hop);
-///     Ok::<(), hecs_desk::Error>(())
+///     sim.on(fired.entity)?.set_after(Span::from_secs(hops), Game::Hop);
+///     Ok::<(), Error>(())
 /// });
 /// // The second run schedules its first hop for another time.
 /// assert!(result.unwrap_err().to_string().contains(r#"component "scheduled" differ at 0s"#));
@@ -93,25 +90,42 @@ impl<'a, E: Event> SelfTest<'a, E> {
         self
     }
 
-    /// Runs the test from this state. `handle` is the game's handler, and gets system events too.
+    /// [`run_sim`](Self::run_sim) for a bare world and scheduler.
+    ///
+    /// # Errors
+    ///
+    /// As for `run_sim`.
+    #[doc(hidden)]
+    pub fn run<X: fmt::Display>(
+        &self,
+        world: World,
+        scheduler: Scheduler<E>,
+        mut handle: impl FnMut(&mut World, &mut Scheduler<E>, Fired<E>) -> Result<(), X>,
+    ) -> Result<Report, Error> {
+        self.run_sim(Sim::from_parts(world, scheduler), |sim, fired| {
+            let (world, scheduler) = sim.parts();
+            handle(world, scheduler, fired)
+        })
+    }
+
+    /// Runs the test from this state. `handle` is the game's `match`, and gets system events too.
     ///
     /// # Errors
     ///
     /// [`Error::EventsDiffer`] or [`Error::ComponentsDiffer`] for the first difference, or the
-    /// error of the handler, the scheduler or a save.
-    pub fn run<X: fmt::Display>(
+    /// error of the handler, a step or a save.
+    pub fn run_sim<X: fmt::Display>(
         &self,
-        mut world: World,
-        scheduler: Scheduler<E>,
-        handle: impl FnMut(&mut World, &mut Scheduler<E>, Fired<E>) -> Result<(), X>,
+        sim: Sim<E>,
+        handle: impl FnMut(&mut Sim<E>, Fired<E>) -> Result<(), X>,
     ) -> Result<Report, Error> {
-        let start = self.schema.snapshot(&mut world, &scheduler)?;
         let mut run = Run {
             test: self,
-            world,
-            scheduler,
+            schema: sim.with_layers(self.schema.clone()),
+            sim,
             handle,
         };
+        let start = run.snapshot()?;
         // The length of the run is not known yet, so the marks thin out as it grows.
         let (mut expected, mut marks, mut stride) = (Vec::new(), BTreeMap::new(), 1);
         loop {
@@ -129,7 +143,7 @@ impl<'a, E: Event> SelfTest<'a, E> {
         }
         let last = run.checksums()?;
 
-        start.rewind(&mut run.world, &mut run.scheduler)?;
+        run.rewind(&start)?;
         let mut after = format!("going back to the start at {}", start.now());
         let wanted = self.points.min(marks.len());
         let mut points = 0;
@@ -164,29 +178,26 @@ type Checksums = BTreeMap<&'static str, u32>;
 
 struct Run<'a, E: Event, H> {
     test: &'a SelfTest<'a, E>,
-    world: World,
-    scheduler: Scheduler<E>,
+    schema: Schema<E>,
+    sim: Sim<E>,
     handle: H,
 }
 
 impl<E: Event, X: fmt::Display, H> Run<'_, E, H>
 where
-    H: FnMut(&mut World, &mut Scheduler<E>, Fired<E>) -> Result<(), X>,
+    H: FnMut(&mut Sim<E>, Fired<E>) -> Result<(), X>,
 {
-    /// Handles events up to and including the next world event.
+    /// Handles events up to and including the next world event or news.
     fn next(&mut self) -> Result<Option<LoggedEvent>, Error> {
-        while let Some(fired) = self
-            .scheduler
-            .step_until(&mut self.world, self.test.until)?
-        {
-            let mut logged = LoggedEvent::new(&fired, &self.scheduler);
+        while let Some(fired) = self.sim.step_until(self.test.until)? {
+            let mut logged = LoggedEvent::new(&fired, self.sim.scheduler());
             let (time, is_system) = (fired.time, fired.ticket.is_system());
-            if let Err(error) = (self.handle)(&mut self.world, &mut self.scheduler, fired) {
+            if let Err(error) = (self.handle)(&mut self.sim, fired) {
                 let message = error.to_string();
                 return Err(Error::Handler { time, message });
             }
             if !is_system {
-                logged.hash = self.test.hash.as_ref().map(|hash| hash(&self.world));
+                logged.hash = self.test.hash.as_ref().map(|hash| hash(self.sim.world()));
                 return Ok(Some(logged));
             }
         }
@@ -206,7 +217,14 @@ where
     }
 
     fn snapshot(&mut self) -> Result<Snapshot<E>, save::Error> {
-        self.test.schema.snapshot(&mut self.world, &self.scheduler)
+        self.sim.inform_layers()?;
+        let (world, scheduler) = self.sim.parts();
+        self.schema.snapshot(world, scheduler)
+    }
+
+    fn rewind(&mut self, snapshot: &Snapshot<E>) -> Result<(), save::Error> {
+        let (world, scheduler) = self.sim.parts();
+        snapshot.rewind(world, scheduler)
     }
 
     fn checksums(&mut self) -> Result<Checksums, Error> {
@@ -223,7 +241,7 @@ where
             None => Ok(()),
             Some(name) => Err(Error::ComponentsDiffer {
                 name,
-                time: self.scheduler.now(),
+                time: self.sim.now(),
                 after: after.into(),
             }),
         }
@@ -239,8 +257,9 @@ where
         let snapshot = self.snapshot()?;
         let formats = &self.test.formats;
         if let Some(&format) = formats.get(turn % (formats.len() + 1)) {
-            let loaded = self.test.schema.from_bytes(&snapshot.to_bytes(format)?)?;
-            (self.world, self.scheduler) = loaded.restore()?;
+            let loaded = self.schema.from_bytes(&snapshot.to_bytes(format)?)?;
+            let (world, scheduler) = self.sim.parts();
+            (*world, *scheduler) = loaded.restore()?;
             return Ok(format!(
                 "saving and loading as {format:?} at {}",
                 snapshot.now()
@@ -249,7 +268,7 @@ where
         for event in coming.iter().take(RUN_AHEAD) {
             self.expect(Some(event), after)?;
         }
-        snapshot.rewind(&mut self.world, &mut self.scheduler)?;
+        self.rewind(&snapshot)?;
         Ok(format!("rolling back to {}", snapshot.now()))
     }
 }

@@ -147,7 +147,7 @@ impl<'de, E: Event, I: DeserializeOwned> Fields<'de> for Read<'_, E, I> {
 
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
         match name {
-            "version" => self.failure.check_version(value, FORMAT_VERSION)?,
+            "version" => _ = self.failure.check_version(value, FORMAT_VERSION)?,
             "start" => self.start = Some(self.schema.seed(self.failure).deserialize(value)?),
             "inputs" => {
                 let inputs = Exact(std::marker::PhantomData).deserialize(value);

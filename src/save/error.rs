@@ -186,3 +186,12 @@ impl From<crate::Error> for Error {
         Self::Scheduler(error)
     }
 }
+
+impl From<Error> for crate::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Scheduler(error) => error,
+            error => Self::other(error),
+        }
+    }
+}

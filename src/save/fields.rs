@@ -14,6 +14,11 @@ pub(crate) trait Fields<'de>: Sized {
 
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error>;
 
+    /// Whether the version that was read has this field.
+    fn has(&self, _name: &str) -> bool {
+        true
+    }
+
     /// On success, `field` has been called exactly once for each field.
     fn fill<D: Deserializer<'de>>(&mut self, deserializer: D) -> Result<(), D::Error> {
         deserializer.deserialize_struct(Self::NAME, Self::FIELDS, Struct(self))
@@ -31,6 +36,9 @@ impl<'de, T: Fields<'de>> Visitor<'de> for Struct<'_, T> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<(), A::Error> {
         for name in T::FIELDS {
+            if !self.0.has(name) {
+                continue;
+            }
             let value = values.next_element_seed(Field(self.0, name))?;
             value.ok_or_else(|| de::Error::missing_field(name))?;
         }
@@ -46,7 +54,7 @@ impl<'de, T: Fields<'de>> Visitor<'de> for Struct<'_, T> {
             missing.retain(|&other| other != name);
             entries.next_value_seed(Field(self.0, name))?;
         }
-        match missing.first() {
+        match missing.iter().find(|name| self.0.has(name)) {
             Some(name) => Err(de::Error::missing_field(name)),
             None => Ok(()),
         }

@@ -44,6 +44,7 @@ mod error;
 pub(crate) mod fields;
 pub(crate) mod file;
 pub(crate) mod floats;
+mod news;
 pub(crate) mod read;
 pub(crate) mod read_back;
 mod schema;
@@ -57,8 +58,9 @@ pub use error::Error;
 pub use schema::Schema;
 pub use snapshot::Snapshot;
 
-/// The version of the layout that `write` produces and `read` understands.
-const FORMAT_VERSION: u32 = 1;
+/// The newest layout that `read` understands. It adds the field `news` to version 1, which `write`
+/// keeps to when there is none.
+const FORMAT_VERSION: u32 = 2;
 /// The stored fields of a snapshot. The versions come first, to be checked first.
 const SNAPSHOT_FIELDS: &[&str] = &[
     "version",
@@ -67,6 +69,7 @@ const SNAPSHOT_FIELDS: &[&str] = &[
     "checkpoint",
     "free",
     "archetypes",
+    "news",
 ];
 /// The stored fields of an archetype.
 const TABLE_FIELDS: &[&str] = &["entities", "components"];

@@ -12,6 +12,7 @@ use super::{
     column::{Column, ColumnType},
     fields::Fields,
     floats::Exact,
+    news::Unheard,
     schema::List,
     table::{Table, Tables},
 };
@@ -32,14 +33,14 @@ impl Failure {
         self.0.take().unwrap_or_else(|| Error::invalid(error))
     }
 
-    /// Reads a format version, and refuses any but `supported`.
+    /// Reads a format version, and refuses any but those from 1 to `supported`.
     pub(crate) fn check_version<'de, D: Deserializer<'de>>(
         &self,
         value: D,
         supported: u32,
-    ) -> Result<(), D::Error> {
+    ) -> Result<u32, D::Error> {
         match u32::deserialize(value)? {
-            found if found == supported => Ok(()),
+            found if (1..=supported).contains(&found) => Ok(found),
             found => Err(self.raise(Error::Version { found, supported })),
         }
     }
@@ -54,7 +55,9 @@ struct Context<'a> {
 pub(crate) struct SnapshotSeed<'a, E: Event> {
     schema: &'a Schema<E>,
     failure: &'a Failure,
+    format: u32,
     version: u32,
+    news: Unheard<E>,
     checkpoint: Option<Checkpoint>,
     world: Tables,
 }
@@ -64,7 +67,9 @@ impl<'a, E: Event> SnapshotSeed<'a, E> {
         Self {
             schema,
             failure,
+            format: 0,
             version: 0,
+            news: Unheard::new(),
             checkpoint: None,
             world: Tables::default(),
         }
@@ -75,10 +80,14 @@ impl<'de, E: Event> Fields<'de> for SnapshotSeed<'_, E> {
     const NAME: &'static str = "Snapshot";
     const FIELDS: &'static [&'static str] = SNAPSHOT_FIELDS;
 
+    fn has(&self, name: &str) -> bool {
+        name != "news" || self.format >= 2
+    }
+
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
         let (list, failure) = (&*self.schema.list, self.failure);
         match name {
-            "version" => failure.check_version(value, FORMAT_VERSION)?,
+            "version" => self.format = failure.check_version(value, FORMAT_VERSION)?,
             "game" => {
                 let (found, expected) = (String::deserialize(value)?, list.name.clone());
                 if found != expected {
@@ -98,6 +107,7 @@ impl<'de, E: Event> Fields<'de> for SnapshotSeed<'_, E> {
                 self.version = found;
             }
             "checkpoint" => self.checkpoint = Some(Checkpoint::deserialize(value)?),
+            "news" => self.news = Exact(self.schema.news).deserialize(value)?,
             "free" => self.world.free = Vec::deserialize(value)?,
             _ => self.world.tables = value.deserialize_seq(TableList(Context { list, failure }))?,
         }
@@ -116,6 +126,7 @@ impl<'de, E: Event> DeserializeSeed<'de> for SnapshotSeed<'_, E> {
             schema: self.schema.clone(),
             world: Arc::new(self.world),
             checkpoint: self.checkpoint.expect("every field was read"),
+            news: Arc::new(self.news),
             version: self.version,
             is_foreign: true,
         })

@@ -8,6 +8,7 @@ use super::{
     column::ColumnType,
     container::{self, Content},
     file,
+    news::NewsCodec,
     read::{Failure, SnapshotSeed},
 };
 use crate::{Event, Scheduled, Scheduler};
@@ -17,7 +18,7 @@ use crate::{Event, Scheduled, Scheduler};
 /// Clones are cheap. See the [module](super) for an example.
 pub struct Schema<E: Event> {
     pub(super) list: Arc<List>,
-    event: std::marker::PhantomData<fn() -> E>,
+    pub(super) news: NewsCodec<E>,
 }
 
 /// The part of a schema that does not depend on the event type.
@@ -47,7 +48,7 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     pub fn new() -> Self {
         let empty = Self {
             list: Arc::default(),
-            event: std::marker::PhantomData,
+            news: NewsCodec::new(),
         };
         empty.component::<Scheduled<E>>("scheduled")
     }
@@ -261,7 +262,7 @@ impl<E: Event> Clone for Schema<E> {
     fn clone(&self) -> Self {
         Self {
             list: Arc::clone(&self.list),
-            event: self.event,
+            news: self.news,
         }
     }
 }

@@ -5,7 +5,9 @@ use hecs::{Entity, World};
 use super::{
     Error, Format, Schema,
     container::{self, Content},
-    digest, read_back,
+    digest,
+    news::Unheard,
+    read_back,
     table::Tables,
 };
 use crate::{Checkpoint, Event, Scheduler, Time};
@@ -36,6 +38,7 @@ pub struct Snapshot<E: Event> {
     pub(super) schema: Schema<E>,
     pub(super) world: Arc<Tables>,
     pub(super) checkpoint: Checkpoint,
+    pub(super) news: Arc<Unheard<E>>,
     pub(super) version: u32,
     /// Read from outside, so that the checkpoint may not fit the world.
     pub(super) is_foreign: bool,
@@ -53,6 +56,7 @@ impl<E: Event> Snapshot<E> {
             schema: schema.clone(),
             world: Arc::new(Tables::copy(world, &schema.list)?),
             checkpoint: scheduler.checkpoint(),
+            news: Arc::new(scheduler.news().clone()),
             version: schema.list.version,
             is_foreign: false,
         })
@@ -75,7 +79,8 @@ impl<E: Event> Snapshot<E> {
     /// [`Error::Scheduler`] if the checkpoint does not fit the world's pending events.
     pub fn restore(&self) -> Result<(World, Scheduler<E>), Error> {
         let mut world = self.world.build();
-        let scheduler = Scheduler::restore(&self.checkpoint, &mut world)?;
+        let mut scheduler = Scheduler::new();
+        self.rewind_scheduler(&mut world, &mut scheduler)?;
         Ok((world, scheduler))
     }
 
@@ -91,12 +96,26 @@ impl<E: Event> Snapshot<E> {
     /// overwritten components by then.
     pub fn rewind(&self, world: &mut World, scheduler: &mut Scheduler<E>) -> Result<(), Error> {
         if !self.is_foreign && self.world.overwrite(world, &self.schema.list) {
-            return Ok(scheduler.rewind(&self.checkpoint, world)?);
+            return self.rewind_scheduler(world, scheduler);
         }
         let mut rebuilt = self.world.build();
-        scheduler.rewind(&self.checkpoint, &mut rebuilt)?;
+        self.rewind_scheduler(&mut rebuilt, scheduler)?;
         *world = rebuilt;
         Ok(())
+    }
+
+    fn rewind_scheduler(
+        &self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<(), Error> {
+        scheduler.rewind(&self.checkpoint, world)?;
+        scheduler.hosting().news.clone_from(&self.news);
+        Ok(())
+    }
+
+    pub(super) fn news_values(&self) -> &dyn erased_serde::Serialize {
+        (self.schema.news.values)(&self.news)
     }
 
     /// The content of a save file, for [`Schema::from_bytes`] or [`Schema::load`].
@@ -132,7 +151,7 @@ impl<E: Event> Snapshot<E> {
                 read_back::compare(what, written.values(), read.values())?;
             }
         }
-        Ok(())
+        read_back::compare("the unheard news", self.news_values(), read.news_values())
     }
 
     /// The first component that the binary format cannot hold.

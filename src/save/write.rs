@@ -10,13 +10,20 @@ use crate::Event;
 
 impl<E: Event> Serialize for Snapshot<E> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Snapshot", SNAPSHOT_FIELDS.len())?;
-        fields.serialize_field("version", &FORMAT_VERSION)?;
+        let (version, count) = match self.news.is_empty() {
+            true => (1, SNAPSHOT_FIELDS.len() - 1),
+            false => (FORMAT_VERSION, SNAPSHOT_FIELDS.len()),
+        };
+        let mut fields = serializer.serialize_struct("Snapshot", count)?;
+        fields.serialize_field("version", &version)?;
         fields.serialize_field("game", &self.schema.list.name)?;
         fields.serialize_field("game_version", &self.version)?;
         fields.serialize_field("checkpoint", &self.checkpoint)?;
         fields.serialize_field("free", &self.world.free)?;
         fields.serialize_field("archetypes", &self.world.tables)?;
+        if !self.news.is_empty() {
+            fields.serialize_field("news", &Exact(self.news_values()))?;
+        }
         fields.end()
     }
 }

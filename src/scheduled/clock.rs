@@ -67,6 +67,10 @@ impl Clock {
         }
     }
 
+    pub(crate) fn check(rate: f64) -> Result<(), Error> {
+        Self::new(rate, Time::ZERO, OwnTime::default()).map(drop)
+    }
+
     pub(crate) fn rate(&self) -> f64 {
         self.rate.into_inner()
     }

@@ -130,6 +130,7 @@ impl<E: Event> Scheduler<E> {
             .fit::<E>(world)
             .map_err(|reason| Error::BadCheckpoint { reason })?;
         ledger.calendar.clear();
+        ledger.hosting.forget();
         let now = ledger.run.now;
         for (entity, scheduled) in world.query_mut::<(Entity, &mut Scheduled<E>)>() {
             let clock = scheduled.own_clock().copied();

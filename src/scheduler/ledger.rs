@@ -2,9 +2,10 @@
 
 use hecs::Entity;
 
+use super::hosting::Hosting;
 use crate::calendar::{Calendar, Entry};
 use crate::ticket::Rank;
-use crate::{Ticket, Time};
+use crate::{Error, Event, Ticket, Time};
 
 /// All that a checkpoint holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +61,17 @@ impl Run {
         }
     }
 
+    /// The error for a loop in zero time, of which this is the next event. Renews the allowance.
+    #[cold]
+    pub(super) fn stall(&mut self, entity: Entity, event: &impl Event) -> Error {
+        self.instant_count = 0;
+        Error::Stalled {
+            time: self.now,
+            entity,
+            kind: format!("{:?}", event.kind()),
+        }
+    }
+
     /// Notes that an event fires, and is handled from here on.
     #[inline]
     pub(super) fn begin(&mut self, time: Time, entity: Entity, ticket: Ticket) {
@@ -83,12 +95,13 @@ fn mix(hash: u64, word: u64) -> u64 {
 
 /// Every event that is not due `NEVER` has an entry in the calendar with its time, rank and stamp.
 /// The calendar may hold any number of other entries, which are dead or duplicates.
-pub(super) struct Ledger {
+pub(super) struct Ledger<E> {
     pub(super) run: Run,
     pub(super) calendar: Calendar,
+    pub(super) hosting: Hosting<E>,
 }
 
-impl Ledger {
+impl<E> Ledger<E> {
     /// Indexes an event that has just been given its ticket.
     #[inline(always)]
     pub(super) fn schedule(&mut self, entity: Entity, due: Time, rank: Rank) {

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod history;
+mod hosting;
 mod ledger;
 mod read_ahead;
 mod sweep;
@@ -10,7 +11,6 @@ mod tests;
 mod timers;
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -23,6 +23,9 @@ use polonius_the_crab::{polonius, polonius_return};
 
 pub use checkpoint::Checkpoint;
 pub(crate) use history::{Handled, Mark};
+use hosting::Hosting;
+#[cfg(feature = "save")]
+pub(crate) use hosting::News;
 use ledger::{Ledger, Run, entity_of};
 use read_ahead::ReadAhead;
 use sweep::Sweeper;
@@ -34,7 +37,8 @@ use crate::{Error, Event, Fired, Scheduled, Ticket, Time};
 
 /// Keeps the clock, and hands out a world's events in order.
 ///
-/// Use one scheduler for each world and event type.
+/// This is the kernel alone, over a world that you own. A [`Sim`](crate::Sim) holds the two and adds
+/// the layers. Use one scheduler for each world and event type.
 ///
 /// # Order
 ///
@@ -64,7 +68,7 @@ use crate::{Error, Event, Fired, Scheduled, Ticket, Time};
 /// # }
 /// ```
 pub struct Scheduler<E: Event> {
-    ledger: Ledger,
+    ledger: Ledger<E>,
     sweeper: Sweeper,
     read_ahead: ReadAhead,
     builder: EntityBuilder,
@@ -77,7 +81,6 @@ pub struct Scheduler<E: Event> {
     /// A recording changes it at each input. Checkpoints in memory carry it, so after a rewind it
     /// tells which inputs the world has had.
     pub(crate) lineage: Mark,
-    events: PhantomData<fn() -> E>,
 }
 
 impl<E: Event> Scheduler<E> {
@@ -87,6 +90,7 @@ impl<E: Event> Scheduler<E> {
             ledger: Ledger {
                 run: Run::default(),
                 calendar: Calendar::new(),
+                hosting: Hosting::new(),
             },
             sweeper: Sweeper::new(0),
             read_ahead: ReadAhead::default(),
@@ -96,7 +100,6 @@ impl<E: Event> Scheduler<E> {
             handled: OnceLock::new(),
             epoch: Mark::default(),
             lineage: Mark::default(),
-            events: PhantomData,
         }
     }
 
@@ -228,6 +231,13 @@ impl<E: Event> Scheduler<E> {
         Some(self.on(world, target).ok()?.send(event))
     }
 
+    /// Turns an input into a message that is due now, and that no event has caused. False if the
+    /// target has gone.
+    pub(crate) fn send_input(&mut self, world: &mut World, target: Entity, event: E) -> bool {
+        self.end_handling();
+        self.send(world, target, event).is_some()
+    }
+
     /// Moves the clock to the next event, however far off, and returns it. `None` when nothing can
     /// fire; the clock then stays.
     ///
@@ -341,14 +351,7 @@ impl<E: Event> Scheduler<E> {
         ticket: Ticket,
     ) -> Result<(), Error> {
         match scheduled.due_at(ticket, time) {
-            Some(event) if time == run.now && !ticket.is_system() => {
-                run.instant_count = 0;
-                Err(Error::Stalled {
-                    time,
-                    entity,
-                    kind: format!("{:?}", event.kind()),
-                })
-            }
+            Some(event) if time == run.now && !ticket.is_system() => Err(run.stall(entity, event)),
             _ => Ok(()),
         }
     }
@@ -359,12 +362,16 @@ impl<E: Event> Scheduler<E> {
     ///
     /// If a query is borrowing a [`Scheduled`] mutably.
     pub fn next_time(&mut self, world: &World) -> Option<Time> {
+        self.next_ticket(world).map(|(time, _)| time)
+    }
+
+    pub(crate) fn next_ticket(&mut self, world: &World) -> Option<(Time, Ticket)> {
         loop {
             let entry = self.read_ahead.peek_only(&mut self.ledger.calendar)?;
             let (time, ticket) = (Time::from_ticks(entry.time), Rank(entry.rank).ticket());
             let scheduled = world.get::<&Scheduled<E>>(entity_of(&entry));
             if scheduled.is_ok_and(|scheduled| scheduled.due_at(ticket, time).is_some()) {
-                return Some(time);
+                return Some((time, ticket));
             }
             self.ledger.calendar.advance();
         }
@@ -394,6 +401,12 @@ impl<E: Event> Scheduler<E> {
     /// ```
     pub fn read_ahead<T: Component>(&mut self) {
         self.read_ahead.add::<T>();
+    }
+
+    /// Takes over what was named for [`read_ahead`](Self::read_ahead) from a scheduler that it replaces.
+    #[cfg(feature = "save")]
+    pub(crate) fn read_ahead_like(&mut self, old: &mut Self) {
+        self.read_ahead.components = std::mem::take(&mut old.read_ahead.components);
     }
 
     /// A running hash of the time and order number of each world event fired. Two runs that agree on

@@ -27,7 +27,7 @@ type Fetch = fn(&mut World, &[Entry]);
 
 #[derive(Default)]
 pub(super) struct ReadAhead {
-    components: Vec<(TypeId, Fetch)>,
+    pub(super) components: Vec<(TypeId, Fetch)>,
     /// How many upcoming entries were beyond the last batch.
     unread: usize,
 }
@@ -44,7 +44,7 @@ impl ReadAhead {
     #[inline]
     pub(super) fn peek<E: Event>(
         &mut self,
-        ledger: &mut Ledger,
+        ledger: &mut Ledger<E>,
         world: &mut World,
     ) -> Option<Entry> {
         if ledger.calendar.upcoming().len() <= self.unread {
@@ -62,7 +62,7 @@ impl ReadAhead {
     }
 
     #[inline(never)]
-    fn fetch<E: Event>(&mut self, ledger: &mut Ledger, world: &mut World) {
+    fn fetch<E: Event>(&mut self, ledger: &mut Ledger<E>, world: &mut World) {
         ledger.calendar.peek();
         let upcoming = ledger.calendar.upcoming();
         self.unread = upcoming.len().saturating_sub(BATCH);

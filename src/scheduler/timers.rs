@@ -7,7 +7,7 @@ use crate::scheduled::{Clock, OwnTime, Timer};
 use crate::ticket::Rank;
 use crate::{Error, Event, Scheduled, Span, Ticket, Time};
 
-/// Schedules and cancels the events of one entity. [`Scheduler::on`](crate::Scheduler::on) gives one.
+/// Schedules and cancels the events of one entity. [`Sim::on`](crate::Sim::on) gives one.
 ///
 /// There are two ways to schedule:
 ///
@@ -38,7 +38,7 @@ use crate::{Error, Event, Scheduled, Span, Ticket, Time};
 /// # }
 /// ```
 pub struct Timers<'a, E: Event> {
-    ledger: &'a mut Ledger,
+    ledger: &'a mut Ledger<E>,
     scheduled: &'a mut Scheduled<E>,
     entity: Entity,
     source: Option<Entity>,
@@ -49,7 +49,7 @@ pub struct Timers<'a, E: Event> {
 impl<'a, E: Event> Timers<'a, E> {
     #[inline]
     pub(super) fn new(
-        ledger: &'a mut Ledger,
+        ledger: &'a mut Ledger<E>,
         entity: Entity,
         scheduled: &'a mut Scheduled<E>,
     ) -> Self {
@@ -214,9 +214,20 @@ impl<'a, E: Event> Timers<'a, E> {
         self.scheduled.remove_kind(kind.into())
     }
 
-    /// Removes every pending event, and returns their number.
+    /// Removes every pending event, and returns their number. In a [`Sim`](crate::Sim), the events of
+    /// the layers stay.
     pub fn cancel_all(&mut self) -> usize {
-        self.scheduled.drain().count()
+        let layers = &self.ledger.hosting.layers;
+        if layers.is_empty() {
+            return self.scheduled.drain().count();
+        }
+        let is_users = |timer: &Timer<&E>| !layers.iter().any(|takes| takes(timer.event));
+        let timers = self.scheduled.timers().filter(is_users);
+        let tickets: Vec<Ticket> = timers.map(|timer| timer.ticket).collect();
+        for &ticket in &tickets {
+            self.revoke(ticket);
+        }
+        tickets.len()
     }
 
     /// Takes back one of this entity's events. `None` if it has fired or is gone.
@@ -225,6 +236,7 @@ impl<'a, E: Event> Timers<'a, E> {
     }
 
     /// Runs the entity's clock at `rate` times the world's: 0.5 is slow motion, and 0 holds its timers.
+    /// In a [`Sim`](crate::Sim), the layers follow from this instant.
     ///
     /// ```
     /// # #[cfg(feature = "derive")] {
@@ -260,6 +272,7 @@ impl<'a, E: Event> Timers<'a, E> {
             }
             timer.own_clock
         });
+        self.ledger.hosting.note_rate(self.entity);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, fmt, ops::Range};
 use hecs::Entity;
 
 use crate::scheduler::Handled;
-use crate::{Event, Fired, Scheduler, Ticket, Time};
+use crate::{Error, Event, Fired, Layer, Scheduler, Sim, Ticket, Time};
 
 /// The latest world events, each of which can be traced to the event that scheduled it.
 ///
@@ -19,6 +19,8 @@ pub struct Trace<E: Event> {
     known_from: u64,
     /// The first order number that the newest event can have taken.
     newest_from: u64,
+    /// Later events were dropped, so the effects of the last one are known already.
+    rolled_back: bool,
     /// Tells whether the newest event's handler has ended, and where.
     handled: Option<Arc<Handled>>,
 }
@@ -41,6 +43,8 @@ pub struct Entry<K> {
     pub ticket: Ticket,
     /// The order numbers of what it scheduled. Empty until the next event is recorded.
     effects: Range<u64>,
+    /// The run's fingerprint with this event, which tells a rewind from a load of another game.
+    fingerprint: u64,
 }
 
 /// What scheduled an event.
@@ -63,6 +67,7 @@ impl<E: Event> Trace<E> {
             capacity,
             known_from: u64::MAX,
             newest_from: u64::MAX,
+            rolled_back: false,
             handled: None,
         }
     }
@@ -76,15 +81,8 @@ impl<E: Event> Trace<E> {
             return;
         }
         let number = scheduler.world_events();
-        let mut rolled_back = false;
-        while self
-            .entries
-            .back()
-            .is_some_and(|last| last.number >= number)
-        {
-            self.entries.pop_back();
-            rolled_back = true;
-        }
+        self.drop_from(number);
+        let rolled_back = std::mem::take(&mut self.rolled_back);
         let (effects, next) = (scheduler.last_effects(), scheduler.next_order());
         match self.entries.back_mut() {
             Some(last) if last.number + 1 == number && last.time <= fired.time => {
@@ -114,11 +112,19 @@ impl<E: Event> Trace<E> {
             source: fired.source,
             ticket: fired.ticket,
             effects: next..next,
+            fingerprint: scheduler.fingerprint(),
         });
         let (first, handled) = scheduler.open_effects();
         self.newest_from = first;
         if !(self.handled.as_ref()).is_some_and(|known| Arc::ptr_eq(known, handled)) {
             self.handled = Some(handled.clone());
+        }
+    }
+
+    fn drop_from(&mut self, number: u64) {
+        while (self.entries.back()).is_some_and(|last| last.number >= number) {
+            self.entries.pop_back();
+            (self.rolled_back, self.newest_from) = (true, u64::MAX);
         }
     }
 
@@ -186,6 +192,26 @@ impl<E: Event> Trace<E> {
         std::iter::successors(first, move |entry| {
             cause(entry.ticket).filter(|cause| cause.number < entry.number)
         })
+    }
+}
+
+impl<E: Event> Layer<E> for Trace<E> {
+    fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {
+        self.record(fired, sim.scheduler());
+    }
+
+    fn rewound(sim: &mut Sim<E>) -> Result<(), Error> {
+        let (events, fingerprint) = (
+            sim.scheduler().world_events(),
+            sim.scheduler().fingerprint(),
+        );
+        if let Some(trace) = sim.layer_mut::<Self>() {
+            trace.drop_from(events.saturating_add(1));
+            if (trace.entries.back()).is_none_or(|last| last.fingerprint != fingerprint) {
+                trace.clear();
+            }
+        }
+        Ok(())
     }
 }
 

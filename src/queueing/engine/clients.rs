@@ -130,6 +130,36 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         }
     }
 
+    /// The next notice to be heard, and the slot of its client if it is that client's last `Left`.
+    #[inline]
+    pub(in crate::queueing) fn next_notice(&mut self) -> Option<(Notice, Option<u32>)> {
+        loop {
+            let (notice, slot) = self.state.notices.pop_front()?;
+            if self.state.jobs.get(slot).is_none_or(|job| job.exits == 0) {
+                return Some((notice, None));
+            }
+            self.state.jobs[slot].exits -= 1;
+            if self.has_left(slot) {
+                return Some((notice, Some(slot)));
+            }
+        }
+    }
+
+    /// After a `Left` has been heard: dismisses the client, unless it was sent somewhere in answer.
+    #[inline]
+    pub(in crate::queueing) fn dismiss_if_heard(&mut self, slot: u32) {
+        if self.has_left(slot) {
+            self.dismiss(slot);
+            self.settle();
+        }
+    }
+
+    #[inline]
+    fn has_left(&self, slot: u32) -> bool {
+        let job = self.state.jobs.get(slot);
+        job.is_some_and(|job| job.phase == Phase::Leaving && job.exits == 0)
+    }
+
     /// The last of a client.
     #[inline]
     pub(in crate::queueing) fn dismiss(&mut self, slot: u32) {
@@ -151,9 +181,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         if !(state.claims.is_empty() && state.transfers.is_empty()) {
             state.gone.push(entity);
         }
-        // Both fail only if the user has got there first.
         if role == Role::Spawned {
-            self.world.despawn(entity).ok();
+            self.despawn(entity);
         } else {
             self.world.remove_one::<Client>(entity).ok();
         }

@@ -14,6 +14,7 @@ mod stock;
 
 use hecs::{Entity, World};
 
+use super::event::Errand;
 use super::state::{NONE, Next, Part, Phase, State};
 use super::{Error, Notice, Place, QueueEvent, QueueEventKind as Kind};
 use crate::{Has, Scheduled, Scheduler, Span, Ticket, Time, Timers};
@@ -25,6 +26,8 @@ pub(super) struct Engine<'a, E: Has<QueueEvent>> {
     pub(super) now: Time,
     /// Whether anyone may hear notices. If not, none are made and clients leave at once.
     pub(super) listening: bool,
+    /// Whether a `Sim` has opened the network.
+    pub(super) in_sim: bool,
 }
 
 impl<E: Has<QueueEvent>> Engine<'_, E> {
@@ -141,6 +144,22 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     fn notify(&mut self, notice: Notice) {
         if self.listening {
             self.state.notices.push_back((notice, NONE));
+        }
+    }
+
+    /// Has the layer do something as soon as the present handler has ended.
+    pub(super) fn run_errand(&mut self, entity: Entity, errand: Errand) {
+        let event = QueueEvent::for_errand(self.state.entity, errand);
+        self.scheduler.tell_first(entity, event.into());
+    }
+
+    /// Despawns an entity of the network's, unless the user has got there first.
+    #[inline]
+    pub(super) fn despawn(&mut self, entity: Entity) {
+        if self.in_sim {
+            self.run_errand(entity, Errand::Despawn);
+        } else {
+            self.world.despawn(entity).ok();
         }
     }
 

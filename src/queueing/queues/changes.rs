@@ -124,7 +124,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
             let name = name.to_owned();
             engine.state.names.remove(&name);
             engine.state.index.parts.remove(&entity.to_bits().get());
-            engine.world.despawn(entity).ok();
+            engine.despawn(entity);
         })
     }
 

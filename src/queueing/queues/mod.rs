@@ -4,6 +4,7 @@ mod changes;
 mod clients;
 mod endless;
 mod idle;
+mod news;
 mod run;
 mod stocks;
 mod until;
@@ -15,8 +16,9 @@ use hecs::{Entity, World};
 
 pub use self::until::Until;
 use super::engine::Engine;
+use super::event::Errand;
 use super::model::span;
-use super::state::{Part, Phase, State};
+use super::state::{Part, State};
 use super::{Error, Model, Network, Notice, QueueEvent, QueueEventKind, Record, Report};
 use crate::{Fired, Has, Scheduled, Scheduler, Span, Time};
 
@@ -39,6 +41,8 @@ pub struct Queues<'a, E: Has<QueueEvent> = QueueEvent> {
     delivering: bool,
     /// Whether the listener has asked for the run to end.
     stopping: bool,
+    /// Whether a `Sim` has opened it.
+    in_sim: bool,
 }
 
 /// Acts on an event of any network in the world.
@@ -114,6 +118,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
             scheduler,
             delivering: false,
             stopping: false,
+            in_sim: false,
         }
     }
 
@@ -218,10 +223,14 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
             engine.exit(slot);
         }
         let state = &*engine.state;
-        for &part in state.names.values() {
-            engine.world.despawn(state.identity(part).1).ok();
+        let parts = state.names.values().map(|&part| state.identity(part).1);
+        let entities: Vec<Entity> = parts.collect();
+        entities.into_iter().for_each(|part| engine.despawn(part));
+        if engine.in_sim {
+            // So that the layer finds nothing to take apart when it hears of these despawns.
+            engine.world.remove_one::<Network>(engine.state.entity).ok();
         }
-        engine.world.despawn(state.entity).ok();
+        engine.despawn(engine.state.entity);
     }
 
     #[inline]
@@ -281,6 +290,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
             world: self.world,
             scheduler: self.scheduler,
             listening,
+            in_sim: self.in_sim,
         }
     }
 
@@ -294,13 +304,19 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
         fault.map_or(Ok(result), Err)
     }
 
-    /// Sees to it that notices are heard, by an event of their own if no listener is running.
+    /// Sees to it that notices are heard, as news or by an event of their own, if no listener is running.
     fn post_notices(&mut self) {
         let state = self.state();
         if !(self.delivering || state.delivery_pending || state.notices.is_empty()) {
             let mut engine = self.engine(true);
             engine.state.delivery_pending = true;
-            engine.arm(engine.state.entity, Span::ZERO, QueueEventKind::Deliver, 0);
+            let network = engine.state.entity;
+            if engine.in_sim {
+                let errand = QueueEvent::for_errand(network, Errand::TellNext);
+                engine.scheduler.tell(network, errand.into());
+            } else {
+                engine.arm(network, Span::ZERO, QueueEventKind::Deliver, 0);
+            }
         }
     }
 
@@ -342,17 +358,9 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
         let limit = NOTICE_LIMIT + state.notices.len() as u64 + 16 * u64::from(state.jobs.len());
         for _ in 0..limit {
             let mut engine = self.engine(listening);
-            let Some((notice, slot)) = engine.state.notices.pop_front() else {
+            let Some((notice, leaving)) = engine.next_notice() else {
                 return Ok(());
             };
-            let is_exit = engine.state.jobs.get(slot).is_some_and(|job| job.exits > 0);
-            if is_exit {
-                let job = &mut engine.state.jobs[slot];
-                job.exits -= 1;
-                if job.exits > 0 || job.phase != Phase::Leaving {
-                    continue;
-                }
-            }
             let alive = notice
                 .client()
                 .is_none_or(|client| engine.world.contains(client));
@@ -361,15 +369,8 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
                 _ => Ok(()),
             };
             engine = self.engine(listening);
-            if is_exit
-                && engine
-                    .state
-                    .jobs
-                    .get(slot)
-                    .is_some_and(|job| job.phase == Phase::Leaving && job.exits == 0)
-            {
-                engine.dismiss(slot);
-                engine.settle();
+            if let Some(slot) = leaving {
+                engine.dismiss_if_heard(slot);
             }
             engine.state.fault.take().map_or(heard, Err)?;
         }

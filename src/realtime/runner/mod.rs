@@ -1,3 +1,4 @@
+mod hosted;
 mod round;
 
 use std::{fmt, time::Duration};
@@ -37,6 +38,11 @@ pub struct Runner<E: Event> {
     /// The last frame is out of date.
     changed: bool,
     needs_drawing: bool,
+    /// Whether it is an error if the entity for frames has gone.
+    needs_screen: bool,
+    has_clock: bool,
+    /// The last step without real time gave no event.
+    ran_dry: bool,
 }
 
 impl<E: Event> Runner<E> {
@@ -57,6 +63,9 @@ impl<E: Event> Runner<E> {
             animating: true,
             changed: true,
             needs_drawing: true,
+            needs_screen: true,
+            has_clock: true,
+            ran_dry: false,
         }
     }
 
@@ -117,7 +126,7 @@ impl<E: Event> Runner<E> {
 
     /// Simulated seconds a wall second, as asked for. [`Status::speed`] is what is achieved.
     pub fn speed(&self) -> f64 {
-        self.pace.speed()
+        self.pace.asked_speed
     }
 
     /// Sets the speed from now on. At 0 simulated time stands still, while frames and input go on.
@@ -126,12 +135,16 @@ impl<E: Event> Runner<E> {
     ///
     /// [`InvalidRate`](crate::Error::InvalidRate) if it is negative, NaN or infinite.
     pub fn set_speed(&mut self, speed: f64) -> Result<(), crate::Error> {
-        // The clock is not read before the first step, since its first reading starts the run.
-        let now = match self.stage {
+        let now = self.pace_reading();
+        self.pace.set_speed(now, speed)
+    }
+
+    /// The clock is not read before the first step, since its first reading starts the run.
+    fn pace_reading(&mut self) -> Duration {
+        match self.stage {
             Stage::Starting => Duration::ZERO,
             _ => self.wall.now(),
-        };
-        self.pace.set_speed(now, speed)
+        }
     }
 
     /// Has `event` fire on `entity` for each frame. Draw in its handler: the time until the next

@@ -97,7 +97,7 @@ impl<E: Event> Runner<E> {
     }
 
     /// Somebody else moved the scheduler's clock, so nothing that was owed still holds.
-    pub(super) fn follow_jump(&mut self, now: Time) {
+    pub(crate) fn follow_jump(&mut self, now: Time) {
         (self.pace.target, self.round.from, self.changed) = (now, now, true);
         if let Some(shedder) = &mut self.shedder {
             shedder.unsent = true;
@@ -208,6 +208,19 @@ impl<E: Event> Runner<E> {
         }
     }
 
+    pub(super) fn deliver_inputs<D: Driver<E> + ?Sized>(
+        &mut self,
+        driver: &mut D,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) {
+        for (target, event) in self.inbox.drain() {
+            if !driver.send(world, scheduler, target, event) {
+                self.status.undelivered += 1;
+            }
+        }
+    }
+
     fn start_settling<D: Driver<E> + ?Sized>(
         &mut self,
         driver: &mut D,
@@ -215,11 +228,7 @@ impl<E: Event> Runner<E> {
         scheduler: &mut Scheduler<E>,
     ) -> Result<(), crate::Error> {
         self.round.settled_at = scheduler.now();
-        for (target, event) in self.inbox.drain() {
-            if !driver.send(world, scheduler, target, event) {
-                self.status.undelivered += 1;
-            }
-        }
+        self.deliver_inputs(driver, world, scheduler);
         if let Some(shedder) = &mut self.shedder
             && std::mem::take(&mut shedder.unsent)
         {
@@ -240,12 +249,13 @@ impl<E: Event> Runner<E> {
             let frame = self.choose_frame(frames);
             if frame != Frame::None {
                 // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
-                let found = world.query_one_mut::<Option<&mut Scheduled<E>>>(frames.entity)?;
-                if let Some(scheduled) = found {
+                if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(frames.entity) {
                     let mut timers = scheduler
                         .on_component(frames.entity, scheduled)
                         .sent_by(None);
                     timers.set_at(timers.now(), frames.event.clone());
+                } else if self.needs_screen {
+                    world.entity(frames.entity)?;
                 }
             }
             self.round.frame = frame;

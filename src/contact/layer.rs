@@ -1,0 +1,234 @@
+//! Contact in a `Sim`: the layer, and the handle for its calls.
+
+use glam::DVec2;
+use hecs::{DynamicBundle, Entity};
+
+use super::body::{Body, Role};
+use super::change::{self, detach_if_any};
+use super::error::Error;
+use super::event::ContactEvent;
+use super::handle::{Contact, handle};
+use super::hit::Hit;
+use super::layers::Layers;
+use super::shape::Shape;
+use super::space::Space;
+use crate::{Fired, Layer, Nests, Sim, Span};
+
+/// The contact layer, for [`Sim::add`]. `news` turns each [`Contact`] into one of your events.
+///
+/// That news is addressed to the sensor, or to [`Hit::a`].
+pub fn layer<E: Nests<ContactEvent>>(news: fn(Contact) -> E) -> impl Layer<E> {
+    ContactLayer { news }
+}
+
+struct ContactLayer<E> {
+    news: fn(Contact) -> E,
+}
+
+impl<E: Nests<ContactEvent>> Layer<E> for ContactLayer<E> {
+    fn name() -> &'static str {
+        "hecs_desk::contact"
+    }
+
+    fn takes(event: &E) -> bool {
+        event.nested().is_some()
+    }
+
+    fn handle(sim: &mut Sim<E>, fired: Fired<E>) -> Result<(), crate::Error> {
+        let (world, scheduler) = sim.parts();
+        if let Some(&event) = fired.event.nested()
+            && let Some(contact) = handle(world, scheduler, fired.entity, event)?
+        {
+            tell(sim, contact);
+        }
+        Ok(())
+    }
+
+    fn despawning(sim: &mut Sim<E>, entity: Entity) -> Result<(), crate::Error> {
+        Ok(taking_body(sim, entity, |sim| {
+            let (world, scheduler) = sim.parts();
+            detach_if_any(world, scheduler, entity)
+        })?)
+    }
+
+    fn rate_changed(sim: &mut Sim<E>, entity: Entity, rate: f64) -> Result<(), crate::Error> {
+        let (world, scheduler) = sim.parts();
+        match change::set_rate(world, scheduler, entity, rate) {
+            Err(Error::NoBody { .. } | Error::NoSpace {}) => Ok(()),
+            result => Ok(result?),
+        }
+    }
+
+    #[cfg(feature = "save")]
+    fn components(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
+        super::components(schema)
+    }
+}
+
+fn tell<E: Nests<ContactEvent>>(sim: &mut Sim<E>, contact: Contact) {
+    let entity = match contact {
+        Contact::Hit(hit) => hit.a,
+        Contact::Entered { sensor, .. } | Contact::Left { sensor, .. } => sensor,
+    };
+    if let Some(layer) = sim.layer::<ContactLayer<E>>() {
+        let news = (layer.news)(contact);
+        sim.tell(entity, news);
+    }
+}
+
+/// Runs a call that takes the entity's body away. If that was a sensor, tells that all who had
+/// entered it have left, since it has no later event that could.
+fn taking_body<E: Nests<ContactEvent>>(
+    sim: &mut Sim<E>,
+    sensor: Entity,
+    take: impl FnOnce(&mut Sim<E>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut inside = Vec::new();
+    if let Ok(body) = sim.world_mut().query_one_mut::<&Body>(sensor)
+        && let Role::Sensor { watch, .. } = &body.role
+        && body.owner == sensor
+    {
+        inside.extend(&watch.gone);
+        inside.extend(body.links.sorted().into_iter().map(|tag| tag.entity));
+    }
+    take(sim)?;
+    for body in inside {
+        tell(sim, Contact::Left { sensor, body });
+    }
+    Ok(())
+}
+
+impl<E: Nests<ContactEvent>> Sim<E> {
+    /// The calls that add and change bodies.
+    ///
+    /// # Errors
+    ///
+    /// [`NotSetUp`](crate::Error::NotSetUp) if the [layer](layer()) was not added.
+    #[inline]
+    pub fn contact(&mut self) -> Result<Bodies<'_, E>, crate::Error> {
+        self.need::<ContactLayer<E>>("sim.add(contact::layer(..))")?;
+        Ok(Bodies {
+            sim: self,
+            space: None,
+        })
+    }
+}
+
+/// Adds and changes bodies. [`Sim::contact`] gives one. A refused call changes nothing.
+///
+/// A call on an entity that is gone or has no body fails with [`Error::NoBody`], one that would move
+/// or resize a wall with [`Error::FixedWall`], and one with a NaN or a number past its limit with
+/// [`Error::OutOfRange`].
+#[derive(Debug)]
+pub struct Bodies<'a, E: Nests<ContactEvent>> {
+    sim: &'a mut Sim<E>,
+    space: Option<Space>,
+}
+
+impl<E: Nests<ContactEvent>> Bodies<'_, E> {
+    /// Chooses where new bodies go, in a world with several spaces. The default is [`Space::find`]'s.
+    #[must_use]
+    pub fn in_space(self, space: Space) -> Self {
+        let space = Some(space);
+        Self { space, ..self }
+    }
+
+    /// Spawns an entity with a [`Body`] of this shape, and with your `components`.
+    ///
+    /// # Errors
+    /// [`Error::NoSpace`] before [`Space::new`], [`Error::Overlap`], or a bad shape's.
+    pub fn spawn(&mut self, shape: Shape, components: impl DynamicBundle) -> Result<Entity, Error> {
+        let space = self.space()?;
+        let (world, scheduler) = self.sim.parts();
+        space.spawn(world, scheduler, shape, components)
+    }
+
+    /// Gives an existing entity a [`Body`] of this shape, in place of any it had. The body moves at
+    /// the entity's rate.
+    ///
+    /// # Errors
+    /// As for [`spawn`](Self::spawn), and if there is no such entity.
+    pub fn insert(&mut self, entity: Entity, shape: Shape) -> Result<(), Error> {
+        let space = self.space()?;
+        taking_body(self.sim, entity, |sim| {
+            let (world, scheduler) = sim.parts();
+            space.insert(world, scheduler, entity, shape)
+        })
+    }
+
+    /// Takes the entity out of its space, and leaves its other components and events. As after a
+    /// despawn, [`Contact::Left`] follows for each sensor that it was in, or each body that it sensed.
+    ///
+    /// # Errors
+    /// If it has no body.
+    pub fn remove(&mut self, entity: Entity) -> Result<(), Error> {
+        taking_body(self.sim, entity, |sim| {
+            let (world, scheduler) = sim.parts();
+            change::remove(world, scheduler, entity)
+        })
+    }
+
+    /// Makes the two sides of a hit bounce off each other, keeping momentum. A `restitution` of 1
+    /// also keeps the energy, and with 0 they stop closing. Call it in the handler of that hit.
+    ///
+    /// # Errors
+    /// Unless `restitution` is from 0 to 1, and if either side is gone: bounce first, then despawn.
+    #[inline]
+    pub fn bounce(&mut self, hit: Hit, restitution: f64) -> Result<(), Error> {
+        let (world, scheduler) = self.sim.parts();
+        hit.bounce(world, scheduler, restitution)
+    }
+
+    /// Sets the velocity of a disc or a sensor from now on, in units a second of its own clock.
+    ///
+    /// # Errors
+    /// If a component is beyond 10⁹.
+    pub fn set_velocity(&mut self, entity: Entity, velocity: DVec2) -> Result<(), Error> {
+        let (world, scheduler) = self.sim.parts();
+        change::set_velocity(world, scheduler, entity, velocity)
+    }
+
+    /// Sends a disc or a sensor straight towards `target`, and returns the span of the trip on the
+    /// entity's own clock. Give that to `set_after`, and the timer fires on arrival whatever happens
+    /// to its rate on the way. The body does not stop there by itself. If it is there already, it
+    /// stands still and the span is zero.
+    ///
+    /// # Errors
+    /// If a coordinate is beyond 10¹², or unless `speed` is from 10⁻⁹ to 10⁹.
+    pub fn head_for(&mut self, entity: Entity, target: DVec2, speed: f64) -> Result<Span, Error> {
+        let (world, scheduler) = self.sim.parts();
+        change::head_for(world, scheduler, entity, target, speed)
+    }
+
+    /// Moves a disc or a sensor at once, meeting nothing on the way. It keeps its velocity.
+    ///
+    /// # Errors
+    /// [`Error::Overlap`], or if a coordinate is beyond 10¹².
+    pub fn set_position(&mut self, entity: Entity, position: DVec2) -> Result<(), Error> {
+        let (world, scheduler) = self.sim.parts();
+        change::set_position(world, scheduler, entity, position)
+    }
+
+    /// Sets the radius of a disc or the range of a sensor.
+    ///
+    /// # Errors
+    /// [`Error::Overlap`], or unless the radius is from 10⁻⁹ to 10¹².
+    pub fn set_radius(&mut self, entity: Entity, radius: f64) -> Result<(), Error> {
+        let (world, scheduler) = self.sim.parts();
+        change::set_radius(world, scheduler, entity, radius)
+    }
+
+    /// Puts a body `on` other layers, and says which it `meets`. A wall that meets none is an open door.
+    ///
+    /// # Errors
+    /// [`Error::Overlap`] if it lies on a body that it would then be able to hit.
+    pub fn set_layers(&mut self, entity: Entity, on: Layers, meets: Layers) -> Result<(), Error> {
+        let (world, scheduler) = self.sim.parts();
+        change::set_layers(world, scheduler, entity, on, meets)
+    }
+
+    fn space(&mut self) -> Result<Space, Error> {
+        self.space = self.space.or_else(|| Space::find(self.sim.world()));
+        self.space.ok_or(Error::NoSpace {})
+    }
+}

@@ -1,0 +1,109 @@
+//! What only a `Sim` asks of its runner.
+
+use hecs::World;
+
+use super::Runner;
+use super::round::Stage;
+use crate::monitor::Phase;
+use crate::realtime::{Clock, Driver};
+use crate::{Error, Event, Fired, Scheduler, Time};
+
+impl<E: Event> Runner<E> {
+    pub(crate) fn for_sim() -> Self {
+        #[cfg(not(target_family = "wasm"))]
+        let runner = Self::new();
+        #[cfg(target_family = "wasm")]
+        let runner = Self {
+            has_clock: false,
+            ..Self::with_clock(|| std::time::Duration::ZERO)
+        };
+        Self {
+            needs_screen: false,
+            ..runner
+        }
+    }
+
+    pub(crate) fn set_clock(&mut self, clock: impl Clock) {
+        self.inbox.set_waker(clock.waker());
+        self.wall.replace(clock);
+        self.has_clock = true;
+    }
+
+    pub(crate) fn check_clock(&self) -> Result<(), Error> {
+        self.has_clock.then_some(()).ok_or(Error::NotSetUp {
+            call: "sim.set_clock(..)",
+        })
+    }
+
+    /// Whether [`step_at_once`](Self::step_at_once) has nothing to add to the driver's step.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.monitor.is_none() && !self.inbox.has_queues() && !self.is_stopped()
+    }
+
+    /// While it is held, no simulated time is owed for the wall time that passes.
+    #[inline]
+    pub(crate) fn hold(&mut self, held: bool) {
+        if held != self.pace.is_held() {
+            let now = self.pace_reading();
+            self.pace.hold(now, held);
+            self.changed = true;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn count_undelivered(&mut self, inputs: u64) {
+        self.status.undelivered += inputs;
+    }
+
+    pub(crate) fn follow_rewind(&mut self, now: Time) {
+        self.follow_jump(now);
+        if let Some(monitor) = &mut self.monitor {
+            monitor.forget_visits();
+        }
+    }
+
+    /// A step that does not wait for the wall clock, but takes input and feeds the monitor.
+    #[inline]
+    pub(crate) fn step_at_once<D: Driver<E>>(
+        &mut self,
+        driver: &mut D,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<Option<Fired<E>>, D::Error> {
+        match self.take_input_and_step(driver, world, scheduler) {
+            // The instant is over, so there is room for the inputs that were held back.
+            Ok(None) if self.inbox.has_rung() => self.take_input_and_step(driver, world, scheduler),
+            result => result,
+        }
+    }
+
+    fn take_input_and_step<D: Driver<E>>(
+        &mut self,
+        driver: &mut D,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<Option<Fired<E>>, D::Error> {
+        if self.inbox.has_rung() {
+            if scheduler.now() != self.left_at || self.ran_dry {
+                self.inbox.renew();
+            }
+            self.left_at = scheduler.now();
+            self.inbox.collect();
+            self.deliver_inputs(driver, world, scheduler);
+        }
+        let closed = self.inbox.is_closed();
+        let limit = if closed { scheduler.now() } else { Time::NEVER };
+        let result = driver.step_until(world, scheduler, limit);
+        self.ran_dry = !matches!(result, Ok(Some(_)));
+        match (&result, &mut self.monitor) {
+            (_, None) => {}
+            (Ok(Some(fired)), Some(monitor)) => monitor.event(fired, self.wall.now()),
+            (_, Some(monitor)) => monitor.enter(Phase::Free, self.wall.now()),
+        }
+        if closed && matches!(result, Ok(None)) {
+            self.stage = Stage::Stopped;
+        }
+        result
+    }
+}

@@ -1,0 +1,109 @@
+//! What a `Sim` keeps in its scheduler, where `Timers` and snapshots can reach it.
+
+use std::collections::VecDeque;
+
+use hecs::Entity;
+
+use super::Scheduler;
+use crate::{Error, Event, Fired, Ticket};
+
+/// An event that a step returns before the next one in the calendar.
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct News<E> {
+    pub(crate) entity: Entity,
+    /// That of the event which gave rise to it.
+    ticket: Ticket,
+    pub(crate) event: E,
+}
+
+pub(crate) struct Hosting<E> {
+    /// The `Sim` may have more to do than fire the next event. Only it clears this.
+    pub(crate) attention: bool,
+    /// The ticket of the event or news that is being handled.
+    pub(crate) ticket: Ticket,
+    pub(crate) news: VecDeque<News<E>>,
+    /// For each layer, whether an event is its own. Empty in a bare scheduler.
+    pub(crate) layers: Vec<fn(&E) -> bool>,
+    /// Entities whose rate has changed, which the layers have yet to hear.
+    pub(crate) rated: VecDeque<Entity>,
+}
+
+impl<E> Hosting<E> {
+    pub(super) fn new() -> Self {
+        Self {
+            attention: true,
+            ticket: Ticket::VOID,
+            news: VecDeque::new(),
+            layers: Vec::new(),
+            rated: VecDeque::new(),
+        }
+    }
+
+    /// Drops what belongs to the game that a rewind leaves.
+    pub(super) fn forget(&mut self) {
+        (self.attention, self.ticket) = (true, Ticket::VOID);
+        self.news.clear();
+        self.rated.clear();
+    }
+
+    pub(super) fn note_rate(&mut self, entity: Entity) {
+        if !self.layers.is_empty() {
+            self.rated.push_back(entity);
+            self.attention = true;
+        }
+    }
+}
+
+impl<E: Event> Scheduler<E> {
+    #[inline]
+    pub(crate) fn hosting(&mut self) -> &mut Hosting<E> {
+        &mut self.ledger.hosting
+    }
+
+    /// The news that has not been heard, oldest first.
+    pub(crate) fn news(&self) -> &VecDeque<News<E>> {
+        &self.ledger.hosting.news
+    }
+
+    pub(crate) fn tell(&mut self, entity: Entity, event: E) {
+        let news = self.make_news(entity, event);
+        self.ledger.hosting.news.push_back(news);
+    }
+
+    /// [`tell`](Self::tell), ahead of the other news.
+    #[cfg(feature = "queueing")]
+    pub(crate) fn tell_first(&mut self, entity: Entity, event: E) {
+        let news = self.make_news(entity, event);
+        self.ledger.hosting.news.push_front(news);
+    }
+
+    fn make_news(&mut self, entity: Entity, event: E) -> News<E> {
+        let (run, hosting) = (&mut self.ledger.run, &mut self.ledger.hosting);
+        // News can go round in a loop that takes no time, just as events can.
+        run.instant_count = run.instant_count.saturating_add(1);
+        hosting.attention = true;
+        News {
+            entity,
+            ticket: run.source.map_or(Ticket::VOID, |_| hosting.ticket),
+            event,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn next_news(&mut self) -> Result<Option<Fired<E>>, Error> {
+        let (run, hosting) = (&mut self.ledger.run, &mut self.ledger.hosting);
+        if let Some(next) = hosting.news.front()
+            && run.instant_count > run.instant_limit
+        {
+            return Err(run.stall(next.entity, &next.event));
+        }
+        Ok(hosting.news.pop_front().map(|news| Fired {
+            time: run.now,
+            entity: news.entity,
+            source: run.source,
+            ticket: news.ticket,
+            event: news.event,
+        }))
+    }
+}

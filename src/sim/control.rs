@@ -1,0 +1,241 @@
+//! What stands between a `Sim` and its scheduler: input, the pause, and the recording.
+
+use std::collections::VecDeque;
+
+use hecs::{Entity, World};
+
+#[cfg(feature = "save")]
+use super::tape::Tape;
+use crate::realtime::Driver;
+use crate::{Error, Event, Fired, Scheduled, Scheduler, Time};
+
+/// Why a step gave no event. It travels as an error, because that leaves the runner's round as it is.
+pub(super) enum Halt {
+    /// The clock has reached the limit that the game gave.
+    Limit,
+    /// A seek has put the world back, or has arrived.
+    #[cfg(feature = "save")]
+    Jumped,
+    Failed(Box<Error>),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(Box::new(error))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pause {
+    Off,
+    On,
+    /// Once this instant is over. An input is a message, so it waits behind the instant's events.
+    AfterInput,
+    /// After this many more world events, which is at least one.
+    After(u32),
+}
+
+pub(super) struct Control<E: Event> {
+    pub(super) pause: Pause,
+    /// Inputs wait here for the next step, so that they never take effect inside a handler.
+    pub(super) inputs: VecDeque<(Entity, E)>,
+    /// System events from outside that cannot go through the calendar.
+    direct: VecDeque<(Entity, E)>,
+    /// The limit of the present step.
+    limit: Time,
+    #[cfg(feature = "save")]
+    pub(super) tape: Tape<E>,
+}
+
+impl<E: Event> Control<E> {
+    pub(super) fn new() -> Self {
+        Self {
+            pause: Pause::Off,
+            inputs: VecDeque::new(),
+            direct: VecDeque::new(),
+            limit: Time::NEVER,
+            #[cfg(feature = "save")]
+            tape: Tape::new(),
+        }
+    }
+
+    /// Whether a step through this is just the scheduler's.
+    #[inline]
+    pub(super) fn is_plain(&self) -> bool {
+        #[cfg(feature = "save")]
+        if self.tape.is_on() {
+            return false;
+        }
+        self.pause == Pause::Off && self.inputs.is_empty() && self.direct.is_empty()
+    }
+
+    /// Whether the wall clock has no say in the world's time for now.
+    #[inline]
+    pub(super) fn holds_clock(&self) -> bool {
+        self.pause != Pause::Off || self.is_seeking()
+    }
+
+    #[inline]
+    fn is_seeking(&self) -> bool {
+        #[cfg(feature = "save")]
+        return self.tape.is_seeking();
+        #[cfg(not(feature = "save"))]
+        false
+    }
+
+    /// Comes before each step. Returns how many inputs could not be delivered.
+    #[inline]
+    pub(super) fn prepare(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<u64, Error> {
+        self.limit = limit;
+        #[cfg(feature = "save")]
+        self.tape.start(world, scheduler)?;
+        let mut undelivered = 0;
+        while let Some((target, event)) = self.inputs.pop_front() {
+            undelivered += u64::from(!self.send(world, scheduler, target, event));
+        }
+        Ok(undelivered)
+    }
+
+    #[cfg_attr(not(feature = "save"), allow(unused_variables))]
+    pub(super) fn follow_rewind(&mut self, scheduler: &mut Scheduler<E>) {
+        if self.pause != Pause::Off {
+            self.pause = Pause::On;
+        }
+        #[cfg(feature = "save")]
+        self.tape.follow_rewind(scheduler);
+    }
+
+    #[inline]
+    fn advance(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        limit: Time,
+    ) -> Result<Option<Fired<E>>, Halt> {
+        #[cfg(feature = "save")]
+        if let Some(recording) = &mut self.tape.recording {
+            use crate::replay::Step;
+            return match recording.next_for_game(world, scheduler, limit) {
+                Ok(Some(Step::Event(fired))) => Ok(Some(fired)),
+                Ok(Some(_)) => Err(Halt::Jumped),
+                Ok(None) => Ok(None),
+                Err(error) => Err(Error::from(error).into()),
+            };
+        }
+        Ok(scheduler.step_until(world, limit)?)
+    }
+}
+
+/// Whether the next event is a system event that is due now, which a pause does not hold.
+fn system_event_is_due<E: Event>(world: &World, scheduler: &mut Scheduler<E>) -> bool {
+    let next = scheduler.next_ticket(world);
+    next.is_some_and(|(time, ticket)| time == scheduler.now() && ticket.is_system())
+}
+
+impl<E: Event> Driver<E> for Control<E> {
+    type Error = Halt;
+
+    #[inline]
+    fn step_until(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        wanted: Time,
+    ) -> Result<Option<Fired<E>>, Halt> {
+        let now = scheduler.now();
+        if let Some((target, event)) = self.direct.pop_front() {
+            scheduler.end_handling();
+            return Ok(Some(Fired::direct(now, target, event)));
+        }
+        #[cfg(feature = "save")]
+        if self.is_seeking() {
+            let fired = self.advance(world, scheduler, Time::ZERO)?;
+            return fired.map(Some).ok_or(Halt::Jumped);
+        }
+        let fired = match self.pause {
+            // Single steps may have taken the clock past the time that the runner wants.
+            Pause::Off => self.advance(world, scheduler, wanted.max(now).min(self.limit))?,
+            Pause::On if system_event_is_due(world, scheduler) => {
+                scheduler.step_until(world, now)?
+            }
+            Pause::On => {
+                scheduler.end_handling();
+                None
+            }
+            pause => {
+                // An error, or an empty calendar, ends what was left to do.
+                self.pause = Pause::On;
+                let limit = match pause {
+                    Pause::After(_) => self.limit,
+                    _ => now,
+                };
+                let fired = self.advance(world, scheduler, limit)?;
+                self.pause = match (pause, &fired) {
+                    (_, None) => Pause::On,
+                    (_, Some(fired)) if fired.ticket.is_system() => pause,
+                    (Pause::After(1), _) => Pause::On,
+                    (Pause::After(steps), _) => Pause::After(steps - 1),
+                    _ => pause,
+                };
+                fired
+            }
+        };
+        match fired {
+            None if scheduler.now() >= self.limit => Err(Halt::Limit),
+            fired => Ok(fired),
+        }
+    }
+
+    fn send(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        target: Entity,
+        event: E,
+    ) -> bool {
+        if !world.contains(target) {
+            return false;
+        }
+        if event.is_system() {
+            // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
+            if self.holds_clock() || !world.satisfies::<&Scheduled<E>>(target) {
+                self.direct.push_back((target, event));
+                return true;
+            }
+            return scheduler.send_input(world, target, event);
+        }
+        #[cfg(feature = "save")]
+        let sent = match &mut self.tape.recording {
+            Some(recording) => recording.send(world, scheduler, target, event),
+            None => scheduler.send_input(world, target, event),
+        };
+        #[cfg(not(feature = "save"))]
+        let sent = scheduler.send_input(world, target, event);
+        if sent && self.pause == Pause::On {
+            self.pause = Pause::AfterInput;
+        }
+        sent
+    }
+
+    fn next_time(&mut self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
+        let now = scheduler.now();
+        if self.is_seeking() || !self.direct.is_empty() {
+            return Some(Time::ZERO);
+        }
+        let next = match self.pause {
+            Pause::On => return system_event_is_due(world, scheduler).then_some(now),
+            Pause::AfterInput | Pause::After(_) => return Some(now),
+            Pause::Off => scheduler.next_time(world),
+        };
+        #[cfg(feature = "save")]
+        let next = (self.tape.recording.as_ref())
+            .map_or(next, |recording| recording.next_time(world, scheduler));
+        let limit = (self.limit != Time::NEVER).then_some(self.limit);
+        next.into_iter().chain(limit).min()
+    }
+}

@@ -1,0 +1,217 @@
+//! A `Sim`'s list of layers, and how an event finds the one that takes it.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+
+use hecs::Entity;
+
+use super::{Layer, Sim};
+use crate::event::MANY_KINDS;
+#[cfg(feature = "save")]
+use crate::save::Schema;
+use crate::{Error, Event, Fired};
+
+type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
+
+/// A layer's methods that take no `self`.
+pub(super) struct Hooks<E: Event> {
+    takes: fn(&E) -> bool,
+    handle: Handle<E>,
+    pub(super) despawning: fn(&mut Sim<E>, Entity) -> Result<(), Error>,
+    pub(super) rate_changed: fn(&mut Sim<E>, Entity, f64) -> Result<(), Error>,
+    pub(super) rewound: fn(&mut Sim<E>) -> Result<(), Error>,
+    #[cfg(feature = "save")]
+    components: fn(Schema<E>) -> Schema<E>,
+}
+
+impl<E: Event> Clone for Hooks<E> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<E: Event> Copy for Hooks<E> {}
+
+/// The rest of a layer, with its type erased.
+trait Watcher<E: Event>: Any + Send {
+    fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>);
+}
+
+impl<E: Event, L: Layer<E>> Watcher<E> for L {
+    fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {
+        Layer::watch(self, sim, fired);
+    }
+}
+
+struct Added<E: Event> {
+    name: &'static str,
+    id: TypeId,
+    hooks: Hooks<E>,
+    /// `None` while it is watching an event.
+    layer: Option<Box<dyn Watcher<E>>>,
+    /// True until its `watch` turns out to be the default one.
+    watches: bool,
+}
+
+pub(super) struct Layers<E: Event> {
+    /// In the order of their names.
+    added: Vec<Added<E>>,
+    /// A bit for each [variant](Event::variant_number) that is known to be of no interest to any layer.
+    unwanted: u64,
+    /// Set by the default `watch`.
+    pub(super) not_watching: bool,
+}
+
+impl<E: Event> Layers<E> {
+    pub(super) fn new() -> Self {
+        Self {
+            added: Vec::new(),
+            unwanted: u64::MAX,
+            not_watching: false,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.added.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn may_want(&self, event: &E) -> bool {
+        self.unwanted >> event.variant_number().min(MANY_KINDS) & 1 == 0
+    }
+
+    /// The handler of the layer whose event this is.
+    #[inline]
+    pub(super) fn taker(&mut self, event: &E) -> Option<Handle<E>> {
+        let taker = self.added.iter().find(|added| (added.hooks.takes)(event));
+        if taker.is_none()
+            && event.variant_number() < MANY_KINDS
+            && !self.added.iter().any(|added| added.watches)
+        {
+            self.unwanted |= 1 << event.variant_number();
+        }
+        taker.map(|added| added.hooks.handle)
+    }
+
+    #[cfg(feature = "save")]
+    pub(super) fn list_components(&self, schema: Schema<E>) -> Schema<E> {
+        let layers = self.added.iter();
+        layers.fold(schema, |schema, added| (added.hooks.components)(schema))
+    }
+
+    fn position(&self, id: TypeId) -> Option<usize> {
+        self.added.iter().position(|added| added.id == id)
+    }
+}
+
+impl<E: Event> fmt::Debug for Layers<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = self.added.iter().map(|added| added.name);
+        f.debug_list().entries(names).finish()
+    }
+}
+
+impl<E: Event> Sim<E> {
+    /// Adds a layer, in place of any of its type. It spawns and schedules nothing, and the order in
+    /// which layers are added makes no difference.
+    pub fn add<L: Layer<E>>(&mut self, layer: L) {
+        let (name, id) = (L::name(), TypeId::of::<L>());
+        let hooks = Hooks {
+            takes: L::takes,
+            handle: L::handle,
+            despawning: L::despawning,
+            rate_changed: L::rate_changed,
+            rewound: L::rewound,
+            #[cfg(feature = "save")]
+            components: L::components,
+        };
+        let added = &mut self.layers.added;
+        added.retain(|other| other.id != id);
+        added.insert(
+            added.partition_point(|other| (other.name, other.id) < (name, id)),
+            Added {
+                name,
+                id,
+                hooks,
+                layer: Some(Box::new(layer)),
+                watches: true,
+            },
+        );
+        self.layers.unwanted = 0;
+        self.tell_scheduler_of_layers();
+        #[cfg(feature = "save")]
+        self.update_recording_schema();
+    }
+
+    /// The layer of this type, if it was added.
+    pub fn layer<L: Layer<E>>(&self) -> Option<&L> {
+        let index = self.layers.position(TypeId::of::<L>())?;
+        let layer: &dyn Any = self.layers.added[index].layer.as_deref()?;
+        layer.downcast_ref()
+    }
+
+    /// The layer of this type, to change it.
+    pub fn layer_mut<L: Layer<E>>(&mut self) -> Option<&mut L> {
+        let index = self.layers.position(TypeId::of::<L>())?;
+        let layer: &mut dyn Any = self.layers.added[index].layer.as_deref_mut()?;
+        layer.downcast_mut()
+    }
+
+    /// Makes ready for a call on a layer's handle, or names the `call` that adds the layer.
+    #[cfg(any(feature = "contact", feature = "queueing"))]
+    #[inline]
+    pub(crate) fn need<L: Layer<E>>(&mut self, call: &'static str) -> Result<(), Error> {
+        match self.layers.position(TypeId::of::<L>()) {
+            Some(_) => self.inform_layers(),
+            None => Err(Error::NotSetUp { call }),
+        }
+    }
+
+    pub(super) fn tell_scheduler_of_layers(&mut self) {
+        let hosting = self.scheduler.hosting();
+        hosting.attention = true;
+        hosting.layers.clear();
+        let layers = self.layers.added.iter();
+        hosting.layers.extend(layers.map(|added| added.hooks.takes));
+    }
+
+    /// Calls every layer even if one fails, and returns the first error.
+    pub(super) fn each_layer(
+        &mut self,
+        call: impl Fn(&mut Self, Hooks<E>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (mut index, mut result) = (0, Ok(()));
+        while let Some(&Added { id, hooks, .. }) = self.layers.added.get(index) {
+            result = result.and(call(self, hooks));
+            index = self.find_again(index, id) + 1;
+        }
+        result
+    }
+
+    #[inline]
+    pub(super) fn show_to_layers(&mut self, fired: &Fired<E>) {
+        let mut index = 0;
+        while let Some(added) = self.layers.added.get_mut(index) {
+            if added.watches
+                && let Some(mut layer) = added.layer.take()
+            {
+                let id = added.id;
+                layer.watch(self, fired);
+                index = self.find_again(index, id);
+                let added = &mut self.layers.added[index];
+                added.watches = !std::mem::take(&mut self.layers.not_watching);
+                added.layer.get_or_insert(layer);
+            }
+            index += 1;
+        }
+    }
+
+    /// Where a layer is after a call to it, which may have added others.
+    #[inline]
+    fn find_again(&self, index: usize, id: TypeId) -> usize {
+        match self.layers.added[index].id == id {
+            true => index,
+            false => self.layers.position(id).expect("no layer is removed"),
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! A world, its scheduler and its layers as one object with one loop.
+
+mod control;
+mod layer;
+mod layers;
+mod real_time;
+#[cfg(feature = "save")]
+mod recording;
+#[cfg(feature = "save")]
+mod saving;
+mod step;
+#[cfg(feature = "save")]
+mod tape;
+
+use std::fmt;
+
+use hecs::{DynamicBundle, Entity, NoSuchEntity, Query, QueryOneError, World};
+
+use self::control::Control;
+pub use self::layer::Layer;
+use self::layers::Layers;
+use crate::realtime::Runner;
+use crate::scheduler::Mark;
+use crate::{Error, Event, Fired, Scheduled, Scheduler, Ticket, Time, Timers};
+
+/// A simulation: a world, its pending events, and the [layers](Layer) that you add.
+///
+/// You keep the loop and the `match`. The same loop runs headless, in real time, recording,
+/// replaying and seeking, and any call may be made from any of its arms.
+///
+/// ```
+/// # #[cfg(not(feature = "derive"))] fn main() {}
+/// # #[cfg(feature = "derive")] fn main() -> Result<(), hecs_desk::Error> {
+/// use hecs_desk::prelude::*;
+///
+/// #[derive(Clone, Event)]
+/// enum Game { Light, Explode }
+///
+/// let mut sim = Sim::<Game>::new();
+/// sim.spawn(()).set_after(Span::from_secs(1), Game::Light);
+///
+/// while let Some(fired) = sim.step()? {
+///     match fired.event {
+///         Game::Light => sim.on(fired.entity)?.set_after(Span::from_secs(3), Game::Explode),
+///         Game::Explode => sim.despawn(fired.entity)?,
+///     }
+/// }
+/// assert_eq!(sim.now(), Time::from_secs(4));
+/// # Ok(()) }
+/// ```
+pub struct Sim<E: Event> {
+    world: World,
+    scheduler: Scheduler<E>,
+    layers: Layers<E>,
+    control: Control<E>,
+    runner: Box<Runner<E>>,
+    /// Events wait for the wall clock.
+    paced: bool,
+    /// The scheduler's epoch that the layers know of.
+    epoch: Mark,
+    /// What [`on_rewind`](Self::on_rewind) was given, and whether it is to be returned next.
+    rewind_news: Option<(E, bool)>,
+    /// The entities whose despawn the layers are hearing of.
+    despawning: Vec<Entity>,
+    /// Where the slow path of a step leaves its event. Returning it would keep the quick path's
+    /// event in memory too.
+    outbox: Option<Fired<E>>,
+    #[cfg(feature = "save")]
+    schema: Option<crate::save::Schema<E>>,
+}
+
+impl<E: Event> Sim<E> {
+    /// An empty world at [`Time::ZERO`], with no layers.
+    pub fn new() -> Self {
+        Self::from_parts(World::new(), Scheduler::new())
+    }
+
+    /// Takes over a world and the scheduler that belongs to it.
+    pub fn from_parts(world: World, scheduler: Scheduler<E>) -> Self {
+        let mut sim = Self {
+            epoch: scheduler.epoch,
+            world,
+            scheduler,
+            layers: Layers::new(),
+            control: Control::new(),
+            runner: Box::new(Runner::for_sim()),
+            paced: false,
+            rewind_news: None,
+            despawning: Vec::new(),
+            outbox: None,
+            #[cfg(feature = "save")]
+            schema: None,
+        };
+        sim.tell_scheduler_of_layers();
+        sim
+    }
+
+    /// The world and the scheduler together, as for scheduling from inside a query.
+    #[inline]
+    pub fn parts(&mut self) -> (&mut World, &mut Scheduler<E>) {
+        (&mut self.world, &mut self.scheduler)
+    }
+
+    /// The world.
+    #[inline]
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to change components.
+    #[inline]
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The scheduler, for its [fingerprint](Scheduler::fingerprint) and counts.
+    #[inline]
+    pub fn scheduler(&self) -> &Scheduler<E> {
+        &self.scheduler
+    }
+
+    /// The world's time. While an event is handled, it is that event's.
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.scheduler.now()
+    }
+
+    /// Spawns the components together with an empty [`Scheduled`]. [`Timers::entity`] gives the handle.
+    #[inline]
+    pub fn spawn(&mut self, components: impl DynamicBundle) -> Timers<'_, E> {
+        self.scheduler.spawn(&mut self.world, components)
+    }
+
+    /// The entity's timers. If it has no [`Scheduled`] it gets one.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entity.
+    #[inline]
+    pub fn on(&mut self, entity: Entity) -> Result<Timers<'_, E>, NoSuchEntity> {
+        self.scheduler.on(&mut self.world, entity)
+    }
+
+    /// The entity's timers together with other components of it, from one look-up.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entity, or it lacks a [`Scheduled`] or does not match `Q`.
+    ///
+    /// # Panics
+    ///
+    /// If `Q` also borrows the `Scheduled`.
+    #[inline]
+    pub fn on_query<Q: Query>(
+        &mut self,
+        entity: Entity,
+    ) -> Result<(Timers<'_, E>, Q::Item<'_>), QueryOneError> {
+        self.scheduler.on_query::<Q>(&mut self.world, entity)
+    }
+
+    /// Sends a message, due now, to an entity that may have gone. `None` if it has.
+    ///
+    /// This is for the handlers of world events. What comes from outside is an [`input`](Self::input).
+    #[inline]
+    pub fn send(&mut self, target: Entity, event: impl Into<E>) -> Option<Ticket> {
+        self.scheduler.send(&mut self.world, target, event)
+    }
+
+    /// Removes the entity's pending events, but for those of the layers, and returns their number.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entity.
+    pub fn cancel_all(&mut self, entity: Entity) -> Result<usize, Error> {
+        Ok(self.on(entity)?.cancel_all())
+    }
+
+    /// Despawns the entity with its pending events. Every layer hears of it first.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], or the first error of a layer; the entity is then gone even so.
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+        if self.layers.is_empty() || !self.world.contains(entity) {
+            return Ok(self.world.despawn(entity)?);
+        }
+        // A layer may despawn a second entity, whose layer despawns the first again.
+        if self.despawning.contains(&entity) {
+            return Ok(());
+        }
+        self.despawning.push(entity);
+        let heard = self.each_layer(|sim, hooks| (hooks.despawning)(sim, entity));
+        self.despawning.pop();
+        self.world.despawn(entity).ok();
+        heard
+    }
+
+    /// Runs the entity's clock at `rate` times the world's: 0.5 is slow motion, and 0 freezes it.
+    /// Its timers and every layer follow.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], [`Error::InvalidRate`] if `rate` is negative, NaN or above
+    /// 1,000,000, or the first error of a layer.
+    pub fn set_rate(&mut self, entity: Entity, rate: f64) -> Result<(), Error> {
+        crate::scheduled::Clock::check(rate)?;
+        self.on(entity)?.set_rate(rate)?;
+        self.inform_layers()
+    }
+
+    /// Has the next steps return `event` as news about `entity`, before any event of the calendar.
+    ///
+    /// This is how a layer reports a hit or a client served. News is never scheduled: it takes no
+    /// order number and changes no fingerprint. It comes with the ticket and the entity of the event
+    /// that gave rise to it, as `ticket` and `source`, and survives a save until it is heard.
+    pub fn tell(&mut self, entity: Entity, event: impl Into<E>) {
+        self.scheduler.tell(entity, event.into());
+    }
+
+    /// Has a step return `event` whenever the world was replaced or put back, by a load, a seek or a
+    /// rollback. Rebuild there whatever is not saved. Its entity is [`Entity::DANGLING`].
+    pub fn on_rewind(&mut self, event: impl Into<E>) {
+        self.rewind_news = Some((event.into(), false));
+    }
+
+    /// Tells the layers of a rewind, and of rates that were set through [`Timers`].
+    #[inline]
+    pub(crate) fn inform_layers(&mut self) -> Result<(), Error> {
+        if self.epoch != self.scheduler.epoch {
+            self.follow_rewind()?;
+        }
+        while let Some(entity) = self.scheduler.hosting().rated.pop_front() {
+            let scheduled = self.world.query_one_mut::<&Scheduled<E>>(entity);
+            if let Ok(rate) = scheduled.map(Scheduled::rate) {
+                self.each_layer(|sim, hooks| (hooks.rate_changed)(sim, entity, rate))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn follow_rewind(&mut self) -> Result<(), Error> {
+        self.epoch = self.scheduler.epoch;
+        // The scheduler may be another one.
+        self.tell_scheduler_of_layers();
+        self.control.follow_rewind(&mut self.scheduler);
+        self.runner.follow_rewind(self.scheduler.now());
+        if let Some((_, due)) = &mut self.rewind_news {
+            *due = true;
+        }
+        self.each_layer(|sim, hooks| (hooks.rewound)(sim))
+    }
+}
+
+impl<E: Event> Default for Sim<E> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<E: Event> fmt::Debug for Sim<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sim")
+            .field("scheduler", &self.scheduler)
+            .field("entities", &self.world.len())
+            .field("layers", &self.layers)
+            .finish_non_exhaustive()
+    }
+}

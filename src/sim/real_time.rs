@@ -1,0 +1,160 @@
+//! A `Sim` and the outside world: the wall clock, frames, input and the pause.
+
+use hecs::Entity;
+
+use super::Sim;
+use super::control::Pause;
+use crate::monitor::Monitor;
+use crate::realtime::{Clock, FrameRate, Runner, Sender};
+use crate::{Error, Event};
+
+impl<E: Event> Sim<E> {
+    /// Runs against the wall clock, and has the system event `frame` fire on `screen` for each frame.
+    /// Draw in its handler, and read the keys there.
+    ///
+    /// The frame goes through the calendar, after the world's events of its instant, and schedules
+    /// the next by itself. Frames go on while paused, during a seek, and after a load, even of a
+    /// world that has no `screen`.
+    ///
+    /// ```
+    /// # #[cfg(not(feature = "derive"))] fn main() {}
+    /// # #[cfg(feature = "derive")] fn main() -> Result<(), hecs_desk::Error> {
+    /// use hecs_desk::prelude::*;
+    ///
+    /// #[derive(Clone, Event)]
+    /// enum Game { Over, #[event(system)] Render }
+    ///
+    /// let mut sim = Sim::<Game>::new();
+    /// sim.spawn(()).set_after(Span::from_millis(50), Game::Over);
+    /// let screen = sim.spawn(()).entity();
+    /// sim.real_time(screen, Game::Render, FrameRate::default())?;
+    ///
+    /// while let Some(fired) = sim.step()? {
+    ///     match fired.event {
+    ///         Game::Over => sim.stop(),
+    ///         Game::Render => { /* draw `sim.world()` as of `fired.time` */ }
+    ///     }
+    /// }
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `frame` is a world event, or as for [`real_time_headless`](Self::real_time_headless).
+    pub fn real_time(
+        &mut self,
+        screen: Entity,
+        frame: impl Into<E>,
+        rate: FrameRate,
+    ) -> Result<(), Error> {
+        self.runner.check_clock()?;
+        self.runner_mut().set_frames(screen, frame, rate)?;
+        self.real_time_headless()
+    }
+
+    /// Runs against the wall clock with no frames, as a server does. A step sleeps until the next
+    /// event or input. On a [clock](Self::set_clock) that cannot sleep, it returns `None` instead.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotSetUp`] in a browser, which has no clock until you set one.
+    pub fn real_time_headless(&mut self) -> Result<(), Error> {
+        self.runner_mut().check_clock()?;
+        self.paced = true;
+        Ok(())
+    }
+
+    /// Sets the wall clock, in place of the system's: a [`SecondsClock`](crate::realtime::SecondsClock)
+    /// for a browser, or a [`ManualClock`](crate::realtime::ManualClock) for a test.
+    pub fn set_clock(&mut self, clock: impl Clock) {
+        self.runner.set_clock(clock);
+    }
+
+    /// What keeps real time. It tells how the run is [keeping up](Runner::status).
+    pub fn runner(&self) -> &Runner<E> {
+        &self.runner
+    }
+
+    /// The runner, to change the frame rate, to say when nothing moves, or to shed load.
+    pub fn runner_mut(&mut self) -> &mut Runner<E> {
+        self.scheduler.hosting().attention = true;
+        &mut self.runner
+    }
+
+    /// Gives the game an event from outside, such as a click that a frame's handler has read.
+    ///
+    /// The next step sends it to `target` as a message with no source, even while paused. It is
+    /// recorded if a recording runs. It is dropped, and
+    /// [counted](crate::realtime::Status::undelivered), if `target` has gone by then, or if it is a
+    /// world event and a replay is running.
+    pub fn input(&mut self, target: Entity, event: impl Into<E>) {
+        self.control.inputs.push_back((target, event.into()));
+        self.scheduler.hosting().attention = true;
+    }
+
+    /// Opens a queue through which any thread can give [`input`](Self::input). It holds `capacity`
+    /// events (at least one). Each call opens another, so that a flood from the network need not
+    /// crowd out the keyboard.
+    pub fn sender(&mut self, capacity: usize) -> Sender<E> {
+        self.runner_mut().sender(capacity)
+    }
+
+    /// Stops the world after the event in hand, even in the middle of an instant. Frames and input go
+    /// on, and an input lets its instant run to the end.
+    pub fn pause(&mut self) {
+        self.set_pause(Pause::On);
+    }
+
+    /// Ends a pause.
+    pub fn resume(&mut self) {
+        self.set_pause(Pause::Off);
+    }
+
+    /// Whether the game is paused.
+    pub fn is_paused(&self) -> bool {
+        self.control.pause != Pause::Off
+    }
+
+    /// Pauses after one more world event, however far off. That may be a layer's event.
+    pub fn single_step(&mut self) {
+        self.set_pause(match self.control.pause {
+            Pause::After(steps) => Pause::After(steps.saturating_add(1)),
+            _ => Pause::After(1),
+        });
+    }
+
+    /// Simulated seconds a wall second, in real time. A pause does not change it.
+    pub fn speed(&self) -> f64 {
+        self.runner.speed()
+    }
+
+    /// Sets the speed from now on.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidRate`] if it is negative, NaN or infinite.
+    pub fn set_speed(&mut self, speed: f64) -> Result<(), Error> {
+        self.runner.set_speed(speed)
+    }
+
+    /// Ends the loop: every later step returns `None`, and senders are refused.
+    pub fn stop(&mut self) {
+        self.runner_mut().stop();
+    }
+
+    /// Keeps a monitor informed of every event and frame.
+    pub fn set_monitor(&mut self, monitor: Monitor<E>) {
+        self.runner_mut().set_monitor(Some(monitor));
+    }
+
+    /// The monitor, if one was set.
+    pub fn monitor(&self) -> Option<&Monitor<E>> {
+        self.runner.monitor()
+    }
+
+    fn set_pause(&mut self, pause: Pause) {
+        self.control.pause = pause;
+        let held = self.control.holds_clock();
+        self.runner_mut().hold(held);
+    }
+}

@@ -1,0 +1,201 @@
+//! One game with every layer, played at random: in real time under overload, paused, recorded,
+//! traced, saved, rolled back and replayed. A new feature joins it in `rules`.
+
+mod rules;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use hecs_desk::monitor::Monitor;
+use hecs_desk::prelude::*;
+use hecs_desk::queueing::{Client, Times};
+use hecs_desk::realtime::ManualClock;
+use hecs_desk::replay::SelfTest;
+use hecs_desk::save::Format;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use rules::{Game, HALL, Market, Shopper, handle, market};
+
+use crate::Outcome;
+
+const END: Time = Time::from_secs(20);
+
+type State = (u64, Market, Vec<(Entity, [f64; 2])>, String);
+
+fn state(sim: &mut Sim<Game>) -> Outcome<State> {
+    let (now, fingerprint) = (sim.now(), sim.scheduler().fingerprint());
+    let bodies = sim.world_mut().query_mut::<(Entity, &Body)>().into_iter();
+    let places = bodies
+        .map(|(entity, body)| (entity, body.position(now).into()))
+        .collect();
+    let report = sim.queues()?.report().to_string();
+    Ok((fingerprint, market(sim).1.clone(), places, report))
+}
+
+fn run(sim: &mut Sim<Game>, limit: Time) -> Outcome {
+    while let Some(fired) = sim.step_until(limit)? {
+        handle(sim, fired)?;
+    }
+    Ok(())
+}
+
+/// What holds whenever no news is waiting.
+fn check(sim: &mut Sim<Game>) -> Outcome {
+    let now = sim.now();
+    for (body, _) in sim.world_mut().query_mut::<(&Body, &Shopper)>() {
+        let at = body.position(now);
+        let clearance = at.min(HALL - at).min_element() - body.radius();
+        assert!(clearance > -1e-6, "a shopper is at {at} at {now}");
+    }
+
+    let clients = sim.world_mut().query_mut::<Entity>().with::<&Client>();
+    let clients: BTreeSet<Entity> = clients.into_iter().collect();
+    assert_eq!(clients, market(sim).1.clients, "at {now}");
+    let network = sim.queues()?.report().network;
+    assert_eq!(network.present_now as usize, clients.len());
+    assert_eq!(
+        network.arrivals,
+        network.served + network.lost + clients.len() as u64
+    );
+
+    let pending = sim.world_mut().query_mut::<&Scheduled<Game>>().into_iter();
+    assert!(pending.map(Scheduled::len).sum::<usize>() <= 4 * sim.world().len() as usize + 40);
+    Ok(())
+}
+
+/// What holds at the end of an instant, when the sensors have had their turn.
+fn check_sensors(sim: &mut Sim<Game>) {
+    let (told, world) = (market(sim).1.near.clone(), sim.world());
+    let near = |sensor| {
+        contact::inside(world, sensor)
+            .into_iter()
+            .map(move |body| (sensor, body))
+    };
+    let found: BTreeSet<_> = world
+        .iter()
+        .flat_map(|entity| near(entity.entity()))
+        .collect();
+    assert_eq!(told, found);
+}
+
+/// Plays to the end in real time, on a machine that is at times far too slow.
+fn play(seed: u64) -> Outcome<Sim<Game>> {
+    let (mut sim, mut player) = (rules::set_up(seed)?, Pcg32::seed_from_u64(!seed));
+    let (clock, screen, sender) = (ManualClock::new(), sim.spawn(()).entity(), sim.sender(4));
+    let target = market(&mut sim).0;
+    sim.record();
+    sim.set_seek_interval(500);
+    sim.set_seek_budget(200_000);
+    sim.set_clock(clock.clone());
+    sim.set_monitor(Monitor::new());
+    sim.real_time(screen, Game::Render, FrameRate::adaptive(20, 60)?)?;
+    sim.runner_mut().shed_load(target, Game::Load);
+
+    let (mut cost, mut overloaded, mut snapshot) = (Duration::ZERO, false, None);
+    while let Some(fired) = sim.step_until(END)? {
+        assert!(
+            clock.elapsed().as_secs() < 600,
+            "time stands at {}",
+            sim.now()
+        );
+        if fired.event != Game::Render {
+            clock.advance(cost);
+            handle(&mut sim, fired)?;
+        } else {
+            check(&mut sim)?;
+            overloaded |= sim.runner().status().overloaded;
+            let slow = (5.0..8.0).contains(&sim.now().as_secs_f64());
+            cost = Duration::from_millis(if slow { 15 } else { 0 });
+        }
+        // The player's calls come from any handler, even between two pieces of news.
+        match player.random_range(0..300) {
+            0..4 => sim.input(target, Game::Meddle(player.random())),
+            4..8 => _ = sender.send(target, Game::Meddle(player.random())),
+            8 => sim.pause(),
+            9 => sim.single_step(),
+            10..30 => sim.resume(),
+            30 => sim.set_speed(player.random_range(1.0..3.0))?,
+            31 => snapshot = Some(sim.snapshot()?),
+            32..40 => snapshot.take().map_or(Ok(()), |it| sim.restore(&it))?,
+            _ => {}
+        }
+    }
+    sim.resume();
+    run(&mut sim, END)?;
+    assert!(overloaded && market(&mut sim).1.hits > 50);
+    assert_eq!(sim.recorded(), Some(Time::ZERO..=END));
+    Ok(sim)
+}
+
+#[test]
+fn a_meddled_game_keeps_its_invariants_and_its_replay_and_its_seeks_agree() -> Outcome {
+    for seed in 0..12 {
+        let mut live = play(seed)?;
+        let end = state(&mut live)?;
+        let format = [Format::Binary, Format::Json][seed as usize % 2];
+
+        let (mut replay, mut states) = (rules::empty(), Vec::new());
+        replay.replay_bytes(&live.recording_to_bytes(format)?)?;
+        for second in 0..=20 {
+            run(&mut replay, Time::from_secs(second))?;
+            check(&mut replay)?;
+            check_sensors(&mut replay);
+            states.push(state(&mut replay)?);
+        }
+        assert_eq!(states[20], end, "seed {seed}");
+        let entries = |sim: &Sim<Game>| -> Vec<_> {
+            let trace = sim.layer::<Trace<Game>>().into_iter().flat_map(Trace::iter);
+            trace
+                .rev()
+                .take(100)
+                .map(|entry| (entry.number, entry.ticket))
+                .collect()
+        };
+        assert_eq!(
+            (entries(&live).len(), entries(&live)),
+            (100, entries(&replay))
+        );
+
+        for second in [7, 13, 0, 19] {
+            live.seek(Time::from_secs(second))?;
+            run(&mut live, Time::from_secs(second))?;
+            assert_eq!(state(&mut live)?, states[second as usize], "seed {seed}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_game_goes_on_the_same_wherever_it_is_reloaded() -> Outcome {
+    for seed in 0..3 {
+        let sim = rules::set_up(seed)?;
+        let report = SelfTest::new(&sim.schema(), END).run_sim(sim, handle)?;
+        assert!(report.events > 1000);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_long_game_takes_no_more_memory_and_empties_when_the_market_closes() -> Outcome {
+    let mut sim = rules::set_up(1)?;
+    run(&mut sim, Time::from_secs(100))?;
+    let mut result = Ok(());
+    let usage = allocation_counter::measure(|| result = run(&mut sim, Time::from_secs(600)));
+    result?;
+    // It fired over 100,000 events meanwhile, so one byte for each would show.
+    assert!(usage.bytes_current < 100_000, "{usage:?}");
+    assert!(sim.scheduler().world_events() > 120_000);
+
+    let entity = market(&mut sim).0;
+    market(&mut sim).1.open = false;
+    sim.cancel_all(entity)?;
+    sim.queues()?.set_gaps("street", Times::never())?;
+    let entities: Vec<Entity> = sim.world().iter().map(|it| it.entity()).collect();
+    entities
+        .into_iter()
+        .try_for_each(|it| sim.set_rate(it, 1.0))?;
+    run(&mut sim, Time::from_secs(660))?;
+    check(&mut sim)?;
+    assert_eq!(market(&mut sim).1.clients.len(), 0);
+    Ok(())
+}

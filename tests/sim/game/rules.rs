@@ -1,0 +1,204 @@
+//! A market that uses every layer. Shoppers bounce about a hall, and queue when they come near a
+//! stall. Each of them, and the player, keeps despawning, cancelling and slowing the others.
+
+use std::collections::BTreeSet;
+
+use hecs_desk::contact::{DVec2, dvec2};
+use hecs_desk::prelude::*;
+use hecs_desk::queueing::{Client, Model, Source, Station, Times};
+use hecs_desk::realtime::Load;
+use hecs_desk::sampling::Activity;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
+
+use crate::Outcome;
+
+pub(super) const HALL: DVec2 = dvec2(30.0, 20.0);
+const MOST_SHOPPERS: usize = 25;
+
+#[derive(Clone, Debug, PartialEq, Event, Serialize, Deserialize)]
+pub(super) enum Game {
+    /// The player's input. The number chooses the mischief and its victim.
+    Meddle(u64),
+    /// The market's own mischief.
+    Stir,
+    Think,
+    Load(Load),
+    Touched(Contact),
+    Served(Notice),
+    #[event(system)]
+    Render,
+    #[event(nested)]
+    Contact(ContactEvent),
+    #[event(nested)]
+    Queue(QueueEvent),
+}
+
+/// The market's dice, and what its handlers have been told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Market {
+    dice: Pcg32,
+    /// Each stall with each body near it.
+    pub(super) near: BTreeSet<(Entity, Entity)>,
+    /// Those who have come into the network, and have neither left nor been despawned by mischief.
+    pub(super) clients: BTreeSet<Entity>,
+    pub(super) hits: u32,
+    pub(super) open: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Shopper;
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Stall;
+
+/// With the layers and the schema, for a game to be loaded into.
+pub(super) fn empty() -> Sim<Game> {
+    let mut sim = Sim::new();
+    sim.add(queueing::layer(Game::Served));
+    sim.add(Trace::new(500));
+    sim.add(contact::layer(Game::Touched));
+    let schema = Schema::new().component::<Market>("market");
+    let schema = schema
+        .component::<Shopper>("shopper")
+        .component::<Stall>("stall");
+    sim.set_schema(schema.component::<Sampling>("sampling"));
+    sim
+}
+
+pub(super) fn set_up(seed: u64) -> Outcome<Sim<Game>> {
+    let mut sim = empty();
+    let market = Market {
+        dice: Pcg32::seed_from_u64(seed),
+        near: BTreeSet::new(),
+        clients: BTreeSet::new(),
+        hits: 0,
+        open: true,
+    };
+    let period = Span::from_millis(100);
+    sim.spawn((market,)).set_every(period, period, Game::Stir)?;
+    Space::new(sim.world_mut(), DVec2::ZERO, HALL, MOST_SHOPPERS)?;
+    for wall in Shape::walls_around(DVec2::ZERO, HALL) {
+        sim.contact()?.spawn(wall, ())?;
+    }
+    let counter = Station::new("counter", Times::exponential(1.0)).servers(3);
+    Model::new()
+        .seed(seed)
+        .source(Source::new("street", Times::rate(1.0)).to("counter"))
+        .station(counter.room(4).patience(1.5).to("till"))
+        .station(Station::new("till", 0.3).room(1).blocking())
+        .spawn_in(&mut sim)?;
+    for _ in 0..2 {
+        add_stall(&mut sim)?;
+    }
+    Ok(sim)
+}
+
+pub(super) fn market(sim: &mut Sim<Game>) -> (Entity, &mut Market) {
+    let markets = sim.world_mut().query_mut::<(Entity, &mut Market)>();
+    markets
+        .into_iter()
+        .next()
+        .expect("the market is never despawned")
+}
+
+fn somewhere(sim: &mut Sim<Game>) -> DVec2 {
+    let dice = &mut market(sim).1.dice;
+    dvec2(
+        dice.random_range(1.0..HALL.x - 1.0),
+        dice.random_range(1.0..HALL.y - 1.0),
+    )
+}
+
+fn add_stall(sim: &mut Sim<Game>) -> Outcome {
+    let shape = Shape::sensor(somewhere(sim), 3.0);
+    sim.contact()?.spawn(shape, (Stall,))?;
+    Ok(())
+}
+
+/// Makes a shopper of the entity, if the place that the dice choose is free.
+fn embody(sim: &mut Sim<Game>, entity: Entity) -> Outcome<bool> {
+    let shape = Shape::disc(somewhere(sim), 0.6).velocity(somewhere(sim) - HALL / 2.0);
+    match sim.contact()?.insert(entity, shape) {
+        Err(contact::Error::Overlap { .. }) => return Ok(false),
+        result => result?,
+    }
+    let sampling = Sampling::fixed(10.0)?.sheddable(8);
+    sim.world_mut().insert(entity, (Shopper, sampling))?;
+    sim.send(entity, Game::Think);
+    Ok(true)
+}
+
+fn all<T: hecs_desk::hecs::Component>(sim: &mut Sim<Game>) -> Vec<Entity> {
+    sim.world_mut()
+        .query_mut::<Entity>()
+        .with::<&T>()
+        .into_iter()
+        .collect()
+}
+
+fn meddle(sim: &mut Sim<Game>, number: u64) -> Outcome {
+    let (shoppers, stalls) = (all::<Shopper>(sim), all::<Stall>(sim));
+    let victims = [shoppers.clone(), all::<Client>(sim)].concat();
+    let pick = (number / 16) as usize;
+    let rate = [0.0, 0.25, 1.0, 1.0, 3.0][pick % 5];
+    match (number % 16, victims.get(pick % victims.len().max(1))) {
+        (0 | 1, Some(&victim)) => {
+            market(sim).1.clients.remove(&victim);
+            sim.despawn(victim)?;
+        }
+        (2 | 3, Some(&victim)) => _ = sim.cancel_all(victim)?,
+        (4, Some(&victim)) => _ = sim.on(victim)?.cancel_all(),
+        (5 | 6, Some(&victim)) => sim.set_rate(victim, rate)?,
+        (7, Some(&victim)) => sim.on(victim)?.set_rate(rate)?,
+        (8, _) => {
+            sim.despawn(stalls[pick % stalls.len()])?;
+            add_stall(sim)?;
+        }
+        _ if shoppers.len() < MOST_SHOPPERS => {
+            let entity = sim.spawn(()).entity();
+            if !embody(sim, entity)? {
+                sim.despawn(entity)?;
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
+    match fired.event {
+        Game::Meddle(number) => meddle(sim, number)?,
+        Game::Stir => {
+            let number = market(sim).1.dice.random();
+            meddle(sim, number)?;
+        }
+        Game::Think => {
+            let (mut timers, sampling) = sim.on_query::<&Sampling>(fired.entity)?;
+            sampling.schedule(&mut timers, Activity::AWAKE, Game::Think);
+        }
+        Game::Load(load) => load.apply(sim.world_mut()),
+        Game::Touched(Contact::Hit(hit)) => {
+            market(sim).1.hits += 1;
+            sim.contact()?.bounce(hit, 0.95)?;
+        }
+        Game::Touched(Contact::Entered { sensor, body }) => {
+            assert!(market(sim).1.near.insert((sensor, body)));
+            if market(sim).1.open && market(sim).1.clients.insert(body) {
+                sim.queues()?.send(body, "counter")?;
+            }
+        }
+        Game::Touched(Contact::Left { sensor, body }) => {
+            assert!(market(sim).1.near.remove(&(sensor, body)));
+        }
+        Game::Served(Notice::Spawned { client, .. }) => {
+            assert!(market(sim).1.clients.insert(client));
+            embody(sim, client)?;
+        }
+        Game::Served(Notice::Left { client, .. }) => assert!(market(sim).1.clients.remove(&client)),
+        Game::Contact(_) | Game::Queue(_) => return Err(Error::other("bookkeeping got out")),
+        _ => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! `Sim` and its layers, alone and all together.
+#![cfg(all(
+    feature = "contact",
+    feature = "queueing",
+    feature = "save",
+    feature = "trace"
+))]
+
+mod bodies;
+mod errors;
+mod game;
+mod layers;
+mod outside;
+mod queues;
+mod rig;
+mod saving;
+mod seeking;
+
+type Outcome<T = ()> = Result<T, hecs_desk::Error>;
