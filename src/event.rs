@@ -62,7 +62,7 @@ pub(crate) const MANY_KINDS: u8 = 63;
 ///
 /// ```
 /// # #[cfg(feature = "derive")] {
-/// use hecs_desk::{Event, Has, Scheduler, Span, Timers, hecs::World};
+/// use hecs_desk::{Has, prelude::*};
 ///
 /// #[derive(Clone, Event)]
 /// enum Door { Open, Close }
@@ -76,8 +76,8 @@ pub(crate) const MANY_KINDS: u8 = 63;
 /// #[derive(Clone, Event)]
 /// enum Game { Tick, #[event(nested)] Door(Door) }
 ///
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-/// close_soon(scheduler.spawn(&mut world, ()));
+/// let mut sim = Sim::<Game>::new();
+/// close_soon(sim.spawn(()));
 /// # }
 /// ```
 pub trait Has<M: Event>: Event<Kind: From<M::Kind>> + From<M> {}

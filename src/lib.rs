@@ -30,7 +30,7 @@
 //!
 //! An entity's pending events live in its [`Scheduled`] component, and [`Timers`] changes them.
 //! [`Sim::real_time`] runs the loop against the wall clock, with frames as events, and
-//! [`Sim::step_until`] fits it into frames that you already have. Contact, queueing and your own
+//! [`Sim::input`] takes what comes from outside. Contact, queueing and your own
 //! plug-ins join as [layers](Layer). A [`Scheduler`] is the kernel alone, over a world that you own.
 //!
 //! # Cargo features

@@ -15,8 +15,8 @@ use crate::{Span, Time};
 
 /// The component of an entity that is in a [`Space`]: a disc, a wall or a sensor.
 ///
-/// It is for reading. Changes go through [`set_velocity`](super::set_velocity) and its siblings,
-/// which also predict anew. It is `Clone` for the sake of snapshots; a copy put on another entity
+/// It is for reading. Changes go through [`Bodies`](super::Bodies),
+/// which also predicts anew. It is `Clone` for the sake of snapshots; a copy put on another entity
 /// is not a second body.
 #[derive(Clone, Debug)]
 #[cfg_attr(
@@ -82,7 +82,7 @@ impl Body {
         self.velocity
     }
 
-    /// The velocity times the rate given to [`set_rate`](super::set_rate): the one to aim by.
+    /// The velocity times the entity's [rate](crate::Sim::set_rate): the one to aim by.
     pub fn world_velocity(&self) -> DVec2 {
         self.course.velocity
     }

@@ -40,6 +40,7 @@ impl Hit {
     /// # Errors
     /// [`Error::OutOfRange`] unless `restitution` is from 0 to 1, and
     /// [`Error::NoBody`] if either side is gone: bounce first, then despawn.
+    #[doc(hidden)]
     pub fn bounce<E: Has<ContactEvent>>(
         &self,
         world: &mut World,

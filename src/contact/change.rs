@@ -17,6 +17,7 @@ use crate::{Has, Scheduler, Span};
 /// # Errors
 /// [`Error::NoBody`], [`Error::FixedWall`], or [`Error::OutOfRange`] for a
 /// component that is NaN or beyond 10⁹.
+#[doc(hidden)]
 pub fn set_velocity<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -38,6 +39,7 @@ pub fn set_velocity<E: Has<ContactEvent>>(
 /// # Errors
 /// As for [`set_velocity`], and [`Error::OutOfRange`] for a bad target, or unless `speed` is
 /// from 10⁻⁹ to 10⁹.
+#[doc(hidden)]
 pub fn head_for<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -64,6 +66,7 @@ pub fn head_for<E: Has<ContactEvent>>(
 ///
 /// # Errors
 /// [`Error::NoBody`], or [`Error::Scheduler`] for a rate that the scheduler refuses.
+#[doc(hidden)]
 pub fn set_rate<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -88,6 +91,7 @@ pub fn set_rate<E: Has<ContactEvent>>(
 /// # Errors
 /// [`Error::NoBody`], [`Error::FixedWall`], [`Error::Overlap`], or
 /// [`Error::OutOfRange`] for a coordinate that is NaN or beyond 10¹².
+#[doc(hidden)]
 pub fn set_position<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -106,6 +110,7 @@ pub fn set_position<E: Has<ContactEvent>>(
 /// # Errors
 /// [`Error::NoBody`], [`Error::FixedWall`], [`Error::Overlap`], or
 /// [`Error::OutOfRange`] unless the radius is from 10⁻⁹ to 10¹².
+#[doc(hidden)]
 pub fn set_radius<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -126,6 +131,7 @@ pub fn set_radius<E: Has<ContactEvent>>(
 /// # Errors
 /// [`Error::NoBody`], or [`Error::Overlap`] if it lies on a body that it would then
 /// be able to hit.
+#[doc(hidden)]
 pub fn set_layers<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -143,6 +149,7 @@ pub fn set_layers<E: Has<ContactEvent>>(
 ///
 /// # Errors
 /// [`Error::NoBody`] if it has none.
+#[doc(hidden)]
 pub fn remove<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -161,6 +168,7 @@ pub fn remove<E: Has<ContactEvent>>(
 ///
 /// # Errors
 /// [`Error::Scheduler`] if there is no such entity.
+#[doc(hidden)]
 pub fn despawn<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,

@@ -4,7 +4,8 @@ use hecs::Entity;
 
 use crate::Event;
 
-/// The contact layer's own event. Nest it in your event type, and give it to [`handle`](super::handle).
+/// The contact layer's own event. Nest it in your event type, and the [layer](super::layer())
+/// handles it.
 ///
 /// It has priority 100, so that at one instant contacts come before a game's ordinary events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

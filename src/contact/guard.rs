@@ -33,7 +33,7 @@ const STRAIN_TO_STOP: u16 = 31;
 const QUICK_BITS: u32 = 11;
 const MOST_QUICK: u16 = (1 << QUICK_BITS) - 1;
 
-/// What [`Hit::bounce`](super::Hit::bounce) does in place of the restitution it is given, to keep
+/// What a [bounce](super::Bodies::bounce) does in place of the restitution it is given, to keep
 /// discs from hitting for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -14,6 +14,8 @@ use super::search::Search;
 use crate::{Has, Scheduler};
 
 /// Something that two bodies did at this instant. Each is reported once.
+///
+/// In its handler you are free to change or despawn any body, these two included, or to do nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -27,46 +29,22 @@ pub enum Contact {
         /// The disc.
         body: Entity,
     },
-    /// A disc that had entered is out of range, no longer meets the sensor's layers, or is gone.
+    /// A disc that had entered is out of range or no longer meets the sensor's layers, or either
+    /// of the two is gone.
     Left {
-        /// The sensor.
+        /// The sensor, which may have been despawned.
         sensor: Entity,
         /// The disc, which may have been despawned.
         body: Entity,
     },
 }
 
-/// Handles a [`ContactEvent`] that fired on `entity`. Call it for every one.
-///
-/// Most are bookkeeping and give None. After a [`Contact`] you are free to change or despawn any
-/// body, these two included, or to do nothing.
-///
-/// ```
-/// use hecs_desk::contact::{self, Contact, Error, ContactEvent};
-/// use hecs_desk::{Event, Fired, Scheduler, hecs::World};
-///
-/// #[derive(Clone, Event)]
-/// enum Game {
-///     Reload,
-///     #[event(nested)]
-///     Contact(ContactEvent),
-/// }
-///
-/// fn fire(world: &mut World, scheduler: &mut Scheduler<Game>, fired: Fired<Game>) -> Result<(), Error> {
-///     match fired.event {
-///         Game::Reload => {}
-///         Game::Contact(event) => match contact::handle(world, scheduler, fired.entity, event)? {
-///             Some(Contact::Hit(hit)) => hit.bounce(world, scheduler, 0.8)?,
-///             Some(Contact::Entered { sensor, .. }) => _ = scheduler.send(world, sensor, Game::Reload),
-///             _ => {}
-///         },
-///     }
-///     Ok(())
-/// }
-/// ```
+/// Handles a [`ContactEvent`] that fired on `entity`. Over a bare scheduler, call it for every one.
+/// Most are bookkeeping and give None.
 ///
 /// # Errors
 /// [`Error::NoSpace`] if the body's space was despawned.
+#[doc(hidden)]
 pub fn handle<E: Has<ContactEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,

@@ -20,8 +20,8 @@ pub struct Hit {
     pub normal: DVec2,
     /// How fast they close along the normal.
     pub speed: f64,
-    /// Set if the two have so little room that [`bounce`](Self::bounce) will overrule its
-    /// restitution.
+    /// Set if the two have so little room that [`bounce`](super::Bodies::bounce) will overrule
+    /// its restitution.
     pub guard: Option<Guard>,
 }
 
@@ -30,14 +30,14 @@ impl Hit {
     /// with a `B`. None if they are not such a pair.
     ///
     /// ```
-    /// # use hecs_desk::{contact::Hit, hecs::World};
+    /// # use hecs_desk::{contact::Hit, prelude::*};
     /// struct Shot;
     /// struct Health(u32);
     ///
-    /// fn strike(world: &mut World, hit: Hit) -> Result<(), Box<dyn std::error::Error>> {
-    ///     if let Some((shot, target)) = hit.between::<Shot, Health>(world) {
-    ///         world.get::<&mut Health>(target)?.0 -= 1;
-    ///         world.despawn(shot)?;
+    /// fn strike<E: Event>(sim: &mut Sim<E>, hit: Hit) -> Result<(), Error> {
+    ///     if let Some((shot, target)) = hit.between::<Shot, Health>(sim.world()) {
+    ///         sim.world().get::<&mut Health>(target)?.0 -= 1;
+    ///         sim.despawn(shot)?;
     ///     }
     ///     Ok(())
     /// }

@@ -16,7 +16,8 @@ use crate::{Fired, Layer, Nests, Sim, Span};
 
 /// The contact layer, for [`Sim::add`]. `news` turns each [`Contact`] into one of your events.
 ///
-/// That news is addressed to the sensor, or to [`Hit::a`].
+/// That news is addressed to the sensor, or to [`Hit::a`]. A step fails with [`Error::NoSpace`] if a
+/// body's space was despawned.
 pub fn layer<E: Nests<ContactEvent>>(news: fn(Contact) -> E) -> impl Layer<E> {
     ContactLayer { news }
 }
@@ -119,6 +120,9 @@ impl<E: Nests<ContactEvent>> Sim<E> {
 /// A call on an entity that is gone or has no body fails with [`Error::NoBody`], one that would move
 /// or resize a wall with [`Error::FixedWall`], and one with a NaN or a number past its limit with
 /// [`Error::OutOfRange`].
+///
+/// [`Sim::set_rate`] scales a body's motion: at 0.5 it moves at half speed, and at 0 it stands still
+/// and cannot be pushed.
 #[derive(Debug)]
 pub struct Bodies<'a, E: Nests<ContactEvent>> {
     sim: &'a mut Sim<E>,
@@ -136,7 +140,8 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
     /// Spawns an entity with a [`Body`] of this shape, and with your `components`.
     ///
     /// # Errors
-    /// [`Error::NoSpace`] before [`Space::new`], [`Error::Overlap`], or a bad shape's.
+    /// [`Error::NoSpace`] before [`Space::new`], [`Error::Overlap`], [`Error::OutOfRange`], or
+    /// [`Error::FixedWall`] for a wall with a velocity.
     pub fn spawn(&mut self, shape: Shape, components: impl DynamicBundle) -> Result<Entity, Error> {
         let space = self.space()?;
         let (world, scheduler) = self.sim.parts();
@@ -168,8 +173,13 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
         })
     }
 
-    /// Makes the two sides of a hit bounce off each other, keeping momentum. A `restitution` of 1
-    /// also keeps the energy, and with 0 they stop closing. Call it in the handler of that hit.
+    /// Bounces the two sides of a hit apart, without friction or spin, keeping momentum. They part at
+    /// `restitution` times the speed at which they closed: 1 is elastic, and 0 leaves them together.
+    /// Call it at the instant of that hit.
+    ///
+    /// Two that cannot be moved pass through each other. Discs that rattle against each other bounce
+    /// elastically, and those that are wedged or crushed stop, so that time always moves on:
+    /// [`Hit::guard`] says which.
     ///
     /// # Errors
     /// Unless `restitution` is from 0 to 1, and if either side is gone: bounce first, then despawn.

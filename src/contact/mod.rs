@@ -2,45 +2,41 @@
 //! the world.
 //!
 //! A [`Body`] moves in a straight line, so the instant at which it next meets something can be
-//! worked out and scheduled. Nothing runs in between. When the instant comes, [`handle`] returns
-//! a [`Contact`], and your code decides what it means: a bounce, damage, a despawn or nothing.
+//! worked out and scheduled. Nothing runs in between. When the instant comes, the [layer](layer())
+//! tells you of a [`Contact`], and you decide what it means: a bounce, damage, a despawn or nothing.
 //!
 //! ```
-//! use hecs_desk::contact::{self, Body, Contact, ContactEvent, Shape, Space, dvec2};
-//! use hecs_desk::{Scheduler, Time, hecs::World};
+//! use hecs_desk::{contact::dvec2, prelude::*};
 //!
-//! let mut world = World::new();
-//! let mut scheduler = Scheduler::<ContactEvent>::new();
-//! let space = Space::new(&mut world, dvec2(0.0, 0.0), dvec2(10.0, 10.0), 10)?;
-//! let wall = Shape::wall(dvec2(10.0, 0.0), dvec2(10.0, 10.0));
+//! #[derive(Clone, Event)]
+//! enum Game { Touched(Contact), #[event(nested)] Contact(ContactEvent) }
+//!
+//! let mut sim = Sim::<Game>::new();
+//! sim.add(contact::layer(Game::Touched));
+//! Space::new(sim.world_mut(), dvec2(0.0, 0.0), dvec2(10.0, 10.0), 10)?;
+//! sim.contact()?.spawn(Shape::wall(dvec2(10.0, 0.0), dvec2(10.0, 10.0)), ())?;
 //! let ball = Shape::disc(dvec2(5.0, 5.0), 1.0).velocity(dvec2(2.0, 0.0));
-//! space.spawn(&mut world, &mut scheduler, wall, ())?;
-//! let ball = space.spawn(&mut world, &mut scheduler, ball, ())?;
+//! let ball = sim.contact()?.spawn(ball, ())?;
 //!
-//! while let Some(fired) = scheduler.step_until(&mut world, Time::from_secs(3))? {
-//!     let contact = contact::handle(&mut world, &mut scheduler, fired.entity, fired.event)?;
-//!     if let Some(Contact::Hit(hit)) = contact {
+//! while let Some(fired) = sim.step_until(Time::from_secs(3))? {
+//!     if let Game::Touched(Contact::Hit(hit)) = fired.event {
 //!         assert_eq!(fired.time, Time::from_secs(2));
-//!         hit.bounce(&mut world, &mut scheduler, 1.0)?;
+//!         sim.contact()?.bounce(hit, 1.0)?;
 //!     }
 //! }
-//! let position = world.get::<&Body>(ball)?.position(scheduler.now());
+//! let position = sim.world().get::<&Body>(ball)?.position(sim.now());
 //! assert!(position.distance(dvec2(7.0, 5.0)) < 1e-12);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), Error>(())
 //! ```
-//!
-//! A game nests [`ContactEvent`] in its own event type with `#[event(nested)]`. These events
-//! sit among the entity's others, so on a body cancel your own by kind:
-//! [`cancel_all`](crate::Timers::cancel_all) drops its predictions too, until its course is next set.
 //!
 //! | to | use |
 //! | --- | --- |
-//! | add a disc, a wall or a sensor | [`Space::spawn`] or [`Space::insert`], with a [`Shape`] |
+//! | add a disc, a wall or a sensor | [`Bodies::spawn`] or [`Bodies::insert`], with a [`Shape`] |
 //! | say what meets what | [`Shape::layers`] |
 //! | read a position, or lead a target | [`Body::position`], [`Body::intercept`] |
-//! | change a body | [`set_velocity`], [`head_for`], [`set_position`], [`set_radius`], [`set_layers`], [`set_rate`] |
+//! | change a body | [`Bodies`], and [`Sim::set_rate`](crate::Sim::set_rate) to slow it |
 //! | find bodies | [`Space::within`], [`Space::nearest`], [`Space::in_rect`], [`inside`] |
-//! | take one away | `World::despawn`, or [`despawn`] and [`remove`] to tell sensors at once |
+//! | take one away | [`Sim::despawn`](crate::Sim::despawn), or [`Bodies::remove`] to keep its entity |
 
 mod body;
 mod bounce;
@@ -94,6 +90,7 @@ pub use space::Space;
 /// After a load, [`Space::find`] gives the space, and there is nothing else to call.
 #[cfg(feature = "save")]
 #[must_use]
+#[doc(hidden)]
 pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
     schema
         .component::<Body>("contact.body")

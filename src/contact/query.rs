@@ -44,21 +44,23 @@ fn living(world: &World, space: Space, tags: Vec<Tag>) -> Vec<Entity> {
         .collect()
 }
 
-/// In each query `now` must be the scheduler's present time, since the grid knows no other. Bodies
+/// In each query `now` must be the present time, since the grid knows no other. Bodies
 /// are found by the layers they are on, whichever they meet. A NaN finds nothing.
 impl Space {
     /// The discs and walls on `layers` that reach to within `range` of `point`, nearest first; of
     /// two as near, the older.
     ///
     /// ```
-    /// # use hecs_desk::contact::{ContactEvent, Layers, Shape, Space, dvec2};
-    /// # let mut world = hecs_desk::hecs::World::new();
-    /// # let mut scheduler = hecs_desk::Scheduler::<ContactEvent>::new();
-    /// # let space = Space::new(&mut world, dvec2(0.0, 0.0), dvec2(10.0, 10.0), 10)?;
-    /// let barrel = space.spawn(&mut world, &mut scheduler, Shape::disc(dvec2(3.0, 4.0), 1.0), ())?;
-    /// let blast = space.within(&world, scheduler.now(), dvec2(0.0, 0.0), 4.5, Layers::ALL);
+    /// # use hecs_desk::{contact::{Layers, dvec2}, prelude::*};
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Touched(Contact), #[event(nested)] Contact(ContactEvent) }
+    /// # let mut sim = Sim::<Game>::new();
+    /// # sim.add(contact::layer(Game::Touched));
+    /// # let space = Space::new(sim.world_mut(), dvec2(0.0, 0.0), dvec2(10.0, 10.0), 10)?;
+    /// let barrel = sim.contact()?.spawn(Shape::disc(dvec2(3.0, 4.0), 1.0), ())?;
+    /// let blast = space.within(sim.world(), sim.now(), dvec2(0.0, 0.0), 4.5, Layers::ALL);
     /// assert_eq!((blast[0].entity, blast[0].distance), (barrel, 4.0));
-    /// # Ok::<(), hecs_desk::contact::Error>(())
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn within(
         self,

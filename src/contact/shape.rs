@@ -13,7 +13,7 @@ pub(super) enum Outline {
     Wall { to: DVec2 },
 }
 
-/// Describes a disc, a wall or a sensor for [`Space::spawn`](super::Space::spawn), which checks
+/// Describes a disc, a wall or a sensor for [`Bodies::spawn`](super::Bodies::spawn), which checks
 /// the numbers.
 ///
 /// Unless told otherwise it is at rest, has a mass of 1, is on layer 0 and meets every layer.
@@ -86,7 +86,7 @@ impl Shape {
         self
     }
 
-    /// Sets a disc's mass, which only [`Hit::bounce`](super::Hit::bounce) uses.
+    /// Sets a disc's mass, which only a [bounce](super::Bodies::bounce) uses.
     pub const fn mass(mut self, mass: f64) -> Self {
         self.mass = mass;
         self
@@ -114,7 +114,8 @@ impl Shape {
 
     /// Sets how soon a sensor notices that a body inside it was taken away by a plain
     /// `World::despawn`: 100 ms unless set. It costs one event each `period` while the sensor is
-    /// occupied. A game that always calls [`despawn`](super::despawn) can pass [`Span::FOREVER`].
+    /// occupied. A game that always calls [`Sim::despawn`](crate::Sim::despawn) can pass
+    /// [`Span::FOREVER`].
     pub const fn roll_call(mut self, period: Span) -> Self {
         self.roll_call = period;
         self

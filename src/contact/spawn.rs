@@ -19,6 +19,7 @@ impl Space {
     /// [`Error::OutOfRange`] for a number that is NaN or past its limit,
     /// [`Error::FixedWall`] for a wall with a velocity, [`Error::Overlap`] and
     /// [`Error::NoSpace`].
+    #[doc(hidden)]
     pub fn spawn<E: Has<ContactEvent>>(
         self,
         world: &mut World,
@@ -40,6 +41,7 @@ impl Space {
     ///
     /// # Errors
     /// As for [`spawn`](Self::spawn), and [`Error::Scheduler`] if there is no such entity.
+    #[doc(hidden)]
     pub fn insert<E: Has<ContactEvent>>(
         self,
         world: &mut World,

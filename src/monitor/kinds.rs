@@ -79,14 +79,14 @@ impl<K: Copy + Eq> Kinds<K> {
 /// not in every frame.
 ///
 /// ```
-/// use hecs_desk::{Event, Scheduler, hecs::World, monitor::pending_by_kind};
+/// use hecs_desk::{monitor::pending_by_kind, prelude::*};
 ///
 /// #[derive(Clone, Event)]
 /// enum Game { Think }
 ///
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-/// scheduler.spawn(&mut world, ()).send(Game::Think);
-/// assert_eq!(pending_by_kind::<Game>(&world), [(GameKind::Think, 1)]);
+/// let mut sim = Sim::<Game>::new();
+/// sim.spawn(()).send(Game::Think);
+/// assert_eq!(pending_by_kind::<Game>(sim.world()), [(GameKind::Think, 1)]);
 /// ```
 ///
 /// # Panics

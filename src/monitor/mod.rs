@@ -1,39 +1,30 @@
 //! Measures where the wall time goes: by frame, by kind of event and by entity.
 //!
-//! A [`Monitor`] reads no clock and hooks into nothing, so a loop without one pays nothing. A
-//! [`Runner`](crate::realtime::Runner) feeds one for you after
-//! [`set_monitor`](crate::realtime::Runner::set_monitor). In a loop of your own, tell it when the
-//! work changes:
+//! After [`Sim::set_monitor`](crate::Sim::set_monitor), the `Sim` tells a [`Monitor`] of every event
+//! and frame, for one reading of the clock each. A `Sim` without one pays nothing.
 //!
 //! ```
-//! use hecs_desk::monitor::{Monitor, Phase};
-//! use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
-//! use std::time::Instant;
+//! use hecs_desk::{monitor::Monitor, prelude::*};
 //!
 //! #[derive(Clone, Event)]
 //! enum Game { Think }
 //!
-//! let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-//! let mut timers = scheduler.spawn(&mut world, ());
-//! timers.set_every(Span::hz(10), Span::hz(10), Game::Think)?;
-//! let guard = timers.entity();
+//! let mut sim = Sim::<Game>::new();
+//! sim.set_monitor(Monitor::new());
+//! let guard = sim.spawn(()).entity();
+//! sim.on(guard)?.set_every(Span::hz(10), Span::hz(10), Game::Think)?;
 //!
-//! let (mut monitor, clock) = (Monitor::new(), Instant::now());
-//! for frame in 1..=60 {
-//!     let limit = Time::ZERO + Span::hz(60) * frame;
-//!     while let Some(fired) = scheduler.step_until(&mut world, limit)? {
-//!         monitor.event(&fired, clock.elapsed());
-//!         // Handle the event.
-//!     }
-//!     monitor.enter(Phase::Draw, clock.elapsed());
-//!     // Draw.
-//!     monitor.end_frame(clock.elapsed());
-//! }
+//! while sim.step_until(Time::from_secs(1))?.is_some() {}
 //!
+//! let monitor = sim.monitor().expect("it was set");
 //! assert_eq!(monitor.total().events, 10);
-//! assert_eq!(monitor.sampling_rate(guard, scheduler.now()), Some(10.0));
-//! # Ok::<(), hecs_desk::Error>(())
+//! assert_eq!(monitor.sampling_rate(guard, sim.now()), Some(10.0));
+//! # Ok::<(), Error>(())
 //! ```
+//!
+//! If an engine draws your frames, keep a monitor of your own, and tell it when the work changes:
+//! [`event`](Monitor::event) before each handler, [`enter`](Monitor::enter) before drawing, and
+//! [`end_frame`](Monitor::end_frame) after.
 
 mod kinds;
 mod meter;

@@ -58,6 +58,7 @@ impl Place {
 /// Lists the components of queueing networks for saving: `Schema::new().with(queueing::components)`.
 #[cfg(feature = "save")]
 #[must_use]
+#[doc(hidden)]
 pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
     schema
         .component::<super::Network>("queueing.network")

@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Event;
 
-/// An event of a queueing network. Nest it in a game's event type and pass it to
-/// [`handle`](super::handle), or use it as the event type of a scheduler that runs nothing else.
+/// An event of a queueing network. Nest it in a game's event type, and the
+/// [layer](super::layer()) handles it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QueueEvent {
     pub(super) network: Entity,

@@ -9,6 +9,13 @@ use crate::{Fired, Layer, Nests, Sim};
 /// The queueing layer, for [`Sim::add`]. `news` turns each [`Notice`] into one of your events.
 ///
 /// That news is addressed to the notice's client, or else to its station.
+///
+/// [`Sim::despawn`] frees all that the entity holds or waits for, and asks each network once to find
+/// that. Despawning a station, source or stock [removes](Queues::remove) it. Despawning a network's
+/// [own entity](Queues::entity) takes its parts and the clients that it spawned; yours stay.
+///
+/// A step may fail with [`Error::Overloaded`], [`Error::Deadlock`], or [`Error::Invalid`] for a
+/// negative or NaN draw. The event has been dealt with even so, and the game may go on.
 pub fn layer<E: Nests<QueueEvent>>(news: fn(Notice) -> E) -> impl Layer<E> {
     QueueLayer { news }
 }

@@ -11,15 +11,39 @@
 //!     .run(Until::clients(100_000))?;
 //! println!("{report}");
 //! assert!((report["server"].stay.mean - 2.0).abs() < 0.1); // theory: 1 / (1.0 - 0.5)
-//! # Ok::<(), hecs_desk::queueing::Error>(())
+//! # Ok::<(), hecs_desk::Error>(())
+//! ```
+//!
+//! In a game, the network is a layer of the [`Sim`](crate::Sim), and each [`Notice`] is news:
+//!
+//! ```
+//! use hecs_desk::prelude::*;
+//! use hecs_desk::queueing::{Model, Station};
+//!
+//! #[derive(Clone, Event)]
+//! enum Game { Shop(Notice), #[event(nested)] Queue(QueueEvent) }
+//!
+//! let mut sim = Sim::<Game>::new();
+//! sim.add(queueing::layer(Game::Shop));
+//! Model::new().station(Station::new("baker", 3.0)).spawn_in(&mut sim)?;
+//! let villager = sim.spawn(()).entity();
+//! sim.queues()?.send(villager, "baker")?;
+//!
+//! while let Some(fired) = sim.step()? {
+//!     if let Game::Shop(Notice::Left { client, .. }) = fired.event {
+//!         sim.despawn(client)?;
+//!     }
+//! }
+//! assert_eq!((sim.now(), sim.world().contains(villager)), (Time::from_secs(3), false));
+//! # Ok::<(), Error>(())
 //! ```
 //!
 //! | To | Use |
 //! | --- | --- |
 //! | describe a network | [`Model`], [`Source`], [`Station`], [`Stock`], [`Route`], [`Times`] |
 //! | get confidence intervals | [`Model::replicate`], [`Replications`] |
-//! | hear what happens, and act on it | [`Model::run_with`], [`Notice`], [`Queues`] |
-//! | run it inside a game | [`Model::spawn`], [`QueueEvent`], [`handle`], [`handle_with`] |
+//! | hear what happens in a model that runs alone, and act on it | [`Model::run_with`], [`Notice`], [`Queues`] |
+//! | run it inside a game | [`layer()`], [`Model::spawn_in`], [`Sim::queues`](crate::Sim::queues) |
 //! | draw it | the components [`Network`], [`Place`] and [`Client`] |
 //!
 //! Stations and clients are entities and can carry your components. Times are seconds, and count

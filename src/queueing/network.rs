@@ -192,7 +192,7 @@ impl Network {
         })
     }
 
-    /// The statistics up to `now`, which is the scheduler's time.
+    /// The statistics up to `now`, which is the present time.
     ///
     /// # Errors
     /// [`Error::NoNetwork`] while the network is open.

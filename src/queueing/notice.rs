@@ -3,7 +3,7 @@ use std::fmt;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
-/// Something that has just happened in a network, as told to a listener.
+/// Something that has just happened in a network, as a `Sim`'s news or a listener tells it.
 ///
 /// Notices come in the order in which things happened, at the same simulated time, once the event
 /// that caused them has been dealt with in full. A client's entity lives until its

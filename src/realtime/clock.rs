@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::Waker;
 use std::time::Duration;
 
-/// The wall clock of a [`Runner`](super::Runner).
+/// A wall clock, for [`Sim::set_clock`](crate::Sim::set_clock).
 ///
 /// A [`SecondsClock`], or any `FnMut() -> Duration`, is a clock that cannot sleep, which is the kind
 /// a browser has.
@@ -82,17 +82,18 @@ impl<F: FnMut() -> f64 + Send + 'static> Clock for SecondsClock<F> {
 /// rendering to a file. Sleeping takes no real time, so end the loop with an event of your own.
 ///
 /// ```
-/// use hecs_desk::realtime::{ManualClock, Runner};
-/// use hecs_desk::{Event, Scheduler, Span, hecs::World};
+/// use hecs_desk::{prelude::*, realtime::ManualClock};
 ///
 /// #[derive(Clone, Event)]
 /// enum Game { Dawn }
 ///
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-/// scheduler.spawn(&mut world, ()).set_after(Span::from_secs(600), Game::Dawn);
+/// let mut sim = Sim::<Game>::new();
+/// sim.spawn(()).set_after(Span::from_secs(600), Game::Dawn);
 ///
 /// let clock = ManualClock::new();
-/// Runner::with_clock(clock.clone()).step(&mut world, &mut scheduler)?;
+/// sim.set_clock(clock.clone());
+/// sim.real_time_headless()?;
+/// sim.step()?;
 /// assert_eq!(clock.elapsed().as_secs(), 600);
 /// # Ok::<(), hecs_desk::Error>(())
 /// ```

@@ -7,26 +7,7 @@ use crate::{Event, Fired, Scheduler, Time};
 ///
 /// A driver may return `None` from `step_until` without going as far as `limit`, as a debugger does
 /// at a breakpoint. The runner then forgets the time it owed, and frames go on.
-///
-/// ```
-/// use hecs_desk::{Error, Event, Fired, Scheduler, Time, hecs::World, realtime::Driver};
-///
-/// /// Holds the world at a chosen time.
-/// struct Breakpoint(Time);
-///
-/// impl<E: Event> Driver<E> for Breakpoint {
-///     type Error = Error;
-///
-///     fn step_until(
-///         &mut self,
-///         world: &mut World,
-///         scheduler: &mut Scheduler<E>,
-///         limit: Time,
-///     ) -> Result<Option<Fired<E>>, Error> {
-///         scheduler.step_until(world, limit.min(self.0))
-///     }
-/// }
-/// ```
+#[doc(hidden)]
 pub trait Driver<E: Event> {
     /// What a step can fail with.
     type Error: From<crate::Error>;

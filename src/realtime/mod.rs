@@ -1,36 +1,17 @@
 //! Runs a simulation against the wall clock: pacing, frames, overload, sleeping and input.
 //!
-//! [`Runner::step`] takes the place of [`Scheduler::step`](crate::Scheduler::step) in your loop.
-//! It returns each event once its time has come, and sleeps in between.
+//! After [`Sim::real_time`](crate::Sim::real_time), which has an example, a step returns each event
+//! once its time has come, and sleeps in between. Frames are a system event, at a [`FrameRate`].
+//! After [`Sim::real_time_headless`](crate::Sim::real_time_headless) there are none, as in a server,
+//! and a step sleeps until the next event or the next message from a [`Sender`].
 //!
-//! ```
-//! use hecs_desk::realtime::{FrameRate, Runner};
-//! use hecs_desk::{Event, Scheduler, Span, hecs::World};
-//!
-//! #[derive(Clone, Event)]
-//! enum Game {
-//!     Explode,
-//!     #[event(system)]
-//!     Render,
-//! }
-//!
-//! let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-//! scheduler.spawn(&mut world, ()).set_after(Span::from_millis(50), Game::Explode);
-//!
-//! let mut runner = Runner::new();
-//! runner.set_frames(world.spawn(()), Game::Render, FrameRate::adaptive(15, 60)?)?;
-//!
-//! while let Some(fired) = runner.step(&mut world, &mut scheduler)? {
-//!     match fired.event {
-//!         Game::Explode => runner.stop(),
-//!         Game::Render => { /* draw the world as of `fired.time`, then read the keys */ }
-//!     }
-//! }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! Without [`Runner::set_frames`] the same loop is a headless server, which sleeps until the next
-//! event or the next message from a [`Sender`].
+//! | To | Use |
+//! | --- | --- |
+//! | pause, or change the speed | [`Sim::pause`](crate::Sim::pause), [`Sim::set_speed`](crate::Sim::set_speed) |
+//! | run in a browser, or inside an engine's loop | [`Sim::set_clock`](crate::Sim::set_clock) with a [`SecondsClock`] |
+//! | test without sleeping | [`ManualClock`] |
+//! | draw less while nothing moves | [`Runner::set_animating`] |
+//! | see how the run keeps up | [`Runner::status`] |
 //!
 //! # When the machine is too slow
 //!

@@ -7,24 +7,6 @@ use crate::{Event, Fired, Scheduled, Scheduler, Time};
 
 /// Records all that reaches the world through a runner: keys, messages from threads, and load.
 /// While it replays, live input for the world is left out.
-///
-/// ```
-/// use hecs_desk::realtime::{ManualClock, Runner};
-/// use hecs_desk::{Event, Scheduler, hecs::World, replay::Recording, save::Schema};
-///
-/// #[derive(Clone, Event, serde::Serialize, serde::Deserialize)]
-/// enum Game { Jump }
-///
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-/// let player = world.spawn(());
-/// let mut recording = Recording::start(&Schema::new(), &mut world, &scheduler)?;
-///
-/// let mut runner = Runner::with_clock(ManualClock::new());
-/// runner.sender(8).send(player, Game::Jump)?;
-/// runner.step_with(&mut recording, &mut world, &mut scheduler)?;
-/// assert_eq!(recording.inputs().len(), 1);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 impl<E: Event> Driver<E> for Recording<E, (Entity, E)> {
     type Error = Error;
 

@@ -8,6 +8,7 @@ use crate::Event;
 impl<E: Event> Runner<E> {
     /// A runner on the system's clock, with no frames. In a browser, use
     /// [`with_clock`](Self::with_clock).
+    #[doc(hidden)]
     pub fn new() -> Self {
         Self::with_clock(SystemClock {
             started: Instant::now(),
@@ -16,6 +17,7 @@ impl<E: Event> Runner<E> {
     }
 }
 
+#[doc(hidden)]
 impl<E: Event> Default for Runner<E> {
     fn default() -> Self {
         Self::new()

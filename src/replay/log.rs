@@ -16,22 +16,21 @@ use crate::{
 
 const FORMAT_VERSION: u32 = 1;
 
-/// The world events of one run, to compare with another's.
+/// A layer that logs the world events of one run, to compare with another's.
 ///
-/// It keeps every event, at about 100 bytes each, so it is a tool for debugging.
+/// It keeps every event, at about 100 bytes each, so it is a tool for debugging. After a rollback it
+/// replaces what was logged from that point on.
 ///
 /// ```
-/// # use hecs_desk::{Event, Scheduler, Span, Time, hecs::World, replay::EventLog};
+/// # use hecs_desk::{prelude::*, replay::EventLog};
 /// # #[derive(Clone, Event)]
 /// # enum Game { Explode }
 /// let run = |fuse| {
-///     let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-///     scheduler.spawn(&mut world, ()).set_after(Span::from_secs(fuse), Game::Explode);
-///     let mut log = EventLog::new();
-///     while let Ok(Some(fired)) = scheduler.step(&mut world) {
-///         log.record(&fired, &scheduler);
-///     }
-///     log
+///     let mut sim = Sim::<Game>::new();
+///     sim.spawn(()).set_after(Span::from_secs(fuse), Game::Explode);
+///     sim.add(EventLog::new());
+///     while let Ok(Some(_)) = sim.step() {}
+///     sim.layer::<EventLog>().cloned().unwrap_or_default()
 /// };
 /// assert_eq!(run(3).first_difference(&run(3)), None);
 /// let difference = run(3).first_difference(&run(4)).expect("the fuses differ");
@@ -98,6 +97,7 @@ impl EventLog {
     /// Adds the event that the scheduler has just returned, unless it is a system event.
     ///
     /// After a rollback it replaces what was logged from that point on.
+    #[doc(hidden)]
     pub fn record<E: Event>(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
         self.skipped = fired.event.is_system();
         if !self.skipped {

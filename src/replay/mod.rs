@@ -1,51 +1,14 @@
 //! Record a game, replay it exactly, seek in it, and find where two runs part.
 //!
-//! A [`Recording`] is a snapshot and what came from outside since. Step through it instead of
-//! the scheduler, and [`push`](Recording::push) the player's input to it. The same loop then
-//! plays live, replays and seeks.
+//! A recording is a snapshot and the [input](crate::Sim::input) since. The same loop plays live,
+//! replays and seeks. These are calls on the `Sim`, and this module has their [`Error`].
 //!
-//! ```
-//! use hecs_desk::replay::{Recording, Step};
-//! use hecs_desk::{Event, Scheduler, Span, Time, hecs::World, save::Schema};
-//! use serde::{Deserialize, Serialize};
-//!
-//! #[derive(Clone, Event, Serialize, Deserialize)]
-//! enum Game {
-//!     Explode,
-//! }
-//!
-//! #[derive(Clone, Serialize, Deserialize)]
-//! enum Input {
-//!     DropBomb,
-//! }
-//!
-//! let schema = Schema::<Game>::new();
-//! let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-//! let mut recording = Recording::start(&schema, &mut world, &scheduler)?;
-//!
-//! let mut blasts = Vec::new();
-//! for second in 1..=5 {
-//!     let limit = Time::from_secs(second);
-//!     while let Some(step) = recording.step_until(&mut world, &mut scheduler, limit)? {
-//!         match step {
-//!             Step::Input(Input::DropBomb) => {
-//!                 let mut bomb = scheduler.spawn(&mut world, ());
-//!                 bomb.set_after(Span::from_secs(2), Game::Explode);
-//!             }
-//!             Step::Event(fired) => blasts.push(fired.time),
-//!             _ => {}
-//!         }
-//!     }
-//!     match second {
-//!         1 => recording.push(Input::DropBomb),
-//!         4 => recording.seek(Time::ZERO),
-//!         _ => {}
-//!     }
-//! }
-//! // Once live, and once again after the seek.
-//! assert_eq!(blasts, [Time::from_secs(3); 2]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! | To | Use |
+//! | --- | --- |
+//! | record | [`Sim::record`](crate::Sim::record), which has an example |
+//! | keep a recording, and play it again | [`Sim::save_recording`](crate::Sim::save_recording), [`Sim::replay`](crate::Sim::replay) |
+//! | go to another time | [`Sim::seek`](crate::Sim::seek), [`Sim::seek_progress`](crate::Sim::seek_progress) |
+//! | take over from a replay | [`Sim::go_live`](crate::Sim::go_live) |
 //!
 //! When runs that should be equal are not, an [`EventLog`] of each shows the first event at which
 //! they differ. A [`SelfTest`] does that for a run that is saved and loaded along the way.

@@ -17,6 +17,7 @@ use crate::{
 /// What a [`Recording`] asks the game to do next.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Step<E, I> {
     /// Handle an event, as if it came from the scheduler.
     Event(Fired<E>),
@@ -80,8 +81,8 @@ struct Seek<E> {
 /// Everything else must follow from the saved world. In particular, the handlers of system events
 /// must leave the world alone, and [`push`](Self::push) an input instead.
 ///
-/// A recording replays until it reaches its end, and from there on records. See the
-/// [module](super) for an example.
+/// A recording replays until it reaches its end, and from there on records.
+#[doc(hidden)]
 pub struct Recording<E: Event, I> {
     pub(super) keyframes: Keyframes<E>,
     pub(super) inputs: Vec<Recorded<I>>,

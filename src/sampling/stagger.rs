@@ -10,19 +10,19 @@ const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 /// objects there will be. The delay is above zero and at most one period.
 ///
 /// ```
-/// use hecs_desk::{Event, Scheduler, Span, Time, hecs::World, sampling::stagger};
+/// use hecs_desk::{prelude::*, sampling::stagger};
 ///
 /// #[derive(Clone, Event)]
 /// enum Game { Think }
 ///
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+/// let mut sim = Sim::<Game>::new();
 /// let period = Span::from_secs(1);
 /// for index in 0..10_000 {
-///     scheduler.spawn(&mut world, ()).set_every(stagger(period, index), period, Game::Think)?;
+///     sim.spawn(()).set_every(stagger(period, index), period, Game::Think)?;
 /// }
 ///
-/// while scheduler.step_until(&mut world, Time::from_millis(10))?.is_some() {}
-/// assert!((98..=102).contains(&scheduler.world_events()));
+/// while sim.step_until(Time::from_millis(10))?.is_some() {}
+/// assert!((98..=102).contains(&sim.scheduler().world_events()));
 /// # Ok::<(), hecs_desk::Error>(())
 /// ```
 pub fn stagger(period: impl Into<Span>, index: u64) -> Span {

@@ -1,38 +1,17 @@
 //! Save a game between any two events, and have it go on exactly as it would have.
 //!
-//! List the component types once, in a [`Schema`]. It saves and loads files, and takes
-//! [`Snapshot`]s in memory. Pending events and the scheduler's state are always included. A loaded
-//! world hands out the same entity handles as the original, runs its queries in the same order,
-//! and has its floats back bit for bit.
+//! List the component types once, in a [`Schema`], and give it to
+//! [`Sim::set_schema`](crate::Sim::set_schema). Pending events, unheard news and the layers'
+//! components are always included. A loaded world hands out the same entity handles as the
+//! original, runs its queries in the same order, and has its floats back bit for bit.
 //!
-//! ```
-//! use hecs_desk::{Event, Scheduler, Span, Time, hecs::World, save::Schema};
-//! use serde::{Deserialize, Serialize};
-//!
-//! #[derive(Clone, Event, Serialize, Deserialize)]
-//! enum Game {
-//!     Explode,
-//! }
-//!
-//! #[derive(Clone, Serialize, Deserialize)]
-//! struct Damage(u32);
-//!
-//! let schema = Schema::<Game>::new().component::<Damage>("damage");
-//!
-//! let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-//! let mut bomb = scheduler.spawn(&mut world, (Damage(40),));
-//! bomb.set_after(Span::from_secs(3), Game::Explode);
-//!
-//! let folder = tempfile::tempdir()?;
-//! let path = folder.path().join("quick.json");
-//! schema.save(&path, &mut world, &scheduler)?;
-//!
-//! (world, scheduler) = schema.load(&path)?;
-//! let fired = scheduler.step(&mut world)?.expect("the fuse was saved");
-//! assert_eq!(fired.time, Time::from_secs(3));
-//! assert_eq!(world.get::<&Damage>(fired.entity)?.0, 40);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! | To | Use |
+//! | --- | --- |
+//! | save to a file, and load it | [`Sim::save`](crate::Sim::save), which has an example, and [`Sim::load`](crate::Sim::load) |
+//! | roll back | [`Sim::snapshot`](crate::Sim::snapshot), [`Sim::restore`](crate::Sim::restore) |
+//! | save where there are no files | [`Snapshot::to_bytes`], [`Schema::from_bytes`] |
+//! | rebuild what is not saved | [`Sim::on_rewind`](crate::Sim::on_rewind) |
+//! | save a bare [`Scheduler`](crate::Scheduler) and its world | [`Schema::save`], [`Schema::load`] |
 //!
 //! Only the world is saved, so keep the score, random generators and the like in components.
 //! [`SelfTest`](crate::replay::SelfTest) finds what was forgotten.

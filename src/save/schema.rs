@@ -15,7 +15,7 @@ use crate::{Event, Scheduled, Scheduler};
 
 /// The list of a game's component types, each under the name that it has in files.
 ///
-/// Clones are cheap. See the [module](super) for an example.
+/// Clones are cheap. See [`Sim::save`](crate::Sim::save) for an example.
 pub struct Schema<E: Event> {
     pub(super) list: Arc<List>,
     pub(super) news: NewsCodec<E>,
@@ -86,7 +86,7 @@ impl<E: Event> Schema<E> {
         self.add(ColumnType::not_saved::<T>(name))
     }
 
-    /// Lets a layer or plug-in list its own components.
+    /// Lets a part of the game list its own components. A [`Layer`](crate::Layer) needs no such call.
     ///
     /// ```
     /// # use hecs_desk::{Event, save::Schema};
@@ -217,15 +217,14 @@ impl<E: Event> Schema<E> {
     /// [`DeserializeSeed`](serde::de::DeserializeSeed).
     ///
     /// ```
-    /// # use hecs_desk::{Event, Scheduler, hecs::World, save::Schema};
+    /// # use hecs_desk::prelude::*;
     /// # #[derive(Clone, Event, serde::Serialize, serde::Deserialize)]
     /// # enum Game { Tick }
-    /// # let schema = Schema::<Game>::new();
-    /// # let (mut world, scheduler) = (World::new(), Scheduler::new());
-    /// let bytes = postcard::to_stdvec(&schema.snapshot(&mut world, &scheduler)?)?;
-    /// let snapshot = schema.read(&mut postcard::Deserializer::from_bytes(&bytes))?;
-    /// let (world, scheduler) = snapshot.restore()?;
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// # let mut sim = Sim::<Game>::new();
+    /// let bytes = postcard::to_stdvec(&sim.snapshot()?).map_err(Error::other)?;
+    /// let snapshot = sim.schema().read(&mut postcard::Deserializer::from_bytes(&bytes))?;
+    /// sim.restore(&snapshot)?;
+    /// # Ok::<(), Error>(())
     /// ```
     ///
     /// # Errors

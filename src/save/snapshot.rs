@@ -18,20 +18,19 @@ use crate::{Checkpoint, Event, Scheduler, Time};
 /// reads it back. It never changes, so clones share one copy.
 ///
 /// ```
-/// # use hecs_desk::{Event, Scheduler, Span, Time, hecs::World, save::Schema};
+/// # use hecs_desk::prelude::*;
 /// # #[derive(Clone, Event, serde::Serialize, serde::Deserialize)]
 /// # enum Game { Explode }
-/// let schema = Schema::<Game>::new();
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-/// scheduler.spawn(&mut world, ()).set_after(Span::from_secs(3), Game::Explode);
+/// let mut sim = Sim::<Game>::new();
+/// sim.spawn(()).set_after(Span::from_secs(3), Game::Explode);
 ///
-/// let before = schema.snapshot(&mut world, &scheduler)?;
-/// scheduler.step(&mut world)?;
+/// let before = sim.snapshot()?;
+/// sim.step()?;
 ///
-/// before.rewind(&mut world, &mut scheduler)?;
-/// assert_eq!(scheduler.now(), Time::ZERO);
-/// assert_eq!(scheduler.next_time(&world), Some(Time::from_secs(3)));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// sim.restore(&before)?;
+/// assert_eq!(sim.now(), Time::ZERO);
+/// assert_eq!(sim.step()?.map(|fired| fired.time), Some(Time::from_secs(3)));
+/// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Snapshot<E: Event> {
@@ -84,7 +83,7 @@ impl<E: Event> Snapshot<E> {
         Ok((world, scheduler))
     }
 
-    /// Puts a running game back to this point, reusing its storage where it can.
+    /// Puts a bare scheduler and its world back to this point, reusing their storage where it can.
     ///
     /// The result is that of [`restore`](Self::restore), except that the scheduler keeps its
     /// [`read_ahead`](Scheduler::read_ahead) list.

@@ -27,16 +27,16 @@ use crate::{Event, Span, Ticket, Time};
 ///
 /// ```
 /// # #[cfg(feature = "derive")] {
-/// use hecs_desk::{Event, Scheduled, Scheduler, Span, Time, hecs::World};
+/// use hecs_desk::prelude::*;
 ///
 /// #[derive(Clone, Event)]
 /// enum Game { Reload }
 ///
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-/// scheduler.spawn(&mut world, ()).set_after(Span::from_secs(4), Game::Reload);
+/// let mut sim = Sim::<Game>::new();
+/// sim.spawn(()).set_after(Span::from_secs(4), Game::Reload);
 ///
 /// let now = Time::from_secs(1);
-/// for gun in world.query_mut::<&Scheduled<Game>>() {
+/// for gun in sim.world_mut().query_mut::<&Scheduled<Game>>() {
 ///     assert_eq!(gun.remaining(GameKind::Reload, now), Some(Span::from_secs(3)));
 ///     assert_eq!(gun.progress(GameKind::Reload, now), Some(0.25));
 /// }
@@ -120,7 +120,7 @@ impl<E: Event> Scheduled<E> {
     }
 
     /// How fast the entity's clock runs against the world's; 1 until it is
-    /// [set](crate::Timers::set_rate).
+    /// [set](crate::Sim::set_rate).
     pub fn rate(&self) -> f64 {
         self.own_clock().map_or(1.0, Clock::rate)
     }

@@ -12,7 +12,7 @@ use crate::{Error, Event, Scheduled, Span, Ticket, Time};
 /// There are two ways to schedule:
 ///
 /// - A **timer** (`set_*`) replaces the entity's pending events of the same kind. Its delay and
-///   period count on the entity's [own clock](Self::set_rate).
+///   period count on the entity's [own clock](crate::Sim::set_rate).
 /// - A **message** (`send*`) replaces nothing, and has a [`Ticket`]. Its delay counts on the world's
 ///   clock, so a frozen entity can still be hit.
 ///
@@ -20,13 +20,13 @@ use crate::{Error, Event, Scheduled, Span, Ticket, Time};
 ///
 /// ```
 /// # #[cfg(feature = "derive")] {
-/// use hecs_desk::{Event, Scheduler, Span, hecs::World};
+/// use hecs_desk::prelude::*;
 ///
 /// #[derive(Clone, Event)]
 /// enum Game { Reload, Hit(u32) }
 ///
-/// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-/// let mut orc = scheduler.spawn(&mut world, ());
+/// let mut sim = Sim::<Game>::new();
+/// let mut orc = sim.spawn(());
 /// orc.set_after(Span::from_secs(1), Game::Reload);
 /// orc.set_after(Span::from_secs(2), Game::Reload); // replaces the first
 /// let arrow = orc.send_after(Span::from_secs(1), Game::Hit(5));
@@ -157,17 +157,17 @@ impl<'a, E: Event> Timers<'a, E> {
     ///
     /// ```
     /// # #[cfg(feature = "derive")] {
-    /// # use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
+    /// # use hecs_desk::prelude::*;
     /// # #[derive(Clone, Event)]
     /// # enum Game { Poison }
-    /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
+    /// # let mut sim = Sim::<Game>::new();
     /// let second = Span::from_secs(1);
-    /// let mut orc = scheduler.spawn(&mut world, ());
+    /// let mut orc = sim.spawn(());
     /// orc.set_repeat(second, second, 5, Game::Poison).unwrap();
     /// assert_eq!(orc.scheduled().repeats(GameKind::Poison), Some(5));
     ///
-    /// while scheduler.step(&mut world).unwrap().is_some() {}
-    /// assert_eq!(scheduler.now(), Time::from_secs(5));
+    /// while sim.step().unwrap().is_some() {}
+    /// assert_eq!(sim.now(), Time::from_secs(5));
     /// # }
     /// ```
     ///
@@ -235,21 +235,8 @@ impl<'a, E: Event> Timers<'a, E> {
         Some(self.scheduled.remove(ticket, None)?.event)
     }
 
-    /// Runs the entity's clock at `rate` times the world's: 0.5 is slow motion, and 0 holds its timers.
-    /// In a [`Sim`](crate::Sim), the layers follow from this instant.
-    ///
-    /// ```
-    /// # #[cfg(feature = "derive")] {
-    /// # use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
-    /// # #[derive(Clone, Event)]
-    /// # enum Game { Attack }
-    /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-    /// let mut orc = scheduler.spawn(&mut world, ());
-    /// orc.set_after(Span::from_secs(1), Game::Attack);
-    /// orc.set_rate(0.25).unwrap();
-    /// assert_eq!(orc.scheduled().due(GameKind::Attack), Some(Time::from_secs(4)));
-    /// # }
-    /// ```
+    /// [`Sim::set_rate`](crate::Sim::set_rate) for a bare [`Scheduler`](crate::Scheduler). In a `Sim`
+    /// it does the same, and the layers follow from this instant.
     ///
     /// # Errors
     ///

@@ -196,7 +196,20 @@ impl<E: Event> Sim<E> {
     }
 
     /// Runs the entity's clock at `rate` times the world's: 0.5 is slow motion, and 0 freezes it.
-    /// Its timers and every layer follow.
+    /// Its timers and its body follow, and every layer hears of it.
+    ///
+    /// ```
+    /// # #[cfg(feature = "derive")] {
+    /// # use hecs_desk::prelude::*;
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Attack }
+    /// # let mut sim = Sim::<Game>::new();
+    /// let orc = sim.spawn(()).entity();
+    /// sim.on(orc).unwrap().set_after(Span::from_secs(1), Game::Attack);
+    /// sim.set_rate(orc, 0.25).unwrap();
+    /// assert_eq!(sim.step().unwrap().unwrap().time, Time::from_secs(4));
+    /// # }
+    /// ```
     ///
     /// # Errors
     ///
@@ -212,7 +225,8 @@ impl<E: Event> Sim<E> {
     ///
     /// This is how a layer reports a hit or a client served. News is never scheduled: it takes no
     /// order number and changes no fingerprint. It comes with the ticket and the entity of the event
-    /// that gave rise to it, as `ticket` and `source`, and survives a save until it is heard.
+    /// that gave rise to it, as `ticket` and `source`, and survives a save until it is heard. It is
+    /// heard even if `entity` has gone by then.
     pub fn tell(&mut self, entity: Entity, event: impl Into<E>) {
         self.scheduler.tell(entity, event.into());
     }

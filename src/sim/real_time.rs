@@ -10,11 +10,12 @@ use crate::{Error, Event};
 
 impl<E: Event> Sim<E> {
     /// Runs against the wall clock, and has the system event `frame` fire on `screen` for each frame.
-    /// Draw in its handler, and read the keys there.
+    /// Draw in its handler, and read the keys there. The time until the next step counts as drawing.
     ///
     /// The frame goes through the calendar, after the world's events of its instant, and schedules
-    /// the next by itself. Frames go on while paused, during a seek, and after a load, even of a
-    /// world that has no `screen`.
+    /// the next by itself. It is returned directly if that instant takes too long, or if `screen` has
+    /// no [`Scheduled`](crate::Scheduled). Frames go on while paused, during a seek, and after a load,
+    /// even of a world that has no `screen`.
     ///
     /// ```
     /// # #[cfg(not(feature = "derive"))] fn main() {}
@@ -53,7 +54,8 @@ impl<E: Event> Sim<E> {
     }
 
     /// Runs against the wall clock with no frames, as a server does. A step sleeps until the next
-    /// event or input. On a [clock](Self::set_clock) that cannot sleep, it returns `None` instead.
+    /// event or input. On a [clock](Self::set_clock) that cannot sleep, it returns `None` each time
+    /// it has caught up, so that you can call it from another loop.
     ///
     /// # Errors
     ///
@@ -124,11 +126,12 @@ impl<E: Event> Sim<E> {
     }
 
     /// Simulated seconds a wall second, in real time. A pause does not change it.
+    /// [`Status::speed`](crate::realtime::Status::speed) is what is achieved.
     pub fn speed(&self) -> f64 {
         self.runner.speed()
     }
 
-    /// Sets the speed from now on.
+    /// Sets the speed from now on. At 0 simulated time stands still, while frames and input go on.
     ///
     /// # Errors
     ///
@@ -137,7 +140,8 @@ impl<E: Event> Sim<E> {
         self.runner.set_speed(speed)
     }
 
-    /// Ends the loop: every later step returns `None`, and senders are refused.
+    /// Ends the loop: every later step returns `None`, and senders are refused. To fire the inputs
+    /// that are still queued first, use [`Sender::stop`].
     pub fn stop(&mut self) {
         self.runner_mut().stop();
     }

@@ -14,8 +14,12 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// Starts a new recording at the next step: the game as it is then, and every
     /// [input](Self::input) after it.
     ///
+    /// Everything else must follow from the saved world. In particular, the handlers of system events
+    /// must leave the world alone, and give an input instead.
+    ///
     /// If a component is not in the [schema](Self::set_schema), that step fails, and the game goes on
-    /// unrecorded.
+    /// unrecorded. One that turns up later fails a step at which a snapshot for seeking is due, and
+    /// the next goes on without that snapshot.
     ///
     /// ```
     /// use hecs_desk::prelude::*;
@@ -53,7 +57,8 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     ///
     /// # Errors
     ///
-    /// [`Error::NotSetUp`] if nothing is being recorded, or if the file cannot be written.
+    /// [`Error::NotSetUp`] if nothing is being recorded, or if the file cannot be written or would
+    /// not load as it was.
     pub fn save_recording(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (recording, scheduler) = self.started_recording()?;
         Ok(recording.save(path, scheduler)?)
@@ -71,6 +76,10 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
 
     /// Replaces the game with the start of a saved recording, at once. The next steps replay it, and
     /// from its end on they record. The layers, the frames and the pause stay.
+    ///
+    /// A replay is checked at each input and at its end. If it does not go as recorded, steps fail
+    /// with [`Desync`](crate::replay::Error::Desync) until you [`seek`](Self::seek) back or
+    /// [`go_live`](Self::go_live).
     ///
     /// # Errors
     ///
@@ -98,7 +107,8 @@ impl<E: Event> Sim<E> {
     /// The next steps put the world back to a snapshot if they need to, and then return the world's
     /// events up to and including `time`, even while paused and whatever their limit. No system event
     /// fires on the way but the frames, so a long seek can show its [progress](Self::seek_progress).
-    /// Another seek takes its place.
+    /// Those that the application has pending keep the span they have left, provided that their
+    /// entity exists at `time`. Another seek takes the place of this one.
     ///
     /// # Errors
     ///
@@ -146,7 +156,8 @@ impl<E: Event> Sim<E> {
     /// Limits the memory of the snapshots that a recording takes for seeking. The default is 256 MiB.
     ///
     /// When they outgrow it, every other one is dropped and the interval doubles. With 0, none is
-    /// taken. The start and the inputs are always kept, and do not count.
+    /// taken. The start and the inputs are always kept, and do not count. The heap that components
+    /// own is estimated, from what a sample of them serialises.
     pub fn set_seek_budget(&mut self, bytes: usize) {
         self.control.tape.budget = Some(bytes);
         self.control.tape.apply_settings();

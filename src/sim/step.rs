@@ -10,7 +10,8 @@ impl<E: Event> Sim<E> {
     ///
     /// Without [real time](Self::real_time) the clock jumps to the event, however far off, and `None`
     /// means that nothing can fire. In real time it waits for the event, and `None` means that the
-    /// `Sim` was [stopped](Self::stop).
+    /// `Sim` was [stopped](Self::stop), or has caught up with a clock that
+    /// [cannot sleep](Self::real_time_headless).
     ///
     /// # Errors
     ///

@@ -1,36 +1,30 @@
-//! Why did this fire? A bounded record of recent events, and of which one scheduled which.
+//! Why did this fire? A layer that keeps the recent events, and knows which one scheduled which.
 //!
 //! ```
-//! use hecs_desk::{Event, Scheduler, Span, hecs::World, trace::Trace};
+//! use hecs_desk::prelude::*;
 //!
 //! #[derive(Clone, Event)]
-//! enum Game {
-//!     Light,
-//!     Explode,
-//! }
+//! enum Game { Light, Explode }
 //!
-//! let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-//! scheduler.spawn(&mut world, ()).send(Game::Light);
+//! let mut sim = Sim::<Game>::new();
+//! sim.add(Trace::<Game>::new(10_000));
+//! sim.spawn(()).send(Game::Light);
 //!
-//! let mut trace = Trace::new(10_000);
-//! while let Some(fired) = scheduler.step(&mut world)? {
-//!     trace.record(&fired, &scheduler);
+//! while let Some(fired) = sim.step()? {
 //!     match fired.event {
-//!         Game::Light => {
-//!             let mut timers = scheduler.on(&mut world, fired.entity)?;
-//!             timers.set_after(Span::from_secs(3), Game::Explode);
-//!         }
+//!         Game::Light => sim.on(fired.entity)?.set_after(Span::from_secs(3), Game::Explode),
 //!         Game::Explode => {
+//!             let trace = sim.layer::<Trace<Game>>().expect("it was added");
 //!             let why: Vec<_> = trace.chain(fired.ticket).map(|entry| entry.kind).collect();
 //!             assert_eq!(why, [GameKind::Explode, GameKind::Light]);
+//!
+//!             // Write to a file instead, and open it in Perfetto.
+//!             let mut json = Vec::new();
+//!             trace.write_chrome(&mut json, |entity| format!("{entity:?}")).map_err(Error::other)?;
 //!         }
 //!     }
 //! }
-//!
-//! // Write to a file instead, and open it in Perfetto.
-//! let mut json = Vec::new();
-//! trace.write_chrome(&mut json, |entity| format!("bomb {entity:?}"))?;
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), Error>(())
 //! ```
 
 mod chrome;

@@ -9,7 +9,8 @@ use crate::{Error, Event, Fired, Layer, Scheduler, Sim, Ticket, Time};
 
 /// The latest world events, each of which can be traced to the event that scheduled it.
 ///
-/// See the [module](super) for an example.
+/// It leaves out system events, drops what a rollback undoes, and starts afresh when another game is
+/// loaded. See the [module](super) for an example.
 #[derive(Clone)]
 pub struct Trace<E: Event> {
     /// Numbers rise, and so do the `effects`.
@@ -76,6 +77,7 @@ impl<E: Event> Trace<E> {
     ///
     /// Call it for every event, before the handler. After a rollback it replaces what was recorded
     /// from that point on. After events that it was not shown, it starts afresh.
+    #[doc(hidden)]
     pub fn record(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
         if fired.event.is_system() || self.capacity == 0 {
             return;
@@ -128,7 +130,7 @@ impl<E: Event> Trace<E> {
         }
     }
 
-    /// Forgets everything. Call it when another game is loaded.
+    /// Forgets everything.
     pub fn clear(&mut self) {
         self.entries.clear();
         self.known_from = u64::MAX;

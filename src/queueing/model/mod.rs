@@ -23,7 +23,7 @@ pub(super) use self::times::span;
 use super::{Error, Notice, QueueEvent, Queues, Replications, Report, Until};
 use crate::{Has, Scheduler};
 
-/// The description of a network. Run it alone, replicate it, or spawn it into a world.
+/// The description of a network. Run it alone, replicate it, or spawn it into a `Sim`.
 ///
 /// Its parts refer to each other by name, in any order. See the [module's front page](super) for an
 /// example.
@@ -126,6 +126,7 @@ impl Model {
     ///
     /// # Errors
     /// [`Error::Invalid`] names the part at fault and the cause. Nothing is spawned then.
+    #[doc(hidden)]
     pub fn spawn<'a, E: Has<QueueEvent>>(
         &self,
         world: &'a mut World,
@@ -137,7 +138,8 @@ impl Model {
     /// Runs the model in a world of its own.
     ///
     /// # Errors
-    /// As [`spawn`](Self::spawn) and [`Queues::run`], and if the run ends within its warm-up.
+    /// [`Error::Invalid`] names the part at fault and the cause. Also as [`Queues::run`], and if the
+    /// run ends within its warm-up.
     pub fn run(&self, until: Until) -> Result<Report, Error> {
         self.alone(0, |queues| queues.run(until))
     }

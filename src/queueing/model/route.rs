@@ -49,7 +49,7 @@ impl Route {
         Self(Plan::Cycle(stations.into_iter().map(Into::into).collect()))
     }
 
-    /// Wherever your listener sends it, then or later. It hears [`Finished`] from a station, where
+    /// Wherever your code sends it, then or later. You hear [`Finished`] from a station, where
     /// the client keeps its servers meanwhile; [`Spawned`] from a source; and [`Departed`] for a
     /// client that was turned away or gave up.
     ///

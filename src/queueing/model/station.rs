@@ -85,7 +85,7 @@ pub enum Preempt {
     Restart,
     /// It waits ahead of its equals, then does a service that is drawn anew.
     Redraw,
-    /// It leaves the network, unless your listener sends it on.
+    /// It leaves the network, unless your code sends it on.
     Evict,
 }
 

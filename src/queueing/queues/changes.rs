@@ -17,7 +17,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// ring of new ones with [`set_route`](Self::set_route).
     ///
     /// # Errors
-    /// As [`Model::spawn`](crate::queueing::Model::spawn).
+    /// As [`Model::spawn_in`](crate::queueing::Model::spawn_in).
     pub fn add_station(&mut self, station: Station) -> Result<Entity, Error> {
         let engine = self.engine(false);
         let state = engine.state;
@@ -41,7 +41,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// Adds a source, which starts now, and gives its entity.
     ///
     /// # Errors
-    /// As [`Model::spawn`](crate::queueing::Model::spawn).
+    /// As [`Model::spawn_in`](crate::queueing::Model::spawn_in).
     pub fn add_source(&mut self, source: Source) -> Result<Entity, Error> {
         let engine = self.engine(false);
         let state = engine.state;
@@ -56,7 +56,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// Adds a store or a container, and gives its entity.
     ///
     /// # Errors
-    /// As [`Model::spawn`](crate::queueing::Model::spawn).
+    /// As [`Model::spawn_in`](crate::queueing::Model::spawn_in).
     pub fn add_stock(&mut self, stock: Stock) -> Result<Entity, Error> {
         let engine = self.engine(false);
         engine.state.check_name(&stock.name)?;

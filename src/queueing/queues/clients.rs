@@ -70,7 +70,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// Asks for servers on behalf of any entity, which need not be a client and may hold servers at
     /// several stations at once. It follows no route afterwards.
     ///
-    /// The listener hears [`Started`](crate::queueing::Notice::Started) when it has them. It keeps
+    /// You hear [`Started`](crate::queueing::Notice::Started) when it has them. It keeps
     /// them until [`release`](Self::release), or until the service time of the request or the
     /// station is up.
     ///
@@ -166,9 +166,9 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
 
     /// Takes an entity out of the network, and ends all its requests and waits.
     ///
-    /// Call it before you despawn an entity that may be in the network. Otherwise its place is
-    /// freed only when its turn comes or its service ends, or when a sweep of one client for each
-    /// event reaches it.
+    /// [`Sim::despawn`](crate::Sim::despawn) does this by itself. In a listener, call it before you
+    /// despawn through the world, or the place is freed only when its turn comes, its service ends,
+    /// or a sweep of one client for each event reaches it.
     ///
     /// # Errors
     /// Only those of the run. It is no error if the entity was not in the network.
@@ -269,7 +269,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         }
     }
 
-    /// Makes the listener hear [`Woken`](crate::queueing::Notice::Woken) with `tag` after this many
+    /// Lets you hear [`Woken`](crate::queueing::Notice::Woken) with `tag` after this many
     /// seconds, if the entity still exists.
     ///
     /// # Errors

@@ -25,7 +25,8 @@ use crate::{Fired, Has, Scheduled, Scheduler, Span, Time};
 /// A listener that causes more notices than this, and 16 for each client, is taken to be in a loop.
 const NOTICE_LIMIT: u64 = 1_000_000;
 
-/// An open network, together with its world and scheduler: the means to run it and to change it.
+/// An open network: the means to move its clients, change it and read it.
+/// [`Sim::queues`](crate::Sim::queues) gives one, and so does [`Model::run_with`].
 ///
 /// It borrows the contents of the [`Network`] component and puts them back when dropped, so any
 /// number of calls cost one pair of look-ups.
@@ -50,6 +51,7 @@ pub struct Queues<'a, E: Has<QueueEvent> = QueueEvent> {
 /// # Errors
 /// [`Error::Overloaded`], [`Error::Deadlock`], or [`Error::Invalid`] for a negative or NaN draw.
 /// The event has been dealt with even so, and the game may go on.
+#[doc(hidden)]
 pub fn handle<E: Has<QueueEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -66,6 +68,7 @@ pub fn handle<E: Has<QueueEvent>>(
 /// # Errors
 /// As [`handle`]; whatever the listener returns; and [`Error::Stalled`] if the listener keeps
 /// causing notices. Those that are left unheard come with the next event.
+#[doc(hidden)]
 pub fn handle_with<E: Has<QueueEvent>>(
     world: &mut World,
     scheduler: &mut Scheduler<E>,
@@ -87,6 +90,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
     /// # Errors
     /// [`Error::NoNetwork`] if the entity has none.
     #[inline]
+    #[doc(hidden)]
     pub fn open(
         world: &'a mut World,
         scheduler: &'a mut Scheduler<E>,
@@ -152,7 +156,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
         Ok(queues)
     }
 
-    /// The network's own entity. Keep it to [`open`](Self::open) the network again.
+    /// The network's own entity. [`Sim::queues_of`](crate::Sim::queues_of) finds it again by this.
     pub fn entity(&self) -> Entity {
         self.state().entity
     }
@@ -182,6 +186,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
     ///
     /// A snapshot of them holds the network, except in a listener, where it is refused. After a
     /// rewind, the next call that runs or changes the network goes on from the rewound one.
+    #[doc(hidden)]
     pub fn world_and_scheduler(&mut self) -> (&mut World, &mut Scheduler<E>) {
         self.share();
         (self.world, self.scheduler)
@@ -212,6 +217,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
 
     /// Despawns the network with its stations, sources, stocks and the clients that it spawned.
     /// Entities of your own stay.
+    #[doc(hidden)]
     pub fn despawn(mut self) {
         let mut engine = self.engine(false);
         let slots: Vec<u32> = engine.state.jobs.iter().map(|(slot, _)| slot).collect();

@@ -14,8 +14,8 @@ const STRIDE: u64 = 64;
 impl Queues<'_> {
     /// Runs the network. It can be changed and run on afterwards.
     ///
-    /// This is for a scheduler whose event type is [`QueueEvent`]. A game's own loop calls
-    /// [`handle`](crate::queueing::handle) instead.
+    /// This is for a model that runs alone, as in
+    /// [`replicate_with`](crate::queueing::Model::replicate_with). In a game, the `Sim` runs it.
     ///
     /// # Errors
     /// [`Error::Overloaded`], [`Error::Deadlock`], [`Error::Stalled`], [`Error::Endless`], or

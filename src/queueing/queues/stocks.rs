@@ -19,7 +19,7 @@ enum Goods {
 impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// Takes an amount from a container on behalf of any entity, as soon as it is there.
     ///
-    /// The listener hears [`Took`](crate::queueing::Notice::Took), or
+    /// You hear [`Took`](crate::queueing::Notice::Took), or
     /// [`TimedOut`](crate::queueing::Notice::TimedOut) after `timeout` seconds. With `None` it
     /// waits for ever.
     ///
@@ -57,7 +57,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         )
     }
 
-    /// Puts an amount into a container, as soon as there is room for all of it. The listener hears
+    /// Puts an amount into a container, as soon as there is room for all of it. You hear
     /// [`Put`](crate::queueing::Notice::Put) or `TimedOut`.
     ///
     /// # Errors
@@ -78,7 +78,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         )
     }
 
-    /// Takes the oldest item from a store, as soon as there is one. The listener hears `Took`, with
+    /// Takes the oldest item from a store, as soon as there is one. You hear `Took`, with
     /// the item, or `TimedOut`.
     ///
     /// # Errors
@@ -99,7 +99,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     }
 
     /// Takes `item` from a store, as soon as it is there. The others keep their order, and nobody
-    /// who wants another item waits behind this. The listener hears `Took` or `TimedOut`.
+    /// who wants another item waits behind this. You hear `Took` or `TimedOut`.
     ///
     /// To choose by your own components, look through [`Network::items`](crate::queueing::Network::items).
     ///
@@ -121,8 +121,8 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         )
     }
 
-    /// Puts `item` into a store, as soon as there is room. The store keeps only its handle. The
-    /// listener hears `Put`, or `TimedOut` with the item.
+    /// Puts `item` into a store, as soon as there is room. The store keeps only its handle. You
+    /// hear `Put`, or `TimedOut` with the item.
     ///
     /// # Errors
     /// As [`take`](Self::take).

@@ -17,10 +17,8 @@ use super::{Clock, Driver, Error, FrameRate, Load, Sender, Status};
 use crate::monitor::{Monitor, Phase};
 use crate::{Event, Fired, Scheduler, Time};
 
-/// Steps a scheduler in real time. The [module's page](super) shows the loop.
-///
-/// It owns neither the world nor the scheduler. You may load a game, rewind or step by hand between
-/// two calls, and it goes on from wherever it finds the scheduler's clock.
+/// Keeps a `Sim` in step with the wall clock, and decides when to draw.
+/// [`Sim::runner_mut`](crate::Sim::runner_mut) gives it.
 pub struct Runner<E: Event> {
     wall: Wall,
     pace: Pace,
@@ -47,6 +45,7 @@ pub struct Runner<E: Event> {
 
 impl<E: Event> Runner<E> {
     /// A runner on a clock of your own, with no frames. Time starts at the first step.
+    #[doc(hidden)]
     pub fn with_clock(clock: impl Clock) -> Self {
         Self {
             wall: Wall::new(clock),
@@ -79,6 +78,7 @@ impl<E: Event> Runner<E> {
     ///
     /// [`Stalled`](crate::Error::Stalled), after which you may call again, and
     /// [`NoSuchEntity`](crate::Error::NoSuchEntity) if the entity for frames has gone.
+    #[doc(hidden)]
     pub fn step(
         &mut self,
         world: &mut World,
@@ -92,6 +92,7 @@ impl<E: Event> Runner<E> {
     /// # Errors
     ///
     /// Those of `step`, and the driver's.
+    #[doc(hidden)]
     pub fn step_with<D: Driver<E> + ?Sized>(
         &mut self,
         driver: &mut D,
@@ -108,6 +109,7 @@ impl<E: Event> Runner<E> {
 
     /// Ends the loop: every later step returns `None`, and senders are refused. To fire the inputs
     /// that are still queued first, use [`Sender::stop`].
+    #[doc(hidden)]
     pub fn stop(&mut self) {
         self.inbox.close();
         self.stage = Stage::Stopped;
@@ -120,11 +122,13 @@ impl<E: Event> Runner<E> {
 
     /// Opens a queue that holds `capacity` inputs (at least one). Each call opens another, so that
     /// a flood from the network need not crowd out the keyboard.
+    #[doc(hidden)]
     pub fn sender(&mut self, capacity: usize) -> Sender<E> {
         self.inbox.sender(capacity, self.wall.clock.waker())
     }
 
     /// Simulated seconds a wall second, as asked for. [`Status::speed`] is what is achieved.
+    #[doc(hidden)]
     pub fn speed(&self) -> f64 {
         self.pace.asked_speed
     }
@@ -134,6 +138,7 @@ impl<E: Event> Runner<E> {
     /// # Errors
     ///
     /// [`InvalidRate`](crate::Error::InvalidRate) if it is negative, NaN or infinite.
+    #[doc(hidden)]
     pub fn set_speed(&mut self, speed: f64) -> Result<(), crate::Error> {
         let now = self.pace_reading();
         self.pace.set_speed(now, speed)
@@ -156,6 +161,7 @@ impl<E: Event> Runner<E> {
     /// # Errors
     ///
     /// [`Error::NotASystemEvent`] if `event` is a world event.
+    #[doc(hidden)]
     pub fn set_frames(
         &mut self,
         entity: Entity,
@@ -177,7 +183,7 @@ impl<E: Event> Runner<E> {
         self.frames.as_ref().map(|frames| frames.rate)
     }
 
-    /// Changes the frame rate. It does nothing before [`set_frames`](Self::set_frames).
+    /// Changes the frame rate. It does nothing before [`Sim::real_time`](crate::Sim::real_time).
     pub fn set_frame_rate(&mut self, rate: FrameRate) {
         if let Some(frames) = &mut self.frames {
             frames.set_rate(rate);
@@ -227,27 +233,27 @@ impl<E: Event> Runner<E> {
     }
 
     /// Sends `entity` a [`Load`] when giving up frames is not enough, and again as the load
-    /// changes. It is an input like any other, so a [`Driver`] can record it.
+    /// changes. It is an input like any other, so a recording holds it.
     ///
     /// ```
-    /// use hecs_desk::realtime::{Load, Runner};
-    /// use hecs_desk::{Event, Scheduler, hecs::World, sampling::Sampling};
+    /// use hecs_desk::{prelude::*, realtime::Load};
     ///
     /// #[derive(Clone, Event)]
     /// enum Game { Load(Load) }
     ///
-    /// let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-    /// world.spawn((Sampling::fixed(60.0)?.sheddable(4),)); // down to 15 Hz
+    /// let mut sim = Sim::<Game>::new();
+    /// sim.spawn((Sampling::fixed(60.0)?.sheddable(4),)); // down to 15 Hz
+    /// let director = sim.spawn(()).entity();
+    /// sim.real_time_headless()?;
+    /// sim.runner_mut().shed_load(director, Game::Load);
+    /// # sim.stop();
     ///
-    /// let mut runner = Runner::new();
-    /// runner.shed_load(world.spawn(()), Game::Load);
-    /// # runner.stop();
-    /// while let Some(fired) = runner.step(&mut world, &mut scheduler)? {
+    /// while let Some(fired) = sim.step()? {
     ///     match fired.event {
-    ///         Game::Load(load) => load.apply(&mut world),
+    ///         Game::Load(load) => load.apply(sim.world_mut()),
     ///     }
     /// }
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn shed_load(&mut self, entity: Entity, event: fn(Load) -> E) {
         self.shedder = Some(Shedder::new(entity, event));
@@ -258,17 +264,20 @@ impl<E: Event> Runner<E> {
         self.status
     }
 
-    /// Keeps a monitor informed of every event and frame, or stops doing so. Returns the last one.
+    /// Swaps the [monitor](crate::Sim::set_monitor) for another, or with `None` takes it away. Returns
+    /// the last one.
     pub fn set_monitor(&mut self, monitor: Option<Monitor<E>>) -> Option<Monitor<E>> {
         std::mem::replace(&mut self.monitor, monitor)
     }
 
     /// The monitor, if one was set.
+    #[doc(hidden)]
     pub fn monitor(&self) -> Option<&Monitor<E>> {
         self.monitor.as_ref()
     }
 
     /// The monitor, to tell it of events that you step by hand.
+    #[doc(hidden)]
     pub fn monitor_mut(&mut self) -> Option<&mut Monitor<E>> {
         self.monitor.as_mut()
     }
