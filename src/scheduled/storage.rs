@@ -154,6 +154,7 @@ impl<E: Event> Scheduled<E> {
     }
 
     /// The event that an index entry stands for, unless the entry is dead.
+    #[inline]
     pub(crate) fn due_at(&self, ticket: Ticket, time: Time) -> Option<&E> {
         let slot = match self.inline_index(ticket) {
             Some(index) => &self.inline[index],

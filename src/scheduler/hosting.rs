@@ -21,7 +21,7 @@ pub(crate) struct Hosting<E> {
     /// The `Sim` may have more to do than fire the next event. Only it clears this.
     pub(crate) attention: bool,
     /// The ticket of the event or news that is being handled.
-    pub(crate) ticket: Ticket,
+    pub(super) ticket: Ticket,
     pub(crate) news: VecDeque<News<E>>,
     /// For each layer, whether an event is its own. Empty in a bare scheduler.
     pub(crate) layers: Vec<fn(&E) -> bool>,
@@ -98,7 +98,11 @@ impl<E: Event> Scheduler<E> {
         {
             return Err(run.stall(next.entity, &next.event));
         }
-        Ok(hosting.news.pop_front().map(|news| Fired {
+        let Some(news) = hosting.news.pop_front() else {
+            return Ok(None);
+        };
+        hosting.ticket = news.ticket;
+        Ok(Some(Fired {
             time: run.now,
             entity: news.entity,
             source: run.source,

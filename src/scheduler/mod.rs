@@ -32,6 +32,7 @@ use sweep::Sweeper;
 pub use timers::Timers;
 
 use crate::calendar::Calendar;
+use crate::event::MANY_KINDS;
 use crate::ticket::Rank;
 use crate::{Error, Event, Fired, Scheduled, Ticket, Time};
 
@@ -280,6 +281,19 @@ impl<E: Event> Scheduler<E> {
         world: &mut World,
         limit: Time,
     ) -> Result<Option<Fired<E>>, Error> {
+        self.step_unless(world, limit, 0)
+    }
+
+    /// [`step_until`](Self::step_until), unless `wanted` has the bit of the next event's
+    /// [variant](Event::variant_number). It then leaves the event pending, asks for the `Sim`'s
+    /// attention and returns `None`. Looking first spares the quick path a copy of the event.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn step_unless(
+        &mut self,
+        world: &mut World,
+        limit: Time,
+        wanted: u64,
+    ) -> Result<Option<Fired<E>>, Error> {
         self.end_handling();
         self.first_effect = self.next_order();
         let ledger = &mut self.ledger;
@@ -296,6 +310,13 @@ impl<E: Event> Scheduler<E> {
                 ledger.calendar.advance();
                 continue;
             };
+            if wanted != 0
+                && let Some(event) = scheduled.due_at(ticket, time)
+                && wanted >> event.variant_number().min(MANY_KINDS) & 1 == 1
+            {
+                ledger.hosting.attention = true;
+                return Ok(None);
+            }
             if ledger.run.instant_count > ledger.run.instant_limit {
                 Self::check_stall(&mut ledger.run, scheduled, time, entity, ticket)?;
             }
@@ -307,6 +328,7 @@ impl<E: Event> Scheduler<E> {
             };
             if let Some((source, event)) = scheduled.fire(ticket, time, rearm) {
                 ledger.run.begin(time, entity, ticket);
+                ledger.hosting.ticket = ticket;
                 return Ok(Some(Fired {
                     time,
                     entity,

@@ -56,8 +56,8 @@ struct Added<E: Event> {
 pub(super) struct Layers<E: Event> {
     /// In the order of their names.
     added: Vec<Added<E>>,
-    /// A bit for each [variant](Event::variant_number) that is known to be of no interest to any layer.
-    unwanted: u64,
+    /// A bit for each [variant](Event::variant_number) that a layer may want to take or to watch.
+    pub(super) wanted: u64,
     /// Set by the default `watch`.
     pub(super) not_watching: bool,
 }
@@ -66,7 +66,7 @@ impl<E: Event> Layers<E> {
     pub(super) fn new() -> Self {
         Self {
             added: Vec::new(),
-            unwanted: u64::MAX,
+            wanted: 0,
             not_watching: false,
         }
     }
@@ -76,19 +76,16 @@ impl<E: Event> Layers<E> {
     }
 
     #[inline]
-    pub(super) fn may_want(&self, event: &E) -> bool {
-        self.unwanted >> event.variant_number().min(MANY_KINDS) & 1 == 0
+    pub(super) fn are_watching(&self) -> bool {
+        self.added.iter().any(|added| added.watches)
     }
 
     /// The handler of the layer whose event this is.
     #[inline]
     pub(super) fn taker(&mut self, event: &E) -> Option<Handle<E>> {
         let taker = self.added.iter().find(|added| (added.hooks.takes)(event));
-        if taker.is_none()
-            && event.variant_number() < MANY_KINDS
-            && !self.added.iter().any(|added| added.watches)
-        {
-            self.unwanted |= 1 << event.variant_number();
+        if taker.is_none() && event.variant_number() < MANY_KINDS && !self.are_watching() {
+            self.wanted &= !(1 << event.variant_number());
         }
         taker.map(|added| added.hooks.handle)
     }
@@ -137,7 +134,7 @@ impl<E: Event> Sim<E> {
                 watches: true,
             },
         );
-        self.layers.unwanted = 0;
+        self.layers.wanted = u64::MAX;
         self.tell_scheduler_of_layers();
         #[cfg(feature = "save")]
         self.update_recording_schema();

@@ -31,13 +31,10 @@ impl<E: Event> Sim<E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn step_until(&mut self, limit: Time) -> Result<Option<Fired<E>>, Error> {
         if !self.scheduler.hosting().attention {
-            // Rebuilt field by field, which lets the caller read the event where the scheduler put it.
-            match self.scheduler.step_until(&mut self.world, limit) {
-                Ok(Some(fired)) if !self.layers.may_want(&fired.event) => {
-                    self.scheduler.hosting().ticket = fired.ticket;
-                    return Ok(Some(fired.map(|event| event)));
-                }
-                Ok(Some(fired)) => self.outbox = Some(fired.map(|event| event)),
+            match (self.scheduler).step_unless(&mut self.world, limit, self.layers.wanted) {
+                // Rebuilt field by field, which lets the caller read the event where the scheduler put it.
+                Ok(Some(fired)) => return Ok(Some(fired.map(|event| event))),
+                Ok(None) if self.scheduler.hosting().attention => {}
                 Ok(None) => return Ok(None),
                 Err(error) => return Err(error),
             }
@@ -46,36 +43,29 @@ impl<E: Event> Sim<E> {
         Ok(self.outbox.take())
     }
 
-    /// Goes on with the event in the outbox, if any, and leaves there the one for the game.
+    /// Leaves the next event for the game in the outbox.
     #[inline(never)]
     fn step_slowly(&mut self, limit: Time) -> Result<(), Box<Error>> {
-        self.scheduler.hosting().attention = true;
-        let mut event = self.outbox.take();
         self.outbox = loop {
-            let fired = match event.take() {
-                Some(fired) => {
-                    self.scheduler.hosting().ticket = fired.ticket;
-                    self.show_to_layers(&fired);
-                    fired
-                }
-                None => {
-                    self.inform_layers()?;
-                    if self.runner.is_stopped() {
-                        break None;
+            self.inform_layers()?;
+            if self.runner.is_stopped() {
+                break None;
+            }
+            let fired = match self.next_news()? {
+                Some(news) => news,
+                None => match self.fire(limit) {
+                    Ok(Some(fired)) => {
+                        self.show_to_layers(&fired);
+                        fired
                     }
-                    if let Some(news) = self.next_news()? {
-                        news
-                    } else {
-                        match self.fire(limit) {
-                            Ok(Some(fired)) => event = Some(fired),
-                            Ok(None) | Err(Halt::Limit) => break None,
-                            #[cfg(feature = "save")]
-                            Err(Halt::Jumped) => self.runner.follow_jump(self.scheduler.now()),
-                            Err(Halt::Failed(error)) => return Err(error),
-                        }
+                    Ok(None) | Err(Halt::Limit) => break None,
+                    #[cfg(feature = "save")]
+                    Err(Halt::Jumped) => {
+                        self.runner.follow_jump(self.scheduler.now());
                         continue;
                     }
-                }
+                    Err(Halt::Failed(error)) => return Err(error),
+                },
             };
             match self.layers.taker(&fired.event) {
                 Some(handle) => handle(self, fired)?,
@@ -83,6 +73,7 @@ impl<E: Event> Sim<E> {
             }
         };
         let busy = !self.is_plain()
+            || self.layers.are_watching()
             || !self.scheduler.news().is_empty()
             || self.epoch != self.scheduler.epoch
             || matches!(self.rewind_news, Some((_, true)));
@@ -108,11 +99,7 @@ impl<E: Event> Sim<E> {
                 event.clone(),
             )));
         }
-        let news = self.scheduler.next_news()?;
-        if let Some(news) = &news {
-            self.scheduler.hosting().ticket = news.ticket;
-        }
-        Ok(news)
+        self.scheduler.next_news()
     }
 
     #[inline]
