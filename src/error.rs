@@ -144,6 +144,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// What the exports of a trace and of a report fail with.
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::other(error)
+    }
+}
+
 impl From<hecs::NoSuchEntity> for Error {
     fn from(_: hecs::NoSuchEntity) -> Self {
         Self::NoSuchEntity {}

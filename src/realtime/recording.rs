@@ -57,7 +57,9 @@ impl<E: Event> Driver<E> for Recording<E, (Entity, E)> {
     }
 }
 
-impl<E: Event> Recording<E, (Entity, E)> {
+type Input<E> = (Entity, E);
+
+impl<E: Event> Recording<E, Input<E>> {
     /// The next event or rewind. The inputs on the way are sent as messages.
     #[inline]
     pub(crate) fn next_for_game(
@@ -65,7 +67,7 @@ impl<E: Event> Recording<E, (Entity, E)> {
         world: &mut World,
         scheduler: &mut Scheduler<E>,
         limit: Time,
-    ) -> Result<Option<Step<E, (Entity, E)>>, Error> {
+    ) -> Result<Option<Step<E, Input<E>>>, Error> {
         loop {
             match Recording::step_until(self, world, scheduler, limit)? {
                 Some(Step::Input((target, event))) => _ = scheduler.send(world, target, event),

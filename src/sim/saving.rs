@@ -83,7 +83,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// #[derive(Clone, Serialize, Deserialize)]
     /// struct Damage(u32);
     ///
-    /// # let folder = tempfile::tempdir().map_err(Error::other)?;
+    /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("quick.save");
     /// let mut sim = Sim::<Game>::new();
     /// sim.set_schema(Schema::new().component::<Damage>("damage"));

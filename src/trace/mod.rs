@@ -20,7 +20,7 @@
 //!
 //!             // Write to a file instead, and open it in Perfetto.
 //!             let mut json = Vec::new();
-//!             trace.write_chrome(&mut json, |entity| format!("{entity:?}")).map_err(Error::other)?;
+//!             trace.write_chrome(&mut json, |entity| format!("{entity:?}"))?;
 //!         }
 //!     }
 //! }

@@ -83,7 +83,7 @@ fn input_pushed_by_a_frame_ends_the_sleep_of_an_idle_runner() {
 fn frames_and_system_input_leave_the_order_of_queries_alone() {
     let mut rig = Rig::headless();
     let sampling = Sampling::fixed(1.0).unwrap();
-    let entities = [(); 3].map(|()| rig.world.spawn((sampling.clone(),)));
+    let entities = [(); 3].map(|()| rig.world.spawn((sampling,)));
     let order = |rig: &mut Rig| -> Vec<Entity> {
         let query = rig.world.query_mut::<Entity>().with::<&Sampling>();
         query.into_iter().collect()

@@ -206,6 +206,8 @@ fn a_monitor_counts_with_or_without_real_time_and_forgets_visits_that_a_rewind_u
         until(&mut sim, secs(1))?;
         let read = |it: &Monitor<Game>| (it.total().events, it.sampling_rate(ticker, secs(1)));
         assert_eq!(sim.monitor().map(read), Some((10, Some(10.0))));
+        let frames = sim.monitor().map(|it| it.total().frames);
+        assert_eq!(frames, Some(if real_time { 50 } else { 1 }));
         sim.restore(&start)?;
         assert_eq!(sim.monitor().map(read), Some((10, None)));
     }

@@ -56,7 +56,7 @@ fn a_save_with_news_in_format_2_loads() -> Outcome {
 
 #[test]
 fn a_load_in_a_handler_keeps_the_frames_going_and_says_that_it_happened() -> Outcome {
-    let folder = tempfile::tempdir().map_err(Error::other)?;
+    let folder = tempfile::tempdir()?;
     let path = folder.path().join("headless.save");
     let mut headless = Sim::new();
     tick_every(&mut headless, 100)?;

@@ -4,7 +4,6 @@ use hecs::World;
 
 use super::Runner;
 use super::round::Stage;
-use crate::monitor::Phase;
 use crate::realtime::{Clock, Driver};
 use crate::{Error, Event, Fired, Scheduler, Time};
 
@@ -99,7 +98,8 @@ impl<E: Event> Runner<E> {
         match (&result, &mut self.monitor) {
             (_, None) => {}
             (Ok(Some(fired)), Some(monitor)) => monitor.event(fired, self.wall.now()),
-            (_, Some(monitor)) => monitor.enter(Phase::Free, self.wall.now()),
+            // A game with frames of its own steps until there is nothing, once in each.
+            (_, Some(monitor)) => monitor.end_frame(self.wall.now()),
         }
         if closed && matches!(result, Ok(None)) {
             self.stage = Stage::Stopped;
