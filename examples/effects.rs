@@ -6,9 +6,8 @@
 //!
 //! Run it with `cargo run --example effects --features save`.
 
-use hecs_desk::hecs::World;
-use hecs_desk::save::{Format, Schema};
-use hecs_desk::{Error, Event, Scheduler, Span, Time, Timers};
+use hecs_desk::prelude::*;
+use hecs_desk::save::Format;
 use serde::{Deserialize, Serialize};
 
 /// Enough hastes would otherwise ask for a rate that the scheduler refuses.
@@ -22,20 +21,17 @@ enum Game {
     Dispel,
 }
 
-fn update_rate(timers: &mut Timers<'_, Game>) -> Result<(), Error> {
-    let factors = timers
-        .scheduled()
-        .iter()
-        .filter_map(|pending| match pending.event {
-            Game::WearOff { factor } => Some(factor),
-            _ => None,
-        });
-    let rate: f64 = factors.product();
-    timers.set_rate(rate.min(MAX_RATE))
+fn rate_of(scheduled: &Scheduled<Game>) -> f64 {
+    let factors = scheduled.iter().filter_map(|pending| match pending.event {
+        Game::WearOff { factor } => Some(factor),
+        _ => None,
+    });
+    factors.product::<f64>().min(MAX_RATE)
 }
 
-fn handle(mut timers: Timers<'_, Game>, event: &Game) -> Result<(), Error> {
-    match *event {
+fn handle(sim: &mut Sim<Game>, fired: &Fired<Game>) -> Result<(), Error> {
+    let mut timers = sim.on(fired.entity)?;
+    match fired.event {
         Game::Attack => return Ok(()),
         // A message replaces nothing, so effects stack. It also counts on the world's clock, so a
         // slow does not prolong itself, and a freeze ends.
@@ -43,17 +39,17 @@ fn handle(mut timers: Timers<'_, Game>, event: &Game) -> Result<(), Error> {
         Game::Dispel => _ = timers.cancel(GameKind::WearOff),
         Game::WearOff { .. } => {}
     }
-    update_rate(&mut timers)
+    let rate = rate_of(timers.scheduled());
+    sim.set_rate(fired.entity, rate)
 }
 
 /// What happened when, and the rate after it.
 type Moment = (Time, Game, f64);
 
 /// Casts spells on an ogre that attacks every 5 s, and saves and loads after every event.
-fn run() -> Result<Vec<Moment>, Box<dyn std::error::Error>> {
-    let schema = Schema::new();
-    let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-    let mut ogre = scheduler.spawn(&mut world, ());
+fn run() -> Result<Vec<Moment>, Error> {
+    let mut sim = Sim::new();
+    let mut ogre = sim.spawn(());
     ogre.set_repeat(Span::from_secs(5), Span::from_secs(5), 3, Game::Attack)?;
     for (second, factor, lasts) in [(1, 0.5, 4), (2, 3.0, 1), (7, 0.0, 2), (14, 0.25, 60)] {
         let lasts = Span::from_secs(lasts);
@@ -62,19 +58,17 @@ fn run() -> Result<Vec<Moment>, Box<dyn std::error::Error>> {
     ogre.send_at(Time::from_secs(18), Game::Dispel);
 
     let mut moments = Vec::new();
-    while let Some(fired) = scheduler.step(&mut world)? {
-        handle(scheduler.on(&mut world, fired.entity)?, &fired.event)?;
-        let rate = scheduler.on(&mut world, fired.entity)?.scheduled().rate();
+    while let Some(fired) = sim.step()? {
+        handle(&mut sim, &fired)?;
+        let rate = sim.on(fired.entity)?.scheduled().rate();
         moments.push((fired.time, fired.event, rate));
-        let save = schema
-            .snapshot(&mut world, &scheduler)?
-            .to_bytes(Format::Binary)?;
-        (world, scheduler) = schema.from_bytes(&save)?.restore()?;
+        let save = sim.snapshot()?.to_bytes(Format::Binary)?;
+        sim.restore(&sim.schema().from_bytes(&save)?)?;
     }
     Ok(moments)
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Error> {
     for (time, event, rate) in run()? {
         println!("{:>4} s  rate {rate:<4}  {event:?}", time.as_secs_f64());
     }
@@ -82,7 +76,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 #[test]
-fn attacks_follow_the_product_of_the_effects() -> Result<(), Box<dyn std::error::Error>> {
+fn attacks_follow_the_product_of_the_effects() -> Result<(), Error> {
     let attacks = run()?
         .into_iter()
         .filter(|moment| matches!(moment.1, Game::Attack));

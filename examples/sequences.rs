@@ -6,9 +6,8 @@
 //!
 //! Run it with `cargo run --example sequences --features save`.
 
-use hecs_desk::hecs::{Entity, World};
-use hecs_desk::save::{Format, Schema};
-use hecs_desk::{Error, Event, Fired, Scheduler, Span, Ticket, Time};
+use hecs_desk::prelude::*;
+use hecs_desk::save::Format;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Event, Serialize, Deserialize)]
@@ -43,26 +42,21 @@ struct Signal {
 }
 
 /// Starts a wait. It replaces any earlier one, so it also interrupts a sequence.
-fn wait(
-    world: &mut World,
-    scheduler: &mut Scheduler<Game>,
-    me: Entity,
-    what: Wait,
-) -> Result<(), Error> {
+fn wait(sim: &mut Sim<Game>, me: Entity, what: Wait) -> Result<(), Error> {
     // On the entity's own clock, so that a slowed entity also waits longer.
-    let mut timers = scheduler.on(world, me)?.on_own_clock();
+    let mut timers = sim.on(me)?.on_own_clock();
     timers.cancel(GameKind::Resume);
     match what {
         Wait::For(span) => timers.set_after(span, Game::Resume(Reason::TimeUp)),
         Wait::Signal(owner, patience) => {
             let timeout = timers.send_after(patience, Game::Resume(Reason::TimeUp));
             // If the owner is gone, the wait runs out.
-            let Ok(signal) = world.query_one_mut::<&mut Signal>(owner) else {
+            let Ok(signal) = sim.world_mut().query_one_mut::<&mut Signal>(owner) else {
                 return Ok(());
             };
             signal.waiters.push((me, timeout));
             if signal.is_raised {
-                raise(world, scheduler, owner)?;
+                raise(sim, owner)?;
             }
         }
         Wait::Done => {}
@@ -72,11 +66,11 @@ fn wait(
 
 /// Resumes those who still wait. Revoking the timeout decides the race: it fails for a waiter that
 /// has given up, was interrupted or is gone, so nobody has to leave the list.
-fn raise(world: &mut World, scheduler: &mut Scheduler<Game>, owner: Entity) -> Result<(), Error> {
-    let signal = world.query_one_mut::<&mut Signal>(owner)?;
+fn raise(sim: &mut Sim<Game>, owner: Entity) -> Result<(), Error> {
+    let signal = sim.world_mut().query_one_mut::<&mut Signal>(owner)?;
     signal.is_raised = true;
     for (waiter, timeout) in std::mem::take(&mut signal.waiters) {
-        if let Ok(mut timers) = scheduler.on(world, waiter)
+        if let Ok(mut timers) = sim.on(waiter)
             && timers.revoke(timeout).is_some()
         {
             timers.send(Game::Resume(Reason::Signalled));
@@ -111,18 +105,14 @@ impl Errand {
     }
 }
 
-fn handle(
-    world: &mut World,
-    scheduler: &mut Scheduler<Game>,
-    fired: &Fired<Game>,
-) -> Result<(), Error> {
+fn handle(sim: &mut Sim<Game>, fired: &Fired<Game>) -> Result<(), Error> {
     match fired.event {
-        Game::OpenDoor => raise(world, scheduler, fired.entity),
+        Game::OpenDoor => raise(sim, fired.entity),
         Game::Resume(reason) => {
-            let errand = world.query_one_mut::<&mut Errand>(fired.entity)?;
+            let errand = sim.world_mut().query_one_mut::<&mut Errand>(fired.entity)?;
             let what;
             (*errand, what) = errand.next(reason);
-            wait(world, scheduler, fired.entity, what)
+            wait(sim, fired.entity, what)
         }
     }
 }
@@ -130,34 +120,33 @@ fn handle(
 type Stage = (Time, Entity, Errand);
 
 /// Sends four couriers to a door that opens at 10 s, and saves and loads after every event.
-fn run() -> Result<Vec<Stage>, Box<dyn std::error::Error>> {
+fn run() -> Result<Vec<Stage>, Error> {
     let schema = Schema::new()
         .component::<Errand>("errand")
         .component::<Signal>("signal");
-    let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-    let mut door = scheduler.spawn(&mut world, (Signal::default(),));
+    let mut sim = Sim::new();
+    sim.set_schema(schema);
+    let mut door = sim.spawn((Signal::default(),));
     door.set_at(Time::from_secs(10), Game::OpenDoor);
     let door = door.entity();
     for walk in [1, 3, 6, 9].map(Span::from_secs) {
-        let mut courier = scheduler.spawn(&mut world, (Errand::Starting { door, walk },));
+        let mut courier = sim.spawn((Errand::Starting { door, walk },));
         courier.send(Game::Resume(Reason::TimeUp));
     }
 
     let mut stages = Vec::new();
-    while let Some(fired) = scheduler.step(&mut world)? {
-        handle(&mut world, &mut scheduler, &fired)?;
-        if let Ok(errand) = world.query_one_mut::<&Errand>(fired.entity) {
+    while let Some(fired) = sim.step()? {
+        handle(&mut sim, &fired)?;
+        if let Ok(errand) = sim.world_mut().query_one_mut::<&Errand>(fired.entity) {
             stages.push((fired.time, fired.entity, *errand));
         }
-        let save = schema
-            .snapshot(&mut world, &scheduler)?
-            .to_bytes(Format::Json)?;
-        (world, scheduler) = schema.from_bytes(&save)?.restore()?;
+        let save = sim.snapshot()?.to_bytes(Format::Json)?;
+        sim.restore(&sim.schema().from_bytes(&save)?)?;
     }
     Ok(stages)
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Error> {
     for (time, courier, errand) in run()? {
         println!(
             "{:>4} s  courier {}: {errand:?}",
@@ -169,7 +158,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 #[test]
-fn each_courier_ends_once_at_the_door_or_the_deadline() -> Result<(), Box<dyn std::error::Error>> {
+fn each_courier_ends_once_at_the_door_or_the_deadline() -> Result<(), Error> {
     let ends = run()?
         .into_iter()
         .filter(|stage| matches!(stage.2, Errand::Inside | Errand::GaveUp));

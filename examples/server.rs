@@ -8,15 +8,13 @@
 //! Each connection has two threads, which only move lines. The game runs on one thread, with no
 //! locks, and sleeps until the next event or the next line. Type `quit` on its console to end it.
 
-use std::error::Error;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
-use hecs_desk::hecs::{Entity, World};
-use hecs_desk::realtime::{Runner, Sender};
-use hecs_desk::{Event, Scheduler, Span};
+use hecs_desk::prelude::*;
+use hecs_desk::realtime::Sender;
 
 const PATIENCE: Span = Span::from_secs(60);
 const LONGEST_LINE: u64 = 200;
@@ -35,26 +33,27 @@ enum Game {
 #[derive(Clone)]
 struct Client(SyncSender<String>);
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<(), Error> {
     let port = std::env::args().nth(1).unwrap_or("7878".into());
     let port = port
         .parse()
-        .map_err(|_| format!("{port} is not a port number"))?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-    println!("listening on {}", listener.local_addr()?);
+        .map_err(|_| Error::other(format!("{port} is not a port number")))?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(Error::other)?;
+    let address = listener.local_addr().map_err(Error::other)?;
+    println!("listening on {address}");
 
-    let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-    let door = world.spawn(());
-    let mut runner = Runner::new();
+    let mut sim = Sim::<Game>::new();
+    let door = sim.spawn(()).entity();
+    sim.real_time_headless()?;
 
-    let network = runner.sender(1024);
+    let network = sim.sender(1024);
     thread::spawn(move || {
         for stream in listener.incoming().flatten() {
             let network = network.clone();
             thread::spawn(move || serve(stream, door, &network).ok());
         }
     });
-    let console = runner.sender(1);
+    let console = sim.sender(1);
     thread::spawn(move || {
         if io::stdin()
             .lines()
@@ -65,17 +64,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     });
 
-    while let Some(fired) = runner.step(&mut world, &mut scheduler)? {
+    while let Some(fired) = sim.step()? {
         let answer = match fired.event {
             Game::Join(client, reply) => {
                 client.0.try_send(format!("welcome: {HELP}")).ok();
-                let mut timers = scheduler.spawn(&mut world, (client,));
+                let mut timers = sim.spawn((client,));
                 timers.set_after(PATIENCE, Game::Leave);
                 reply.try_send(timers.entity()).ok();
                 continue;
             }
             Game::Line(line) => {
-                let mut timers = scheduler.on(&mut world, fired.entity)?;
+                let mut timers = sim.on(fired.entity)?;
                 timers.set_after(PATIENCE, Game::Leave); // replaces the last timeout
                 match line.strip_prefix("bake ").map(|text| text.trim().parse()) {
                     Some(Ok(seconds @ 1..=30)) => {
@@ -87,28 +86,24 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
             Game::Baked => "your loaf is ready",
             Game::Leave => {
-                world.despawn(fired.entity)?; // and its pending events with it
+                sim.despawn(fired.entity)?; // and its pending events with it
                 continue;
             }
         };
         // The game never waits for a client: one that has stopped reading is dropped.
         let line = format!("{:.3} s: {answer}", fired.time.as_secs_f64());
-        if world
-            .get::<&Client>(fired.entity)?
-            .0
-            .try_send(line)
-            .is_err()
-        {
-            world.despawn(fired.entity)?;
+        let sent = sim.world().get::<&Client>(fired.entity)?.0.try_send(line);
+        if sent.is_err() {
+            sim.despawn(fired.entity)?;
         }
     }
     Ok(())
 }
 
 /// Turns one connection's lines into events for its entity.
-fn serve(stream: TcpStream, door: Entity, game: &Sender<Game>) -> Result<(), Box<dyn Error>> {
+fn serve(stream: TcpStream, door: Entity, game: &Sender<Game>) -> Result<(), Error> {
     let (outgoing, lines) = sync_channel::<String>(64);
-    let mut writer = stream.try_clone()?;
+    let mut writer = stream.try_clone().map_err(Error::other)?;
     thread::spawn(move || {
         lines
             .iter()
@@ -119,7 +114,7 @@ fn serve(stream: TcpStream, door: Entity, game: &Sender<Game>) -> Result<(), Box
 
     let (reply, joined) = sync_channel(1);
     game.send_blocking(door, Game::Join(Client(outgoing), reply))?;
-    let player = joined.recv()?;
+    let player = joined.recv().map_err(Error::other)?;
 
     let mut reader = BufReader::new(stream);
     loop {

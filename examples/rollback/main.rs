@@ -9,11 +9,11 @@
 mod game;
 mod link;
 
-use std::{collections::BTreeMap, error::Error, rc::Rc, thread, time::Duration};
+use std::{collections::BTreeMap, rc::Rc, thread, time::Duration};
 
-use game::{Buttons, Duel, Game};
+use game::{Buttons, Duel, Players};
 use ggrs::{Frame, GgrsRequest, PlayerType, SessionBuilder, SessionState};
-use hecs_desk::save::{Schema, Snapshot};
+use hecs_desk::{prelude::*, save::Snapshot};
 use link::{Link, Socket};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -33,8 +33,8 @@ impl ggrs::Config for Netplay {
 type Outcome = (u32, [u32; 2]);
 
 struct Peer {
-    game: Game,
-    schema: Schema<Duel>,
+    sim: Sim<Duel>,
+    players: Players,
     /// For the comparisons below. A rollback replaces the frames that it plays again.
     outcomes: BTreeMap<Frame, Outcome>,
     rollbacks: u32,
@@ -42,32 +42,36 @@ struct Peer {
 
 impl Peer {
     fn new() -> Self {
+        let (sim, players) = game::start();
         Self {
-            game: Game::new(),
-            schema: game::schema(),
+            sim,
+            players,
             outcomes: BTreeMap::new(),
             rollbacks: 0,
         }
     }
 
-    fn serve(&mut self, requests: Vec<GgrsRequest<Netplay>>) -> Result<(), Box<dyn Error>> {
-        let game = &mut self.game;
+    fn serve(&mut self, requests: Vec<GgrsRequest<Netplay>>) -> Result<(), Error> {
+        let (sim, players) = (&mut self.sim, self.players);
         for request in requests {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
-                    let snapshot = self.schema.snapshot(&mut game.world, &game.scheduler)?;
+                    let snapshot = sim.snapshot()?;
                     let checksum = snapshot.checksum()?;
                     cell.save(frame, Some(snapshot), Some(checksum.into()));
-                    self.outcomes.insert(frame, (checksum, game.hits_taken()));
+                    let hits = game::hits_taken(sim, players);
+                    self.outcomes.insert(frame, (checksum, hits));
                 }
                 GgrsRequest::LoadGameState { cell, .. } => {
                     let snapshot = cell
                         .load()
-                        .ok_or("ggrs asked for a frame that was not saved")?;
-                    snapshot.rewind(&mut game.world, &mut game.scheduler)?;
+                        .ok_or_else(|| Error::other("ggrs asked for a frame that was not saved"))?;
+                    sim.restore(&snapshot)?;
                     self.rollbacks += 1;
                 }
-                GgrsRequest::AdvanceFrame { inputs } => game.advance([inputs[0].0, inputs[1].0])?,
+                GgrsRequest::AdvanceFrame { inputs } => {
+                    game::advance(sim, players, [inputs[0].0, inputs[1].0])?;
+                }
             }
         }
         Ok(())
@@ -83,30 +87,32 @@ fn buttons(player: usize, frame: Frame) -> Buttons {
     }
 }
 
-fn play_without_a_network() -> Result<Outcome, Box<dyn Error>> {
-    let mut game = Game::new();
+fn play_without_a_network() -> Result<Outcome, Error> {
+    let (mut sim, players) = game::start();
     for frame in 0..FRAMES {
-        game.advance([buttons(0, frame), buttons(1, frame)])?;
+        game::advance(&mut sim, players, [buttons(0, frame), buttons(1, frame)])?;
     }
-    let snapshot = game::schema().snapshot(&mut game.world, &game.scheduler)?;
-    Ok((snapshot.checksum()?, game.hits_taken()))
+    let snapshot = sim.snapshot()?;
+    Ok((snapshot.checksum()?, game::hits_taken(&sim, players)))
 }
 
 /// ggrs rolls back seven frames in every frame, and fails if a checksum then differs.
-fn sync_test() -> Result<Peer, Box<dyn Error>> {
+fn sync_test() -> Result<Peer, Error> {
     let builder = SessionBuilder::<Netplay>::new().with_check_distance(7);
-    let (mut session, mut peer) = (builder.start_synctest_session()?, Peer::new());
+    let mut session = builder.start_synctest_session().map_err(Error::other)?;
+    let mut peer = Peer::new();
     for frame in 0..=FRAMES {
         for player in 0..2 {
-            session.add_local_input(player, buttons(player, frame))?;
+            let added = session.add_local_input(player, buttons(player, frame));
+            added.map_err(Error::other)?;
         }
-        peer.serve(session.advance_frame()?)?;
+        peer.serve(session.advance_frame().map_err(Error::other)?)?;
     }
     Ok(peer)
 }
 
 /// Returns the peers, and how many packets were lost.
-fn play_over_a_bad_link() -> Result<([Peer; 2], u32), Box<dyn Error>> {
+fn play_over_a_bad_link() -> Result<([Peer; 2], u32), Error> {
     let link = Link::new();
     let connect = |address: usize| {
         let (link, other) = (Rc::clone(&link), 1 - address);
@@ -116,14 +122,17 @@ fn play_over_a_bad_link() -> Result<([Peer; 2], u32), Box<dyn Error>> {
             .add_player(PlayerType::Remote(other), other)?
             .start_p2p_session(Socket { link, address })
     };
-    let (mut sessions, mut peers) = ([connect(0)?, connect(1)?], [Peer::new(), Peer::new()]);
+    let [first, second] = [0, 1].map(|address| connect(address).map_err(Error::other));
+    let (mut sessions, mut peers) = ([first?, second?], [Peer::new(), Peer::new()]);
     let mut confirmed = [0; 2];
     while confirmed.iter().any(|&frame| frame <= FRAMES) {
         for (player, (session, peer)) in sessions.iter_mut().zip(&mut peers).enumerate() {
             session.poll_remote_clients();
             if session.current_state() == SessionState::Running {
-                session.add_local_input(player, buttons(player, session.current_frame()))?;
-                peer.serve(session.advance_frame()?)?;
+                let added =
+                    session.add_local_input(player, buttons(player, session.current_frame()));
+                added.map_err(Error::other)?;
+                peer.serve(session.advance_frame().map_err(Error::other)?)?;
                 confirmed[player] = session.confirmed_frame();
             }
         }
@@ -135,7 +144,7 @@ fn play_over_a_bad_link() -> Result<([Peer; 2], u32), Box<dyn Error>> {
     Ok((peers, lost))
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<(), Error> {
     let print = |who: &str, (checksum, hits): Outcome, rollbacks: u32| {
         println!("{who:<10}  checksum {checksum:08x}  hits taken {hits:?}  rollbacks {rollbacks}");
     };
@@ -149,7 +158,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 #[test]
-fn the_game_passes_the_sync_test() -> Result<(), Box<dyn Error>> {
+fn the_game_passes_the_sync_test() -> Result<(), Error> {
     let peer = sync_test()?;
     assert!(peer.rollbacks > 500);
     assert_eq!(peer.outcomes[&FRAMES], play_without_a_network()?);
@@ -157,7 +166,7 @@ fn the_game_passes_the_sync_test() -> Result<(), Box<dyn Error>> {
 }
 
 #[test]
-fn two_peers_on_a_bad_link_end_as_a_game_without_one() -> Result<(), Box<dyn Error>> {
+fn two_peers_on_a_bad_link_end_as_a_game_without_one() -> Result<(), Error> {
     let (expected, (peers, lost)) = (play_without_a_network()?, play_over_a_bad_link()?);
     assert!(lost > 50 && expected.1.iter().all(|&hits| hits > 0));
     for peer in peers {
