@@ -1,87 +1,97 @@
-//! Pop the bubbles before five escape. To make it yours, copy it to `src/main.rs` of a new
-//! project, and run `cargo add hecs-desk macroquad`.
+//! Pop the bubbles before five escape. `docs/tutorial.md` says how to start a game from this file.
 
-use std::time::Duration;
+use ::rand::RngExt;
+use hecs_desk::prelude::*;
+use macroquad::prelude::*;
+use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
 
-use hecs_desk::hecs::{Entity, World};
-use hecs_desk::{Error, Event, Pacer, Scheduler, Span, motion::Motion};
-use macroquad::{prelude::*, rand::gen_range};
-
-#[derive(Clone, Event)]
+#[derive(Clone, Event, Serialize, Deserialize)]
 enum Game {
+    Start,
     Blow,
+    Pop,
     Escape,
     #[event(system)]
     Render,
 }
 
-struct Radius(f64);
-
-/// Returns the score and the lives. Clearing the world cancels all its events.
-fn start(world: &mut World, scheduler: &mut Scheduler<Game>) -> (u64, u32) {
-    world.clear();
-    scheduler.spawn(world, ()).send(Game::Blow);
-    scheduler.spawn(world, ()).send(Game::Render);
-    (0, 5)
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Player {
+    score: u64,
+    lives: u32,
 }
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Radius(f32);
 
 #[macroquad::main("Bubbles")]
 async fn main() -> Result<(), Error> {
-    let (mut world, mut scheduler, mut pacer) = (World::new(), Scheduler::new(), Pacer::new());
-    let (mut score, mut lives) = start(&mut world, &mut scheduler);
+    let mut sim = Sim::new();
+    let player = sim.spawn((Player::default(), Pcg32::new(1, 1))).entity();
+    sim.send(player, Game::Start);
+    sim.set_clock(SecondsClock::new(get_time));
+    sim.real_time(player, Game::Render, FrameRate::default())?;
 
-    while let Some(fired) = scheduler.step(&mut world)? {
-        let now = fired.time;
+    while let Some(fired) = sim.step()? {
+        let (mut timers, (me, dice)) = sim.on_query::<(&mut Player, &mut Pcg32)>(player)?;
         match fired.event {
-            Game::Blow => {
+            Game::Start if me.lives == 0 => {
+                (me.score, me.lives) = (0, 5);
+                timers.set_after(Span::ZERO, Game::Blow);
+            }
+            Game::Blow if me.lives > 0 => {
+                timers.set_after(Span::from_secs(30) / (30 + me.score), Game::Blow);
                 // A bubble needs no update as it rises, only an event for when it gets away.
-                let (radius, speed) = (gen_range(20.0, 45.0), gen_range(80.0, 160.0));
-                let [width, height] = [screen_width(), screen_height()].map(f64::from);
-                let from = [gen_range(radius, width - radius), height + radius];
-                let bubble = (Motion::new(now, from, [0.0, -speed]), Radius(radius));
-                let mut timers = scheduler.spawn(&mut world, bubble);
-                let trip = Span::from_secs_f64((height + 2.0 * radius) / speed);
-                timers.set_after(trip, Game::Escape);
-
-                let mut blower = scheduler.on(&mut world, fired.entity)?;
-                blower.set_after(Span::from_secs(30) / (30 + score), Game::Blow);
+                let [x, speed] = [50.0..750.0, 80.0..160.0].map(|range| dice.random_range(range));
+                let motion = Motion::new(fired.time, [x, 650.0], [0.0, -speed]);
+                let bubble = (motion, Radius(dice.random_range(20.0..45.0)));
+                let trip = Span::from_secs_f64(700.0 / speed);
+                sim.spawn(bubble).set_after(trip, Game::Escape);
+            }
+            Game::Pop if me.lives > 0 => {
+                me.score += 1;
+                sim.despawn(fired.entity)?; // Its `Escape` goes with it.
             }
             Game::Escape => {
-                lives = lives.saturating_sub(1);
-                world.despawn(fired.entity)?;
+                me.lives = me.lives.saturating_sub(1);
+                sim.despawn(fired.entity)?;
             }
             Game::Render => {
-                clear_background(Color::from_hex(0x10243c));
-                let (mouse, mut pointed) = (Vec2::from(mouse_position()), None);
-                for (entity, motion, radius) in world.query_mut::<(Entity, &Motion<2>, &Radius)>() {
-                    let at = DVec2::from(motion.position_at(now)).as_vec2();
-                    let r = radius.0 as f32;
-                    draw_poly(at.x, at.y, 48, r, 0.0, SKYBLUE.with_alpha(0.3));
-                    draw_poly_lines(at.x, at.y, 48, r, 0.0, 2.0, SKYBLUE);
-                    draw_circle(at.x - r * 0.4, at.y - r * 0.4, r * 0.15, WHITE);
-                    pointed = (at.distance(mouse) < r).then_some(entity).or(pointed);
-                }
-                let text = match lives {
-                    0 => format!("Game over. You popped {score}. Press Enter."),
-                    _ => format!("Click the bubbles!   Score {score}   Lives {lives}"),
-                };
-                draw_text(&text, 20.0, 40.0, 32.0, WHITE);
+                frame(&mut sim, player).unwrap_or_else(|error| eprintln!("{error}"));
                 next_frame().await;
-
-                // A frame schedules the next, as far ahead as the wall clock has moved.
-                let span = pacer.step(Duration::from_secs_f64(get_time()));
-                let mut screen = scheduler.on(&mut world, fired.entity)?;
-                screen.set_after(span, Game::Render);
-
-                let clicked = lives > 0 && is_mouse_button_pressed(MouseButton::Left);
-                if let Some(bubble) = pointed.filter(|_| clicked) {
-                    world.despawn(bubble)?; // Its `Escape` goes with it.
-                    score += 1;
-                } else if lives == 0 && is_key_pressed(KeyCode::Enter) {
-                    (score, lives) = start(&mut world, &mut scheduler);
-                }
             }
+            _ => {}
         }
+    }
+    Ok(())
+}
+
+/// Draws the world, which is 800 by 600 in any window, and turns clicks and keys into input.
+fn frame(sim: &mut Sim<Game>, player: Entity) -> Result<(), Error> {
+    let camera = Camera2D::from_display_rect(Rect::new(0.0, 600.0, 800.0, -600.0));
+    set_camera(&camera);
+    clear_background(Color::from_hex(0x10243c));
+    let (mouse, mut pointed) = (camera.screen_to_world(mouse_position().into()), None);
+    for (bubble, motion, &Radius(r)) in &mut sim.world().query::<(Entity, &Motion<2>, &Radius)>() {
+        let at = DVec2::from(motion.position_at(sim.now())).as_vec2();
+        draw_poly(at.x, at.y, 48, r, 0.0, SKYBLUE.with_alpha(0.5));
+        draw_circle(at.x - r * 0.4, at.y - r * 0.4, r * 0.15, WHITE);
+        pointed = (at.distance(mouse) < r).then_some(bubble).or(pointed);
+    }
+    let text = match *sim.world().get::<&Player>(player)? {
+        Player { score, lives: 0 } => format!("Game over. You popped {score}. Press Enter."),
+        Player { score, lives } => format!("Click the bubbles!   Score {score}   Lives {lives}"),
+    };
+    draw_text(&text, 20.0, 40.0, 32.0, WHITE);
+
+    if let Some(bubble) = pointed.filter(|_| is_mouse_button_pressed(MouseButton::Left)) {
+        sim.input(bubble, Game::Pop);
+    }
+    match get_last_key_pressed() {
+        Some(KeyCode::Enter) => sim.input(player, Game::Start),
+        Some(KeyCode::Escape) => sim.stop(),
+        _ => {}
     }
     Ok(())
 }

@@ -1,9 +1,8 @@
-use hecs_desk::contact::{self, Body, DVec2, Layers, Shape, dvec2};
-use hecs_desk::hecs::Entity;
+use hecs_desk::contact::{DVec2, Layers, dvec2};
+use hecs_desk::prelude::*;
 use macroquad::prelude::*;
 
-use crate::Game;
-use crate::state::{Result, State};
+use crate::{Game, keep};
 
 pub(crate) const CREEPS: Layers = Layers::single(0);
 const ROAD: [DVec2; 6] = [
@@ -21,42 +20,41 @@ pub(crate) struct Creep {
     corner: usize,
 }
 
-pub(crate) fn spawn(state: &mut State) -> Result {
-    let health = 6 + state.gone / 2;
+pub(crate) fn spawn(sim: &mut Sim<Game>) -> Result<(), Error> {
+    let health = 6 + keep::get(sim)?.gone / 2;
     // It is on the layer CREEPS, and meets every other.
     let shape = Shape::disc(ROAD[0], 14.0).layers(CREEPS, !CREEPS);
-    let (world, scheduler) = (&mut state.world, &mut state.scheduler);
     let creep = (Creep { health, corner: 0 },);
-    let entity = state
-        .space
-        .spawn(world, scheduler, shape.may_overlap(), creep)?;
-    turn(state, entity)
+    let entity = sim.contact()?.spawn(shape.may_overlap(), creep)?;
+    turn(sim, entity)
 }
 
-pub(crate) fn turn(state: &mut State, entity: Entity) -> Result {
-    let (world, scheduler) = (&mut state.world, &mut state.scheduler);
-    let creep = world.query_one_mut::<&mut Creep>(entity)?;
+pub(crate) fn turn(sim: &mut Sim<Game>, entity: Entity) -> Result<(), Error> {
+    let creep = sim.world_mut().query_one_mut::<&mut Creep>(entity)?;
     creep.corner += 1;
     if let Some(&corner) = ROAD.get(creep.corner) {
-        let trip = contact::head_for(world, scheduler, entity, corner, 110.0)?;
-        scheduler.on(world, entity)?.set_after(trip, Game::Turn);
+        let trip = sim.contact()?.head_for(entity, corner, 110.0)?;
+        sim.on(entity)?.set_after(trip, Game::Turn);
     } else {
-        contact::despawn(world, scheduler, entity)?;
-        state.lives = state.lives.saturating_sub(1);
-        state.gone += 1;
+        let keep = keep::get(sim)?;
+        (keep.lives, keep.gone) = (keep.lives.saturating_sub(1), keep.gone + 1);
+        if keep.lives == 0 {
+            sim.pause();
+        }
+        sim.despawn(entity)?;
     }
     Ok(())
 }
 
-pub(crate) fn draw(state: &State) {
+pub(crate) fn draw(sim: &Sim<Game>) {
     clear_background(Color::from_hex(0x42744c));
     for leg in ROAD.windows(2) {
         let (min, max) = (leg[0].min(leg[1]) - 22.0, leg[0].max(leg[1]) + 22.0);
         let (at, size) = (min.as_vec2(), (max - min).as_vec2());
         draw_rectangle(at.x, at.y, size.x, size.y, BEIGE);
     }
-    for (creep, body) in &mut state.world.query::<(&Creep, &Body)>() {
-        let at = body.position(state.scheduler.now()).as_vec2();
+    for (creep, body) in &mut sim.world().query::<(&Creep, &Body)>() {
+        let at = body.position(sim.now()).as_vec2();
         draw_circle(at.x, at.y, 14.0, MAROON);
         let health = format!("{:^3}", creep.health);
         draw_text(&health, at.x - 11.0, at.y + 4.0, 16.0, WHITE);

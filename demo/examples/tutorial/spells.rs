@@ -1,25 +1,29 @@
-use hecs_desk::contact::{self, Body};
-use hecs_desk::{Scheduled, Span, hecs::Entity};
+use hecs_desk::{contact::DVec2, prelude::*};
 use macroquad::prelude::*;
 
-use crate::state::{Result, State};
-use crate::{Game, GameKind, creeps::CREEPS, towers::mouse};
+use crate::{Game, GameKind, creeps::CREEPS, keep};
 
 const PRICE: u32 = 10;
 
-pub(crate) fn cast_on_key(state: &mut State) -> Result {
-    let (frost, poison) = (is_key_pressed(KeyCode::F), is_key_pressed(KeyCode::P));
-    if !(frost || poison) || state.gold < PRICE {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Spell {
+    Frost,
+    Poison,
+}
+
+pub(crate) fn cast(sim: &mut Sim<Game>, spell: Spell, at: DVec2) -> Result<(), Error> {
+    let keep = keep::get(sim)?;
+    if keep.gold < PRICE {
         return Ok(());
     }
-    state.gold -= PRICE;
-    let (world, scheduler) = (&mut state.world, &mut state.scheduler);
-    let (now, second) = (scheduler.now(), Span::from_secs(1));
-    for creep in state.space.within(world, now, mouse(), 150.0, CREEPS) {
-        let mut timers = scheduler.on(world, creep.entity)?.on_world_clock();
-        if frost {
+    keep.gold -= PRICE;
+    let space = Space::find(sim.world()).ok_or_else(|| Error::other("there is no space"))?;
+    let second = Span::from_secs(1);
+    for creep in space.within(sim.world(), sim.now(), at, 150.0, CREEPS) {
+        let mut timers = sim.on(creep.entity)?.on_world_clock();
+        if spell == Spell::Frost {
             timers.set_after(second * 4, Game::Thaw);
-            contact::set_rate(world, scheduler, creep.entity, 0.3)?;
+            sim.set_rate(creep.entity, 0.3)?;
         } else {
             timers.set_repeat(second, second, 5, Game::Dose)?;
         }
@@ -27,14 +31,9 @@ pub(crate) fn cast_on_key(state: &mut State) -> Result {
     Ok(())
 }
 
-pub(crate) fn thaw(state: &mut State, creep: Entity) -> Result {
-    contact::set_rate(&mut state.world, &mut state.scheduler, creep, 1.0)?;
-    Ok(())
-}
-
-pub(crate) fn draw(state: &State) {
-    for (body, timers) in &mut state.world.query::<(&Body, &Scheduled<Game>)>() {
-        let at = body.position(state.scheduler.now()).as_vec2();
+pub(crate) fn draw(sim: &Sim<Game>) {
+    for (body, timers) in &mut sim.world().query::<(&Body, &Scheduled<Game>)>() {
+        let at = body.position(sim.now()).as_vec2();
         if timers.rate() < 1.0 {
             draw_circle_lines(at.x, at.y, 18.0, 4.0, SKYBLUE);
         }

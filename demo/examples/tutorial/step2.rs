@@ -1,16 +1,16 @@
 //! A small tower defence.
 
 mod creeps;
-mod state;
+mod keep;
 
-use hecs_desk::Event;
-use hecs_desk::contact::{self, ContactEvent};
-use state::{Result, State};
+use hecs_desk::prelude::*;
+use macroquad::prelude::*;
 
 #[derive(Clone, Event)]
 enum Game {
     Spawn,
     Turn,
+    Touched,
     #[event(nested)]
     Contact(ContactEvent),
     #[event(system)]
@@ -18,19 +18,20 @@ enum Game {
 }
 
 #[macroquad::main("Defence")]
-async fn main() -> Result {
-    let state = &mut State::new()?;
-    while let Some(fired) = state.scheduler.step(&mut state.world)? {
-        let entity = fired.entity;
-        match fired.event {
-            Game::Spawn => creeps::spawn(state)?,
-            Game::Turn => creeps::turn(state, entity)?,
-            Game::Contact(event) => {
-                contact::handle(&mut state.world, &mut state.scheduler, entity, event)?;
-            }
+async fn main() -> Result<(), Error> {
+    let sim = &mut Sim::new();
+    sim.add(contact::layer(|_| Game::Touched));
+    keep::start(sim)?;
+
+    while let Some(Fired { entity, event, .. }) = sim.step()? {
+        match event {
+            Game::Spawn => creeps::spawn(sim)?,
+            Game::Turn => creeps::turn(sim, entity)?,
+            Game::Touched | Game::Contact(_) => {}
             Game::Render => {
-                creeps::draw(state);
-                state.present(entity).await?;
+                creeps::draw(sim);
+                keep::draw(sim)?;
+                next_frame().await;
             }
         }
     }

@@ -1,10 +1,9 @@
-use hecs_desk::contact::{self, Body, Contact, DVec2, Layers, Shape};
-use hecs_desk::{Scheduled, Span, hecs::Entity};
+use hecs_desk::contact::{DVec2, Layers};
+use hecs_desk::prelude::*;
 use macroquad::prelude::*;
 
 use crate::creeps::{CREEPS, Creep};
-use crate::state::{Result, State};
-use crate::{Game, GameKind};
+use crate::{Game, GameKind, keep};
 
 const DEFENCES: Layers = Layers::single(1);
 const PRICE: u32 = 30;
@@ -18,80 +17,66 @@ pub(crate) fn mouse() -> DVec2 {
     DVec2::new(x.into(), y.into())
 }
 
-pub(crate) fn build_on_click(state: &mut State) -> Result {
-    if is_mouse_button_pressed(MouseButton::Left) && state.gold >= PRICE {
-        state.gold -= PRICE;
-        let (world, scheduler) = (&mut state.world, &mut state.scheduler);
-        let range = Shape::sensor(mouse(), 120.0).layers(DEFENCES, CREEPS);
-        state.space.spawn(world, scheduler, range, (Tower,))?;
+pub(crate) fn build(sim: &mut Sim<Game>, at: DVec2) -> Result<(), Error> {
+    let keep = keep::get(sim)?;
+    if keep.gold >= PRICE {
+        keep.gold -= PRICE;
+        let range = Shape::sensor(at, 120.0).layers(DEFENCES, CREEPS);
+        sim.contact()?.spawn(range, (Tower,))?;
     }
     Ok(())
 }
 
-pub(crate) fn touch(state: &mut State, contact: Option<Contact>) -> Result {
-    let (world, scheduler) = (&mut state.world, &mut state.scheduler);
-    match contact {
-        Some(Contact::Entered { sensor, .. }) => {
-            let mut tower = scheduler.on(world, sensor)?;
-            tower.set_unless_pending(Span::ZERO, Game::Aim);
-        }
-        Some(Contact::Hit(hit)) => {
-            if let Some((shot, creep)) = hit.between::<Shot, Creep>(world) {
-                world.despawn(shot)?;
-                scheduler.send(world, creep, Game::Hurt(1));
-            }
-        }
-        _ => {}
+pub(crate) fn touch(sim: &mut Sim<Game>, contact: Contact) -> Result<(), Error> {
+    if let Contact::Entered { sensor, .. } = contact {
+        sim.on(sensor)?.set_unless_pending(Span::ZERO, Game::Aim);
+    } else if let Contact::Hit(hit) = contact
+        && let Some((shot, creep)) = hit.between::<Shot, Creep>(sim.world())
+    {
+        sim.despawn(shot)?;
+        hurt(sim, creep)?;
     }
     Ok(())
 }
 
-pub(crate) fn aim(state: &mut State, tower: Entity) -> Result {
-    let (world, scheduler) = (&mut state.world, &mut state.scheduler);
+pub(crate) fn aim(sim: &mut Sim<Game>, tower: Entity) -> Result<(), Error> {
+    let (world, now) = (sim.world(), sim.now());
     let Some(&creep) = contact::inside(world, tower).first() else {
         return Ok(()); // It schedules nothing, and so it sleeps.
     };
-    let now = scheduler.now();
     let from = world.get::<&Body>(tower)?.position(now);
     let target = world.get::<&Body>(creep)?.intercept(now, from, SHOT_SPEED);
     if let Some(target) = target {
         let shape = Shape::disc(from, 4.0).layers(DEFENCES, CREEPS);
-        let shot = state
-            .space
-            .spawn(world, scheduler, shape.may_overlap(), (Shot,))?;
-        let trip = contact::head_for(world, scheduler, shot, target, SHOT_SPEED)?;
-        scheduler.on(world, shot)?.set_after(trip, Game::Miss);
+        let shot = sim.contact()?.spawn(shape.may_overlap(), (Shot,))?;
+        let trip = sim.contact()?.head_for(shot, target, SHOT_SPEED)?;
+        sim.on(shot)?.set_after(trip, Game::Miss);
     }
-    let reload = Span::from_millis(500);
-    scheduler.on(world, tower)?.set_after(reload, Game::Aim);
+    sim.on(tower)?.set_after(Span::from_millis(500), Game::Aim);
     Ok(())
 }
 
-pub(crate) fn hurt(state: &mut State, entity: Entity, damage: u32) -> Result {
-    let creep = state.world.query_one_mut::<&mut Creep>(entity)?;
-    creep.health = creep.health.saturating_sub(damage);
+pub(crate) fn hurt(sim: &mut Sim<Game>, entity: Entity) -> Result<(), Error> {
+    let creep = sim.world_mut().query_one_mut::<&mut Creep>(entity)?;
+    creep.health -= 1;
     if creep.health == 0 {
-        contact::despawn(&mut state.world, &mut state.scheduler, entity)?;
-        state.gold += 5;
-        state.gone += 1;
+        sim.despawn(entity)?;
+        let keep = keep::get(sim)?;
+        (keep.gold, keep.gone) = (keep.gold + 5, keep.gone + 1);
     }
     Ok(())
 }
 
-pub(crate) fn draw(state: &State) {
-    let (world, now) = (&state.world, state.scheduler.now());
-    for (_, body, timers) in &mut world.query::<(&Tower, &Body, &Scheduled<Game>)>() {
-        let (at, range) = (body.position(now).as_vec2(), body.radius() as f32);
-        let colour = if timers.contains(GameKind::Aim) {
-            GOLD
-        } else {
-            GRAY
-        };
+pub(crate) fn draw(sim: &Sim<Game>) {
+    for (_, body, timers) in &mut sim.world().query::<(&Tower, &Body, &Scheduled<Game>)>() {
+        let (at, range) = (body.position(sim.now()).as_vec2(), body.radius() as f32);
+        let is_awake = timers.contains(GameKind::Aim);
+        let colour = if is_awake { GOLD } else { GRAY };
         draw_poly(at.x, at.y, 48, range, 0.0, colour.with_alpha(0.12));
         draw_poly(at.x, at.y, 6, 18.0, 0.0, colour);
     }
-    for (_, body) in &mut world.query::<(&Shot, &Body)>() {
-        let at = body.position(now).as_vec2();
+    for (_, body) in &mut sim.world().query::<(&Shot, &Body)>() {
+        let at = body.position(sim.now()).as_vec2();
         draw_circle(at.x, at.y, 4.0, WHITE);
     }
     draw_text("Click: tower, 30 gold", 20.0, 570.0, 24.0, WHITE);

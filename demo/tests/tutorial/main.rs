@@ -1,4 +1,5 @@
-//! The tutorial's code is that of the examples, which are compiled, and the starter stays short.
+//! The tutorial's code is that of the examples, which are compiled, and the starter stays short
+//! and easy to save.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -21,7 +22,7 @@ fn listings() -> Vec<(String, String)> {
     let parts: Vec<_> = page.split("```").collect();
     let listings = parts.chunks_exact(2).filter_map(|pair| {
         let (language, code) = pair[1].split_once('\n')?;
-        if ["sh", "text"].contains(&language) {
+        if ["sh", "text", "diff"].contains(&language) {
             return None;
         }
         let link = pair[0].rsplit_once("(../demo/examples/tutorial/");
@@ -62,4 +63,45 @@ fn every_file_is_on_the_page_and_every_step_is_compiled_from_what_came_before_it
 #[test]
 fn the_starter_is_under_a_hundred_lines() {
     assert!(read("examples/starter.rs").lines().count() < 100);
+}
+
+/// The lines that the page's diff adds, each with the line that it follows.
+fn additions() -> Vec<(String, String)> {
+    let page = read("../docs/tutorial.md");
+    let (_, rest) = page.split_once("```diff\n").unwrap();
+    let lines: Vec<_> = rest.lines().take_while(|line| *line != "```").collect();
+    let added = lines.windows(2).filter(|pair| pair[1].starts_with('+'));
+    let line = |marked: &str| format!("{}\n", &marked[1..]);
+    added.map(|pair| (line(pair[0]), line(pair[1]))).collect()
+}
+
+#[test]
+fn the_starter_with_saving_is_the_starter_and_the_lines_on_the_page() {
+    let mut patched = read("examples/starter.rs");
+    for (before, added) in additions() {
+        assert_eq!(patched.matches(&before).count(), 1, "{before}");
+        patched = patched.replace(&before, &format!("{before}{added}"));
+    }
+    assert_eq!(patched, read("examples/starter_with_saving.rs"));
+}
+
+#[test]
+fn saving_takes_the_list_of_components_and_three_lines_outside_the_loop() {
+    let lists = |line: &str| {
+        ["Schema::new()", ".component::<", "set_schema("]
+            .iter()
+            .any(|part| line.contains(part))
+    };
+    let others = additions().into_iter().filter(|(_, line)| !lists(line));
+    assert_eq!(others.count(), 3);
+
+    let main_loop = |file: &str| {
+        let code = read(file);
+        let (_, rest) = code.split_once("\n    while let ").unwrap();
+        rest.split_once("\n    }\n").unwrap().0.to_owned()
+    };
+    assert_eq!(
+        main_loop("examples/starter.rs"),
+        main_loop("examples/starter_with_saving.rs")
+    );
 }
