@@ -9,6 +9,7 @@ use hecs_desk::Time;
 use hecs_desk::realtime::FrameRate;
 
 use crate::console::Command;
+use crate::platform;
 use crate::scene::Loop;
 use crate::scenes::SCENES;
 
@@ -81,6 +82,21 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    /// The options, or the exit status once help or a fault has been printed.
+    pub(crate) fn read() -> Result<Self, u8> {
+        let options: Self = platform::parse_arguments()?;
+        let inputs = [("--load", &options.load), ("--replay", &options.replay)];
+        let input = inputs.iter().find(|input| input.1.is_some());
+        let output = options.outputs().next().map(|output| output.0);
+        if platform::IS_BROWSER
+            && let Some(flag) = input.map(|input| input.0).or(output)
+        {
+            platform::warn(format_args!("error: {flag}: a browser has no files"));
+            return Err(2);
+        }
+        Ok(options)
+    }
+
     /// Refuses at the start what would otherwise fail at the end of a long run.
     pub(crate) fn check_outputs(&self) -> Result<(), Usage> {
         for (index, (flag, path)) in self.outputs().enumerate() {

@@ -5,10 +5,11 @@ mod console;
 mod headless;
 pub mod paint;
 mod platform;
-mod registry;
 pub mod scene;
 pub mod scenes;
 mod session;
+mod stage;
+mod theme;
 mod visualizer;
 mod window;
 
@@ -17,12 +18,12 @@ use std::process::ExitCode;
 use anyhow::Result;
 pub use egui_macroquad::egui;
 
-use crate::cli::{Options, Usage};
-use crate::session::Summary;
+use crate::cli::Options;
+use crate::session::{Session, conclude};
 
 /// Runs the demo with the options on the command line, or in the page's address.
 pub fn run() -> ExitCode {
-    ExitCode::from(match platform::read_options() {
+    ExitCode::from(match Options::read() {
         Ok(options) => start(options).unwrap_or_else(|error| conclude(Err(error), false)),
         Err(status) => status,
     })
@@ -35,25 +36,10 @@ pub fn scene_names() -> impl Iterator<Item = &'static str> {
 
 fn start(options: Options) -> Result<u8> {
     options.check_outputs()?;
-    let scene = registry::choose(&options)?;
     if options.headless {
-        return Ok(conclude((scene.headless)(&options), options.json));
+        let summary = headless::run(Session::start(&options)?, &options);
+        return Ok(conclude(summary, options.json));
     }
-    window::open((scene.stage)(&options)?, options);
+    window::open(options)?;
     Ok(0)
-}
-
-/// Prints how a run ended, and returns the exit status.
-fn conclude(outcome: Result<Summary>, json: bool) -> u8 {
-    let printed = outcome.and_then(|summary| {
-        let text = if json {
-            summary.to_json()
-        } else {
-            summary.to_string()
-        };
-        Ok(platform::print(text)?)
-    });
-    let Err(error) = printed else { return 0 };
-    platform::warn(format_args!("error: {error:#}"));
-    if error.is::<Usage>() { 2 } else { 1 }
 }

@@ -237,6 +237,12 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
         change::set_layers(world, scheduler, entity, on, meets)
     }
 
+    /// The discs that have [entered](Contact::Entered) a sensor and are still in it, oldest first.
+    /// Empty if the entity is not a sensor.
+    pub fn inside(&self, sensor: Entity) -> Vec<Entity> {
+        super::query::inside(self.sim.world(), sensor)
+    }
+
     fn space(&mut self) -> Result<Space, Error> {
         self.space = self.space.or_else(|| Space::find(self.sim.world()));
         self.space.ok_or(Error::NoSpace {})

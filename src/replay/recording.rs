@@ -9,7 +9,7 @@ use super::{
     system_events::{self, Lifted},
 };
 use crate::{
-    Event, Fired, Scheduler, Time,
+    Event, Fired, Scheduler, Span, Time,
     save::{self, Schema},
     scheduler::Mark,
 };
@@ -96,6 +96,8 @@ pub struct Recording<E: Event, I> {
     seeks: usize,
     /// The seek that is on its way gives way to the requests.
     redirected: bool,
+    /// A seek that jumps to a snapshot takes one that is at least this long before its goal.
+    lead_in: Span,
     /// The scheduler's lineage before the first input.
     first_lineage: Mark,
     /// The scheduler's epoch at the last step.
@@ -142,6 +144,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
             requests: VecDeque::new(),
             seeks: 0,
             redirected: false,
+            lead_in: Span::ZERO,
             first_lineage: scheduler.lineage,
             epoch: scheduler.epoch,
             fingerprint: scheduler.fingerprint(),
@@ -174,7 +177,8 @@ impl<E: Event, I: Clone> Recording<E, I> {
     }
 
     /// [`seek`](Self::seek) that does not wait for an earlier one to arrive.
-    pub(crate) fn seek_instead(&mut self, time: Time) {
+    pub(crate) fn seek_instead(&mut self, time: Time, lead_in: Span) {
+        self.lead_in = lead_in;
         self.redirected = self.seeking.is_some();
         self.seek(time);
     }
@@ -492,7 +496,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
     ) -> Result<bool, Error> {
         let (here, end) = (Place::of(scheduler), self.end(scheduler));
         let arrival = time.min(end.time).max(self.start_time());
-        let from = self.keyframes.before(arrival);
+        let from = self.keyframes.before(arrival - self.lead_in);
         let on_the_way = from.place.is_by(here) && from.inputs <= self.applied;
         let jump = here.time > arrival || !on_the_way;
         let mut carried = self
@@ -501,7 +505,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
             .map_or_else(Vec::new, |seek| seek.carried);
         carried.extend(system_events::lift(world, scheduler));
         if jump {
-            self.jump(arrival, world, scheduler)?;
+            self.jump(arrival - self.lead_in, world, scheduler)?;
         }
         self.end = Some(end);
         let from = scheduler.now();

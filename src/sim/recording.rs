@@ -8,7 +8,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{Sim, tape::Recorded};
 use crate::replay::Recording;
 use crate::save::{Format, file};
-use crate::{Error, Event, Scheduler, Time};
+use crate::{Error, Event, Scheduler, Span, Time};
+
+/// A monitor forgets its visits at a rewind, and needs about this long to measure rates again.
+const LEAD_IN: Span = Span::from_secs(1);
 
 impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// Starts a new recording at the next step: the game as it is then, and every
@@ -110,11 +113,15 @@ impl<E: Event> Sim<E> {
     /// Those that the application has pending keep the span they have left, provided that their
     /// entity exists at `time`. Another seek takes the place of this one.
     ///
+    /// With a [monitor](Self::set_monitor), the snapshot is at least a second before `time`, so that
+    /// sampling rates are known on arrival.
+    ///
     /// # Errors
     ///
     /// [`Error::NotSetUp`] if nothing is being recorded.
     pub fn seek(&mut self, time: Time) -> Result<(), Error> {
-        self.started_recording()?.0.seek_instead(time);
+        let lead_in = self.monitor().map_or(Span::ZERO, |_| LEAD_IN);
+        self.started_recording()?.0.seek_instead(time, lead_in);
         Ok(())
     }
 

@@ -124,3 +124,19 @@ fn what_the_handler_of_a_hit_schedules_is_traced_to_that_hit() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_sensor_lists_the_ball_only_while_it_is_inside() -> Outcome {
+    let (mut sim, ball) = ball_in_a_box()?;
+    let sensor = sim
+        .contact()?
+        .spawn(Shape::sensor(dvec2(8.0, 5.0), 1.0), ())?;
+    // Their edges meet after half a second.
+    until(&mut sim, Time::from_millis(499))?;
+    assert_eq!(sim.contact()?.inside(sensor), []);
+    until(&mut sim, Time::from_millis(501))?;
+    assert_eq!(sim.contact()?.inside(sensor), [ball]);
+    sim.despawn(ball)?;
+    assert_eq!(sim.contact()?.inside(sensor), []);
+    Ok(())
+}

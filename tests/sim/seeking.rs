@@ -154,3 +154,21 @@ fn a_second_seek_takes_the_place_of_one_that_is_on_its_way() -> Outcome {
     assert_eq!((sim.now(), sim.seek_progress()), (secs(3), None));
     Ok(())
 }
+
+#[test]
+fn a_monitor_knows_the_sampling_rates_when_a_seek_arrives() -> Outcome {
+    let mut sim = Sim::new();
+    let ticker = tick_every(&mut sim, 100)?;
+    sim.set_monitor(hecs_desk::monitor::Monitor::new());
+    sim.set_seek_interval(1);
+    sim.record();
+    until(&mut sim, secs(9))?;
+    sim.pause();
+    for goal in [secs(3), secs(8)] {
+        sim.seek(goal)?;
+        assert_eq!(until(&mut sim, goal)?.len(), 10);
+        let rate = sim.monitor().and_then(|it| it.sampling_rate(ticker, goal));
+        assert!(rate.is_some_and(|it| (it - 10.0).abs() < 0.01), "{rate:?}");
+    }
+    Ok(())
+}

@@ -9,7 +9,11 @@ use hecs_desk::Time;
 
 const MOST_LINES: usize = 12;
 
-/// The console's component. It belongs to the present, so it is neither saved nor rewound.
+/// Marks the entity whose events wake the console.
+#[derive(Default)]
+pub(crate) struct Prompt;
+
+/// The lines belong to the present, so they are kept outside the world, which is saved and rewound.
 #[derive(Debug, Default)]
 pub(crate) struct Console {
     /// Lines yet to run, in order of time.

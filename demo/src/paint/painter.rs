@@ -3,7 +3,7 @@ use std::fmt;
 use macroquad::models::{Mesh, Vertex, draw_mesh};
 use macroquad::texture::Texture2D;
 
-use super::{Bounds, Camera, Point};
+use super::camera::{Bounds, Camera, Point};
 use crate::egui::epaint::{TessellationOptions, Tessellator};
 use crate::egui::{self, Align2, Color32, FontId, Pos2, Rect, Shape, Stroke, vec2};
 

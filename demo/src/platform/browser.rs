@@ -1,16 +1,15 @@
 //! A module in the page of `demo/web`, which shows what is logged here.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
-use hecs_desk::Event;
-use hecs_desk::realtime::Runner;
+use hecs_desk::realtime::{Clock, SecondsClock};
 use macroquad::logging;
 
-use crate::cli::Options;
 use crate::egui::Key;
 
 /// miniquad loses the backtick in a browser, so the page sends this key in its place.
@@ -20,24 +19,16 @@ pub(crate) const CONSOLE_KEY: Key = Key::Insert;
 pub(crate) const SCROLL_SPEED: f32 = 12.0;
 
 /// The options in the query string, or the exit status once help or a fault has been printed.
-pub(crate) fn read_options() -> Result<Options, u8> {
+pub(crate) fn parse_arguments<P: Parser>() -> Result<P, u8> {
     std::panic::set_hook(Box::new(|panic| warn(format_args!("error: {panic}"))));
-    let options = Options::try_parse_from(arguments()).map_err(|refusal| {
+    P::try_parse_from(arguments()).map_err(|refusal| {
         if refusal.use_stderr() {
             warn(&refusal);
         } else {
             log(&refusal);
         }
         refusal.exit_code() as u8
-    })?;
-    let inputs = [("--load", &options.load), ("--replay", &options.replay)];
-    let input = inputs.iter().find(|input| input.1.is_some());
-    let output = options.outputs().next().map(|output| output.0);
-    if let Some(flag) = input.map(|input| input.0).or(output) {
-        warn(format_args!("error: {flag}: a browser has no files"));
-        return Err(2);
-    }
-    Ok(options)
+    })
 }
 
 /// `?scene=gas&json&at=5+spawn+100` becomes `--json --at 5 "spawn 100" -- gas`.
@@ -75,18 +66,18 @@ fn without_nul(text: impl Display) -> String {
     text.to_string().replace('\0', "\u{fffd}")
 }
 
-/// Wall time since a fixed start.
+/// Wall time since a fixed start. The browser gives the date, which the user may set back.
 pub(crate) fn now() -> Duration {
-    Duration::from_secs_f64(macroquad::miniquad::date::now())
+    type Date = SecondsClock<fn() -> f64>;
+    thread_local! {
+        static CLOCK: RefCell<Date> = RefCell::new(Date::new(macroquad::miniquad::date::now));
+    }
+    CLOCK.with_borrow_mut(Clock::now)
 }
 
 pub(crate) fn sleep(duration: Duration) {
     let until = now() + duration;
     while now() < until {}
-}
-
-pub(crate) fn runner<E: Event>() -> Runner<E> {
-    Runner::with_clock(now)
 }
 
 /// A page cannot repaint during a headless run, so there is no bar.

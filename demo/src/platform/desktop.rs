@@ -7,11 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Parser;
-use hecs_desk::Event;
-use hecs_desk::realtime::Runner;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::cli::Options;
 use crate::egui::Key;
 
 pub(crate) const CONSOLE_KEY: Key = Key::Backtick;
@@ -24,8 +21,8 @@ pub(crate) const SCROLL_SPEED: f32 = if cfg!(target_os = "linux") {
 };
 
 /// The options, or the exit status once help or a fault has been printed.
-pub(crate) fn read_options() -> Result<Options, u8> {
-    Ok(Options::parse())
+pub(crate) fn parse_arguments<P: Parser>() -> Result<P, u8> {
+    Ok(P::parse())
 }
 
 pub(crate) fn print(text: impl Display) -> io::Result<()> {
@@ -45,10 +42,6 @@ pub(crate) fn now() -> Duration {
 
 pub(crate) fn sleep(duration: Duration) {
     std::thread::sleep(duration);
-}
-
-pub(crate) fn runner<E: Event>() -> Runner<E> {
-    Runner::new()
 }
 
 /// Shows a bar for as long as the result lives, which takes the share that is done.

@@ -6,5 +6,7 @@
 mod model;
 mod view;
 
+pub(crate) use model::Screen;
 pub use model::{Loop, Message, Model, Report, Setup, Shell, ShellKind, only};
+pub(crate) use view::Wishes;
 pub use view::{Actions, Frame, FrameCost, Input, Place, View};

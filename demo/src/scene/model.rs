@@ -3,7 +3,7 @@ use std::fmt::Debug;
 use anyhow::{Context, Result};
 use hecs_desk::hecs::{Component, Entity, World};
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Has, Scheduler, Time};
+use hecs_desk::{Event, Fired, Has, Sim, Time};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -11,16 +11,27 @@ use serde::{Deserialize, Serialize};
 /// `#[event(nested)] Shell(Shell)`. They never reach [`Model::handle`].
 #[derive(Clone, Debug, Event, Serialize, Deserialize)]
 pub enum Shell {
-    /// Draws a frame, reads input and schedules the next frame.
+    /// Draws a frame and reads input.
     #[event(system)]
     Render,
-    /// The console runs the oldest line typed into it.
+    /// The console runs the lines that are due.
     #[event(system)]
     Command,
     /// The console hides its output, a while after the last line.
     #[event(system)]
     Fade,
+    /// The world was loaded or put back.
+    #[event(system)]
+    Rewound,
 }
+
+impl Shell {
+    pub(crate) const ALL: [Self; 4] = [Self::Render, Self::Command, Self::Fade, Self::Rewound];
+}
+
+/// Marks the entity whose events are the frames.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Screen;
 
 /// Which loop drives a scene that offers both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -67,33 +78,30 @@ pub trait Model: Sized + 'static {
     /// The default of `--seconds` in a headless run.
     const SECONDS: u64 = 30;
 
-    /// Adds every component type that the scene uses, but for `Scheduled`.
+    /// Adds every component type that the scene uses, but for `Scheduled` and the layers'.
     fn components(schema: Schema<Self::Event>) -> Schema<Self::Event>;
+
+    /// Adds the layers that the scene needs, before its world is set up or loaded.
+    fn install(_sim: &mut Sim<Self::Event>) {}
 
     /// Fills an empty world, at time zero.
     ///
     /// # Errors
     /// If the scene cannot be built; the demo exits with the message.
-    fn setup(world: &mut World, scheduler: &mut Scheduler<Self::Event>, setup: Setup)
-    -> Result<()>;
+    fn setup(sim: &mut Sim<Self::Event>, setup: Setup) -> Result<()>;
 
-    /// Takes up a world that was just set up, loaded or rewound. It must not change that world's state.
+    /// Takes up a world that was just set up, loaded or rewound.
     ///
     /// # Errors
     /// If the world is not one of this scene's.
-    fn attach(world: &World, scheduler: &mut Scheduler<Self::Event>) -> Result<Self>;
+    fn attach(world: &World) -> Result<Self>;
 
-    /// Handles one world event.
+    /// Handles one world event, or a layer's news.
     ///
     /// # Errors
     /// If the event makes no sense for its entity, as may happen with the console's `send`. The window
     /// shows the message and pauses; a headless run exits with it.
-    fn handle(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<Self::Event>,
-        fired: Fired<Self::Event>,
-    ) -> Result<()>;
+    fn handle(&mut self, sim: &mut Sim<Self::Event>, fired: Fired<Self::Event>) -> Result<()>;
 
     /// Adds the scene's own results to the summary of a run.
     fn report(&self, _world: &World, _now: Time, _report: &mut Report) {}

@@ -1,10 +1,12 @@
+use std::any::Any;
 use std::fmt;
+use std::marker::PhantomData;
 use std::time::Duration;
 
 use hecs_desk::Time;
 use hecs_desk::hecs::{Entity, EntityRef, World};
 
-use super::{Message, Model};
+use super::model::{Message, Model};
 use crate::egui::{Color32, Key, PointerButton, Ui};
 use crate::paint::{Bounds, Painter, Point};
 
@@ -31,7 +33,7 @@ pub trait View: Default + 'static {
     fn place(&self, frame: &Frame<'_, Self::Model>, entity: EntityRef<'_>) -> Option<Place>;
 
     /// What to call an entity in the timeline and the inspector, such as "ball". The shell adds its number.
-    fn name(&self, _entity: EntityRef<'_>) -> &'static str {
+    fn name(_entity: EntityRef<'_>) -> &'static str {
         "entity"
     }
 
@@ -76,7 +78,7 @@ pub struct Frame<'a, M> {
     pub world: &'a World,
     /// The simulated time to show. It goes back after a load or a scrub.
     pub now: Time,
-    /// The speed of the simulation against the wall clock; 0 while paused.
+    /// The speed of the simulation against the wall clock; 0 while paused or seeking.
     pub speed: f64,
     /// The selected entity.
     pub selected: Option<Entity>,
@@ -150,53 +152,58 @@ pub enum Input {
 
 /// What a view asks of the shell. It is done after the frame.
 pub struct Actions<M: Model> {
-    pub(crate) messages: Vec<Message<M::Event>>,
+    pub(crate) wishes: Wishes,
+    model: PhantomData<M>,
+}
+
+/// The content of [`Actions`]. Each box holds a [`Message`].
+#[derive(Debug, Default)]
+pub(crate) struct Wishes {
+    pub(crate) messages: Vec<Box<dyn Any>>,
     pub(crate) speed: Option<f64>,
     pub(crate) look_at: Option<Bounds>,
-    pub(crate) restart: Option<Option<Message<M::Event>>>,
+    pub(crate) restart: Option<Option<Box<dyn Any>>>,
 }
 
 impl<M: Model> Actions<M> {
     pub(crate) fn new() -> Self {
         Self {
-            messages: Vec::new(),
-            speed: None,
-            look_at: None,
-            restart: None,
+            wishes: Wishes::default(),
+            model: PhantomData,
         }
     }
 
     /// Sends an event to an entity, now.
     pub fn send(&mut self, entity: Entity, event: impl Into<M::Event>) {
-        self.messages.push((entity, event.into()));
+        let message: Message<M::Event> = (entity, event.into());
+        self.wishes.messages.push(Box::new(message));
     }
 
     /// Sets the speed, up to 1,000. Zero pauses.
     pub fn set_speed(&mut self, speed: f64) {
-        self.speed = Some(speed);
+        self.wishes.speed = Some(speed);
     }
 
     /// Moves the camera to show `bounds`.
     pub fn look_at(&mut self, bounds: Bounds) {
-        self.look_at = Some(bounds);
+        self.wishes.look_at = Some(bounds);
     }
 
     /// Starts the scene again from time zero.
     pub fn restart(&mut self) {
-        self.restart = Some(None);
+        self.wishes.restart = Some(None);
     }
 
     /// Starts again, and sends the new world a message at once. The set-up hands out the same handles
     /// each time, so one that it made still holds.
     pub fn restart_with(&mut self, entity: Entity, event: impl Into<M::Event>) {
-        self.restart = Some(Some((entity, event.into())));
+        let message: Message<M::Event> = (entity, event.into());
+        self.wishes.restart = Some(Some(Box::new(message)));
     }
 }
 
 impl<M: Model> fmt::Debug for Actions<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Actions")
-            .field("messages", &self.messages)
-            .finish_non_exhaustive()
+        f.debug_tuple("Actions").field(&self.wishes).finish()
     }
 }

@@ -11,16 +11,16 @@ pub mod queues;
 mod trial;
 pub mod wall;
 
-use crate::registry::Entry;
+use crate::stage::{Scene, scene};
 
 /// In the order of the picker. The first is the default.
-pub(crate) const SCENES: &[Entry] = &[
-    Entry::of::<balls::BallsView>(),
-    Entry::of::<chain::ChainView>(),
-    Entry::of::<faucet::FaucetView>(),
-    Entry::of::<wall::WallView>(),
-    Entry::of::<load::LoadView>(),
-    Entry::of::<queues::QueuesView>(),
-    Entry::of::<gas::GasView>(),
-    Entry::of::<defence::DefenceView>(),
+pub(crate) const SCENES: &[Scene] = &[
+    scene::<balls::BallsView>(),
+    scene::<chain::ChainView>(),
+    scene::<faucet::FaucetView>(),
+    scene::<wall::WallView>(),
+    scene::<load::LoadView>(),
+    scene::<queues::QueuesView>(),
+    scene::<gas::GasView>(),
+    scene::<defence::DefenceView>(),
 ];

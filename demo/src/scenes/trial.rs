@@ -1,13 +1,12 @@
-//! Runs a scene's model with no shell, for its tests.
+//! A scene's model on a `Sim` with no shell, for its tests.
 
 use hecs_desk::hecs::{Component, World};
-use hecs_desk::{Fired, Scheduler, Time};
+use hecs_desk::{Fired, Sim, Time};
 
 use crate::scene::{Model, Report, Setup};
 
 pub(super) struct Trial<M: Model> {
-    pub(super) world: World,
-    pub(super) scheduler: Scheduler<M::Event>,
+    pub(super) sim: Sim<M::Event>,
     pub(super) model: M,
 }
 
@@ -17,38 +16,46 @@ impl<M: Model> Trial<M> {
     }
 
     pub(super) fn with_objects(objects: u32) -> Self {
-        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-        M::setup(&mut world, &mut scheduler, Setup { objects, seed: 1 }).unwrap();
-        let model = M::attach(&world, &mut scheduler).unwrap();
-        Self {
-            world,
-            scheduler,
-            model,
+        Self::seeded(objects, 1)
+    }
+
+    pub(super) fn seeded(objects: u32, seed: u64) -> Self {
+        let mut sim = Sim::new();
+        M::install(&mut sim);
+        M::setup(&mut sim, Setup { objects, seed }).unwrap();
+        let model = M::attach(sim.world()).unwrap();
+        Self { sim, model }
+    }
+
+    /// Handles all that is due by `limit`, and shows each event to `before` first.
+    pub(super) fn watch(&mut self, limit: Time, mut before: impl FnMut(&World, &Fired<M::Event>)) {
+        while let Some(fired) = self.sim.step_until(limit).unwrap() {
+            before(self.sim.world(), &fired);
+            self.model.handle(&mut self.sim, fired).unwrap();
         }
     }
 
     /// Handles all that is due by `limit`, and returns it.
     pub(super) fn until(&mut self, limit: Time) -> Vec<Fired<M::Event>> {
         let mut log = Vec::new();
-        while let Some(fired) = self.scheduler.step_until(&mut self.world, limit).unwrap() {
-            log.push(fired.clone());
-            self.model
-                .handle(&mut self.world, &mut self.scheduler, fired)
-                .unwrap();
-        }
+        self.watch(limit, |_, fired| log.push(fired.clone()));
         log
+    }
+
+    pub(super) fn next_time(&mut self) -> Option<Time> {
+        let (world, scheduler) = self.sim.parts();
+        scheduler.next_time(world)
     }
 
     /// Every `T` in the world, in storage order.
     pub(super) fn all<T: Component + Clone>(&self) -> Vec<T> {
-        self.world.query::<&T>().iter().cloned().collect()
+        self.sim.world().query::<&T>().iter().cloned().collect()
     }
 
     /// The scene's part of the output of `--json`.
     pub(super) fn report(&self) -> Report {
         let mut report = Report::new();
-        self.model
-            .report(&self.world, self.scheduler.now(), &mut report);
+        (self.model).report(self.sim.world(), self.sim.now(), &mut report);
         report
     }
 }

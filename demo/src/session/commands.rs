@@ -4,78 +4,75 @@ use anyhow::{Context, Result};
 use hecs_desk::{Span, Time};
 
 use super::Session;
-use crate::console::{Command, HELP, Tone, read_event};
-use crate::scene::{Model, Shell};
+use crate::console::{Command, HELP, Tone};
+use crate::scene::Shell;
+use crate::stage::{Call, Request};
 
 /// How long output stays on screen, by the wall clock at a steady speed.
 const FADE: Span = Span::from_secs(5);
 
-impl<M: Model> Session<M> {
-    /// Hands the console a line to run at `time`.
-    pub(crate) fn submit(&mut self, time: Time, line: String) -> Result<()> {
-        self.with_console(|console| console.enqueue(time, line))?;
-        // No event can fire between two steps taken by hand.
-        if self.tape.held {
-            self.run_due_commands()
-        } else {
-            self.wake_console()
+impl Session {
+    /// Runs a line now, even between two events of one instant.
+    pub(crate) fn run_line(&mut self, line: &str) -> Result<()> {
+        self.print(Tone::Echo, &format!("> {line}"))?;
+        match line.parse().and_then(|command| self.execute(command)) {
+            Ok(reply) => self.print(Tone::Reply, &reply),
+            Err(error) => self.print(Tone::Error, &format!("{error:#}")),
         }
     }
 
     pub(crate) fn print(&mut self, tone: Tone, text: &str) -> Result<()> {
-        self.with_console(|console| console.print(tone, text))?;
-        let mut timers = self
-            .scheduler
-            .on(&mut self.world, self.console)?
-            .sent_by(None);
-        timers.set_after(FADE.mul_f64(self.pace.speed), Shell::Fade);
-        Ok(())
+        self.console.print(tone, text);
+        self.set_console_timers()
     }
 
     pub(super) fn run_due_commands(&mut self) -> Result<()> {
-        let now = self.scheduler.now();
-        while let Some(line) = self.with_console(|console| console.take_due(now))? {
-            self.print(Tone::Echo, &format!("> {line}"))?;
-            match line.parse().and_then(|command| self.execute(command)) {
-                Ok(reply) => self.print(Tone::Reply, &reply)?,
-                Err(error) => self.print(Tone::Error, &format!("{error:#}"))?,
-            }
+        while let Some(line) = self.console.take_due(self.stage.now()) {
+            self.run_line(&line)?;
         }
-        self.wake_console()
+        self.set_console_timers()
+    }
+
+    /// Sets them from the console as it is, in place of those that a save or a seek has left.
+    pub(super) fn set_console_timers(&mut self) -> Result<()> {
+        self.stage.call(Call::CancelAll(self.prompt))?;
+        if let Some(time) = self.console.next_time() {
+            self.set_timer(time, Shell::Command)?;
+        }
+        if self.console.fresh > 0 {
+            let left = FADE.mul_f64(self.stage.state().pace.speed);
+            self.set_timer(self.stage.now() + left, Shell::Fade)?;
+        }
+        Ok(())
+    }
+
+    fn set_timer(&mut self, time: Time, event: Shell) -> Result<()> {
+        self.stage.call(Call::SetTimer(self.prompt, time, event))
     }
 
     fn execute(&mut self, command: Command) -> Result<String> {
         Ok(match command {
             Command::Spawn(count) => {
-                let message = self.model.spawn(&self.world, count);
-                self.send(
-                    message
-                        .with_context(|| format!("the scene {} has nothing to spawn", M::NAME))?,
-                )?;
+                self.stage.send(Request::Spawn(count))?;
                 format!("spawning {count}")
             }
             Command::Speed(speed) => {
-                self.pace.set_speed(speed);
+                self.set_speed(speed)?;
                 format!("speed {speed}")
             }
             Command::Fps(rate) => {
-                self.pace.frame_rate = rate;
+                self.frame_rate = rate;
                 format!("{rate} frames a second")
             }
             Command::Send {
                 entity: number,
                 event,
             } => {
-                let found = self
-                    .world
-                    .iter()
-                    .map(|found| found.entity())
-                    .find(|found| found.id() == number);
-                let entity = found.with_context(|| format!("there is no entity {number}"))?;
-                let event: M::Event = read_event(event)?;
-                let reply = format!("sent {event:?} to entity {number}");
-                self.send((entity, event))?;
-                reply
+                let mut entities = self.stage.world().iter().map(|found| found.entity());
+                let entity = (entities.find(|found| found.id() == number))
+                    .with_context(|| format!("there is no entity {number}"))?;
+                let event = self.stage.send(Request::Json(entity, event))?;
+                format!("sent {event} to entity {number}")
             }
             Command::Help => HELP.to_owned(),
         })

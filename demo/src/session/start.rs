@@ -2,157 +2,160 @@
 
 use std::path::Path;
 
-use anyhow::{Error, Result, anyhow, bail};
-use hecs_desk::hecs::World;
+use anyhow::{Context, Error, Result, anyhow, bail};
 use hecs_desk::realtime::FrameRate;
-use hecs_desk::replay::Recording;
-use hecs_desk::save::{self, Schema};
-use hecs_desk::trace::Trace;
-use hecs_desk::{Event, Scheduler, Span, Time};
+use hecs_desk::{Sim, Span, Time, save};
 
-use super::{Pace, Screen, Session, Tape};
+use super::Session;
 use crate::cli::{Options, Usage};
-use crate::console::Console;
+use crate::console::{Console, Prompt};
 use crate::platform;
-use crate::scene::{Loop, Message, Model, Setup, only};
+use crate::scene::{Screen, Setup, Shell, only};
+use crate::scenes::SCENES;
+use crate::stage::{Call, Origin, Scene, Stage};
 
 /// How many events the timeline and the chains of causes reach back.
 const WINDOW_TRACE: usize = 200_000;
 /// How many a headless `--trace` writes.
 const HEADLESS_TRACE: usize = 50_000;
 
-type Start<E> = (Recording<E, Message<E>>, World, Scheduler<E>);
-
-impl<M: Model> Session<M> {
+impl Session {
     pub(crate) fn start(options: &Options) -> Result<Self> {
         let started = platform::now();
+        let scene = choose_scene(options)?;
         let script = options.script()?;
-        let schema = Schema::new()
-            .name(M::NAME)
-            .component::<Screen>("shell.screen");
-        let schema = M::components(schema.not_saved::<Console>("shell.console"));
-        let (mut recording, world, mut scheduler) = open::<M>(options, &schema)?;
+        let mut stage = open(&scene, options)?;
 
-        let now = scheduler.now();
+        let now = stage.now();
         let end = match options.seconds {
             Some(end) if end < now => bail!(Usage(format!(
                 "--seconds is {end}, but the file starts at {now}"
             ))),
             Some(end) => end,
             None if !options.headless => Time::NEVER,
-            None if options.replay.is_some() => recording.end_time(&scheduler),
-            None => now + Span::from_secs(M::SECONDS),
+            None if options.replay.is_some() => *stage.state().recorded.end(),
+            None => now + Span::from_secs(scene.seconds),
         };
-        let mut trace = Trace::new(WINDOW_TRACE);
-        allow_scrubbing(&mut recording, &world);
+        if options.replay.is_none() && (options.record.is_some() || !options.headless) {
+            stage.call(Call::Record)?;
+        }
         if options.headless {
             // Nobody can seek, so no snapshot is needed.
-            recording.set_budget(0);
-            trace = Trace::new(options.trace.as_ref().map_or(0, |_| HEADLESS_TRACE));
+            stage.call(Call::SetSeekBudget(0))?;
+            if options.trace.is_some() {
+                stage.call(Call::Trace(HEADLESS_TRACE))?;
+            }
         }
-
         let frame_rate = match options.fps {
             Some(rate) => rate,
             None if options.headless => FrameRate::fixed(60)?,
             None => FrameRate::default(),
         };
 
-        let mut session = Self {
-            model: M::attach(&world, &mut scheduler)?,
-            screen: only::<Screen>(&world)?,
-            console: only::<Console>(&world)?,
-            tape: Tape {
-                recording,
-                trace,
-                end,
-                held: false,
-                steps: 0,
-                rewound: false,
-            },
-            pace: Pace {
-                speed: 1.0,
-                paused: false,
-                frame_rate,
-            },
-            frames: 0,
-            world,
-            scheduler,
-            schema,
-            started,
-        };
-        session.clear_system_events()?;
-        if let Some(to) = options.main_loop {
-            session.choose_loop(to)?;
-        }
+        let mut console = Console::default();
         for (time, line) in script {
             if time < now {
                 platform::warn(format_args!(
                     "note: {line:?} is not run: it is due at {time}, and the file starts at {now}"
                 ));
             } else {
-                session.submit(time, line)?;
+                console.enqueue(time, line);
             }
+        }
+        let mut session = Self {
+            screen: only::<Screen>(stage.world())?,
+            prompt: only::<Prompt>(stage.world())?,
+            scene,
+            stage,
+            console,
+            frame_rate,
+            end,
+            sought: None,
+            frames: 0,
+            headless: options.headless,
+            started,
+        };
+        session.take_up_world()?;
+        if let Some(to) = options.main_loop {
+            let chosen = session.choose_loop(to);
+            chosen.map_err(|error| Usage(format!("--loop: {error}")))?;
         }
         Ok(session)
     }
 
-    pub(crate) fn choose_loop(&mut self, to: Loop) -> Result<()> {
-        if to == self.model.running_loop(&self.world) {
-            return Ok(());
+    /// Makes ready a world that is new or was loaded.
+    pub(super) fn take_up_world(&mut self) -> Result<()> {
+        if !self.headless {
+            // Often enough for the scrub bar to follow the pointer.
+            let interval = (16 * u64::from(self.stage.world().len())).max(4_096);
+            self.stage.call(Call::SetSeekInterval(interval))?;
+            self.stage.call(Call::Trace(WINDOW_TRACE))?;
+            self.stage.call(Call::Monitor)?;
         }
-        let message = self.model.switch_loop(&self.world, to);
-        self.send(message.ok_or_else(|| {
-            Usage(format!(
-                "--loop: the scene {} has no choice of loops",
-                M::NAME
-            ))
-        })?)
+        // A save holds the frame that was pending then.
+        self.stage.call(Call::CancelAll(self.screen))?;
+        self.set_console_timers()
     }
 }
 
-fn open<M: Model>(options: &Options, schema: &Schema<M::Event>) -> Result<Start<M::Event>> {
-    let from_file = options.load.is_some() || options.replay.is_some();
-    if from_file && (options.objects.is_some() || options.seed.is_some()) {
+/// The scene that was named, or else that of the file to start from, or else the first.
+fn choose_scene(options: &Options) -> Result<Scene> {
+    let Some(name) = options.scene.clone().or_else(|| scene_of_file(options)) else {
+        return Ok(SCENES[0]);
+    };
+    let found = SCENES
+        .iter()
+        .find(|scene| scene.name.eq_ignore_ascii_case(&name));
+    let cause = || format!("the file is of {name:?}, which is not a scene of this demo");
+    found.copied().with_context(cause)
+}
+
+/// A schema without a name refuses the file, and tells whose it is. Other faults show when it is loaded.
+fn scene_of_file(options: &Options) -> Option<String> {
+    let mut nameless = Sim::<Shell>::new();
+    let refusal = match (&options.load, &options.replay) {
+        (Some(path), _) => nameless.load(path).err(),
+        (_, Some(path)) => nameless.replay(path).err(),
+        _ => None,
+    };
+    match refusal?.downcast_ref()? {
+        save::Error::OtherGame { found, .. } => Some(found.clone()),
+        _ => None,
+    }
+}
+
+fn open(scene: &Scene, options: &Options) -> Result<Box<dyn Stage>> {
+    let (origin, path) = match (&options.replay, &options.load) {
+        (Some(path), _) => (Origin::Recording(path), path),
+        (_, Some(path)) => (Origin::Save(path), path),
+        _ => return (scene.open)(Origin::New(setup(scene, options)?)),
+    };
+    if options.objects.is_some() || options.seed.is_some() {
         platform::warn(
             "note: the world comes from the file, so --objects and --seed have no effect",
         );
     }
-    if let Some(path) = &options.replay {
-        return Recording::load(schema, path).map_err(|error| unreadable(error, path));
-    }
-    let (mut world, scheduler) = match &options.load {
-        Some(path) => schema.load(path).map_err(|error| unreadable(error, path))?,
-        None => set_up::<M>(options)?,
-    };
-    Ok((
-        Recording::start(schema, &mut world, &scheduler)?,
-        world,
-        scheduler,
-    ))
+    (scene.open)(origin).map_err(|error| unreadable(&error, path))
 }
 
 /// Only a failure of the system names the file by itself.
-fn unreadable(error: save::Error, path: &Path) -> Error {
-    match error {
-        save::Error::Io { .. } => anyhow!("cannot read {error}"),
+fn unreadable(error: &Error, path: &Path) -> Error {
+    let cause = error.downcast_ref::<hecs_desk::Error>();
+    match cause.and_then(hecs_desk::Error::downcast_ref) {
+        Some(save::Error::Io { .. }) => anyhow!("cannot read {error}"),
         _ => anyhow!("cannot read {}: {error}", path.display()),
     }
 }
 
-/// Takes snapshots often enough for the scrub bar to follow the pointer.
-pub(super) fn allow_scrubbing<E: Event>(recording: &mut Recording<E, Message<E>>, world: &World) {
-    recording.set_snapshot_interval((16 * u64::from(world.len())).max(4_096));
-}
-
-fn set_up<M: Model>(options: &Options) -> Result<(World, Scheduler<M::Event>)> {
-    let objects = match (options.objects, M::OBJECT_LIMITS) {
-        (None, _) => M::OBJECTS,
+fn setup(scene: &Scene, options: &Options) -> Result<Setup> {
+    let name = scene.name;
+    let objects = match (options.objects, scene.object_limits) {
+        (None, _) => scene.objects,
         (Some(_), None) => {
             platform::warn(format_args!(
-                "note: the scene {} has a fixed cast, so --objects has no effect",
-                M::NAME
+                "note: the scene {name} has a fixed cast, so --objects has no effect"
             ));
-            M::OBJECTS
+            scene.objects
         }
         (Some(asked), Some((least, most))) => {
             let allowed = u32::try_from(asked)
@@ -160,22 +163,11 @@ fn set_up<M: Model>(options: &Options) -> Result<(World, Scheduler<M::Event>)> {
                 .filter(|asked| (least..=most).contains(asked));
             allowed.ok_or_else(|| {
                 Usage(format!(
-                    "--objects {asked}: the scene {} takes from {least} to {most}",
-                    M::NAME
+                    "--objects {asked}: the scene {name} takes from {least} to {most}"
                 ))
             })?
         }
     };
-    let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-    scheduler.spawn(&mut world, (Screen,));
-    scheduler.spawn(&mut world, (Console::default(),));
-    M::setup(
-        &mut world,
-        &mut scheduler,
-        Setup {
-            objects,
-            seed: options.seed.unwrap_or(1),
-        },
-    )?;
-    Ok((world, scheduler))
+    let seed = options.seed.unwrap_or(1);
+    Ok(Setup { objects, seed })
 }

@@ -7,57 +7,45 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::Session;
-use crate::cli::Options;
+use crate::cli::{Options, Usage};
 use crate::platform;
-use crate::scene::{Model, Report, View};
+use crate::stage::Call;
 
 /// The results of a run, in the order to print them in.
 pub(crate) struct Summary(Vec<(String, Value)>);
 
-impl<M: Model> Session<M> {
+impl Session {
     /// Writes the files that were asked for, and sums up.
-    pub(crate) fn finish(&mut self, view: &impl View, options: &Options) -> Result<Summary> {
-        let now = self.scheduler.now();
+    pub(crate) fn finish(&mut self, options: &Options) -> Result<Summary> {
+        let (now, state) = (self.stage.now(), self.stage.state());
         let shared = [
-            ("scene", json!(M::NAME)),
-            ("loop", json!(self.model.running_loop(&self.world))),
+            ("scene", json!(self.scene.name)),
+            ("loop", json!(state.main_loop)),
             ("simulated_seconds", json!(now.as_secs_f64())),
             (
                 "wall_seconds",
                 json!(platform::now().saturating_sub(self.started).as_micros() as f64 / 1e6),
             ),
-            ("world_events", json!(self.scheduler.world_events())),
+            ("world_events", json!(state.world_events)),
             ("frames", json!(self.frames)),
-            (
-                "fingerprint",
-                json!(format!("{:016x}", self.scheduler.fingerprint())),
-            ),
+            ("fingerprint", json!(format!("{:016x}", state.fingerprint))),
         ];
-        let mut own = Report::new();
-        self.model.report(&self.world, now, &mut own);
+        let mut own = self.stage.report();
         own.retain(|name, _| shared.iter().all(|field| field.0 != name));
 
         // One file that fails does not cost the others.
-        let saved = options.save.as_ref().map(|path| {
-            self.schema
-                .save(path, &mut self.world, &self.scheduler)
-                .context("cannot write the save")
+        let stage = &mut self.stage;
+        let saved = options.save.as_deref().map(|path| {
+            let saved = stage.call(Call::Save(Some(path)));
+            saved.context("cannot write the save")
         });
-        let recorded = options.record.as_ref().map(|path| {
-            self.tape
-                .recording
-                .save(path, &self.scheduler)
-                .context("cannot write the recording")
+        let recorded = options.record.as_deref().map(|path| {
+            let saved = stage.call(Call::SaveRecording(path));
+            saved.context("cannot write the recording")
         });
-        let traced = options.trace.as_ref().map(|path| {
-            let write = |file| {
-                self.tape
-                    .trace
-                    .write_chrome(file, |entity| self.label(view, entity))
-            };
-            File::create(path)
-                .and_then(write)
-                .with_context(|| format!("cannot write {}", path.display()))
+        let traced = options.trace.as_deref().map(|path| {
+            let mut write = || stage.call(Call::WriteTrace(File::create(path)?));
+            write().with_context(|| format!("cannot write {}", path.display()))
         });
         [saved, recorded, traced]
             .into_iter()
@@ -73,8 +61,23 @@ impl<M: Model> Session<M> {
     }
 }
 
+/// Prints how a run ended, and returns the exit status.
+pub(crate) fn conclude(outcome: Result<Summary>, json: bool) -> u8 {
+    let printed = outcome.and_then(|summary| {
+        let text = if json {
+            summary.to_json()
+        } else {
+            summary.to_string()
+        };
+        Ok(platform::print(text)?)
+    });
+    let Err(error) = printed else { return 0 };
+    platform::warn(format_args!("error: {error:#}"));
+    if error.is::<Usage>() { 2 } else { 1 }
+}
+
 impl Summary {
-    pub(crate) fn to_json(&self) -> String {
+    fn to_json(&self) -> String {
         Value::Object(self.0.iter().cloned().collect()).to_string()
     }
 }

@@ -3,148 +3,163 @@ use clap::Parser;
 use super::*;
 use crate::cli::Options;
 use crate::scenes::SCENES;
-use crate::scenes::balls::{BallEvent, Balls};
 
-fn start<M: Model>(arguments: &[&str]) -> Session<M> {
+/// As in a window, but with no wall clock and no frames.
+fn start(arguments: &[&str]) -> Session {
     Session::start(&Options::parse_from(["demo"].iter().chain(arguments))).unwrap()
 }
 
 /// The fingerprint at that second.
-fn run_to<M: Model>(session: &mut Session<M>, second: u64) -> u64 {
-    session.tape.end = Time::from_secs(second);
-    while let Some(fired) = session.step().unwrap() {
-        session.handle(fired).unwrap();
-    }
-    session.scheduler.fingerprint()
+fn run_to(session: &mut Session, second: u64) -> u64 {
+    session.end = Time::from_secs(second);
+    while session.advance().unwrap() != Turn::End {}
+    session.stage.state().fingerprint
 }
 
-fn output<M: Model>(session: &mut Session<M>) -> Vec<(Tone, String)> {
-    session
-        .with_console(|console| console.output.iter().cloned().collect())
-        .unwrap()
+/// Fires what a seek or single steps have left to do.
+fn settle(session: &mut Session) {
+    assert!(session.stage.state().pace.paused);
+    let cue = session.stage.run_until(Time::NEVER).unwrap();
+    assert!(matches!(cue, Cue::Limit));
 }
 
-pub(crate) fn check_scrubbing<M: Model>() {
-    let mut session = start::<M>(&[]);
-    session
-        .tape
-        .recording
-        .set_snapshot_interval(u64::from(session.world.len()) * 2);
-    let fingerprints = [0, 1, 2, 3, 4].map(|second| run_to(&mut session, second));
-    for second in [1, 3, 0, 4, 2] {
-        session.seek(Time::from_secs(second), |_| {}).unwrap();
-        assert_eq!(
-            session.scheduler.now(),
-            Time::from_secs(second),
-            "{}",
-            M::NAME
-        );
-        assert_eq!(
-            session.scheduler.fingerprint(),
-            fingerprints[second as usize],
-            "{} at {second} s",
-            M::NAME
-        );
-    }
-    assert_eq!(
-        run_to(&mut session, 5),
-        run_to(&mut start::<M>(&[]), 5),
-        "{}",
-        M::NAME
-    );
+fn seek(session: &mut Session, time: Time) {
+    session.end = Time::NEVER;
+    session.seek(time).unwrap();
+    settle(session);
 }
 
 #[test]
 fn every_scene_scrubs_back_and_forth_to_the_same_run() {
-    SCENES.iter().for_each(|scene| (scene.check_scrubbing)());
+    for &Scene { name, .. } in SCENES {
+        let mut session = start(&[name]);
+        let interval = u64::from(session.stage.world().len()) * 2;
+        session.stage.call(Call::SetSeekInterval(interval)).unwrap();
+        let fingerprints = [0, 1, 2, 3, 4].map(|second| run_to(&mut session, second));
+        for second in [1, 3, 0, 4, 2] {
+            seek(&mut session, Time::from_secs(second));
+            assert_eq!(session.stage.now(), Time::from_secs(second), "{name}");
+            assert_eq!(
+                session.stage.state().fingerprint,
+                fingerprints[second as usize],
+                "{name} at {second} s"
+            );
+        }
+        let straight = run_to(&mut start(&[name]), 5);
+        assert_eq!(run_to(&mut session, 5), straight, "{name}");
+    }
 }
 
 #[test]
 fn scrubbing_replays_input_and_leaves_the_console_alone() {
-    let mut session = start::<Balls>(&["--at", "1.5", "spawn 30"]);
+    let mut session = start(&["--at", "1.5", "spawn 30"]);
     let at_three = run_to(&mut session, 3);
-    let printed = output(&mut session);
-    session.seek(Time::from_secs(1), |_| {}).unwrap();
-    assert_eq!(session.world.len(), 400 + 4);
+    let printed = session.console.output.clone();
+    seek(&mut session, Time::from_secs(1));
+    assert_eq!(session.stage.world().len(), 400 + 4);
     assert_eq!(run_to(&mut session, 3), at_three);
-    assert_eq!(session.world.len(), 430 + 4);
-    assert_eq!(output(&mut session), printed);
+    assert_eq!(session.stage.world().len(), 430 + 4);
+    assert_eq!(session.console.output, printed);
 }
 
 #[test]
-fn a_short_seek_ahead_still_shows_the_second_before_it() {
-    let mut session = start::<Balls>(&[]);
+fn a_command_that_waits_runs_at_its_time_after_a_seek() {
+    let script = ["--at", "4", "spawn 30"];
+    let mut session = start(&script);
     run_to(&mut session, 3);
-    session.seek(Time::from_secs(2), |_| {}).unwrap();
-    let mut earliest = Time::NEVER;
-    session
-        .seek(Time::from_millis(2_010), |fired| {
-            earliest = earliest.min(fired.time)
-        })
-        .unwrap();
-    assert!(earliest < Time::from_millis(1_100), "{earliest}");
+    seek(&mut session, Time::from_secs(1));
+    seek(&mut session, Time::from_secs(2));
+    assert_eq!(run_to(&mut session, 5), run_to(&mut start(&script), 5));
+    assert_eq!(session.stage.world().len(), 430 + 4);
+}
+
+#[test]
+fn a_seek_ahead_shows_the_second_before_it() {
+    let mut session = start(&[]);
+    session.stage.call(Call::SetSeekInterval(100)).unwrap();
+    run_to(&mut session, 4);
+    seek(&mut session, Time::ZERO);
+    seek(&mut session, Time::from_secs(3));
+    let earliest = session.stage.past().last().unwrap().time;
+    assert!(earliest < Time::from_millis(2_010), "{earliest}");
 }
 
 #[test]
 fn a_load_cancels_the_steps_asked_for_before_it() {
-    let mut session = start::<Balls>(&[]);
-    let saved = session
-        .schema
-        .snapshot(&mut session.world, &session.scheduler)
-        .unwrap();
-    (session.tape.held, session.tape.steps) = (true, 2);
-    let (world, scheduler) = saved.restore().unwrap();
-    session.replace(world, scheduler).unwrap();
-    assert_eq!(session.tape.steps, 0);
+    let mut session = start(&[]);
+    session.stage.call(Call::Save(None)).unwrap();
+    session.stage.call(Call::SingleStep).unwrap();
+    session.load(None).unwrap();
+    settle(&mut session);
+    assert_eq!(session.stage.state().world_events, 0);
+}
+
+#[test]
+fn a_save_that_lacks_the_scene_s_parts_leaves_the_game_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("empty");
+    let mut empty = hecs_desk::Sim::<Shell>::new();
+    empty.set_schema(hecs_desk::save::Schema::new().name("balls"));
+    empty.save(&path).unwrap();
+
+    let mut session = start(&[]);
+    run_to(&mut session, 1);
+    let error = session.load(Some(&path)).unwrap_err().to_string();
+    assert!(error.contains("the world has no"), "{error}");
+    assert_eq!(run_to(&mut session, 2), run_to(&mut start(&[]), 2));
 }
 
 #[test]
 fn input_during_a_replay_is_refused_until_the_user_takes_over() {
-    let mut session = start::<Balls>(&[]);
+    let mut session = start(&[]);
+    let end = |session: &Session| *session.stage.state().recorded.end();
     run_to(&mut session, 3);
-    session.seek(Time::from_secs(1), |_| {}).unwrap();
-    let spawn = session.model.spawn(&session.world, 1).unwrap();
-    assert!(session.send(spawn.clone()).is_err());
-    assert_eq!(
-        session.tape.recording.end_time(&session.scheduler),
-        Time::from_secs(3)
-    );
+    seek(&mut session, Time::from_secs(1));
+    assert!(session.stage.send(Request::Spawn(1)).is_err());
+    assert_eq!(end(&session), Time::from_secs(3));
 
-    session.tape.recording.go_live();
-    run_to(&mut session, 1);
-    session.send(spawn).unwrap();
+    session.stage.call(Call::GoLive).unwrap();
+    session.stage.send(Request::Spawn(1)).unwrap();
     run_to(&mut session, 2);
-    assert_eq!(
-        session.tape.recording.end_time(&session.scheduler),
-        Time::from_secs(2)
-    );
+    assert_eq!(end(&session), Time::from_secs(2));
+    assert_eq!(session.stage.world().len(), 401 + 4);
 }
 
 #[test]
-fn a_held_world_fires_one_event_a_step_even_within_an_instant() {
-    let mut session = start::<Balls>(&[]);
+fn each_step_fires_and_names_one_event_even_within_an_instant() {
+    let mut session = start(&[]);
     for _ in 0..3 {
-        let (fan, _) = session.model.spawn(&session.world, 1).unwrap();
-        session.send((fan, BallEvent::Spawn(1))).unwrap();
+        session.stage.send(Request::Spawn(1)).unwrap();
     }
-    (session.tape.held, session.tape.steps) = (true, 2);
-    run_to(&mut session, 9);
-    assert_eq!(
-        (session.scheduler.now(), session.scheduler.world_events()),
-        (Time::ZERO, 2)
-    );
+    for _ in 0..2 {
+        session.stage.call(Call::SingleStep).unwrap();
+    }
+    settle(&mut session);
+    assert_eq!(session.stage.now(), Time::ZERO);
+    assert_eq!(session.stage.state().world_events, 2);
+    let line = format!("Spawn(1) for fan 2 at {}", Time::ZERO);
+    assert_eq!(session.stage.take_stepped(), [line.as_str(); 2]);
+}
+
+#[test]
+fn a_step_names_a_layer_s_event_too() {
+    let mut session = start(&["gas", "--objects", "10"]);
+    session.stage.call(Call::SingleStep).unwrap();
+    settle(&mut session);
+    let lines = session.stage.take_stepped();
+    assert!(matches!(&lines[..], [line] if line.starts_with("Contact(")));
 }
 
 #[test]
 fn the_console_sets_the_pace_and_its_output_fades() {
-    let mut session = start::<Balls>(&["--at", "1", "fps 30", "--at", "1", "speed 2"]);
+    let mut session = start(&["--at", "1", "fps 30", "--at", "1", "speed 2"]);
     run_to(&mut session, 10);
     assert_eq!(
-        (session.pace.speed, session.pace.frame_rate),
+        (session.stage.state().pace.speed, session.frame_rate),
         (2.0, FrameRate::fixed(30).unwrap())
     );
-    assert_eq!(session.with_console(|console| console.fresh).unwrap(), 4);
+    assert_eq!(session.console.fresh, 4);
     // Five wall seconds at speed 2.
     run_to(&mut session, 11);
-    assert_eq!(session.with_console(|console| console.fresh).unwrap(), 0);
+    assert_eq!(session.console.fresh, 0);
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 use egui_plot::{Bar, BarChart, Plot, PlotBounds};
 use hecs_desk::monitor::Usage;
 
-use super::{KindRow, Probe};
+use super::probe::{KindRow, Probe};
 use crate::egui::{self, Color32, RichText, Ui};
 use crate::paint::palette;
 use crate::platform;
-use crate::window::theme;
+use crate::theme;
 
 const PLOTTED_FRAMES: usize = 90;
 /// Counting pending events visits every entity, and figures that change in every frame cannot be read.

@@ -3,10 +3,10 @@
 use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
 
-use super::{Mark, Probe};
+use super::probe::{Mark, Probe};
 use crate::egui::{Align, Layout, RichText, Ui};
 use crate::paint::palette;
-use crate::window::theme;
+use crate::theme;
 
 const LONGEST_CHAIN: usize = 10_000;
 const MOST_LINES: usize = 60;

@@ -9,7 +9,7 @@ mod timeline;
 mod tint;
 
 use hecs_desk::hecs::Entity;
-pub(crate) use probe::{KindRow, Mark, PendingMark, Probe};
+pub(crate) use probe::{KindRow, Mark, PendingMark, Probe, SWEEP_RATE};
 pub(crate) use tint::tint;
 
 use self::costs::Costs;
@@ -17,10 +17,7 @@ use self::inspector::Causes;
 use self::timeline::Timeline;
 use crate::egui::{self, Context, Ui};
 use crate::paint::{Painter, Point};
-use crate::window::theme;
-
-/// How often the continuous loop visits each entity, in a simulated second.
-pub(crate) const SWEEP_RATE: u32 = 60;
+use crate::theme;
 
 pub(crate) struct Visualizer {
     pub(crate) open: bool,

@@ -3,7 +3,7 @@
 use hecs_desk::Span;
 use hecs_desk::hecs::Entity;
 
-use super::Probe;
+use super::probe::Probe;
 use crate::egui::Align2;
 use crate::paint::{Painter, palette};
 

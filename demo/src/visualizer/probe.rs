@@ -4,6 +4,9 @@ use hecs_desk::{Span, Ticket, Time};
 
 use crate::scene::Place;
 
+/// How often the continuous loop visits each entity, in a simulated second.
+pub(crate) const SWEEP_RATE: u32 = 60;
+
 /// What the visualizer reads of a running scene. Kinds are numbers here, so that it is compiled once for all.
 pub(crate) trait Probe {
     fn now(&self) -> Time;

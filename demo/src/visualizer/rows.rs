@@ -6,7 +6,7 @@ use std::time::Duration;
 use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
 
-use super::Probe;
+use super::probe::Probe;
 use crate::platform;
 
 const REFRESH: Duration = Duration::from_millis(500);

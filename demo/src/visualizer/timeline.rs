@@ -4,14 +4,14 @@ use hecs_desk::hecs::Entity;
 use hecs_desk::{Span, Time};
 
 use super::inspector::{Causes, when};
+use super::probe::{Mark, Probe, SWEEP_RATE};
 use super::rows::Rows;
-use super::{Mark, Probe, SWEEP_RATE};
 use crate::egui::{
     self, Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, pos2,
     vec2,
 };
 use crate::paint::palette;
-use crate::window::theme;
+use crate::theme;
 
 const ROW_HEIGHT: f32 = 13.0;
 const LABEL_WIDTH: f32 = 92.0;

@@ -3,18 +3,26 @@
 use hecs_desk::Time;
 use hecs_desk::realtime::FrameRate;
 
-use super::stage::{Order, State};
-use super::{keys, theme};
+use super::keys;
+use super::order::Order;
 use crate::egui::{
     self, Align, Button, Context, Layout, RichText, Sense, TopBottomPanel, Ui, pos2, vec2,
 };
 use crate::paint::palette;
 use crate::scene::Loop;
 use crate::scenes::SCENES;
-use crate::session::Pace;
-use crate::visualizer::{self, Probe};
+use crate::session::Session;
+use crate::stage::{Pace, Scene, State};
+use crate::{theme, visualizer};
 
-pub(super) fn top(context: &Context, state: &State, probe: &dyn Probe, orders: &mut Vec<Order>) {
+pub(super) fn top(
+    context: &Context,
+    state: &State,
+    session: &Session,
+    at_rest: bool,
+    orders: &mut Vec<Order>,
+) {
+    let (running, probe) = (session.scene, session.stage.as_ref());
     TopBottomPanel::top("scenes")
         .frame(theme::panel())
         .show(context, |ui| {
@@ -22,14 +30,14 @@ pub(super) fn top(context: &Context, state: &State, probe: &dyn Probe, orders: &
                 ui.label(RichText::new("hecs-desk").size(18.0).color(palette::BLUE));
                 ui.add_space(6.0);
                 for scene in SCENES {
-                    let tab = ui.selectable_label(scene.name == state.name, scene.name);
-                    if tab.on_hover_text(scene.caption).clicked() && scene.name != state.name {
+                    let tab = ui.selectable_label(scene.name == running.name, scene.name);
+                    if tab.on_hover_text(scene.caption).clicked() && scene.name != running.name {
                         orders.push(Order::Open(scene.name));
                     }
                 }
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    frame_rate(ui, state.pace, orders);
-                    status(ui, state);
+                    frame_rate(ui, session.frame_rate, orders);
+                    status(ui, state, at_rest);
                 });
             });
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
@@ -39,7 +47,7 @@ pub(super) fn top(context: &Context, state: &State, probe: &dyn Probe, orders: &
                 );
                 ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
                     ui.add(
-                        egui::Label::new(RichText::new(state.caption).color(palette::TEXT))
+                        egui::Label::new(RichText::new(running.caption).color(palette::TEXT))
                             .truncate(),
                     );
                 });
@@ -47,32 +55,34 @@ pub(super) fn top(context: &Context, state: &State, probe: &dyn Probe, orders: &
         });
 }
 
-fn frame_rate(ui: &mut Ui, pace: Pace, orders: &mut Vec<Order>) {
+fn frame_rate(ui: &mut Ui, chosen: FrameRate, orders: &mut Vec<Order>) {
     let name = |rate: FrameRate| match rate == FrameRate::default() {
         true => "adaptive".to_owned(),
         false => format!("{rate} fps"),
     };
     egui::ComboBox::from_id_salt("fps")
         .width(84.0)
-        .selected_text(name(pace.frame_rate))
+        .selected_text(name(chosen))
         .show_ui(ui, |ui| {
             let fixed = [10, 30, 60, 144, 240]
                 .into_iter()
                 .flat_map(FrameRate::fixed);
             for frame_rate in fixed.chain([FrameRate::default()]) {
                 if ui
-                    .selectable_label(frame_rate == pace.frame_rate, name(frame_rate))
+                    .selectable_label(frame_rate == chosen, name(frame_rate))
                     .clicked()
                 {
-                    orders.push(Order::SetPace(Pace { frame_rate, ..pace }));
+                    orders.push(Order::SetFrameRate(frame_rate));
                 }
             }
         });
 }
 
-fn status(ui: &mut Ui, state: &State) {
+fn status(ui: &mut Ui, state: &State, at_rest: bool) {
     let end = state.recorded.end().as_secs_f64();
-    let (text, colour) = if state.pace.paused && state.replaying {
+    let (text, colour) = if state.seek_progress.is_some() {
+        ("seeking".to_owned(), palette::ORANGE)
+    } else if state.pace.paused && state.replaying {
         (
             format!("paused in a replay that ends at {end:.2} s"),
             palette::ORANGE,
@@ -81,7 +91,7 @@ fn status(ui: &mut Ui, state: &State) {
         ("paused".to_owned(), palette::MUTED)
     } else if state.replaying && !state.status.overloaded {
         (format!("replaying, until {end:.2} s"), palette::ORANGE)
-    } else if state.at_rest {
+    } else if at_rest {
         (
             "at rest: asleep until there is input".to_owned(),
             palette::GREEN,
@@ -97,7 +107,7 @@ fn status(ui: &mut Ui, state: &State) {
     ui.label(RichText::new(text).color(colour));
 }
 
-pub(super) fn help(context: &Context, state: &State) {
+pub(super) fn help(context: &Context, scene: &Scene) {
     TopBottomPanel::bottom("help")
         .frame(theme::panel())
         .show(context, |ui| {
@@ -105,7 +115,7 @@ pub(super) fn help(context: &Context, state: &State) {
             let format =
                 |colour| egui::TextFormat::simple(egui::FontId::proportional(12.0), colour);
             for (keys, colour) in [
-                (state.keys, palette::YELLOW),
+                (scene.keys, palette::YELLOW),
                 (&keys::HELP[..], palette::TEXT),
             ] {
                 for (key, meaning) in keys {
@@ -122,16 +132,19 @@ pub(super) fn help(context: &Context, state: &State) {
 }
 
 pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {
-    let Some(running) = state.main_loop else {
+    if !state.has_both_loops {
         return;
-    };
+    }
     ui.horizontal(|ui| {
         ui.label(theme::title("Loop"));
         for (choice, name) in [
             (Loop::Discrete, "discrete events"),
             (Loop::Continuous, "continuous, 60 Hz"),
         ] {
-            if ui.selectable_label(choice == running, name).clicked() {
+            if ui
+                .selectable_label(choice == state.main_loop, name)
+                .clicked()
+            {
                 orders.push(Order::SwitchLoop(choice));
             }
         }
@@ -141,12 +154,12 @@ pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {
 pub(super) fn transport(
     ui: &mut Ui,
     state: &State,
-    now: Time,
+    session: &Session,
     toggles: [(&mut bool, &str); 2],
     scrubber: &mut Scrubber,
     orders: &mut Vec<Order>,
 ) {
-    let pace = state.pace;
+    let (pace, now) = (state.pace, session.stage.now());
     let mut button = |ui: &mut Ui, text: &str, width: f32, tip: &str, order: Order| {
         if ui
             .add(Button::new(text).min_size(vec2(width, 0.0)))
@@ -205,23 +218,18 @@ pub(super) fn transport(
                     Order::TakeOver,
                 );
             });
-            ui.add_sized(
-                [68.0, 20.0],
-                egui::Label::new(format!("{:.2} s", now.as_secs_f64())),
-            );
-            scrubber.show(ui, state, now)
+            let reading = match state.seek_progress {
+                Some(done) => {
+                    RichText::new(format!("seek {:.0}%", done * 100.0)).color(palette::ORANGE)
+                }
+                None => RichText::new(format!("{:.2} s", now.as_secs_f64())),
+            };
+            ui.add_sized([68.0, 20.0], egui::Label::new(reading));
+            scrubber.show(ui, state, now, session.sought)
         });
         right.inner
     });
-    if let Some(time) = sought.inner {
-        orders.extend([
-            Order::SetPace(Pace {
-                paused: true,
-                ..pace
-            }),
-            Order::Seek(time),
-        ]);
-    }
+    orders.extend(sought.inner.map(Order::Seek));
 }
 
 /// The bar that goes back and forth in what has been recorded.
@@ -232,7 +240,14 @@ pub(super) struct Scrubber {
 }
 
 impl Scrubber {
-    fn show(&mut self, ui: &mut Ui, state: &State, now: Time) -> Option<Time> {
+    /// During a seek the handle stands at its goal, and the bar fills up to where the world is.
+    fn show(
+        &mut self,
+        ui: &mut Ui,
+        state: &State,
+        now: Time,
+        sought: Option<Time>,
+    ) -> Option<Time> {
         let (area, response) =
             ui.allocate_exact_size(vec2(ui.available_width().max(40.0), 20.0), Sense::drag());
         let track = area.shrink2(vec2(10.0, 7.5));
@@ -240,12 +255,11 @@ impl Scrubber {
             *state.recorded.start(),
             *state.recorded.end() - *state.recorded.start(),
         );
-        let done = if state.replaying {
-            (now - start).ratio(length).min(1.0) as f32
-        } else {
-            1.0
+        let x_of = |time: Time| match state.replaying {
+            true => track.left() + track.width() * (time - start).ratio(length).min(1.0) as f32,
+            false => track.right(),
         };
-        let handle = pos2(track.left() + track.width() * done, track.center().y);
+        let handle = pos2(x_of(sought.unwrap_or(now)), track.center().y);
         let colour = if state.replaying {
             palette::ORANGE
         } else {
@@ -253,7 +267,7 @@ impl Scrubber {
         };
         ui.painter().rect_filled(track, 2.5, palette::FAINT);
         ui.painter()
-            .rect_filled(track.with_max_x(handle.x), 2.5, colour.gamma_multiply(0.6));
+            .rect_filled(track.with_max_x(x_of(now)), 2.5, colour.gamma_multiply(0.6));
         ui.painter().circle_filled(handle, 6.0, colour);
 
         let response = response.on_hover_text("Drag to go back and forth in time");

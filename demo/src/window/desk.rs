@@ -5,25 +5,27 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::bars::{self, Scrubber};
-use super::stage::{Attention, Order, Stage};
+use super::keys;
+use super::live::{Attention, Live};
+use super::order::Order;
 use super::terminal::Terminal;
 use super::viewport::Viewport;
-use super::{keys, theme};
 use crate::cli::Options;
 use crate::egui::{self, Context};
+use crate::stage::{Call, Request};
 use crate::visualizer::Visualizer;
-use crate::{platform, registry};
+use crate::{platform, theme};
 
 /// How long frames keep coming after the last input, for tooltips and scrolling to settle.
 const ATTENTION: Duration = Duration::from_millis(800);
 
 pub(super) struct Desk {
-    pub(super) stage: Box<dyn Stage>,
+    pub(super) live: Live,
     pub(super) options: Options,
-    pub(super) visualizer: Visualizer,
-    pub(super) viewport: Viewport,
-    pub(super) terminal: Terminal,
-    pub(super) orders: Vec<Order>,
+    visualizer: Visualizer,
+    viewport: Viewport,
+    terminal: Terminal,
+    orders: Vec<Order>,
     scrubber: Scrubber,
     last_input: Duration,
     has_results: bool,
@@ -31,15 +33,15 @@ pub(super) struct Desk {
 }
 
 impl Desk {
-    pub(super) fn new(stage: Box<dyn Stage>, options: Options, has_results: bool) -> Self {
+    pub(super) fn new(live: Live, options: Options, has_results: bool) -> Self {
         Self {
-            visualizer: Visualizer::new(stage.state().opens_visualizer),
+            visualizer: Visualizer::new(live.session.scene.opens_visualizer),
             viewport: Viewport::new(),
             terminal: Terminal::default(),
             orders: Vec::new(),
             scrubber: Scrubber::default(),
             last_input: platform::now(),
-            stage,
+            live,
             options,
             has_results,
             quit: false,
@@ -51,12 +53,27 @@ impl Desk {
         if context.input(|input| !input.events.is_empty() || input.pointer.any_down()) {
             self.last_input = platform::now();
         }
-        let state = self.stage.state();
-        keys::read(context, &state, self);
-        bars::top(context, &state, self.stage.as_ref(), &mut self.orders);
-        bars::help(context, &state);
+        let session = &mut self.live.session;
+        let (state, scene) = (session.stage.state(), session.scene);
+        keys::read(
+            context,
+            session.stage.as_mut(),
+            &mut self.terminal,
+            &mut self.visualizer,
+            &mut self.viewport,
+            &mut self.orders,
+        );
+        bars::top(
+            context,
+            &state,
+            session,
+            self.live.at_rest,
+            &mut self.orders,
+        );
+        bars::help(context, &scene);
         if self.visualizer.open {
-            self.visualizer.bottom_panel(context, self.stage.as_ref());
+            self.visualizer
+                .bottom_panel(context, session.stage.as_ref());
         }
         egui::TopBottomPanel::bottom("transport")
             .frame(theme::panel())
@@ -68,7 +85,7 @@ impl Desk {
                 bars::transport(
                     ui,
                     &state,
-                    self.stage.now(),
+                    session,
                     toggles,
                     &mut self.scrubber,
                     &mut self.orders,
@@ -82,9 +99,9 @@ impl Desk {
                 .auto_shrink(false)
                 .show(ui, |ui| {
                     bars::loop_choice(ui, &state, &mut self.orders);
-                    ui.push_id(state.name, |ui| self.stage.panel(ui));
+                    ui.push_id(scene.name, |ui| session.stage.panel(ui));
                     if self.visualizer.open {
-                        self.visualizer.side_panel(ui, self.stage.as_ref());
+                        self.visualizer.side_panel(ui, session.stage.as_ref());
                     }
                 });
         });
@@ -94,32 +111,37 @@ impl Desk {
                 let area = ui.max_rect();
                 self.viewport.show(
                     ui,
-                    self.stage.as_mut(),
+                    session.stage.as_mut(),
                     &mut self.visualizer,
                     state.pace.speed,
                 );
-                let typed = self
-                    .terminal
-                    .show(ui, area, self.stage.world(), state.console);
+                let typed = self.terminal.show(ui, area, &session.console);
                 self.orders.extend(typed.map(Order::Command));
             });
     }
 
     pub(super) fn is_done(&self) -> bool {
-        self.quit || self.stage.state().over
+        self.quit || self.live.over
     }
 
     /// Carries out the frame's orders. True if the window may now wait for input.
     pub(super) fn end_frame(&mut self) -> bool {
-        self.orders.extend(self.stage.take_actions());
-        for order in std::mem::take(&mut self.orders) {
+        let wishes = self.live.session.stage.take_wishes();
+        // First, so that they reach the world that the view saw.
+        let messages = (!wishes.messages.is_empty()).then_some(Order::Send(wishes.messages));
+        let orders = (messages.into_iter())
+            .chain(wishes.speed.map(Order::SetSpeed))
+            .chain(std::mem::take(&mut self.orders))
+            .chain(wishes.look_at.map(Order::LookAt))
+            .chain(wishes.restart.map(Order::Restart));
+        for order in orders {
             if let Err(error) = self.obey(order) {
-                self.stage.report(&error);
+                self.live.report(&error);
             }
             // An order may take long, and its result is still to be drawn.
             self.last_input = platform::now();
         }
-        self.stage.end_frame(Attention {
+        self.live.end_frame(Attention {
             recent_input: platform::now().abs_diff(self.last_input) < ATTENTION,
             visualizer: self.visualizer.open,
             has_results: self.has_results,
@@ -127,30 +149,44 @@ impl Desk {
     }
 
     fn obey(&mut self, order: Order) -> Result<()> {
+        let session = &mut self.live.session;
         match order {
+            Order::SetPace(pace) => session.set_pace(pace)?,
+            Order::SetSpeed(speed) => session.set_speed(speed)?,
+            Order::SetFrameRate(rate) => session.frame_rate = rate,
+            Order::StepOne => session.stage.call(Call::SingleStep)?,
+            Order::Seek(time) => session.seek(time)?,
+            Order::TakeOver => session.stage.call(Call::GoLive)?,
+            Order::QuickSave => self.live.quick_save()?,
+            Order::QuickLoad => self.live.quick_load()?,
+            Order::SwitchLoop(to) => session.choose_loop(to)?,
+            Order::Command(line) => session.run_line(&line)?,
+            Order::Send(messages) => {
+                for message in messages {
+                    session.stage.send(Request::Message(message))?;
+                }
+            }
             Order::LookAt(bounds) => self.viewport.look_at(Some(bounds)),
             Order::Restart(first_input) => {
-                self.open(self.stage.state().name, true)?;
-                if let Some(message) = first_input {
-                    self.stage.obey(Order::Send(message));
-                }
+                let name = session.scene.name;
+                self.open(name, true)?;
+                self.obey(Order::Send(Vec::from_iter(first_input)))?;
             }
             Order::Open(name) => self.open(name, false)?,
             Order::Quit => self.quit = true,
-            order => self.stage.obey(order),
         }
         Ok(())
     }
 
     fn open(&mut self, name: &str, is_restart: bool) -> Result<()> {
         let mut options = self.options.fresh(name, is_restart);
-        options.fps = Some(self.stage.state().pace.frame_rate);
-        self.stage = (registry::choose(&options)?.stage)(&options)?;
+        options.fps = Some(self.live.session.frame_rate);
+        self.live = Live::start(&options)?;
         self.options = options;
         let open = if is_restart {
             self.visualizer.open
         } else {
-            self.stage.state().opens_visualizer
+            self.live.session.scene.opens_visualizer
         };
         self.visualizer = Visualizer::new(open);
         self.viewport.look_at(None);

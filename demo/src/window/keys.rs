@@ -1,11 +1,13 @@
 //! The keys. Those that the shell does not use go to the scene.
 
-use super::desk::Desk;
-use super::stage::{Order, State};
+use super::order::Order;
+use super::terminal::Terminal;
+use super::viewport::Viewport;
 use crate::egui::{Context, Event, Key};
 use crate::platform;
 use crate::scene::Input;
-use crate::session::Pace;
+use crate::stage::{Pace, Stage};
+use crate::visualizer::Visualizer;
 
 /// The shell's keys, for the line of help.
 pub(super) const HELP: [(&str, &str); 9] = [
@@ -44,9 +46,16 @@ pub(super) fn faster(pace: Pace) -> Pace {
     }
 }
 
-pub(super) fn read(context: &Context, state: &State, desk: &mut Desk) {
+pub(super) fn read(
+    context: &Context,
+    stage: &mut dyn Stage,
+    terminal: &mut Terminal,
+    visualizer: &mut Visualizer,
+    viewport: &mut Viewport,
+    orders: &mut Vec<Order>,
+) {
     // Several keys may come in one frame, and each acts on what the last one left.
-    let mut pace = state.pace;
+    let mut pace = stage.state().pace;
     for event in context.input(|input| input.events.clone()) {
         let Event::Key {
             key,
@@ -59,28 +68,28 @@ pub(super) fn read(context: &Context, state: &State, desk: &mut Desk) {
             continue;
         };
         if !pressed {
-            desk.stage.input(Input::Released(key));
+            stage.input(Input::Released(key));
             continue;
         }
-        let is_typing = desk.terminal.open || context.wants_keyboard_input();
+        let is_typing = terminal.open || context.wants_keyboard_input();
         match key {
             _ if repeat && !matches!(key, Key::Period | Key::Minus | Key::Equals) => {}
-            Key::S if modifiers.command => desk.orders.push(Order::QuickSave),
-            Key::L if modifiers.command => desk.orders.push(Order::QuickLoad),
-            Key::R if modifiers.command => desk.orders.push(Order::Restart(None)),
-            Key::Q if modifiers.command => desk.orders.push(Order::Quit),
-            platform::CONSOLE_KEY => desk.terminal.open ^= true,
-            Key::Escape if desk.terminal.open => desk.terminal.open = false,
+            Key::S if modifiers.command => orders.push(Order::QuickSave),
+            Key::L if modifiers.command => orders.push(Order::QuickLoad),
+            Key::R if modifiers.command => orders.push(Order::Restart(None)),
+            Key::Q if modifiers.command => orders.push(Order::Quit),
+            platform::CONSOLE_KEY => terminal.open ^= true,
+            Key::Escape if terminal.open => terminal.open = false,
             _ if is_typing || modifiers.command => {}
             Key::Escape => {
-                desk.visualizer.select(None);
-                desk.stage.input(Input::Pressed(key));
+                visualizer.select(None);
+                stage.input(Input::Pressed(key));
             }
-            Key::V => desk.visualizer.open ^= true,
-            Key::Home => desk.viewport.look_at(None),
+            Key::V => visualizer.open ^= true,
+            Key::Home => viewport.look_at(None),
             Key::Period => {
                 pace.paused = true;
-                desk.orders.push(Order::StepOne);
+                orders.push(Order::StepOne);
             }
             Key::Space | Key::Minus | Key::Equals | Key::Num0 => {
                 pace = match key {
@@ -92,9 +101,9 @@ pub(super) fn read(context: &Context, state: &State, desk: &mut Desk) {
                     Key::Equals => faster(pace),
                     _ => Pace { speed: 1.0, ..pace },
                 };
-                desk.orders.push(Order::SetPace(pace));
+                orders.push(Order::SetPace(pace));
             }
-            _ => desk.stage.input(Input::Pressed(key)),
+            _ => stage.input(Input::Pressed(key)),
         }
     }
 }

@@ -1,27 +1,16 @@
-//! A session in real time, with its view: the loop of events in which frames are one kind.
+//! A session in real time: when a frame is drawn, and when the window may rest.
 
-mod orders;
-mod probe;
-
-use std::cell::RefCell;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Error, Result};
-use hecs_desk::hecs::Entity;
-use hecs_desk::monitor::Monitor;
-use hecs_desk::realtime::{FrameRate, Runner};
-use hecs_desk::save::Snapshot;
-use hecs_desk::{Event, Span, Time};
+use anyhow::{Context, Error, Result};
+use hecs_desk::{Span, Time};
 
-use super::stage::{Attention, Focus, Order, Stage, State};
 use crate::cli::Options;
 use crate::console::Tone;
-use crate::egui::Ui;
-use crate::paint::{Bounds, Painter};
 use crate::platform;
-use crate::scene::{Actions, Frame, FrameCost, Input, Loop, Model, Shell, ShellKind, View};
-use crate::session::{Session, Summary};
-use crate::visualizer::{self, Probe, SWEEP_RATE};
+use crate::session::{Session, Turn};
+use crate::stage::Call;
 
 /// Frames a second while nothing moves. They are there to read input.
 const IDLE_RATE: u32 = 10;
@@ -30,358 +19,139 @@ const RESTING_RATE: u32 = 2;
 /// How long after the last event the visualizer's colours and timeline still change.
 const AFTERGLOW: Span = Span::from_secs(4);
 
-type EventOf<V> = <<V as View>::Model as Model>::Event;
-
-struct Live<V: View> {
-    session: Session<V::Model>,
-    runner: Runner<EventOf<V>>,
-    view: V,
-    actions: Actions<V::Model>,
-    focus: Focus,
-    /// In the order first seen, which gives each its colour.
-    kinds: RefCell<Vec<<EventOf<V> as Event>::Kind>>,
-    /// The quick save, where there are no files.
-    slot: Option<Snapshot<EventOf<V>>>,
+pub(super) struct Live {
+    pub(super) session: Session,
+    /// Nothing moves, and no event is pending.
+    pub(super) at_rest: bool,
+    /// The run has reached `--seconds`.
+    pub(super) over: bool,
     slow_draw: Duration,
-    at_rest: bool,
-    /// The world is held only until the runner has paused too.
-    braking: bool,
     /// While nothing moves, the wall time of the next frame that reads input.
     idle_frame: Option<Duration>,
-    /// The last frame only handed control back to the browser.
-    skipped: bool,
 }
 
-pub(crate) fn stage<V: View>(options: &Options) -> Result<Box<dyn Stage>> {
-    let mut live = Live {
-        session: Session::start(options)?,
-        runner: platform::runner(),
-        view: V::default(),
-        actions: Actions::new(),
-        focus: Focus::default(),
-        kinds: RefCell::default(),
-        slot: None,
-        slow_draw: Duration::from_millis(options.slow_draw),
-        at_rest: false,
-        braking: false,
-        idle_frame: None,
-        skipped: false,
-    };
-    live.follow_world()?;
-    Ok(Box::new(live))
+/// Why the window may need frames although the scene stands still.
+#[derive(Clone, Copy)]
+pub(super) struct Attention {
+    pub(super) recent_input: bool,
+    pub(super) visualizer: bool,
+    /// A window that waits for input does not notice being closed, so it could not write its results.
+    pub(super) has_results: bool,
 }
 
-/// A monitor with room for the entities of the largest scene.
-fn new_monitor<E: Event>() -> Monitor<E> {
-    Monitor::with_limits(600, 1 << 22)
-}
-
-/// Lends a view its frame. It takes fields, not a `Live`, so that the view can be borrowed beside them.
-fn with_frame<M: Model, R>(
-    session: &Session<M>,
-    runner: &Runner<M::Event>,
-    focus: Focus,
-    act: impl FnOnce(&Frame<'_, M>) -> R,
-) -> R {
-    let (now, monitor) = (session.scheduler.now(), runner.monitor());
-    let sweeping = focus.tinted && session.model.running_loop(&session.world) == Loop::Continuous;
-    let tint = |entity: Entity| {
-        let monitor = monitor.filter(|_| focus.tinted)?;
-        if sweeping {
-            return Some(visualizer::tint(Some(SWEEP_RATE.into()), None, 1.0));
-        }
-        let age = monitor
-            .last_visit(entity)
-            .map(|time| (now - time).as_secs_f64());
-        Some(visualizer::tint(
-            monitor.sampling_rate(entity, now),
-            age,
-            session.pace.speed,
-        ))
-    };
-    let last = monitor
-        .and_then(|monitor| monitor.frames().next_back())
-        .copied()
-        .unwrap_or_default();
-    act(&Frame {
-        model: &session.model,
-        world: &session.world,
-        now,
-        speed: session.pace.actual_speed(),
-        selected: focus.selected,
-        pointer: focus.pointer,
-        cost: FrameCost {
-            simulate: last.simulate,
-            draw: last.draw,
-            free: last.free,
-        },
-        tint: &tint,
-    })
-}
-
-impl<V: View> Live<V> {
-    fn with_view<R>(
-        &mut self,
-        act: impl FnOnce(&mut V, &Frame<'_, V::Model>, &mut Actions<V::Model>) -> R,
-    ) -> R {
-        with_frame(&self.session, &self.runner, self.focus, |frame| {
-            act(&mut self.view, frame, &mut self.actions)
-        })
-    }
-
-    /// Points the runner at a world that is new to it.
-    fn follow_world(&mut self) -> Result<()> {
-        self.runner.set_monitor(Some(new_monitor()));
-        Ok(self.runner.set_frames(
-            self.session.screen,
-            Shell::Render,
-            self.session.pace.frame_rate,
-        )?)
-    }
-
-    /// True if the event was a frame.
-    fn fire_next(&mut self) -> Result<bool> {
-        let Session {
-            tape,
-            world,
-            scheduler,
-            ..
-        } = &mut self.session;
-        let Some(fired) = self.runner.step_with(tape, world, scheduler)? else {
-            return Ok(true);
+impl Live {
+    pub(super) fn start(options: &Options) -> Result<Self> {
+        let mut live = Self {
+            session: Session::start(options)?,
+            at_rest: false,
+            over: false,
+            slow_draw: Duration::from_millis(options.slow_draw),
+            idle_frame: None,
         };
-        if fired.event.kind() == ShellKind::Render.into() && self.is_too_early() {
-            self.runner.finish_drawing();
-            self.skipped = true;
-            return Ok(true);
+        live.start_frames()?;
+        Ok(live)
+    }
+
+    /// Fires events, and sleeps, until one of them is a frame. False if that is not to be drawn,
+    /// because a browser has called before a frame is due.
+    pub(super) fn run_to_frame(&mut self) -> bool {
+        loop {
+            match self.session.advance() {
+                Ok(Turn::Console) => continue,
+                Ok(Turn::Frame) if self.is_too_early() => {
+                    self.call(Call::FinishDrawing);
+                    return false;
+                }
+                Ok(Turn::Frame) => {}
+                Ok(Turn::End) => self.over = true,
+                Err(error) => {
+                    self.call(Call::Pause);
+                    self.report(&error);
+                }
+            }
+            self.session.frames += 1;
+            platform::sleep(self.slow_draw);
+            return true;
         }
-        if self.session.tape.held && !fired.event.is_system() {
-            let entity = self.label(fired.entity);
-            self.session.print(
-                Tone::Reply,
-                &format!("{:?} for {entity} at {}", fired.event, fired.time),
-            )?;
+    }
+
+    /// Ends a frame. True if nothing can change until there is input, and the window may wait for that.
+    pub(super) fn end_frame(&mut self, attention: Attention) -> bool {
+        let stage = &mut self.session.stage;
+        let (state, now) = (stage.state(), stage.now());
+        let (paused, seeking) = (state.pace.paused, state.seek_progress.is_some());
+        let glowing = attention.visualizer
+            && (stage.past().next()).is_some_and(|last| now - last.time < AFTERGLOW);
+        // A frame loop draws every frame, whatever moves.
+        let moving = seeking
+            || !paused && (glowing || stage.is_sweeping() || state.replaying || stage.is_moving());
+        let at_rest = !paused && !moving && !stage.has_pending();
+        let was_at_rest = std::mem::replace(&mut self.at_rest, at_rest);
+
+        let animating = moving || attention.recent_input;
+        let idle_rate = if at_rest { RESTING_RATE } else { IDLE_RATE };
+        let rate = self.session.frame_rate.when_idle(idle_rate);
+        self.call(Call::SetFrames { rate, animating });
+        self.idle_frame =
+            (!animating).then(|| platform::now() + Duration::from_secs(1) / IDLE_RATE);
+
+        let still = (paused || at_rest && was_at_rest) && !animating;
+        let endless = self.session.end == Time::NEVER;
+        let waits = still && endless && !attention.has_results && !platform::IS_BROWSER;
+        if waits {
+            self.call(Call::Idle);
+        } else if platform::IS_BROWSER {
+            self.call(Call::FinishDrawing);
         }
-        let is_frame = self.session.handle(fired)?;
-        // The console has paused. The world stops at this instant, not at the next frame.
-        if self.session.pace.paused && !self.session.tape.held && self.runner.speed() > 0.0 {
-            (self.session.tape.held, self.braking) = (true, true);
+        waits
+    }
+
+    pub(super) fn quick_save(&mut self) -> Result<()> {
+        let (file, now) = (self.quick_file(), self.session.stage.now());
+        self.session.stage.call(Call::Save(file.as_deref()))?;
+        let place = file.map_or_else(String::new, |file| format!(" to {}", file.display()));
+        let text = format!("saved at {:.2} s{place}", now.as_secs_f64());
+        self.session.print(Tone::Reply, &text)
+    }
+
+    pub(super) fn quick_load(&mut self) -> Result<()> {
+        let file = self.quick_file();
+        self.session.load(file.as_deref()).context("cannot load")?;
+        // The screen may be another entity in that world.
+        self.start_frames()?;
+        let now = self.session.stage.now();
+        let text = format!("loaded the save from {:.2} s", now.as_secs_f64());
+        self.session.print(Tone::Reply, &text)
+    }
+
+    /// Prints a failure on the console.
+    pub(super) fn report(&mut self, error: &Error) {
+        let text = format!("{error:#}");
+        if self.session.print(Tone::Error, &text).is_err() {
+            platform::warn(format_args!("error: {text}"));
         }
-        Ok(is_frame)
+    }
+
+    fn start_frames(&mut self) -> Result<()> {
+        let session = &mut self.session;
+        let frames = Call::RealTime(session.screen, session.frame_rate);
+        session.stage.call(frames)
+    }
+
+    fn call(&mut self, call: Call<'_>) {
+        if let Err(error) = self.session.stage.call(call) {
+            self.report(&error);
+        }
     }
 
     /// A browser calls at the rate of its display, whatever the frame rate.
     fn is_too_early(&self) -> bool {
         platform::IS_BROWSER
-            && !self.runner.needs_drawing()
-            && !self.is_over()
+            && !self.session.stage.state().needs_drawing
             && self.idle_frame.is_none_or(|due| platform::now() < due)
     }
 
-    /// Under load, the last frame may come before the last events of its instant.
-    fn finish_instant(&mut self) -> Result<()> {
-        while let Some(fired) = self.session.step()? {
-            self.session.handle(fired)?;
-        }
-        Ok(())
-    }
-
-    /// Stops the world where it is, even between two events of one instant. Frames and input go on.
-    fn halt(&mut self, error: &Error) {
-        self.hold(0);
-        self.report(error);
-    }
-
-    /// Pauses, after so many more world events.
-    fn hold(&mut self, steps: u32) {
-        (self.session.pace.paused, self.braking) = (true, false);
-        (self.session.tape.held, self.session.tape.steps) = (true, steps);
-    }
-
-    fn is_over(&self) -> bool {
-        self.now() >= self.session.tape.end && !self.session.tape.held
-    }
-}
-
-impl<V: View> Stage for Live<V> {
-    fn run_to_frame(&mut self) -> bool {
-        loop {
-            let was_held = self.session.tape.held && self.session.tape.steps == 0;
-            match self.fire_next() {
-                Ok(true) => break,
-                Ok(false) => {}
-                // No world event can have caused it, so it would only come again.
-                Err(error) if was_held => break self.report(&error),
-                Err(error) => self.halt(&error),
-            }
-        }
-        if std::mem::take(&mut self.skipped) {
-            return false;
-        }
-        if self.is_over()
-            && let Err(error) = self.finish_instant()
-        {
-            self.halt(&error);
-        }
-        platform::sleep(self.slow_draw);
-        true
-    }
-
-    fn state(&self) -> State {
-        let Session {
-            model,
-            world,
-            tape,
-            scheduler,
-            ..
-        } = &self.session;
-        State {
-            name: V::Model::NAME,
-            caption: V::Model::CAPTION,
-            keys: V::KEYS,
-            opens_visualizer: V::VISUALIZER,
-            pace: self.session.pace,
-            status: self.runner.status(),
-            main_loop: model
-                .switch_loop(world, Loop::Continuous)
-                .map(|_| model.running_loop(world)),
-            recorded: tape.recording.start_time()..=tape.recording.end_time(scheduler),
-            replaying: tape.recording.is_replaying(),
-            at_rest: self.at_rest,
-            over: self.is_over(),
-            console: self.session.console,
-        }
-    }
-
-    fn set_focus(&mut self, focus: Focus) {
-        self.focus = focus;
-    }
-
-    fn bounds(&mut self) -> Bounds {
-        self.with_view(|view, frame, _| view.bounds(frame))
-    }
-
-    fn draw(&mut self, painter: &mut Painter) {
-        self.with_view(|view, frame, _| view.draw(frame, painter));
-    }
-
-    fn panel(&mut self, ui: &mut Ui) {
-        self.with_view(|view, frame, actions| view.panel(frame, ui, actions));
-    }
-
-    fn hud(&mut self, ui: &mut Ui) {
-        self.with_view(|view, frame, actions| view.hud(frame, ui, actions));
-    }
-
-    fn input(&mut self, input: Input) {
-        self.with_view(|view, frame, actions| view.input(frame, input, actions));
-    }
-
-    fn take_actions(&mut self) -> Vec<Order> {
-        let actions = std::mem::replace(&mut self.actions, Actions::new());
-        if let Err(error) = actions
-            .messages
-            .into_iter()
-            .try_for_each(|message| self.session.send(message))
-        {
-            self.report(&error);
-        }
-        if let Some(speed) = actions.speed {
-            self.session.pace.set_speed(speed);
-        }
-        let restart = actions
-            .restart
-            .map(|message| Order::Restart(message.map(|message| Box::new(message) as _)));
-        actions
-            .look_at
-            .map(Order::LookAt)
-            .into_iter()
-            .chain(restart)
-            .collect()
-    }
-
-    fn obey(&mut self, order: Order) {
-        if let Err(error) = self.carry_out(order) {
-            self.report(&error);
-        }
-    }
-
-    fn report(&mut self, error: &Error) {
-        if self
-            .session
-            .print(Tone::Error, &format!("{error:#}"))
-            .is_err()
-        {
-            platform::warn(format_args!("error: {error:#}"));
-        }
-    }
-
-    fn end_frame(&mut self, attention: Attention) -> bool {
-        let (pace, now) = (self.session.pace, self.now());
-        let has_braked = self.braking && self.runner.speed() == 0.0;
-        if has_braked || !pace.paused {
-            (
-                self.session.tape.held,
-                self.session.tape.steps,
-                self.braking,
-            ) = (false, 0, false);
-        }
-        let glowing = attention.visualizer
-            && self
-                .past()
-                .next()
-                .is_some_and(|last| now - last.time < AFTERGLOW);
-        // A frame loop draws every frame, whatever moves.
-        let moving = !pace.paused
-            && (glowing
-                || self.is_sweeping()
-                || self.session.tape.recording.is_replaying()
-                || self.with_view(|view, frame, _| view.is_moving(frame)));
-        let nothing_due = self
-            .session
-            .scheduler
-            .next_time(&self.session.world)
-            .is_none();
-        let was_at_rest =
-            std::mem::replace(&mut self.at_rest, !pace.paused && !moving && nothing_due);
-        let endless = self.session.tape.end == Time::NEVER;
-        let still = (pace.paused || self.at_rest && was_at_rest)
-            && !attention.recent_input
-            && !self.braking;
-        let waits = still && endless && !attention.has_results && !platform::IS_BROWSER;
-
-        let idle_rate = if self.at_rest {
-            RESTING_RATE
-        } else {
-            IDLE_RATE
-        };
-        self.keep_pace(pace.actual_speed(), pace.frame_rate.when_idle(idle_rate));
-        let animating = moving || attention.recent_input || self.braking;
-        self.runner.set_animating(animating);
-        self.idle_frame =
-            (!animating).then(|| platform::now() + Duration::from_secs(1) / IDLE_RATE);
-        if waits {
-            // The input that ends the wait is to be drawn at once.
-            self.runner.request_frame();
-            self.runner.finish_drawing_and_idle();
-        } else if platform::IS_BROWSER {
-            self.runner.finish_drawing();
-        }
-        waits
-    }
-
-    fn finish(&mut self, options: &Options) -> Result<Summary> {
-        self.session.finish(&self.view, options)
-    }
-}
-
-impl<V: View> Live<V> {
-    fn keep_pace(&mut self, speed: f64, frame_rate: FrameRate) {
-        self.runner.set_frame_rate(frame_rate);
-        if speed != self.runner.speed()
-            && let Err(error) = self.runner.set_speed(speed)
-        {
-            self.report(&error.into());
-        }
+    fn quick_file(&self) -> Option<PathBuf> {
+        (!platform::IS_BROWSER).then(|| format!("{}.quicksave", self.session.scene.name).into())
     }
 }

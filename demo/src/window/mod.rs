@@ -4,28 +4,28 @@ mod bars;
 mod desk;
 mod keys;
 mod live;
-mod stage;
+mod order;
 mod terminal;
-pub(crate) mod theme;
 mod viewport;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-pub(crate) use live::stage;
 use macroquad::conf::{Conf, UpdateTrigger};
 use macroquad::miniquad::{self, conf::Platform};
 use macroquad::prelude::{
     clear_background, get_screen_data, is_quit_requested, next_frame, prevent_quit,
 };
-pub(crate) use stage::Stage;
 
 use self::desk::Desk;
+use self::live::Live;
 use crate::cli::Options;
 use crate::paint::{Painter, palette};
-use crate::platform;
+use crate::session::conclude;
+use crate::{platform, theme};
 
-pub(crate) fn open(stage: Box<dyn Stage>, options: Options) {
+pub(crate) fn open(options: Options) -> Result<()> {
+    let live = Live::start(&options)?;
     // miniquad tells of a missing display only by a panic.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {
@@ -35,20 +35,21 @@ pub(crate) fn open(stage: Box<dyn Stage>, options: Options) {
     }));
     macroquad::Window::from_config(configuration(), async move {
         std::panic::set_hook(usual_hook);
-        platform::exit(run(stage, options).await);
+        platform::exit(run(live, options).await);
     });
+    Ok(())
 }
 
-async fn run(stage: Box<dyn Stage>, options: Options) -> u8 {
+async fn run(live: Live, options: Options) -> u8 {
     let has_results =
         options.json || options.seconds.is_some() || options.outputs().next().is_some();
     if has_results {
         prevent_quit();
     }
     egui_macroquad::cfg(theme::apply);
-    let mut desk = Desk::new(stage, options, has_results);
+    let mut desk = Desk::new(live, options, has_results);
     loop {
-        while !desk.stage.run_to_frame() {
+        while !desk.live.run_to_frame() {
             next_frame().await;
         }
         let [red, green, blue, alpha] = palette::BACKGROUND.to_array();
@@ -71,8 +72,8 @@ async fn run(stage: Box<dyn Stage>, options: Options) -> u8 {
         .screenshot
         .as_deref()
         .map_or(Ok(()), screenshot);
-    let summary = desk.stage.finish(&desk.options);
-    crate::conclude(pictured.and(summary), desk.options.json)
+    let summary = desk.live.session.finish(&desk.options);
+    conclude(pictured.and(summary), desk.options.json)
 }
 
 fn configuration() -> Conf {

@@ -1,7 +1,5 @@
 //! The console on screen: its output over the world, and the line to type in while it is open.
 
-use hecs_desk::hecs::{Entity, World};
-
 use crate::console::{Console, Tone};
 use crate::egui::{self, Align2, Key, Rect, RichText, TextEdit, Ui, vec2};
 use crate::paint::palette;
@@ -17,14 +15,7 @@ pub(super) struct Terminal {
 
 impl Terminal {
     /// Returns the line that was entered, if any.
-    pub(super) fn show(
-        &mut self,
-        ui: &Ui,
-        area: Rect,
-        world: &World,
-        console: Entity,
-    ) -> Option<String> {
-        let console = world.get::<&Console>(console).ok()?;
+    pub(super) fn show(&mut self, ui: &Ui, area: Rect, console: &Console) -> Option<String> {
         let hidden = if self.open {
             0
         } else {

@@ -2,11 +2,11 @@
 
 use macroquad::texture::Texture2D;
 
-use super::stage::{Focus, Stage};
-use super::theme;
 use crate::egui::{PointerButton, Response, Sense, Ui, UiBuilder};
 use crate::paint::{Bounds, Camera, Painter, disc_texture};
 use crate::scene::Input;
+use crate::stage::{Focus, Stage};
+use crate::theme;
 use crate::visualizer::Visualizer;
 
 /// How many points from an object a click still selects it.

@@ -128,3 +128,27 @@ fn keys_step_save_and_load() {
     let folder = tempdir().unwrap();
     assert_eq!(on_display(folder.path(), script)["world_events"], 3);
 }
+
+#[test]
+fn the_window_draws_and_takes_keys_during_a_long_seek() {
+    if !have(&["xvfb-run", "xdotool"]) {
+        return;
+    }
+    // A recording from a file has no snapshots, so a press near the end of the bar has far to go.
+    let script = r#"
+        "$DEMO" --seconds 2000 --headless --fps 1 --record tape
+        "$DEMO" --replay tape --fps 240 --json --screenshot shot.png &
+        until [ -e balls.quicksave ]; do xdotool mousemove 700 540 key ctrl+s; sleep 0.2; done
+        xdotool mousedown 1 key ctrl+q
+        wait $!"#;
+    let folder = tempdir().unwrap();
+    let reached = on_display(folder.path(), script)["simulated_seconds"].as_f64();
+    assert!(reached.is_some_and(|time| time < 1500.0), "{reached:?}");
+
+    // The handle is at the goal already, and the bar is not filled up to it.
+    let picture = image::open(folder.path().join("shot.png"))
+        .unwrap()
+        .into_rgb8();
+    assert!(count(&picture, (690..710, 525..555), is_vivid) > 60);
+    assert_eq!(count(&picture, (660..685, 525..555), is_vivid), 0);
+}

@@ -3,7 +3,7 @@ use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
 use hecs_desk::sampling::{Activity, Sampling};
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Scheduler, Span, Time, Timers};
+use hecs_desk::{Event, Fired, Sim, Span, Time, Timers};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
@@ -95,7 +95,14 @@ impl Model for Balls {
             .component::<Hand>("hand")
     }
 
-    fn setup(world: &mut World, scheduler: &mut Scheduler<BallEvent>, setup: Setup) -> Result<()> {
+    fn install(sim: &mut Sim<BallEvent>) {
+        let (_, scheduler) = sim.parts();
+        scheduler.read_ahead::<Motion<2>>();
+        scheduler.read_ahead::<Sampling>();
+        scheduler.read_ahead::<Ball>();
+    }
+
+    fn setup(sim: &mut Sim<BallEvent>, setup: Setup) -> Result<()> {
         let random = Pcg32::seed_from_u64(setup.seed);
         let fan = Fan {
             on: true,
@@ -103,53 +110,43 @@ impl Model for Balls {
             balls: Vec::new(),
             random,
         };
-        scheduler
-            .spawn(world, (fan,))
+        sim.spawn((fan,))
             .set_every(GUST_PERIOD, GUST_PERIOD, BallEvent::Gust)?;
-        scheduler.spawn(world, (Hand::default(),));
-        Self::attach(world, scheduler)?.add(world, scheduler, setup.objects)
+        sim.spawn((Hand::default(),));
+        Self::attach(sim.world())?.add(sim, setup.objects)
     }
 
-    fn attach(world: &World, scheduler: &mut Scheduler<BallEvent>) -> Result<Self> {
-        scheduler.read_ahead::<Motion<2>>();
-        scheduler.read_ahead::<Sampling>();
-        scheduler.read_ahead::<Ball>();
+    fn attach(world: &World) -> Result<Self> {
         Ok(Self {
             fan: only::<Fan>(world)?,
             hand: only::<Hand>(world)?,
         })
     }
 
-    fn handle(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<BallEvent>,
-        fired: Fired<BallEvent>,
-    ) -> Result<()> {
+    fn handle(&mut self, sim: &mut Sim<BallEvent>, fired: Fired<BallEvent>) -> Result<()> {
         match fired.event {
             BallEvent::Sample | BallEvent::Wall => {
                 let (mut timers, (motion, ball, sampling)) =
-                    scheduler
-                        .on_query::<(&mut Motion<2>, &Ball, &Sampling)>(world, fired.entity)?;
+                    sim.on_query::<(&mut Motion<2>, &Ball, &Sampling)>(fired.entity)?;
                 physics::sample(motion, ball.radius, fired.time);
                 schedule_next(&mut timers, motion, ball, sampling);
             }
-            BallEvent::Kick => self.kick(world, scheduler, fired.entity)?,
-            BallEvent::Gust => self.gust(world, scheduler)?,
+            BallEvent::Kick => self.kick(sim, fired.entity)?,
+            BallEvent::Gust => self.gust(sim)?,
             BallEvent::Fan(on) => {
-                let (mut timers, fan) = scheduler.on_query::<&mut Fan>(world, self.fan)?;
+                let (mut timers, fan) = sim.on_query::<&mut Fan>(self.fan)?;
                 fan.on = on;
                 timers.cancel(BallEventKind::Gust);
                 if on {
                     timers.set_every(Span::ZERO, GUST_PERIOD, BallEvent::Gust)?;
                 }
             }
-            BallEvent::Wake(at) => self.wake(world, scheduler, at)?,
-            BallEvent::Spawn(count) => self.add(world, scheduler, count)?,
-            BallEvent::Switch(to) => self.switch(world, scheduler, to)?,
+            BallEvent::Wake(at) => self.wake(sim, at)?,
+            BallEvent::Spawn(count) => self.add(sim, count)?,
+            BallEvent::Switch(to) => self.switch(sim, to)?,
             // The usual frame loop: a fixed step, and one query that passes over the sleepers.
             BallEvent::Step => {
-                for (motion, ball) in world.query_mut::<(&mut Motion<2>, &Ball)>() {
+                for (motion, ball) in sim.world_mut().query_mut::<(&mut Motion<2>, &Ball)>() {
                     if !motion.is_resting() {
                         physics::sample(motion, ball.radius, fired.time);
                     }
@@ -185,13 +182,8 @@ impl Balls {
         world.get::<&Fan>(self.fan).map_or(0, |fan| fan.balls.len())
     }
 
-    fn add(
-        self,
-        world: &mut World,
-        scheduler: &mut Scheduler<BallEvent>,
-        count: u32,
-    ) -> Result<()> {
-        let total = self.count(world) as u64 + u64::from(count);
+    fn add(self, sim: &mut Sim<BallEvent>, count: u32) -> Result<()> {
+        let total = self.count(sim.world()) as u64 + u64::from(count);
         ensure!(
             total <= MOST_BALLS.into(),
             "the box holds at most {MOST_BALLS} balls"
@@ -199,8 +191,9 @@ impl Balls {
         let usual_radius = (3.2 / (total as f64).sqrt()).clamp(0.008, 0.25);
         // 3 samples a second when nearly still, 40 at the speed of a hard kick.
         let sampling = Sampling::by_speed((0.5, 3.0), (13.0, 40.0))?;
+        let now = sim.now();
         for index in 0..count {
-            let fan = world.query_one_mut::<&mut Fan>(self.fan)?;
+            let fan = sim.world_mut().query_one_mut::<&mut Fan>(self.fan)?;
             // From back to front, which is also the order to draw them in.
             let depth = 1.0 - f64::from(index) / f64::from(count);
             let ball = Ball {
@@ -210,91 +203,78 @@ impl Balls {
             let position = [WIDTH, HEIGHT].map(|side| fan.random.random_range(0.5..side - 0.5));
             let velocity = [5.0, 3.0].map(|most| fan.random.random_range(-most..most));
             let motion = match index % count.div_ceil(MOST_DROPPED) {
-                0 => Motion::new(scheduler.now(), position, velocity),
+                0 => Motion::new(now, position, velocity),
                 _ => Motion::resting([position[0], ball.radius]),
             };
             let main_loop = fan.main_loop;
-            let entity = scheduler.spawn(world, (ball, motion, sampling)).entity();
-            world
+            let entity = sim.spawn((ball, motion, sampling)).entity();
+            sim.world_mut()
                 .query_one_mut::<&mut Fan>(self.fan)?
                 .balls
                 .push(entity);
-            change_course(world, scheduler, entity, main_loop)?;
+            change_course(sim, entity, main_loop)?;
         }
         Ok(())
     }
 
-    fn kick(
-        self,
-        world: &mut World,
-        scheduler: &mut Scheduler<BallEvent>,
-        ball: Entity,
-    ) -> Result<()> {
-        let fan = world.query_one_mut::<&mut Fan>(self.fan)?;
+    fn kick(self, sim: &mut Sim<BallEvent>, ball: Entity) -> Result<()> {
+        let fan = sim.world_mut().query_one_mut::<&mut Fan>(self.fan)?;
         let velocity = [
             fan.random.random_range(-5.0..5.0),
             fan.random.random_range(7.0..14.0),
         ];
-        let main_loop = fan.main_loop;
-        world
+        let (main_loop, now) = (fan.main_loop, sim.now());
+        sim.world_mut()
             .query_one_mut::<&mut Motion<2>>(ball)?
-            .set_velocity(scheduler.now(), velocity);
-        change_course(world, scheduler, ball, main_loop)
+            .set_velocity(now, velocity);
+        change_course(sim, ball, main_loop)
     }
 
-    fn gust(self, world: &World, scheduler: &mut Scheduler<BallEvent>) -> Result<()> {
-        let mut fan = world.get::<&mut Fan>(self.fan)?;
-        let count = fan.balls.len() as u32;
+    fn gust(self, sim: &mut Sim<BallEvent>) -> Result<()> {
+        let count = self.count(sim.world()) as u32;
         for _ in 0..count.div_ceil(BALLS_PER_KICK).min(MOST_KICKS) {
-            let index = fan.random.random_range(0..count);
-            scheduler.with(world, fan.balls[index as usize], |mut timers| {
-                timers.send(BallEvent::Kick)
-            })?;
+            let fan = sim.world_mut().query_one_mut::<&mut Fan>(self.fan)?;
+            let ball = fan.balls[fan.random.random_range(0..count) as usize];
+            sim.send(ball, BallEvent::Kick);
         }
         Ok(())
     }
 
-    fn wake(self, world: &World, scheduler: &mut Scheduler<BallEvent>, at: [f64; 2]) -> Result<()> {
-        let now = scheduler.now();
+    fn wake(self, sim: &mut Sim<BallEvent>, at: [f64; 2]) -> Result<()> {
+        let (now, world) = (sim.now(), sim.world());
+        let mut near = Vec::new();
         world.get::<&mut Hand>(self.hand)?.0 = Some((at, now));
         for &entity in &world.get::<&Fan>(self.fan)?.balls {
             let position = world.get::<&Motion<2>>(entity)?.position_at(now);
             let [x, y] = room::project(position, world.get::<&Ball>(entity)?.depth);
             if (x - at[0]) * (x - at[0]) + (y - at[1]) * (y - at[1]) <= REACH * REACH {
-                scheduler.with(world, entity, |mut timers| timers.send(BallEvent::Kick))?;
+                near.push(entity);
             }
+        }
+        for ball in near {
+            sim.send(ball, BallEvent::Kick);
         }
         Ok(())
     }
 
-    fn switch(
-        self,
-        world: &mut World,
-        scheduler: &mut Scheduler<BallEvent>,
-        to: Loop,
-    ) -> Result<()> {
-        let (mut timers, fan) = scheduler.on_query::<&mut Fan>(world, self.fan)?;
+    fn switch(self, sim: &mut Sim<BallEvent>, to: Loop) -> Result<()> {
+        let (mut timers, fan) = sim.on_query::<&mut Fan>(self.fan)?;
         fan.main_loop = to;
         timers.cancel(BallEventKind::Step);
         if to == Loop::Continuous {
             timers.set_every(STEP, STEP, BallEvent::Step)?;
         }
         for ball in fan.balls.clone() {
-            change_course(world, scheduler, ball, to)?;
+            change_course(sim, ball, to)?;
         }
         Ok(())
     }
 }
 
 /// Drops a ball's predictions, and makes new ones unless the continuous loop looks after it.
-fn change_course(
-    world: &mut World,
-    scheduler: &mut Scheduler<BallEvent>,
-    entity: Entity,
-    main_loop: Loop,
-) -> Result<()> {
+fn change_course(sim: &mut Sim<BallEvent>, entity: Entity, main_loop: Loop) -> Result<()> {
     let (mut timers, (motion, ball, sampling)) =
-        scheduler.on_query::<(&mut Motion<2>, &Ball, &Sampling)>(world, entity)?;
+        sim.on_query::<(&mut Motion<2>, &Ball, &Sampling)>(entity)?;
     timers.cancel(BallEventKind::Sample);
     timers.cancel(BallEventKind::Wall);
     physics::sample(motion, ball.radius, timers.now());

@@ -76,7 +76,7 @@ impl View for BallsView {
             .map(|(at, _)| Place::fixed(at, 0.0))
     }
 
-    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+    fn name(entity: EntityRef<'_>) -> &'static str {
         match (entity.has::<Fan>(), entity.has::<Hand>()) {
             (true, _) => "fan",
             (_, true) => "hand",

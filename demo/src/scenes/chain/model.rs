@@ -3,7 +3,7 @@ use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
 use hecs_desk::sampling::{Activity, Sampling};
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Scheduler, Span, Time};
+use hecs_desk::{Event, Fired, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::scene::{Model, Report, Setup, Shell, only};
@@ -117,18 +117,16 @@ pub struct Chain {
     pub(super) gun: Entity,
 }
 
-type Events = Scheduler<ChainEvent>;
-
 impl Chain {
     fn tally<'a>(&self, world: &'a mut World) -> Result<&'a mut Tally> {
         Ok(world.query_one_mut::<&mut Tally>(self.player)?)
     }
 
     /// The player acts on a key, or with none on the autopilot's turn.
-    fn play(&self, world: &mut World, scheduler: &mut Events, key: Option<Button>) -> Result<()> {
-        let targets = world.get::<&Gun>(self.gun)?.targets.len() as u8;
+    fn play(&self, sim: &mut Sim<ChainEvent>, key: Option<Button>) -> Result<()> {
+        let targets = sim.world().get::<&Gun>(self.gun)?.targets.len() as u8;
         let (mut timers, (player, tally)) =
-            scheduler.on_query::<(&mut Player, &mut Tally)>(world, self.player)?;
+            sim.on_query::<(&mut Player, &mut Tally)>(self.player)?;
         if let Some(button) = key {
             tally.keys.note(timers.now());
             player.autoplay = button == Button::Auto && !player.autoplay;
@@ -146,13 +144,13 @@ impl Chain {
         if matches!(key, None | Some(Button::Fire)) {
             tally.shots.note(timers.now());
             let shoot = ChainEvent::Shoot(player.aim);
-            scheduler.send(world, self.gun, shoot);
+            sim.send(self.gun, shoot);
         }
         Ok(())
     }
 
-    fn shoot(&self, world: &mut World, scheduler: &mut Events, aim: u8) -> Result<()> {
-        let (mut timers, gun) = scheduler.on_query::<&Gun>(world, self.gun)?;
+    fn shoot(&self, sim: &mut Sim<ChainEvent>, aim: u8) -> Result<()> {
+        let (mut timers, gun) = sim.on_query::<&Gun>(self.gun)?;
         let target = *gun
             .targets
             .get(usize::from(aim))
@@ -163,41 +161,38 @@ impl Chain {
         }
         timers.set_after(RELOAD, ChainEvent::Reloaded);
 
-        let now = scheduler.now();
+        let now = sim.now();
         let motion = Motion::new(now, MUZZLE, [BULLET_SPEED, 0.0]);
         let sampling = Sampling::position_error(BULLET_STEP)?;
-        let mut timers = scheduler.spawn(
-            world,
-            (
-                Bullet {
-                    target,
-                    trail: Vec::new(),
-                },
-                motion,
-                sampling,
-            ),
-        );
+        let mut timers = sim.spawn((
+            Bullet {
+                target,
+                trail: Vec::new(),
+            },
+            motion,
+            sampling,
+        ));
         sampling.schedule(&mut timers, Activity::of(&motion, now), ChainEvent::Sample);
         timers.set_after(BULLET_LIFE, ChainEvent::Fizzle);
-        self.tally(world)?.bullets.note(now);
+        self.tally(sim.world_mut())?.bullets.note(now);
         Ok(())
     }
 
-    fn sample(&self, world: &mut World, scheduler: &mut Events, entity: Entity) -> Result<()> {
-        let now = scheduler.now();
-        let target = world.get::<&Bullet>(entity)?.target;
+    fn sample(&self, sim: &mut Sim<ChainEvent>, entity: Entity) -> Result<()> {
+        let now = sim.now();
+        let target = sim.world().get::<&Bullet>(entity)?.target;
         // The target's exact position is read without visiting it.
-        let quarry = *world.get::<&Motion<2>>(target)?;
-        self.tally(world)?.samples.note(now);
+        let quarry = *sim.world().get::<&Motion<2>>(target)?;
+        self.tally(sim.world_mut())?.samples.note(now);
         let (mut timers, (bullet, motion, sampling)) =
-            scheduler.on_query::<(&mut Bullet, &mut Motion<2>, &Sampling)>(world, entity)?;
+            sim.on_query::<(&mut Bullet, &mut Motion<2>, &Sampling)>(entity)?;
 
         let (position, goal) = (motion.position_at(now), quarry.position_at(now));
         let distance = motion.distance_at(now, goal);
         // The time of contact was rounded to a tick.
         if distance <= TARGET_RADIUS + 1e-6 {
-            scheduler.send(world, target, ChainEvent::Hit);
-            return Ok(world.despawn(entity)?);
+            sim.send(target, ChainEvent::Hit);
+            return Ok(sim.despawn(entity)?);
         }
         let velocity = motion.velocity_at(now);
         let [x, y] = [0, 1].map(|axis| {
@@ -218,25 +213,24 @@ impl Chain {
         Ok(())
     }
 
-    fn hit(&self, world: &mut World, scheduler: &mut Events, entity: Entity) -> Result<()> {
-        let now = scheduler.now();
+    fn hit(&self, sim: &mut Sim<ChainEvent>, entity: Entity) -> Result<()> {
+        let now = sim.now();
         let (mut timers, (target, motion)) =
-            scheduler.on_query::<(&mut Target, &mut Motion<2>)>(world, entity)?;
+            sim.on_query::<(&mut Target, &mut Motion<2>)>(entity)?;
         if target.health == 1 {
             motion.stop(now);
             timers.cancel(ChainEventKind::Turn);
             timers.set_after(DOWN_TIME, ChainEvent::Recover);
         }
         (target.health, target.last_hit) = (target.health.saturating_sub(1), Some(now));
-        self.tally(world)?.hits.note(now);
+        self.tally(sim.world_mut())?.hits.note(now);
         Ok(())
     }
 }
 
 /// Sets a target off towards the farther end of its beat.
-fn patrol(world: &mut World, scheduler: &mut Events, entity: Entity) -> Result<()> {
-    let (mut timers, (target, motion)) =
-        scheduler.on_query::<(&Target, &mut Motion<2>)>(world, entity)?;
+fn patrol(sim: &mut Sim<ChainEvent>, entity: Entity) -> Result<()> {
+    let (mut timers, (target, motion)) = sim.on_query::<(&Target, &mut Motion<2>)>(entity)?;
     let (now, [left, right]) = (timers.now(), target.beat);
     let is_left = motion.position_at(now)[0] < left.midpoint(right);
     let (end, direction) = if is_left { (right, 1.0) } else { (left, -1.0) };
@@ -263,13 +257,12 @@ impl Model for Chain {
             .component::<Sampling>("sampling")
     }
 
-    fn setup(world: &mut World, scheduler: &mut Events, _: Setup) -> Result<()> {
+    fn setup(sim: &mut Sim<ChainEvent>, _: Setup) -> Result<()> {
         let player = Player {
             aim: 0,
             autoplay: true,
         };
-        scheduler
-            .spawn(world, (player, Tally::default()))
+        sim.spawn((player, Tally::default()))
             .set_after(AUTOPLAY_PERIOD, ChainEvent::Autoplay);
         let mut targets = Vec::new();
         for (x, y, speed) in [
@@ -284,41 +277,38 @@ impl Model for Chain {
                 beat: [14.6, 18.8],
                 speed,
             };
-            let mut timers = scheduler.spawn(world, (target, Motion::resting([x, y])));
+            let mut timers = sim.spawn((target, Motion::resting([x, y])));
             timers.send(ChainEvent::Turn);
             targets.push(timers.entity());
         }
-        scheduler.spawn(world, (Gun { targets },));
+        sim.spawn((Gun { targets },));
         Ok(())
     }
 
-    fn attach(world: &World, _: &mut Events) -> Result<Self> {
+    fn attach(world: &World) -> Result<Self> {
         Ok(Self {
             player: only::<Player>(world)?,
             gun: only::<Gun>(world)?,
         })
     }
 
-    fn handle(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Events,
-        fired: Fired<ChainEvent>,
-    ) -> Result<()> {
+    fn handle(&mut self, sim: &mut Sim<ChainEvent>, fired: Fired<ChainEvent>) -> Result<()> {
         match fired.event {
-            ChainEvent::Key(button) => self.play(world, scheduler, Some(button)),
-            ChainEvent::Autoplay => self.play(world, scheduler, None),
-            ChainEvent::Shoot(aim) => self.shoot(world, scheduler, aim),
-            ChainEvent::Sample => self.sample(world, scheduler, fired.entity),
+            ChainEvent::Key(button) => self.play(sim, Some(button)),
+            ChainEvent::Autoplay => self.play(sim, None),
+            ChainEvent::Shoot(aim) => self.shoot(sim, aim),
+            ChainEvent::Sample => self.sample(sim, fired.entity),
             ChainEvent::Fizzle => {
-                world.query_one_mut::<&Bullet>(fired.entity)?;
-                Ok(world.despawn(fired.entity)?)
+                sim.world_mut().query_one_mut::<&Bullet>(fired.entity)?;
+                Ok(sim.despawn(fired.entity)?)
             }
-            ChainEvent::Hit => self.hit(world, scheduler, fired.entity),
-            ChainEvent::Turn => patrol(world, scheduler, fired.entity),
+            ChainEvent::Hit => self.hit(sim, fired.entity),
+            ChainEvent::Turn => patrol(sim, fired.entity),
             ChainEvent::Recover => {
-                world.query_one_mut::<&mut Target>(fired.entity)?.health = HEALTH;
-                patrol(world, scheduler, fired.entity)
+                sim.world_mut()
+                    .query_one_mut::<&mut Target>(fired.entity)?
+                    .health = HEALTH;
+                patrol(sim, fired.entity)
             }
             ChainEvent::Reloaded | ChainEvent::Shell(_) => Ok(()),
         }

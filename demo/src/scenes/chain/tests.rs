@@ -8,11 +8,7 @@ use super::model::{
 use crate::scenes::trial::Trial;
 
 fn press(trial: &mut Trial<Chain>, button: Button) {
-    trial.scheduler.send(
-        &mut trial.world,
-        trial.model.player,
-        ChainEvent::Key(button),
-    );
+    trial.sim.input(trial.model.player, ChainEvent::Key(button));
 }
 
 fn target(trial: &Trial<Chain>, index: usize) -> Entity {
@@ -66,7 +62,7 @@ fn the_hit_comes_at_the_instant_of_contact() {
     let mut again = Trial::<Chain>::new();
     press(&mut again, Button::Fire);
     again.until(Time::from_ticks(hit.time.ticks() - 1));
-    let motion = |entity| *again.world.get::<&Motion<2>>(entity).unwrap();
+    let motion = |entity| *again.sim.world().get::<&Motion<2>>(entity).unwrap();
     let gap =
         motion(hit.source.unwrap()).distance_at(hit.time, motion(hit.entity).position_at(hit.time));
     assert!((gap - TARGET_RADIUS).abs() < 1e-8, "{gap}");
@@ -99,7 +95,12 @@ fn three_hits_stop_a_target_until_it_recovers() {
         trial.until(Time::from_secs(seconds));
         assert_eq!(trial.all::<Target>()[0].health, health);
         assert_eq!(
-            trial.world.get::<&Motion<2>>(top).unwrap().is_resting(),
+            trial
+                .sim
+                .world()
+                .get::<&Motion<2>>(top)
+                .unwrap()
+                .is_resting(),
             health == 0
         );
     }

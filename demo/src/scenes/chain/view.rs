@@ -91,7 +91,7 @@ impl View for ChainView {
         })
     }
 
-    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+    fn name(entity: EntityRef<'_>) -> &'static str {
         let names = [
             (entity.has::<Player>(), "player"),
             (entity.has::<Gun>(), "gun"),

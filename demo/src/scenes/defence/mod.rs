@@ -5,6 +5,8 @@
 //! of the others, and the first too until the user takes it.
 
 mod creeps;
+mod event;
+mod lookup;
 mod map;
 mod model;
 mod orders;
@@ -18,8 +20,8 @@ mod towers;
 mod valley;
 mod view;
 
+pub use event::{DefenceEvent, Order};
 pub use map::Cell;
-pub use model::{Defence, DefenceEvent};
-pub use orders::Order;
+pub use model::Defence;
 pub use rules::{Design, Weapon};
 pub use view::DefenceView;

@@ -1,29 +1,25 @@
 //! The built-in player. It builds a fixed mix of towers where they see most road, and then upgrades them.
 
 use anyhow::Result;
-use hecs_desk::Span;
+use hecs_desk::Sim;
 use hecs_desk::hecs::{Entity, World};
 
+use super::event::{DefenceEvent, Order};
 use super::map::Cell;
-use super::model::Game;
-use super::orders::Order;
 use super::rules::Weapon::{self, Crossbow, Frost, Poison};
 use super::towers::Tower;
 use super::valley::Valley;
 
-pub(super) const THINKING: Span = Span::from_millis(600);
 const MIX: [Weapon; 9] = [
     Crossbow, Crossbow, Frost, Poison, Crossbow, Crossbow, Poison, Frost, Crossbow,
 ];
 
-impl Game<'_> {
-    pub(super) fn think(&mut self, entity: Entity) -> Result<()> {
-        let order = choose(self.world, &*self.world.get::<&Valley>(entity)?);
-        if let Some(order) = order {
-            self.scheduler.send(self.world, entity, order);
-        }
-        Ok(())
+pub(super) fn think(sim: &mut Sim<DefenceEvent>, entity: Entity) -> Result<()> {
+    let order = choose(sim.world(), &*sim.world().get::<&Valley>(entity)?);
+    if let Some(order) = order {
+        sim.send(entity, order);
     }
+    Ok(())
 }
 
 fn choose(world: &World, valley: &Valley) -> Option<Order> {

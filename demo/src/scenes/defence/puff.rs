@@ -2,13 +2,13 @@
 //! view animates each by the progress of its one timer.
 
 use anyhow::Result;
-use hecs_desk::Span;
 use hecs_desk::contact::DVec2;
 use hecs_desk::hecs::Entity;
+use hecs_desk::{Sim, Span};
 use serde::{Deserialize, Serialize};
 
-use super::model::{DefenceEvent, Game};
-use super::orders::Refusal;
+use super::event::DefenceEvent;
+use super::lookup::get;
 use super::rules::{Design, Species};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -28,20 +28,26 @@ pub(super) enum Look {
     Refused(Refusal),
 }
 
-impl Game<'_> {
-    pub(super) fn puff(&mut self, at: DVec2, look: Look) {
-        let life = Span::from_millis(match look {
-            Look::Impact(_) | Look::Built => 400,
-            Look::Death(_) => 800,
-            Look::Breach(_) | Look::Gold(_) | Look::Refused(_) => 1_200,
-        });
-        let mut timers = self.scheduler.spawn(self.world, (Puff { at, look },));
-        timers.set_after(life, DefenceEvent::Vanish);
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Refusal {
+    NoGold,
+    NoRoom,
+    NoTower,
+    TopLevel,
+}
 
-    pub(super) fn vanish(&mut self, entity: Entity) -> Result<()> {
-        // The console can send this to anything.
-        self.get::<Puff>(entity)?;
-        Ok(self.world.despawn(entity)?)
-    }
+pub(super) fn puff(sim: &mut Sim<DefenceEvent>, at: DVec2, look: Look) {
+    let life = Span::from_millis(match look {
+        Look::Impact(_) | Look::Built => 400,
+        Look::Death(_) => 800,
+        Look::Breach(_) | Look::Gold(_) | Look::Refused(_) => 1_200,
+    });
+    let mut timers = sim.spawn((Puff { at, look },));
+    timers.set_after(life, DefenceEvent::Vanish);
+}
+
+pub(super) fn vanish(sim: &mut Sim<DefenceEvent>, entity: Entity) -> Result<()> {
+    // The console can send this to anything.
+    get::<Puff>(sim, entity)?;
+    Ok(sim.despawn(entity)?)
 }

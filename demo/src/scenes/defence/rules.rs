@@ -12,6 +12,8 @@ pub(super) const TOWERS: Layers = Layers::single(2);
 pub(super) const LIVES: u32 = 20;
 pub(super) const GOLD: u32 = 130;
 pub(super) const WAVE_PERIOD: Span = Span::from_secs(24);
+/// Between two looks of the built-in player.
+pub(super) const THINKING: Span = Span::from_millis(600);
 /// Paid as each wave sets out.
 pub(super) const WAGES: u32 = 15;
 pub(super) const DOSES: u32 = 6;

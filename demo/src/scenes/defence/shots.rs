@@ -1,13 +1,14 @@
 //! Shots. Each is a small disc that strikes the first creep in its way, which may not be its target.
 
 use anyhow::Result;
-use hecs_desk::Span;
-use hecs_desk::contact::{self, DVec2, Shape};
+use hecs_desk::contact::{Body, DVec2, Shape};
 use hecs_desk::hecs::Entity;
+use hecs_desk::{Sim, Span};
 use serde::{Deserialize, Serialize};
 
-use super::model::{DefenceEvent, Game};
-use super::puff::Look;
+use super::event::DefenceEvent;
+use super::lookup::{get, position};
+use super::puff::{Look, puff};
 use super::rules::{CREEPS, Design, SHOTS};
 
 const RADIUS: f64 = 0.09;
@@ -20,44 +21,47 @@ pub(super) struct Shot {
     tower: Entity,
 }
 
-impl Game<'_> {
-    pub(super) fn shoot(
-        &mut self,
-        tower: Entity,
-        design: Design,
-        from: DVec2,
-        to: DVec2,
-    ) -> Result<()> {
-        let shape = Shape::disc(from, RADIUS)
-            .layers(SHOTS, CREEPS)
-            .may_overlap();
-        let shot = (Shot { design, tower },);
-        let entity = self.space.spawn(self.world, self.scheduler, shape, shot)?;
-        let trip = contact::head_for(self.world, self.scheduler, entity, to, design.shot_speed())?;
-        let mut timers = self.scheduler.on(self.world, entity)?;
-        timers.set_after(trip + OVERSHOOT, DefenceEvent::Land);
-        Ok(())
-    }
+pub(super) fn shoot(
+    sim: &mut Sim<DefenceEvent>,
+    tower: Entity,
+    design: Design,
+    from: DVec2,
+    to: DVec2,
+) -> Result<()> {
+    let shape = Shape::disc(from, RADIUS)
+        .layers(SHOTS, CREEPS)
+        .may_overlap();
+    let shot = (Shot { design, tower },);
+    let entity = sim.contact()?.spawn(shape, shot)?;
+    let trip = sim.contact()?.head_for(entity, to, design.shot_speed())?;
+    let mut timers = sim.on(entity)?;
+    timers.set_after(trip + OVERSHOOT, DefenceEvent::Land);
+    Ok(())
+}
 
-    /// Ends a shot's flight, on the creep that it `touched` or on the ground.
-    pub(super) fn land(&mut self, entity: Entity, touched: Option<Entity>) -> Result<()> {
-        let Shot { design, tower } = *self.get::<Shot>(entity)?;
-        let at = self.position(entity)?;
-        contact::despawn(self.world, self.scheduler, entity)?;
-        let victims = match design.splash() {
-            Some(splash) => {
-                let near = self.space.within(self.world, self.now, at, splash, CREEPS);
-                near.iter().map(|creep| creep.entity).collect()
-            }
-            None => Vec::from_iter(touched),
-        };
-        if !victims.is_empty() {
-            self.puff(at, Look::Impact(design));
+/// Ends a shot's flight, on the creep that it `touched` or on the ground.
+pub(super) fn land(
+    sim: &mut Sim<DefenceEvent>,
+    entity: Entity,
+    touched: Option<Entity>,
+) -> Result<()> {
+    let Shot { design, tower } = *get::<Shot>(sim, entity)?;
+    let at = position(sim, entity)?;
+    let space = get::<Body>(sim, entity)?.space();
+    sim.despawn(entity)?;
+    let victims = match design.splash() {
+        Some(splash) => {
+            let near = space.within(sim.world(), sim.now(), at, splash, CREEPS);
+            near.iter().map(|creep| creep.entity).collect()
         }
-        for creep in victims {
-            let mut timers = self.scheduler.on(self.world, creep)?.sent_by(Some(tower));
-            timers.send(DefenceEvent::Struck(design));
-        }
-        Ok(())
+        None => Vec::from_iter(touched),
+    };
+    if !victims.is_empty() {
+        puff(sim, at, Look::Impact(design));
     }
+    for creep in victims {
+        let mut timers = sim.on(creep)?.sent_by(Some(tower));
+        timers.send(DefenceEvent::Struck(design));
+    }
+    Ok(())
 }

@@ -1,55 +1,43 @@
 use hecs_desk::contact::{Body, dvec2};
-use hecs_desk::hecs::{Entity, Ref, World};
+use hecs_desk::hecs::{Entity, Ref};
 use hecs_desk::replay::SelfTest;
 use hecs_desk::save::Schema;
-use hecs_desk::{Fired, Scheduled, Scheduler, Span, Time};
+use hecs_desk::{Scheduled, Span, Time};
 
-use super::creeps::Creep;
-use super::model::{DefenceEventKind, Realm};
-use super::orders::Refusal;
-use super::puff::{Look, Puff};
+use super::creeps::{Creep, spawn_creep};
+use super::event::DefenceEventKind;
+use super::puff::{Look, Puff, Refusal};
 use super::rules::{GOLD, LIVES, Species, WAGES, WAVES};
-use super::valley::{Outcome, Valley};
+use super::valley::{Outcome, Realm, Valley};
 use super::*;
-use crate::scene::{Model, Setup};
+use crate::scene::Model;
+use crate::scenes::trial::Trial;
 
 /// Beside the first stretch of the hairpin road, which runs 13 tiles to the right from (0, 8).
 const BY_THE_ROAD: Cell = Cell(8, 7);
 
-struct Run {
-    world: World,
-    scheduler: Scheduler<DefenceEvent>,
-    model: Defence,
-}
+type Run = Trial<Defence>;
 
 impl Run {
-    fn new(objects: u32, seed: u64) -> Self {
-        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-        Defence::setup(&mut world, &mut scheduler, Setup { objects, seed }).unwrap();
-        let model = Defence::attach(&world, &mut scheduler).unwrap();
-        Self {
-            world,
-            scheduler,
-            model,
-        }
-    }
-
     /// The hairpin road, with no trees and no built-in player.
     fn by_hand() -> Self {
-        let mut run = Self::new(1, 0);
-        let home = run.world.query_one_mut::<&mut Valley>(run.model.home);
+        let mut run = Self::seeded(1, 0);
+        let home = run
+            .sim
+            .world_mut()
+            .query_one_mut::<&mut Valley>(run.model.home);
         home.unwrap().map.trees.clear();
         run.order(Order::Autoplay(false));
         run
     }
 
     fn home(&self) -> Ref<'_, Valley> {
-        self.world.get::<&Valley>(self.model.home).unwrap()
+        self.sim.world().get::<&Valley>(self.model.home).unwrap()
     }
 
     fn send(&mut self, entity: Entity, event: impl Into<DefenceEvent>) {
-        self.scheduler.send(&mut self.world, entity, event);
-        self.until(self.scheduler.now());
+        self.sim.input(entity, event);
+        self.until(self.sim.now());
     }
 
     fn order(&mut self, order: Order) {
@@ -58,24 +46,12 @@ impl Run {
 
     /// A creep of the last wave, which can take many hits.
     fn release(&mut self, species: Species) -> Entity {
-        let mut game = self.model.game(&mut self.world, &mut self.scheduler);
-        game.spawn_creep(self.model.home, species, 12).unwrap()
+        spawn_creep(&mut self.sim, self.model.home, species, 12).unwrap()
     }
 
     fn wounds(&self, creep: Entity) -> u32 {
-        let creep = self.world.get::<&Creep>(creep).unwrap();
+        let creep = self.sim.world().get::<&Creep>(creep).unwrap();
         creep.full_health - creep.health
-    }
-
-    fn until(&mut self, end: Time) -> Vec<Fired<DefenceEvent>> {
-        let mut log = Vec::new();
-        while let Some(fired) = self.scheduler.step_until(&mut self.world, end).unwrap() {
-            log.push(fired.clone());
-            self.model
-                .handle(&mut self.world, &mut self.scheduler, fired)
-                .unwrap();
-        }
-        log
     }
 
     /// The seconds at which events of a kind fire, from now to `end`.
@@ -100,15 +76,19 @@ fn doing_nothing_loses_and_the_world_comes_to_rest() {
         (home.outcome, home.lives, home.kills),
         (Outcome::Lost, 0, 0)
     );
-    assert_eq!(run.world.len(), 3, "the valley, the grid and the realm");
+    assert_eq!(
+        run.sim.world().len(),
+        3,
+        "the valley, the grid and the realm"
+    );
 }
 
 #[test]
 fn the_built_in_player_wins_on_every_road_but_loses_lives() {
     for seed in 0..3 {
-        let mut run = Run::new(1, seed);
+        let mut run = Run::seeded(1, seed);
         run.until(Time::NEVER);
-        let (home, seconds) = (run.home(), run.scheduler.now().as_secs_f64());
+        let (home, seconds) = (run.home(), run.sim.now().as_secs_f64());
         assert_eq!(home.outcome, Outcome::Won, "seed {seed}");
         assert!(home.lives < LIVES, "seed {seed} is too easy");
         assert!((270.0..Defence::SECONDS as f64).contains(&seconds));
@@ -123,7 +103,11 @@ fn a_tower_sleeps_until_the_instant_a_creep_comes_in_range_and_sleeps_again_afte
     run.order(Order::Build(Weapon::Crossbow, BY_THE_ROAD));
     let tower = run.home().towers[0].1;
     let is_asleep = |run: &Run| {
-        let timers = run.world.get::<&Scheduled<DefenceEvent>>(tower).unwrap();
+        let timers = run
+            .sim
+            .world()
+            .get::<&Scheduled<DefenceEvent>>(tower)
+            .unwrap();
         timers.is_empty()
     };
     assert!(is_asleep(&run));
@@ -162,7 +146,7 @@ fn frost_delays_a_creep_by_the_time_its_clock_loses_and_it_still_turns_at_the_co
     run.send(grunt, DefenceEvent::Struck(Weapon::Frost.basic()));
     let turn = 13.0 / 1.5 + 1.8 * (1.0 - 0.55);
     assert_near(run.times_of(DefenceEventKind::Turn, 10)[0], turn);
-    let body = run.world.get::<&Body>(grunt).unwrap();
+    let body = run.sim.world().get::<&Body>(grunt).unwrap();
     let expected = dvec2(13.5, 8.5 - 1.5 * (10.0 - turn));
     assert_near(body.position(Time::from_secs(10)).distance(expected), 0.0);
 }
@@ -198,10 +182,10 @@ fn building_upgrading_and_selling_move_the_right_gold() {
     run.order(Order::Upgrade(BY_THE_ROAD));
     let tower = run.home().towers[0].1;
     assert_eq!(run.home().gold, GOLD - 100);
-    assert_eq!(run.world.get::<&Body>(tower).unwrap().radius(), 2.7);
+    assert_eq!(run.sim.world().get::<&Body>(tower).unwrap().radius(), 2.7);
     run.order(Order::Sell(BY_THE_ROAD));
     assert_eq!(run.home().gold, GOLD - 30);
-    assert!(!run.world.contains(tower) && run.home().is_free(BY_THE_ROAD));
+    assert!(!run.sim.world().contains(tower) && run.home().is_free(BY_THE_ROAD));
 }
 
 #[test]
@@ -222,7 +206,7 @@ fn an_order_that_cannot_be_carried_out_changes_nothing_and_says_why() {
         run.order(Order::Build(Weapon::Poison, BY_THE_ROAD));
         run.order(order);
         assert_eq!((run.home().gold, run.home().towers.len()), (GOLD - 70, 1));
-        let mut puffs = run.world.query::<&Puff>();
+        let mut puffs = run.sim.world().query::<&Puff>();
         let told = puffs.iter().any(|puff| puff.look == Look::Refused(why));
         assert!(told, "{order:?}");
     }
@@ -244,32 +228,30 @@ fn calling_a_wave_pays_for_the_seconds_gained_and_there_are_only_twelve() {
 #[test]
 fn the_game_is_the_same_in_frames_at_speed_1_and_at_speed_1000() {
     let [slow, fast] = [1, 1_000].map(|speed| {
-        let mut run = Run::new(1, 1);
-        while run.scheduler.next_time(&run.world).is_some() {
-            run.until(run.scheduler.now() + Span::hz(60) * speed);
+        let mut run = Run::seeded(1, 1);
+        while run.next_time().is_some() {
+            run.until(run.sim.now() + Span::hz(60) * speed);
         }
         let home = run.home();
-        (run.scheduler.fingerprint(), home.lives, home.gold)
+        (run.sim.scheduler().fingerprint(), home.lives, home.gold)
     });
     assert_eq!(slow, fast);
 }
 
 #[test]
 fn the_game_goes_on_the_same_wherever_it_is_saved() {
-    let mut run = Run::new(100, 1);
+    let mut run = Run::seeded(100, 1);
     let schema = Defence::components(Schema::new());
     let test = SelfTest::new(&schema, Time::from_secs(160)).points(30);
-    let report = test.run(run.world, run.scheduler, |world, scheduler, fired| {
-        run.model.handle(world, scheduler, fired)
-    });
+    let report = test.run_sim(run.sim, |sim, fired| run.model.handle(sim, fired));
     assert_eq!(report.unwrap().points, 30);
 }
 
 #[test]
 fn objects_scale_the_map_and_every_valley_plays_to_an_end() {
-    let mut run = Run::new(250, 1);
+    let mut run = Run::seeded(250, 1);
     run.until(Time::from_secs(Defence::SECONDS));
-    let realm = run.world.get::<&Realm>(run.model.realm).unwrap();
+    let realm = run.sim.world().get::<&Realm>(run.model.realm).unwrap();
     assert_eq!((realm.valleys.len(), realm.won + realm.lost), (5, 5));
     assert_eq!(realm.size, dvec2(3.0 * 19.0 - 1.0, 2.0 * 12.0 - 1.0));
 }

@@ -1,19 +1,18 @@
 //! A valley's purse, lives and waves, and how its game ends.
 
 use anyhow::Result;
-use hecs_desk::hecs::{Entity, World};
-use hecs_desk::{Scheduler, Span};
+use hecs_desk::Sim;
+use hecs_desk::contact::DVec2;
+use hecs_desk::hecs::Entity;
 use rand::RngExt;
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
+use super::event::{DefenceEvent, DefenceEventKind};
+use super::lookup::get;
 use super::map::{Cell, Map};
-use super::model::{DefenceEvent, DefenceEventKind, Game, Realm};
-use super::player::THINKING;
-use super::rules::{GOLD, LIVES, WAGES, WAVE_PERIOD, WAVES};
-
-/// Between the starts of two columns of one wave.
-const COLUMN_GAP: Span = Span::from_secs(4);
+use super::rules::{GOLD, LIVES, THINKING, WAVE_PERIOD, WAVES};
+use crate::scene::only;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,10 +39,20 @@ pub(super) struct Valley {
     pub(super) autoplay: bool,
 }
 
+/// The whole map, and a running tally so that nothing has to go round the valleys.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Realm {
+    /// Row by row, from the bottom left.
+    pub(super) valleys: Vec<Entity>,
+    pub(super) columns: u32,
+    pub(super) size: DVec2,
+    pub(super) won: u32,
+    pub(super) lost: u32,
+}
+
 impl Valley {
     pub(super) fn found(
-        world: &mut World,
-        scheduler: &mut Scheduler<DefenceEvent>,
+        sim: &mut Sim<DefenceEvent>,
         map: Map,
         random: &mut Pcg32,
     ) -> Result<Entity> {
@@ -58,7 +67,7 @@ impl Valley {
             outcome: Outcome::Playing,
             autoplay: true,
         };
-        let mut timers = scheduler.spawn(world, (valley,));
+        let mut timers = sim.spawn((valley,));
         timers.set_repeat(
             WAVE_PERIOD,
             WAVE_PERIOD,
@@ -85,43 +94,32 @@ impl Valley {
     }
 }
 
-impl Game<'_> {
-    pub(super) fn send_wave(&mut self, entity: Entity) -> Result<()> {
-        let valley = self.get::<Valley>(entity)?;
-        let Some(&columns) = WAVES.get(usize::from(valley.wave)) else {
-            return Ok(());
-        };
-        valley.wave += 1;
-        valley.foes += columns.iter().map(|column| column.1).sum::<u32>();
-        valley.earn(WAGES);
-        let wave = valley.wave;
-        for (place, &(species, count)) in (0..).zip(columns) {
-            self.muster(entity, species, wave, count, COLUMN_GAP * place)?;
-        }
-        Ok(())
+/// Counts a creep out. It paid `bounty` if it was killed, and took `harm` lives if it was not.
+pub(super) fn settle(
+    sim: &mut Sim<DefenceEvent>,
+    entity: Entity,
+    bounty: u32,
+    harm: u32,
+) -> Result<()> {
+    let (mut timers, valley) = sim.on_query::<&mut Valley>(entity)?;
+    if valley.outcome != Outcome::Playing {
+        return Ok(());
     }
-
-    /// Counts a creep out. It paid `bounty` if it was killed, and took `harm` lives if it was not.
-    pub(super) fn settle(&mut self, entity: Entity, bounty: u32, harm: u32) -> Result<()> {
-        let (mut timers, valley) = self.scheduler.on_query::<&mut Valley>(self.world, entity)?;
-        if valley.outcome != Outcome::Playing {
-            return Ok(());
-        }
-        valley.earn(bounty);
-        valley.kills += u32::from(harm == 0);
-        valley.lives = valley.lives.saturating_sub(harm);
-        valley.foes = valley.foes.saturating_sub(1);
-        let outcome = match (valley.lives, valley.foes) {
-            (0, _) => Outcome::Lost,
-            (_, 0) if usize::from(valley.wave) == WAVES.len() => Outcome::Won,
-            _ => return Ok(()),
-        };
-        valley.outcome = outcome;
-        timers.cancel(DefenceEventKind::Wave);
-        timers.cancel(DefenceEventKind::Think);
-        let realm = self.get::<Realm>(self.realm)?;
-        realm.won += u32::from(outcome == Outcome::Won);
-        realm.lost += u32::from(outcome == Outcome::Lost);
-        Ok(())
-    }
+    valley.earn(bounty);
+    valley.kills += u32::from(harm == 0);
+    valley.lives = valley.lives.saturating_sub(harm);
+    valley.foes = valley.foes.saturating_sub(1);
+    let outcome = match (valley.lives, valley.foes) {
+        (0, _) => Outcome::Lost,
+        (_, 0) if usize::from(valley.wave) == WAVES.len() => Outcome::Won,
+        _ => return Ok(()),
+    };
+    valley.outcome = outcome;
+    timers.cancel(DefenceEventKind::Wave);
+    timers.cancel(DefenceEventKind::Think);
+    let realm = only::<Realm>(sim.world())?;
+    let realm = get::<Realm>(sim, realm)?;
+    realm.won += u32::from(outcome == Outcome::Won);
+    realm.lost += u32::from(outcome == Outcome::Lost);
+    Ok(())
 }

@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Scheduler, Span, Time};
+use hecs_desk::{Event, Fired, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::scene::{Model, Report, Setup, Shell, only};
@@ -104,78 +104,65 @@ impl Model for Faucet {
             .component::<Motion<2>>("motion")
     }
 
-    fn setup(world: &mut World, scheduler: &mut Scheduler<FaucetEvent>, _: Setup) -> Result<()> {
-        scheduler
-            .spawn(world, (Tap::default(),))
-            .send(FaucetEvent::TurnOn);
-        scheduler
-            .spawn(world, (Timer,))
-            .set_at(OFF_AT, FaucetEvent::Ring);
+    fn setup(sim: &mut Sim<FaucetEvent>, _: Setup) -> Result<()> {
+        sim.spawn((Tap::default(),)).send(FaucetEvent::TurnOn);
+        sim.spawn((Timer,)).set_at(OFF_AT, FaucetEvent::Ring);
         let speed = (TARGET_X - LAUNCH_X) / IMPACT.as_secs_f64();
         for (height, off_at) in [(7.2, IMPACT - MARGIN), (5.0, IMPACT + MARGIN)] {
             let motion = Motion::new(Time::ZERO, [LAUNCH_X, height], [speed, 0.0]);
             let impact = motion.reaches_plane(Time::ZERO, [TARGET_X, 0.0], [-1.0, 0.0]);
-            let mut timers = scheduler.spawn(
-                world,
-                (
-                    Missile {
-                        height,
-                        off_at,
-                        fate: Fate::Flying,
-                    },
-                    motion,
-                ),
-            );
+            let mut timers = sim.spawn((
+                Missile {
+                    height,
+                    off_at,
+                    fate: Fate::Flying,
+                },
+                motion,
+            ));
             timers.set_at(impact.context("a missile misses")?, FaucetEvent::Hit);
             timers.send_at(off_at, FaucetEvent::SwitchOff);
         }
         Ok(())
     }
 
-    fn attach(world: &World, _: &mut Scheduler<FaucetEvent>) -> Result<Self> {
+    fn attach(world: &World) -> Result<Self> {
         Ok(Self {
             tap: only::<Tap>(world)?,
         })
     }
 
-    fn handle(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<FaucetEvent>,
-        fired: Fired<FaucetEvent>,
-    ) -> Result<()> {
+    fn handle(&mut self, sim: &mut Sim<FaucetEvent>, fired: Fired<FaucetEvent>) -> Result<()> {
         let (now, entity) = (fired.time, fired.entity);
         match fired.event {
             FaucetEvent::TurnOn => {
-                let (mut timers, tap) = scheduler.on_query::<&mut Tap>(world, entity)?;
+                let (mut timers, tap) = sim.on_query::<&mut Tap>(entity)?;
                 tap.open = true;
                 timers.set_every(DRIP_PERIOD, DRIP_PERIOD, FaucetEvent::Drip)?;
             }
             FaucetEvent::TurnOff => {
-                let (mut timers, tap) = scheduler.on_query::<&mut Tap>(world, entity)?;
+                let (mut timers, tap) = sim.on_query::<&mut Tap>(entity)?;
                 tap.open = false;
                 timers.cancel(FaucetEventKind::Drip);
             }
             FaucetEvent::Drip => {
-                world.query_one_mut::<&mut Tap>(entity)?.drips += 1;
+                sim.world_mut().query_one_mut::<&mut Tap>(entity)?.drips += 1;
                 let motion = Motion::new(now, SPOUT, [0.0; 2]).with_acceleration(GRAVITY);
                 let time = lands(&motion, WATER_LEVEL)?;
-                scheduler
-                    .spawn(world, (Droplet, motion))
+                sim.spawn((Droplet, motion))
                     .set_at(time, FaucetEvent::Splash);
             }
             FaucetEvent::Splash => {
-                world.query_one_mut::<&Droplet>(entity)?;
-                world.despawn(entity)?;
-                let tap = world.query_one_mut::<&mut Tap>(self.tap)?;
+                sim.world_mut().query_one_mut::<&Droplet>(entity)?;
+                sim.despawn(entity)?;
+                let tap = sim.world_mut().query_one_mut::<&mut Tap>(self.tap)?;
                 tap.splashes = [Some(now), tap.splashes[0]];
             }
             FaucetEvent::Ring => {
-                scheduler.send(world, self.tap, FaucetEvent::TurnOff);
+                sim.send(self.tap, FaucetEvent::TurnOff);
             }
             FaucetEvent::SwitchOff => {
                 let (mut timers, (missile, motion)) =
-                    scheduler.on_query::<(&mut Missile, &mut Motion<2>)>(world, entity)?;
+                    sim.on_query::<(&mut Missile, &mut Motion<2>)>(entity)?;
                 // Cancelling is certain, however close the hit was. If it has fired, this is too late.
                 if timers.cancel(FaucetEventKind::Hit) > 0 {
                     (missile.fate, missile.off_at) = (Fate::SwitchedOff, now);
@@ -185,12 +172,16 @@ impl Model for Faucet {
                 }
             }
             FaucetEvent::Hit => {
-                let (missile, motion) =
-                    world.query_one_mut::<(&mut Missile, &mut Motion<2>)>(entity)?;
+                let (missile, motion) = sim
+                    .world_mut()
+                    .query_one_mut::<(&mut Missile, &mut Motion<2>)>(entity)?;
                 missile.fate = Fate::Exploded;
                 motion.stop(now);
             }
-            FaucetEvent::Land => world.query_one_mut::<&mut Motion<2>>(entity)?.stop(now),
+            FaucetEvent::Land => sim
+                .world_mut()
+                .query_one_mut::<&mut Motion<2>>(entity)?
+                .stop(now),
             FaucetEvent::Shell(_) => {}
         }
         Ok(())

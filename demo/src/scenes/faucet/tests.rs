@@ -23,16 +23,14 @@ fn it_drips_until_a_message_closes_it_and_then_nothing_is_pending() {
     assert!(off.source.is_some_and(|timer| timer != off.entity));
 
     assert!(trial.all::<Droplet>().is_empty());
-    assert_eq!(trial.scheduler.next_time(&trial.world), None);
+    assert_eq!(trial.next_time(), None);
 }
 
 #[test]
 fn it_can_be_opened_again() {
     let mut trial = Trial::<Faucet>::new();
     trial.until(Time::from_secs(20));
-    trial
-        .scheduler
-        .send(&mut trial.world, trial.model.tap, FaucetEvent::TurnOn);
+    trial.sim.input(trial.model.tap, FaucetEvent::TurnOn);
     trial.until(Time::from_secs(23));
     assert_eq!(trial.report()["drips"], 33 + 10);
 }

@@ -66,7 +66,7 @@ impl View for FaucetView {
         })
     }
 
-    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+    fn name(entity: EntityRef<'_>) -> &'static str {
         let names = [
             (entity.has::<Tap>(), "faucet"),
             (entity.has::<Timer>(), "timer"),

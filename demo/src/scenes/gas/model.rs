@@ -6,13 +6,13 @@ use anyhow::{Context, Result, ensure};
 use hecs_desk::contact::{self, Body, Contact, ContactEvent, DVec2, Layers, Shape, Space, dvec2};
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Scheduler, Time};
+use hecs_desk::{Event, Fired, Sim, Time};
 use rand::{RngExt, SeedableRng};
 use rand_distr::UnitCircle;
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
-use super::speeds::Speeds;
+use super::speeds::{Molecule, Speeds};
 use crate::scene::{Model, Report, Setup, Shell, only};
 
 /// The radius of a molecule.
@@ -32,17 +32,15 @@ pub enum GasEvent {
     Level,
     /// Sets the restitution between discs.
     Restitution(f64),
-    /// A hit, or the contact layer's bookkeeping.
+    /// The contact layer's own events.
     #[event(nested)]
     Contact(ContactEvent),
     /// The window's own events.
     #[event(nested)]
     Shell(Shell),
+    /// News of a hit.
+    Touched(Contact),
 }
-
-/// One of the small discs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Molecule;
 
 /// The large disc that the molecules jostle.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,54 +87,53 @@ impl Model for Gas {
 
     fn components(schema: Schema<GasEvent>) -> Schema<GasEvent> {
         schema
-            .with(contact::components)
             .component::<Molecule>("molecule")
             .component::<Pollen>("pollen")
             .component::<Vessel>("vessel")
     }
 
-    fn setup(world: &mut World, scheduler: &mut Scheduler<GasEvent>, setup: Setup) -> Result<()> {
+    fn install(sim: &mut Sim<GasEvent>) {
+        sim.add(contact::layer(GasEvent::Touched));
+        let (_, scheduler) = sim.parts();
+        scheduler.read_ahead::<Body>();
+    }
+
+    fn setup(sim: &mut Sim<GasEvent>, setup: Setup) -> Result<()> {
         let area = f64::from(setup.objects) * PI * RADIUS * RADIUS / COVER;
         let size = dvec2(1.25, 1.0) * (area / 1.25).sqrt();
-        let space = Space::new(world, DVec2::ZERO, size, setup.objects as usize)?;
+        Space::new(sim.world_mut(), DVec2::ZERO, size, setup.objects as usize)?;
         for wall in Shape::walls_around(DVec2::ZERO, size) {
-            space.spawn(world, scheduler, wall, ())?;
+            sim.contact()?.spawn(wall, ())?;
         }
         let pollen =
             Shape::disc(size / 2.0, (0.045 * size.y).clamp(2.0 * RADIUS, 8.0)).mass(POLLEN_MASS);
-        space.spawn(world, scheduler, pollen, (Pollen,))?;
+        sim.contact()?.spawn(pollen, (Pollen,))?;
 
         let mut rng = Pcg64::seed_from_u64(setup.seed);
         let mut placed = 0;
         while placed < setup.objects {
             let centre = RADIUS + (size - 2.0 * RADIUS) * dvec2(rng.random(), rng.random());
             let velocity = DVec2::from_array(rng.sample(UnitCircle)) * SPEED;
-            match space.spawn(
-                world,
-                scheduler,
-                Shape::disc(centre, RADIUS).velocity(velocity),
-                (Molecule,),
-            ) {
+            match sim
+                .contact()?
+                .spawn(Shape::disc(centre, RADIUS).velocity(velocity), (Molecule,))
+            {
                 Ok(_) => placed += 1,
                 Err(contact::Error::Overlap { .. }) => {}
                 Err(error) => return Err(error.into()),
             }
         }
-        let energy_given = energy(world);
-        scheduler.spawn(
-            world,
-            (Vessel {
-                size,
-                restitution: 1.0,
-                hits: 0,
-                energy_given,
-            },),
-        );
+        let energy_given = energy(sim.world());
+        sim.spawn((Vessel {
+            size,
+            restitution: 1.0,
+            hits: 0,
+            energy_given,
+        },));
         Ok(())
     }
 
-    fn attach(world: &World, scheduler: &mut Scheduler<GasEvent>) -> Result<Self> {
-        scheduler.read_ahead::<Body>();
+    fn attach(world: &World) -> Result<Self> {
         let space = Space::find(world).context("the world has no space")?;
         Ok(Self {
             vessel: only::<Vessel>(world)?,
@@ -144,53 +141,54 @@ impl Model for Gas {
         })
     }
 
-    fn handle(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<GasEvent>,
-        fired: Fired<GasEvent>,
-    ) -> Result<()> {
+    fn handle(&mut self, sim: &mut Sim<GasEvent>, fired: Fired<GasEvent>) -> Result<()> {
         match fired.event {
-            GasEvent::Contact(event) => {
-                if let Some(Contact::Hit(hit)) =
-                    contact::handle(world, scheduler, fired.entity, event)?
-                {
-                    let at_wall = world.query_one_mut::<&Body>(hit.b)?.wall().is_some();
-                    let vessel = self.vessel_mut(world)?;
-                    vessel.hits += 1;
-                    let restitution = if at_wall { 1.0 } else { vessel.restitution };
-                    hit.bounce(world, scheduler, restitution)?;
-                }
+            GasEvent::Touched(Contact::Hit(hit)) => {
+                let at_wall = sim
+                    .world_mut()
+                    .query_one_mut::<&Body>(hit.b)?
+                    .wall()
+                    .is_some();
+                let vessel = self.vessel_mut(sim.world_mut())?;
+                vessel.hits += 1;
+                let restitution = if at_wall { 1.0 } else { vessel.restitution };
+                sim.contact()?.bounce(hit, restitution)?;
             }
             GasEvent::Heat(at) => {
-                let (at, reach) = (DVec2::from_array(at), self.vessel_mut(world)?.reach());
-                let found = self.space.within(world, fired.time, at, reach, Layers::ALL);
+                let (at, reach) = (
+                    DVec2::from_array(at),
+                    self.vessel_mut(sim.world_mut())?.reach(),
+                );
+                let found = self
+                    .space
+                    .within(sim.world(), fired.time, at, reach, Layers::ALL);
                 let outwards = |position: DVec2| (position - at).normalize_or(DVec2::X);
                 let kicks = found
                     .iter()
                     .map(|nearby| (nearby.entity, outwards(nearby.position) * 4.0 * SPEED));
-                self.drive(world, scheduler, kicks)?;
+                self.drive(sim, kicks)?;
             }
             GasEvent::Level => {
                 let level = |(entity, body): (Entity, &Body)| {
                     (entity, body.velocity().normalize_or(DVec2::X) * SPEED)
                 };
-                let mut all: Vec<_> = world
+                let mut all: Vec<_> = sim
+                    .world_mut()
                     .query_mut::<(Entity, &Body)>()
                     .into_iter()
                     .map(level)
                     .collect();
                 all.sort_by_key(|change| change.0.id());
-                self.drive(world, scheduler, all)?;
+                self.drive(sim, all)?;
             }
             GasEvent::Restitution(restitution) => {
                 ensure!(
                     (0.0..=1.0).contains(&restitution),
                     "a restitution is from 0 to 1, not {restitution}"
                 );
-                self.vessel_mut(world)?.restitution = restitution;
+                self.vessel_mut(sim.world_mut())?.restitution = restitution;
             }
-            GasEvent::Shell(_) => {}
+            GasEvent::Touched(_) | GasEvent::Contact(_) | GasEvent::Shell(_) => {}
         }
         Ok(())
     }
@@ -225,16 +223,15 @@ impl Gas {
     /// Sets the velocities of those that are molecules.
     fn drive(
         &self,
-        world: &mut World,
-        scheduler: &mut Scheduler<GasEvent>,
+        sim: &mut Sim<GasEvent>,
         velocities: impl IntoIterator<Item = (Entity, DVec2)>,
     ) -> Result<()> {
         for (entity, velocity) in velocities {
-            if world.entity(entity)?.has::<Molecule>() {
-                contact::set_velocity(world, scheduler, entity, velocity)?;
+            if sim.world().entity(entity)?.has::<Molecule>() {
+                sim.contact()?.set_velocity(entity, velocity)?;
             }
         }
-        self.vessel_mut(world)?.energy_given = energy(world);
+        self.vessel_mut(sim.world_mut())?.energy_given = energy(sim.world());
         Ok(())
     }
 }

@@ -2,12 +2,15 @@
 
 use hecs_desk::contact::Body;
 use hecs_desk::hecs::World;
-
-use super::model::Molecule;
+use serde::{Deserialize, Serialize};
 
 /// The histogram reaches this many times the root-mean-square speed.
 pub(super) const WIDEST: f64 = 3.0;
 const BINS: usize = 300;
+
+/// One of the small discs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Molecule;
 
 /// A fine histogram of the speeds, in units of their root mean square.
 pub(super) struct Speeds {

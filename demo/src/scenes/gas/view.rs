@@ -7,8 +7,8 @@ use hecs_desk::contact::{Body, DVec2};
 use hecs_desk::hecs::{Entity, EntityRef};
 use hecs_desk::{Span, Time};
 
-use super::model::{Gas, GasEvent, Molecule, Pollen, SPEED, Vessel, energy};
-use super::speeds::{Speeds, WIDEST, maxwell};
+use super::model::{Gas, GasEvent, Pollen, SPEED, Vessel, energy};
+use super::speeds::{Molecule, Speeds, WIDEST, maxwell};
 use crate::egui::{Color32, Key, PointerButton, Slider, Ui};
 use crate::paint::{Bounds, Painter, Point, palette};
 use crate::scene::{Actions, Frame, Input, Place, View};
@@ -77,7 +77,7 @@ impl View for GasView {
         Some(Place::fixed(body.position(frame.now), body.radius()))
     }
 
-    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+    fn name(entity: EntityRef<'_>) -> &'static str {
         match (
             entity.has::<Molecule>(),
             entity.has::<Pollen>(),

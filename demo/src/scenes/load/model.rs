@@ -3,7 +3,7 @@ use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
 use hecs_desk::sampling::{Activity, Sampling};
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Scheduler, Span, Time};
+use hecs_desk::{Event, Fired, Sim, Span, Time};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
@@ -62,22 +62,14 @@ pub struct Load {
     sampling: Sampling,
 }
 
-type Events = Scheduler<LoadEvent>;
-
 impl Load {
     /// Runs `count` balls under a loop, from now on.
-    fn arrange(
-        &self,
-        world: &mut World,
-        scheduler: &mut Events,
-        count: u32,
-        main_loop: Loop,
-    ) -> Result<()> {
-        let now = scheduler.now();
-        let ramp = world.query_one_mut::<&mut Ramp>(self.ramp)?;
+    fn arrange(&self, sim: &mut Sim<LoadEvent>, count: u32, main_loop: Loop) -> Result<()> {
+        let now = sim.now();
+        let ramp = sim.world_mut().query_one_mut::<&mut Ramp>(self.ramp)?;
         let (mut balls, mut random) = (std::mem::take(&mut ramp.balls), ramp.random.clone());
         for surplus in balls.drain((count as usize).min(balls.len())..) {
-            world.despawn(surplus)?;
+            sim.despawn(surplus)?;
         }
         while balls.len() < count as usize {
             let ball = Ball {
@@ -89,11 +81,10 @@ impl Load {
                 SIZE.map(|side| random.random_range(0.0..side)),
                 [0.0; 2],
             );
-            balls.push(scheduler.spawn(world, (ball, motion)).entity());
+            balls.push(sim.spawn((ball, motion)).entity());
         }
         for &entity in &balls {
-            let (mut timers, (motion, ball)) =
-                scheduler.on_query::<(&mut Motion<2>, &Ball)>(world, entity)?;
+            let (mut timers, (motion, ball)) = sim.on_query::<(&mut Motion<2>, &Ball)>(entity)?;
             blow(motion, ball.lightness, now);
             let activity = match main_loop {
                 Loop::Discrete => Activity::of(motion, now),
@@ -104,7 +95,7 @@ impl Load {
                 .start(&mut timers, activity, LoadEvent::Sample);
         }
 
-        let (mut timers, ramp) = scheduler.on_query::<&mut Ramp>(world, self.ramp)?;
+        let (mut timers, ramp) = sim.on_query::<&mut Ramp>(self.ramp)?;
         (ramp.balls, ramp.random, ramp.main_loop, ramp.since) =
             (balls, random, main_loop, Some(now));
         timers.cancel_all();
@@ -115,22 +106,22 @@ impl Load {
         Ok(())
     }
 
-    fn next(&self, world: &mut World, scheduler: &mut Events) -> Result<()> {
-        let ramp = world.query_one_mut::<&Ramp>(self.ramp)?;
+    fn next(&self, sim: &mut Sim<LoadEvent>) -> Result<()> {
+        let ramp = sim.world_mut().query_one_mut::<&Ramp>(self.ramp)?;
         let (count, most) = (ramp.balls.len() as u32, ramp.most);
         match ramp.main_loop {
-            Loop::Discrete => self.arrange(world, scheduler, count, Loop::Continuous),
+            Loop::Discrete => self.arrange(sim, count, Loop::Continuous),
             Loop::Continuous if count < most => {
-                self.arrange(world, scheduler, most.min(count * 2), Loop::Discrete)
+                self.arrange(sim, most.min(count * 2), Loop::Discrete)
             }
-            Loop::Continuous => self.finish(world, scheduler),
+            Loop::Continuous => self.finish(sim),
         }
     }
 
-    fn finish(&self, world: &mut World, scheduler: &mut Events) -> Result<()> {
-        let count = world.get::<&Ramp>(self.ramp)?.most.min(FIRST_COUNT);
-        self.arrange(world, scheduler, count, Loop::Discrete)?;
-        let (mut timers, ramp) = scheduler.on_query::<&mut Ramp>(world, self.ramp)?;
+    fn finish(&self, sim: &mut Sim<LoadEvent>) -> Result<()> {
+        let count = sim.world().get::<&Ramp>(self.ramp)?.most.min(FIRST_COUNT);
+        self.arrange(sim, count, Loop::Discrete)?;
+        let (mut timers, ramp) = sim.on_query::<&mut Ramp>(self.ramp)?;
         ramp.since = None;
         timers.cancel_all();
         Ok(())
@@ -153,7 +144,13 @@ impl Model for Load {
             .component::<Ramp>("ramp")
     }
 
-    fn setup(world: &mut World, scheduler: &mut Events, setup: Setup) -> Result<()> {
+    fn install(sim: &mut Sim<LoadEvent>) {
+        let (_, scheduler) = sim.parts();
+        scheduler.read_ahead::<Motion<2>>();
+        scheduler.read_ahead::<Ball>();
+    }
+
+    fn setup(sim: &mut Sim<LoadEvent>, setup: Setup) -> Result<()> {
         let ramp = Ramp {
             balls: Vec::new(),
             most: setup.objects,
@@ -162,48 +159,36 @@ impl Model for Load {
             stepped: 0,
             random: Pcg32::seed_from_u64(setup.seed),
         };
-        scheduler.spawn(world, (ramp,));
-        Self::attach(world, scheduler)?.arrange(
-            world,
-            scheduler,
-            setup.objects.min(FIRST_COUNT),
-            Loop::Discrete,
-        )
+        sim.spawn((ramp,));
+        Self::attach(sim.world())?.arrange(sim, setup.objects.min(FIRST_COUNT), Loop::Discrete)
     }
 
-    fn attach(world: &World, scheduler: &mut Events) -> Result<Self> {
-        scheduler.read_ahead::<Motion<2>>();
-        scheduler.read_ahead::<Ball>();
+    fn attach(world: &World) -> Result<Self> {
         Ok(Self {
             ramp: only::<Ramp>(world)?,
             sampling: Sampling::position_error(STEP_BOUND)?,
         })
     }
 
-    fn handle(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Events,
-        fired: Fired<LoadEvent>,
-    ) -> Result<()> {
+    fn handle(&mut self, sim: &mut Sim<LoadEvent>, fired: Fired<LoadEvent>) -> Result<()> {
         let now = fired.time;
         match fired.event {
             LoadEvent::Sample => {
                 let (mut timers, (motion, ball)) =
-                    scheduler.on_query::<(&mut Motion<2>, &Ball)>(world, fired.entity)?;
+                    sim.on_query::<(&mut Motion<2>, &Ball)>(fired.entity)?;
                 blow(motion, ball.lightness, now);
                 self.sampling
                     .schedule(&mut timers, Activity::of(motion, now), LoadEvent::Sample);
             }
             LoadEvent::Step => {
-                for (motion, ball) in world.query_mut::<(&mut Motion<2>, &Ball)>() {
+                for (motion, ball) in sim.world_mut().query_mut::<(&mut Motion<2>, &Ball)>() {
                     blow(motion, ball.lightness, now);
                 }
-                let ramp = world.query_one_mut::<&mut Ramp>(self.ramp)?;
+                let ramp = sim.world_mut().query_one_mut::<&mut Ramp>(self.ramp)?;
                 ramp.stepped += ramp.balls.len() as u64;
             }
-            LoadEvent::Next => self.next(world, scheduler)?,
-            LoadEvent::Finish => self.finish(world, scheduler)?,
+            LoadEvent::Next => self.next(sim)?,
+            LoadEvent::Finish => self.finish(sim)?,
             LoadEvent::Shell(_) => {}
         }
         Ok(())

@@ -22,7 +22,7 @@ fn each_count_runs_under_both_loops_and_the_ramp_ends_where_it_began() {
         .into_iter()
         .flat_map(|n| [(n, Some(Discrete)), (n, Some(Continuous))]);
     assert!(stages.eq(measured.chain([(2_000, None)])));
-    assert_eq!(trial.world.len(), 2_001);
+    assert_eq!(trial.sim.world().len(), 2_001);
 }
 
 #[test]

@@ -125,7 +125,7 @@ impl View for LoadView {
         })
     }
 
-    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+    fn name(entity: EntityRef<'_>) -> &'static str {
         if entity.has::<Ramp>() { "ramp" } else { "ball" }
     }
 

@@ -6,7 +6,7 @@ use hecs_desk::Time;
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::queueing::{Activity, Client, Network};
 
-use super::model::{DESKS, WALKS};
+use super::plan::{DESKS, WALKS};
 use crate::paint::Point;
 
 pub(super) const RADIUS: f64 = 0.6;

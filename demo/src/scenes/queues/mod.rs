@@ -2,6 +2,7 @@
 
 mod floor;
 mod model;
+mod plan;
 mod plots;
 mod theory;
 mod view;

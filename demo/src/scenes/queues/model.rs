@@ -2,32 +2,16 @@ use std::collections::VecDeque;
 
 use anyhow::{Context, Result, ensure};
 use hecs_desk::hecs::{Entity, World};
-use hecs_desk::queueing::{self, Network, QueueEvent, Queues, Source, Station, Times};
+use hecs_desk::queueing::{self, Network, Notice, QueueEvent, Source, Station, Times};
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Scheduler, Span, Time};
+use hecs_desk::{Event, Fired, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::plan::{AGAIN, DESKS, Rates, TO_DESKS, WALKS};
 use super::theory;
 use crate::scene::{Model, Report, Setup, Shell, only};
 
-/// The stations that have a queue, and their servers.
-pub(super) const DESKS: [(&str, u32); 4] =
-    [("security", 1), ("desks", 2), ("kiosk", 1), ("gate", 1)];
-/// The share that goes from security to the desks; the rest use the kiosk.
-pub(super) const TO_DESKS: f64 = 0.6;
-/// The share that the gate sends back to security.
-pub(super) const AGAIN: f64 = 0.15;
-/// Walks are stations with unlimited servers. Each has its seconds and where it leads.
-pub(super) const WALKS: [(&str, f64, &str); 7] = [
-    ("way in", 0.6, "security"),
-    ("to desks", 1.0, "desks"),
-    ("to kiosk", 1.0, "kiosk"),
-    ("from desks", 1.1, "gate"),
-    ("from kiosk", 1.1, "gate"),
-    ("way back", 5.0, "security"),
-    ("way out", 0.8, queueing::EXIT),
-];
 /// Bounds an overloaded queue. Below a load of 97% it is as good as unlimited.
 const ROOM: u32 = 300;
 pub(super) const PERIOD: Span = Span::from_millis(500);
@@ -48,12 +32,8 @@ pub enum TerminalEvent {
     /// The shell's own events.
     #[event(nested)]
     Shell(Shell),
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Rates {
-    pub(super) arrivals: f64,
-    pub(super) services: [f64; 4],
+    /// News of a passenger. The view reads the network instead.
+    Noticed(Notice),
 }
 
 /// One queue at one time.
@@ -86,14 +66,14 @@ impl Model for Terminal {
     const SECONDS: u64 = 600;
 
     fn components(schema: Schema<TerminalEvent>) -> Schema<TerminalEvent> {
-        schema.with(queueing::components).component::<Log>("log")
+        schema.component::<Log>("log")
     }
 
-    fn setup(
-        world: &mut World,
-        scheduler: &mut Scheduler<TerminalEvent>,
-        setup: Setup,
-    ) -> Result<()> {
+    fn install(sim: &mut Sim<TerminalEvent>) {
+        sim.add(queueing::layer(TerminalEvent::Noticed));
+    }
+
+    fn setup(sim: &mut Sim<TerminalEvent>, setup: Setup) -> Result<()> {
         let rates = Rates {
             arrivals: 1.5,
             services: [2.4, 0.7, 1.1, 2.3],
@@ -114,49 +94,42 @@ impl Model for Terminal {
         for (name, seconds, next) in WALKS {
             model = model.station(Station::new(name, seconds).unlimited().to(next));
         }
-        model.spawn(world, scheduler)?;
+        model.spawn_in(sim)?;
         let readings = VecDeque::new();
-        scheduler
-            .spawn(world, (Log { rates, readings },))
+        sim.spawn((Log { rates, readings },))
             .set_every(Span::ZERO, PERIOD, TerminalEvent::Read)?;
         Ok(())
     }
 
-    fn attach(world: &World, _scheduler: &mut Scheduler<TerminalEvent>) -> Result<Self> {
+    fn attach(world: &World) -> Result<Self> {
         Ok(Self {
             network: only::<Network>(world)?,
             log: only::<Log>(world)?,
         })
     }
 
-    fn handle(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<TerminalEvent>,
-        fired: Fired<TerminalEvent>,
-    ) -> Result<()> {
-        match fired.split() {
-            (fired, TerminalEvent::Queue(event)) => {
-                queueing::handle(world, scheduler, fired.with(event))?
-            }
-            (fired, TerminalEvent::Read) => self.read(world, fired.time)?,
-            (_, TerminalEvent::Arrivals(rate)) => {
-                let mut queues = Queues::open(world, scheduler, self.network)?;
+    fn handle(&mut self, sim: &mut Sim<TerminalEvent>, fired: Fired<TerminalEvent>) -> Result<()> {
+        match fired.event {
+            TerminalEvent::Read => self.read(sim.world(), fired.time)?,
+            TerminalEvent::Arrivals(rate) => {
+                let mut queues = sim.queues()?;
                 queues.set_gaps("door", times(rate)?)?;
                 queues.clear_statistics();
-                queues.world().get::<&mut Log>(self.log)?.rates.arrivals = rate;
+                drop(queues);
+                sim.world().get::<&mut Log>(self.log)?.rates.arrivals = rate;
             }
-            (_, TerminalEvent::Service(index, rate)) => {
+            TerminalEvent::Service(index, rate) => {
                 let index = usize::from(index);
                 let (name, _) = DESKS
                     .get(index)
                     .context("the stations are numbered 0 to 3")?;
-                let mut queues = Queues::open(world, scheduler, self.network)?;
+                let mut queues = sim.queues()?;
                 queues.set_service(*name, times(rate)?)?;
                 queues.clear_statistics();
-                queues.world().get::<&mut Log>(self.log)?.rates.services[index] = rate;
+                drop(queues);
+                sim.world().get::<&mut Log>(self.log)?.rates.services[index] = rate;
             }
-            (_, TerminalEvent::Shell(_)) => {}
+            TerminalEvent::Noticed(_) | TerminalEvent::Queue(_) | TerminalEvent::Shell(_) => {}
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! A plot of each queue, below the floor.
 
-use super::model::{DESKS, Log, PERIOD, READINGS};
+use super::model::{Log, PERIOD, READINGS};
+use super::plan::DESKS;
 use super::theory;
 use crate::egui::Align2;
 use crate::paint::{Bounds, Painter, palette};

@@ -1,6 +1,6 @@
 //! What Jackson's theorem says of the network. Walks are pure delays, and change nothing.
 
-use super::model::{AGAIN, DESKS, Rates, TO_DESKS};
+use super::plan::{AGAIN, DESKS, Rates, TO_DESKS};
 
 /// The long run at one station.
 #[derive(Clone, Copy)]

@@ -2,7 +2,8 @@ use hecs_desk::hecs::EntityRef;
 use hecs_desk::queueing::{self, Activity, Client, Network};
 
 use super::floor::{Floor, LANE, PATHS, PLACES, RADIUS, SERVERS, seat};
-use super::model::{AGAIN, DESKS, Log, TO_DESKS, Terminal, TerminalEvent};
+use super::model::{Log, Terminal, TerminalEvent};
+use super::plan::{AGAIN, DESKS, TO_DESKS};
 use super::{plots, theory};
 use crate::egui::{Align2, Slider, Ui};
 use crate::paint::{Bounds, Painter, palette};
@@ -56,7 +57,7 @@ impl View for QueuesView {
         Some(Place::fixed(SERVERS[desk], 2.5))
     }
 
-    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+    fn name(entity: EntityRef<'_>) -> &'static str {
         match entity.get::<&queueing::Place>() {
             Some(place) if place.name() == "door" => "source",
             Some(_) => "station",

@@ -2,7 +2,7 @@ use anyhow::{Context, Result};
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Scheduler, Span, Time};
+use hecs_desk::{Event, Fired, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::scene::{Loop, Model, Report, Setup, Shell, only};
@@ -168,42 +168,41 @@ fn strike(body: &mut Body, motion: &mut Motion<1>, lane: &mut Lane, now: Time) {
 }
 
 impl Wall {
-    fn launch(&self, world: &World, scheduler: &mut Scheduler<WallEvent>) -> Result<()> {
-        let now = scheduler.now();
-        let mut referee = world.get::<&mut Referee>(self.referee)?;
+    fn launch(&self, sim: &mut Sim<WallEvent>) -> Result<()> {
+        let now = sim.now();
+        let referee = sim
+            .world_mut()
+            .query_one_mut::<&mut Referee>(self.referee)?;
         (referee.launched, referee.judged) = (now, false);
-        for &entity in &referee.bodies {
-            let mut body = world.get::<&mut Body>(entity)?;
-            let mut lane = world.get::<&mut Lane>(body.lane)?;
-            let motion = body.launch(now);
-            (body.outcome, lane.destroyed) = (Outcome::Passed, None);
+        for entity in referee.bodies.clone() {
+            let (body, motion) = sim
+                .world_mut()
+                .query_one_mut::<(&mut Body, &mut Motion<1>)>(entity)?;
+            *motion = body.launch(now);
+            body.outcome = Outcome::Passed;
             body.visits.clear();
-            *world.get::<&mut Motion<1>>(entity)? = motion;
+            let (lane, arrival) = (body.lane, motion.reaches_plane(now, [WALL_FRONT], [-1.0]));
+            let lane = sim.world_mut().query_one_mut::<&mut Lane>(lane)?;
+            lane.destroyed = None;
             if lane.main_loop == Loop::Discrete {
-                let time = motion
-                    .reaches_plane(now, [WALL_FRONT], [-1.0])
-                    .context("a body misses its wall")?;
-                scheduler.with(world, entity, |mut timers| {
-                    timers.set_at(time, WallEvent::Arrive)
-                })?;
+                let time = arrival.context("a body misses its wall")?;
+                sim.on(entity)?.set_at(time, WallEvent::Arrive);
             }
         }
-        scheduler.with(world, self.referee, |mut timers| {
-            timers.set_after(FLIGHT, WallEvent::Judge);
-            timers.set_after(ROUND, WallEvent::Launch);
-            timers.set_every(FRAME, FRAME, WallEvent::Frame)
-        })??;
-        Ok(())
+        let mut timers = sim.on(self.referee)?;
+        timers.set_after(FLIGHT, WallEvent::Judge);
+        timers.set_after(ROUND, WallEvent::Launch);
+        Ok(timers.set_every(FRAME, FRAME, WallEvent::Frame)?)
     }
 
-    fn judge(&self, world: &mut World, scheduler: &mut Scheduler<WallEvent>) -> Result<()> {
-        for (body, motion) in &mut world.query::<(&Body, &mut Motion<1>)>() {
-            motion.stop(scheduler.now());
+    fn judge(&self, sim: &mut Sim<WallEvent>) -> Result<()> {
+        for (body, motion) in &mut sim.world().query::<(&Body, &mut Motion<1>)>() {
+            motion.stop(sim.now());
             if body.shape != Shape::Missile {
-                world.get::<&mut Lane>(body.lane)?.outcome = Some(body.outcome);
+                sim.world().get::<&mut Lane>(body.lane)?.outcome = Some(body.outcome);
             }
         }
-        let (mut timers, referee) = scheduler.on_query::<&mut Referee>(world, self.referee)?;
+        let (mut timers, referee) = sim.on_query::<&mut Referee>(self.referee)?;
         referee.judged = true;
         timers.cancel(WallEventKind::Frame);
         Ok(())
@@ -226,7 +225,7 @@ impl Model for Wall {
             .component::<Referee>("referee")
     }
 
-    fn setup(world: &mut World, scheduler: &mut Scheduler<WallEvent>, _: Setup) -> Result<()> {
+    fn setup(sim: &mut Sim<WallEvent>, _: Setup) -> Result<()> {
         use Shape::{Ball, Bullet, Missile};
         let cases: [(Shape, &[Shape]); 5] = [
             (Ball, &[Ball, Missile]),
@@ -239,7 +238,7 @@ impl Model for Wall {
         for main_loop in [Loop::Continuous, Loop::Discrete] {
             for (row, (arrives_first, stored)) in (0..).zip(cases) {
                 let (stored_first, destroyed, outcome) = (stored[0], None, None);
-                let lane = world.spawn((Lane {
+                let lane = sim.world_mut().spawn((Lane {
                     row,
                     main_loop,
                     arrives_first,
@@ -262,33 +261,28 @@ impl Model for Wall {
                     };
                     let motion = body.launch(Time::ZERO);
                     referee.bodies.push(match main_loop {
-                        Loop::Continuous => world.spawn((body, motion, Stepped)),
-                        Loop::Discrete => scheduler.spawn(world, (body, motion)).entity(),
+                        Loop::Continuous => sim.world_mut().spawn((body, motion, Stepped)),
+                        Loop::Discrete => sim.spawn((body, motion)).entity(),
                     });
                 }
             }
         }
-        scheduler.spawn(world, (referee,)).send(WallEvent::Launch);
+        sim.spawn((referee,)).send(WallEvent::Launch);
         Ok(())
     }
 
-    fn attach(world: &World, _: &mut Scheduler<WallEvent>) -> Result<Self> {
+    fn attach(world: &World) -> Result<Self> {
         Ok(Self {
             referee: only::<Referee>(world)?,
         })
     }
 
-    fn handle(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<WallEvent>,
-        fired: Fired<WallEvent>,
-    ) -> Result<()> {
+    fn handle(&mut self, sim: &mut Sim<WallEvent>, fired: Fired<WallEvent>) -> Result<()> {
         match fired.event {
-            WallEvent::Launch => self.launch(world, scheduler),
-            WallEvent::Frame => frame(world, fired.time),
-            WallEvent::Arrive => arrive(world, fired.entity, fired.time),
-            WallEvent::Judge => self.judge(world, scheduler),
+            WallEvent::Launch => self.launch(sim),
+            WallEvent::Frame => frame(sim.world(), fired.time),
+            WallEvent::Arrive => arrive(sim.world(), fired.entity, fired.time),
+            WallEvent::Judge => self.judge(sim),
             WallEvent::Shell(_) => Ok(()),
         }
     }

@@ -44,7 +44,9 @@ fn every_ball_and_missile_arrives_inside_one_frame() {
     let log = trial.until(Time::from_secs(7));
     let frames: Vec<u64> = (log.iter())
         .filter(|fired| matches!(fired.event, WallEvent::Arrive))
-        .filter(|fired| trial.world.get::<&Body>(fired.entity).unwrap().shape != Shape::Bullet)
+        .filter(|fired| {
+            trial.sim.world().get::<&Body>(fired.entity).unwrap().shape != Shape::Bullet
+        })
         .map(|fired| fired.time.ticks() / FRAME.ticks())
         .collect();
     assert_eq!(frames, [6; 8]);
@@ -54,14 +56,15 @@ fn every_ball_and_missile_arrives_inside_one_frame() {
 fn moving_the_first_body_to_the_end_of_storage_changes_the_frame_loop_s_answer() {
     let mut trial = Trial::<Wall>::new();
     let ball = trial
-        .world
+        .sim
+        .world()
         .query::<Entity>()
         .with::<&Stepped>()
         .iter()
         .next()
         .unwrap();
-    trial.world.remove_one::<Stepped>(ball).unwrap();
-    trial.world.insert_one(ball, Stepped).unwrap();
+    trial.sim.world_mut().remove_one::<Stepped>(ball).unwrap();
+    trial.sim.world_mut().insert_one(ball, Stepped).unwrap();
     trial.until(Time::from_secs(7));
     assert_eq!(outcomes(&trial, Loop::Continuous)[0], Passed);
 }

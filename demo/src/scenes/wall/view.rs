@@ -96,7 +96,7 @@ impl View for WallView {
         })
     }
 
-    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+    fn name(entity: EntityRef<'_>) -> &'static str {
         match entity.get::<&Body>() {
             Some(body) => noun(body.shape),
             None if entity.has::<Lane>() => "wall",

@@ -8,7 +8,8 @@ use super::{art, words};
 use crate::egui::{Align2, Color32};
 use crate::paint::{Painter, palette};
 use crate::scene::Frame;
-use crate::scenes::defence::model::{Defence, DefenceEvent, DefenceEventKind};
+use crate::scenes::defence::event::{DefenceEvent, DefenceEventKind};
+use crate::scenes::defence::model::Defence;
 use crate::scenes::defence::puff::{Look, Puff};
 
 /// One puff at one instant.

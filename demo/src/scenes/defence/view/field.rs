@@ -10,12 +10,13 @@ use crate::egui::{Align2, Color32};
 use crate::paint::{Bounds, Painter, palette};
 use crate::scene::Frame;
 use crate::scenes::defence::creeps::Creep;
+use crate::scenes::defence::event::{DefenceEvent, DefenceEventKind};
 use crate::scenes::defence::map::{Cell, Map, PITCH, SIZE};
-use crate::scenes::defence::model::{Defence, DefenceEvent, DefenceEventKind, Realm};
+use crate::scenes::defence::model::Defence;
 use crate::scenes::defence::rules::{CREEPS, SHOTS, TOWERS};
 use crate::scenes::defence::shots::Shot;
 use crate::scenes::defence::towers::Tower;
-use crate::scenes::defence::valley::{Outcome, Valley};
+use crate::scenes::defence::valley::{Outcome, Realm, Valley};
 
 const GRASS: Color32 = Color32::from_rgb(66, 116, 76);
 const MOWN: Color32 = Color32::from_rgb(71, 123, 80);

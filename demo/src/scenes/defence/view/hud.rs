@@ -3,17 +3,19 @@
 use hecs_desk::Scheduled;
 use hecs_desk::contact::DVec2;
 
+use super::home::{design_at, new_game, takes_orders};
 use super::pen::Pen;
-use super::{DefenceView, art, design_at, new_game, takes_orders, words};
+use super::{art, words};
 use crate::egui::{
     self, Align, Align2, Button, Color32, Id, Layout, Pos2, Rect, RichText, Sense, Stroke,
     StrokeKind, Ui, UiBuilder, vec2,
 };
 use crate::paint::palette;
 use crate::scene::{Actions, Frame};
+use crate::scenes::defence::event::{DefenceEvent, Order};
 use crate::scenes::defence::map::Cell;
-use crate::scenes::defence::model::{Defence, DefenceEvent};
-use crate::scenes::defence::orders::{Order, call_bonus};
+use crate::scenes::defence::model::Defence;
+use crate::scenes::defence::orders::call_bonus;
 use crate::scenes::defence::rules::{Design, LIVES, WAVES, Weapon};
 use crate::scenes::defence::valley::{Outcome, Valley};
 
@@ -22,6 +24,23 @@ pub(super) const TOP: f32 = 38.0;
 pub(super) const BOTTOM: f32 = 60.0;
 const ACCENT: Color32 = Color32::from_rgb(40, 104, 190);
 
+/// What the user has picked.
+#[derive(Debug, Default)]
+pub(super) struct Controls {
+    /// What a click on the grass builds.
+    pub(super) weapon: Weapon,
+    /// The tile of the tower whose menu is open.
+    pub(super) chosen: Option<Cell>,
+    /// Where that tile is on the screen.
+    pub(super) anchor: Pos2,
+}
+
+impl Controls {
+    pub(super) fn pick(&mut self, weapon: Weapon) {
+        (self.weapon, self.chosen) = (weapon, None);
+    }
+}
+
 struct Hud<'a> {
     frame: &'a Frame<'a, Defence>,
     home: &'a Valley,
@@ -29,7 +48,7 @@ struct Hud<'a> {
 }
 
 pub(super) fn show(
-    view: &mut DefenceView,
+    controls: &mut Controls,
     frame: &Frame<'_, Defence>,
     home: &Valley,
     ui: &mut Ui,
@@ -46,22 +65,22 @@ pub(super) fn show(
     if home.autoplay && home.outcome == Outcome::Playing {
         hud.invitation(&mut bottom);
     } else {
-        hud.shop(view, &mut bottom);
+        hud.shop(controls, &mut bottom);
     }
     if home.outcome != Outcome::Playing {
         // Not a card, which takes a frame to measure itself: this may be the last frame.
         let place = Rect::from_center_size(area.center(), vec2(324.0, 180.0));
         let mut middle = ui.new_child(UiBuilder::new().max_rect(place));
         backing(ui).show(&mut middle, |ui| hud.ending(ui));
-    } else if let Some(cell) = view.chosen
+    } else if let Some(cell) = controls.chosen
         && let Some(design) = design_at(frame, home, cell)
     {
         // On the side that has more room.
-        let (pivot, gap) = match view.anchor.x < area.center().x {
+        let (pivot, gap) = match controls.anchor.x < area.center().x {
             true => (Align2::LEFT_CENTER, 34.0),
             false => (Align2::RIGHT_CENTER, -34.0),
         };
-        let at = view.anchor + vec2(gap, 0.0);
+        let at = controls.anchor + vec2(gap, 0.0);
         card(ui, "menu", at, pivot, |ui| hud.menu(ui, cell, design));
     } else if takes_orders(home) && home.towers.is_empty() {
         let at = area.center_top() + vec2(0.0, TOP + 20.0);
@@ -134,7 +153,7 @@ impl Hud<'_> {
         }
     }
 
-    fn shop(&mut self, view: &mut DefenceView, ui: &mut Ui) {
+    fn shop(&mut self, controls: &mut Controls, ui: &mut Ui) {
         let size = vec2(
             (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0,
             BOTTOM - 10.0,
@@ -142,10 +161,10 @@ impl Hud<'_> {
         for (key, weapon) in (1..).zip(Weapon::ALL) {
             let (area, response) = ui.allocate_exact_size(size.max(vec2(1.0, 1.0)), Sense::click());
             if response.clicked() {
-                view.pick(weapon);
+                controls.pick(weapon);
             }
             let (design, colour) = (weapon.basic(), art::weapon_colour(weapon));
-            let (fill, edge) = match (view.weapon == weapon, response.hovered()) {
+            let (fill, edge) = match (controls.weapon == weapon, response.hovered()) {
                 (true, _) => (palette::FAINT, Stroke::new(2.0, colour)),
                 (_, true) => (palette::FAINT, Stroke::new(1.0, palette::WALL)),
                 _ => (palette::SURFACE, Stroke::new(1.0, palette::FAINT)),

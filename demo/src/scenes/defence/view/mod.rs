@@ -3,6 +3,7 @@
 mod art;
 mod effects;
 mod field;
+mod home;
 mod hud;
 mod panel;
 mod pen;
@@ -12,28 +13,24 @@ use hecs_desk::contact::{Body, DVec2, dvec2};
 use hecs_desk::hecs::{EntityRef, Ref};
 
 use super::creeps::{Column, Creep};
-use super::map::{Cell, SIZE};
-use super::model::{Defence, Realm};
-use super::orders::Order;
+use super::event::Order;
+use super::map::SIZE;
+use super::model::Defence;
 use super::puff::Puff;
 use super::rules::{Design, Weapon};
 use super::shots::Shot;
 use super::towers::Tower;
-use super::valley::{Outcome, Valley};
-use crate::egui::{Color32, Key, PointerButton, Pos2, Ui, Vec2};
+use super::valley::{Realm, Valley};
+use crate::egui::{Color32, Key, PointerButton, Ui, Vec2};
 use crate::paint::{Bounds, Painter, palette};
 use crate::scene::{Actions, Frame, Input, Place, View};
+use home::{design_at, home, new_game, takes_orders};
 use pen::Pen;
 
 /// The picture of [`Defence`].
 #[derive(Debug, Default)]
 pub struct DefenceView {
-    /// What a click on the grass builds.
-    weapon: Weapon,
-    /// The tile of the tower whose menu is open.
-    chosen: Option<Cell>,
-    /// Where that tile is on the screen.
-    anchor: Pos2,
+    controls: hud::Controls,
     /// The size of the world's part of the window, once it is known.
     area: Option<Vec2>,
 }
@@ -63,17 +60,17 @@ impl View for DefenceView {
             return;
         };
         let pointed = frame.pointer.and_then(|at| home.map.cell_at(at.into()));
-        let Some(cell) = self.chosen.or(pointed) else {
+        let Some(cell) = self.controls.chosen.or(pointed) else {
             return;
         };
         let at = home.map.centre(cell);
-        self.anchor = painter.to_screen(at);
+        self.controls.anchor = painter.to_screen(at);
         if let Some(design) = design_at(frame, &home, cell) {
             show_range(painter, at, design, Color32::WHITE);
         } else if home.is_free(cell) {
-            let design = self.weapon.basic();
+            let design = self.controls.weapon.basic();
             let colour = match home.gold >= design.worth() {
-                true => art::weapon_colour(self.weapon),
+                true => art::weapon_colour(self.controls.weapon),
                 false => palette::RED,
             };
             show_range(painter, at, design, colour);
@@ -93,7 +90,7 @@ impl View for DefenceView {
         ))
     }
 
-    fn name(&self, entity: EntityRef<'_>) -> &'static str {
+    fn name(entity: EntityRef<'_>) -> &'static str {
         if let Some(creep) = entity.get::<&Creep>() {
             return words::species(creep.species).0;
         }
@@ -119,10 +116,11 @@ impl View for DefenceView {
     fn hud(&mut self, frame: &Frame<'_, Defence>, ui: &mut Ui, actions: &mut Actions<Defence>) {
         self.area = Some(ui.max_rect().size());
         if let Some(home) = home(frame) {
-            self.chosen = self
+            self.controls.chosen = self
+                .controls
                 .chosen
                 .filter(|&cell| takes_orders(&home) && home.tower_at(cell).is_some());
-            hud::show(self, frame, &home, ui, actions);
+            hud::show(&mut self.controls, frame, &home, ui, actions);
         }
     }
 
@@ -154,46 +152,26 @@ impl View for DefenceView {
 impl DefenceView {
     fn command(&mut self, home: &Valley, input: Input) -> Option<Order> {
         match input {
-            Input::Pressed(Key::Num1) => self.pick(Weapon::Crossbow),
-            Input::Pressed(Key::Num2) => self.pick(Weapon::Frost),
-            Input::Pressed(Key::Num3) => self.pick(Weapon::Poison),
+            Input::Pressed(Key::Num1) => self.controls.pick(Weapon::Crossbow),
+            Input::Pressed(Key::Num2) => self.controls.pick(Weapon::Frost),
+            Input::Pressed(Key::Num3) => self.controls.pick(Weapon::Poison),
             Input::Pressed(Key::N) => return Some(Order::Call),
-            Input::Pressed(Key::U) => return self.chosen.map(Order::Upgrade),
-            Input::Pressed(Key::S) => return self.chosen.map(Order::Sell),
+            Input::Pressed(Key::U) => return self.controls.chosen.map(Order::Upgrade),
+            Input::Pressed(Key::S) => return self.controls.chosen.map(Order::Sell),
             Input::Click(PointerButton::Primary, at) => {
-                let (open, cell) = (self.chosen.take(), home.map.cell_at(at.into())?);
+                let (open, cell) = (self.controls.chosen.take(), home.map.cell_at(at.into())?);
                 if home.tower_at(cell).is_some() {
-                    self.chosen = Some(cell).filter(|_| open != Some(cell));
+                    self.controls.chosen = Some(cell).filter(|_| open != Some(cell));
                 } else if open.is_none() {
                     // A click that closes the menu spends nothing.
-                    return Some(Order::Build(self.weapon, cell));
+                    return Some(Order::Build(self.controls.weapon, cell));
                 }
             }
-            Input::Pressed(Key::Escape) | Input::Click(..) => self.chosen = None,
+            Input::Pressed(Key::Escape) | Input::Click(..) => self.controls.chosen = None,
             _ => {}
         }
         None
     }
-
-    fn pick(&mut self, weapon: Weapon) {
-        (self.weapon, self.chosen) = (weapon, None);
-    }
-}
-
-fn home<'a>(frame: &Frame<'a, Defence>) -> Option<Ref<'a, Valley>> {
-    frame.world.get::<&Valley>(frame.model.home).ok()
-}
-
-fn takes_orders(home: &Valley) -> bool {
-    !home.autoplay && home.outcome == Outcome::Playing
-}
-
-fn new_game(frame: &Frame<'_, Defence>, actions: &mut Actions<Defence>) {
-    actions.restart_with(frame.model.home, Order::Autoplay(false));
-}
-
-fn design_at(frame: &Frame<'_, Defence>, home: &Valley, cell: Cell) -> Option<Design> {
-    Some(frame.world.get::<&Tower>(home.tower_at(cell)?).ok()?.design)
 }
 
 fn show_range(painter: &mut Painter, at: DVec2, design: Design, colour: Color32) {

@@ -8,9 +8,10 @@ use super::{art, words};
 use crate::egui::{CollapsingHeader, RichText, Ui};
 use crate::paint::palette;
 use crate::scene::Frame;
-use crate::scenes::defence::model::{Defence, DefenceEvent, DefenceEventKind, Realm};
+use crate::scenes::defence::event::{DefenceEvent, DefenceEventKind};
+use crate::scenes::defence::model::Defence;
 use crate::scenes::defence::rules::WAVES;
-use crate::scenes::defence::valley::{Outcome, Valley};
+use crate::scenes::defence::valley::{Outcome, Realm, Valley};
 
 const RULES: [&str; 5] = [
     "Creeps walk from the cave to your keep. Hold it through all twelve waves.",

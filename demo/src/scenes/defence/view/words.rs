@@ -1,6 +1,6 @@
 //! What things are called on the screen.
 
-use crate::scenes::defence::orders::Refusal;
+use crate::scenes::defence::puff::Refusal;
 use crate::scenes::defence::rules::{DOSES, Design, Species, Weapon};
 
 /// A name, and what it is good for.

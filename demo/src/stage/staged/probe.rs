@@ -2,20 +2,23 @@
 
 use hecs_desk::hecs::{Entity, EntityRef, World};
 use hecs_desk::monitor::{Monitor, Usage, pending_by_kind};
-use hecs_desk::trace::{Cause, Entry};
+use hecs_desk::trace::{Cause, Entry, Trace};
 use hecs_desk::{Event, Scheduled, Ticket, Time};
 
-use super::{EventOf, Live, with_frame};
-use crate::scene::{Loop, Model, Place, ShellKind, View};
+use super::{EventOf, KindOf, Staged, with_frame};
+use crate::scene::{Loop, Model, Place, Shell, View};
+use crate::stage::echo::label;
+use crate::stage::interface::Focus;
 use crate::visualizer::{KindRow, Mark, PendingMark, Probe, SWEEP_RATE};
-use crate::window::stage::Focus;
 
 /// An entity may have any number of messages waiting.
 const MOST_PENDING: usize = 200;
 
-type KindOf<V> = <EventOf<V> as Event>::Kind;
+impl<V: View> Staged<V> {
+    fn trace(&self) -> Option<&Trace<EventOf<V>>> {
+        self.sim.layer()
+    }
 
-impl<V: View> Live<V> {
     fn number_of(&self, kind: KindOf<V>) -> usize {
         let mut kinds = self.kinds.borrow_mut();
         kinds
@@ -46,21 +49,21 @@ impl<V: View> Live<V> {
     }
 }
 
-impl<V: View> Probe for Live<V> {
+impl<V: View> Probe for Staged<V> {
     fn now(&self) -> Time {
-        self.session.scheduler.now()
+        self.sim.now()
     }
 
     fn world(&self) -> &World {
-        &self.session.world
+        self.sim.world()
     }
 
     fn is_sweeping(&self) -> bool {
-        self.session.model.running_loop(&self.session.world) == Loop::Continuous
+        self.model.running_loop(self.sim.world()) == Loop::Continuous
     }
 
     fn label(&self, entity: Entity) -> String {
-        self.session.label(&self.view, entity)
+        label(self.world(), entity, V::name)
     }
 
     fn place(&self, entity: EntityRef<'_>) -> Option<Place> {
@@ -68,7 +71,7 @@ impl<V: View> Probe for Live<V> {
             tinted: false,
             ..self.focus
         };
-        with_frame(&self.session, &self.runner, focus, |frame| {
+        with_frame(&self.sim, &self.model, focus, |frame| {
             self.view.place(frame, entity)
         })
     }
@@ -84,38 +87,32 @@ impl<V: View> Probe for Live<V> {
         if self.is_sweeping() {
             return Some(SWEEP_RATE.into());
         }
-        self.runner.monitor()?.sampling_rate(entity, self.now())
+        self.sim.monitor()?.sampling_rate(entity, self.now())
     }
 
     fn past(&self) -> Box<dyn Iterator<Item = Mark> + '_> {
-        // Just after a seek, the trace may still hold the future.
-        let fired = self.session.scheduler.world_events();
         let entries = self
-            .session
-            .tape
-            .trace
-            .iter()
-            .rev()
-            .skip_while(move |entry| entry.number > fired);
+            .trace()
+            .into_iter()
+            .flat_map(|trace| trace.iter().rev());
         Box::new(entries.map(|entry| self.mark(entry)))
     }
 
     fn chain(&self, ticket: Ticket) -> Box<dyn Iterator<Item = Mark> + '_> {
-        Box::new(
-            self.session
-                .tape
-                .trace
-                .chain(ticket)
-                .map(|entry| self.mark(entry)),
-        )
+        let entries = self
+            .trace()
+            .into_iter()
+            .flat_map(move |trace| trace.chain(ticket));
+        Box::new(entries.map(|entry| self.mark(entry)))
     }
 
     fn came_from_outside(&self, ticket: Ticket) -> bool {
-        matches!(self.session.tape.trace.cause(ticket), Cause::Outside)
+        self.trace()
+            .is_some_and(|trace| matches!(trace.cause(ticket), Cause::Outside))
     }
 
     fn pending(&self, entity: Entity) -> Vec<PendingMark> {
-        let Ok(scheduled) = self.session.world.get::<&Scheduled<EventOf<V>>>(entity) else {
+        let Ok(scheduled) = self.world().get::<&Scheduled<EventOf<V>>>(entity) else {
             return Vec::new();
         };
         let marks = scheduled.iter().take(MOST_PENDING).map(|pending| {
@@ -137,9 +134,9 @@ impl<V: View> Probe for Live<V> {
     }
 
     fn kinds(&self) -> Vec<KindRow> {
-        let shell = [ShellKind::Render, ShellKind::Command, ShellKind::Fade].map(KindOf::<V>::from);
+        let shell = Shell::ALL.map(|shell| KindOf::<V>::from(shell.kind()));
         let fired = self
-            .runner
+            .sim
             .monitor()
             .map_or(&[][..], Monitor::kinds)
             .iter()
@@ -153,7 +150,7 @@ impl<V: View> Probe for Live<V> {
                     },
                 )
             });
-        let pending = pending_by_kind::<EventOf<V>>(&self.session.world).into_iter();
+        let pending = pending_by_kind::<EventOf<V>>(self.sim.world()).into_iter();
         let pending = pending.map(|(kind, pending)| {
             (
                 kind,
@@ -179,7 +176,7 @@ impl<V: View> Probe for Live<V> {
 
     fn frames(&self) -> Box<dyn Iterator<Item = Usage> + '_> {
         Box::new(
-            self.runner
+            self.sim
                 .monitor()
                 .into_iter()
                 .flat_map(|monitor| monitor.frames().rev().copied()),
@@ -187,9 +184,6 @@ impl<V: View> Probe for Live<V> {
     }
 
     fn total(&self) -> Usage {
-        self.runner
-            .monitor()
-            .map(Monitor::total)
-            .unwrap_or_default()
+        self.sim.monitor().map(Monitor::total).unwrap_or_default()
     }
 }

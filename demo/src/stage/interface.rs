@@ -1,0 +1,144 @@
+//! A running scene as the shell sees it, whatever its types.
+
+use std::any::Any;
+use std::fs::File;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Error, Result};
+use hecs_desk::Time;
+use hecs_desk::hecs::Entity;
+use hecs_desk::realtime::{FrameRate, Status};
+use serde_json::Value;
+
+use crate::egui::Ui;
+use crate::paint::{Bounds, Painter, Point};
+use crate::scene::{Input, Loop, Report, Setup, Shell, Wishes};
+use crate::visualizer::Probe;
+
+/// What is known of a scene before it runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene {
+    pub(crate) name: &'static str,
+    pub(crate) caption: &'static str,
+    pub(crate) keys: &'static [(&'static str, &'static str)],
+    pub(crate) opens_visualizer: bool,
+    pub(crate) objects: u32,
+    pub(crate) object_limits: Option<(u32, u32)>,
+    pub(crate) seconds: u64,
+    pub(crate) open: fn(Origin<'_>) -> Result<Box<dyn Stage>>,
+}
+
+/// Where a world comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    New(Setup),
+    Save(&'a Path),
+    Recording(&'a Path),
+}
+
+pub(crate) trait Stage: Probe {
+    /// Steps the `Sim` and hands the model its events, until there is something for the shell.
+    fn run_until(&mut self, limit: Time) -> Result<Cue>;
+    fn call(&mut self, call: Call<'_>) -> Result<()>;
+    /// Gives the world an input, and returns the event as text.
+    fn send(&mut self, request: Request) -> Result<String>;
+    fn state(&self) -> State;
+    /// Whether any event is still to fire.
+    fn has_pending(&mut self) -> bool;
+    /// A line for each event that a single step has fired since the last call.
+    fn take_stepped(&mut self) -> Vec<String>;
+    fn report(&self) -> Report;
+
+    // The rest go to the scene's view.
+    fn set_focus(&mut self, focus: Focus);
+    fn bounds(&mut self) -> Bounds;
+    fn draw(&mut self, painter: &mut Painter);
+    fn panel(&mut self, ui: &mut Ui);
+    fn hud(&mut self, ui: &mut Ui);
+    fn input(&mut self, input: Input);
+    fn is_moving(&mut self) -> bool;
+    fn take_wishes(&mut self) -> Wishes;
+}
+
+/// Why [`Stage::run_until`] came back.
+pub(crate) enum Cue {
+    Shell(Shell),
+    /// The model could not handle an event.
+    Failed(Error),
+    Limit,
+}
+
+/// The calls on a `Sim` that the shell makes.
+pub(crate) enum Call<'a> {
+    Pause,
+    Resume,
+    SingleStep,
+    SetSpeed(f64),
+    Record,
+    SetSeekInterval(u64),
+    SetSeekBudget(usize),
+    Seek(Time),
+    GoLive,
+    /// To a file, or else to memory.
+    Save(Option<&'a Path>),
+    /// From a file, or else from memory. A failure leaves the running game as it is.
+    Load(Option<&'a Path>),
+    SaveRecording(&'a Path),
+    /// Starts a trace of so many events.
+    Trace(usize),
+    WriteTrace(File),
+    /// Starts a monitor.
+    Monitor,
+    /// With frames on this entity.
+    RealTime(Entity, FrameRate),
+    SetFrames {
+        rate: FrameRate,
+        animating: bool,
+    },
+    FinishDrawing,
+    /// Before the window waits for input.
+    Idle,
+    SetTimer(Entity, Time, Shell),
+    CancelAll(Entity),
+}
+
+/// An input for the world.
+pub(crate) enum Request {
+    Spawn(u32),
+    SwitchLoop(Loop),
+    /// An event as serde writes it.
+    Json(Entity, Value),
+    /// A `Message` of the scene's own event type.
+    Message(Box<dyn Any>),
+}
+
+/// How the run keeps time with the wall clock.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    /// Never zero: it is the speed to resume at.
+    pub(crate) speed: f64,
+    pub(crate) paused: bool,
+}
+
+/// How the `Sim` stands.
+pub(crate) struct State {
+    pub(crate) pace: Pace,
+    pub(crate) status: Status,
+    pub(crate) needs_drawing: bool,
+    pub(crate) main_loop: Loop,
+    pub(crate) has_both_loops: bool,
+    pub(crate) recorded: RangeInclusive<Time>,
+    pub(crate) replaying: bool,
+    pub(crate) seek_progress: Option<f64>,
+    pub(crate) world_events: u64,
+    pub(crate) fingerprint: u64,
+}
+
+/// What the user is looking at.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Focus {
+    pub(crate) selected: Option<Entity>,
+    pub(crate) pointer: Option<Point>,
+    pub(crate) tinted: bool,
+}
