@@ -38,9 +38,8 @@ fn main() -> Result<(), Error> {
     let port = port
         .parse()
         .map_err(|_| Error::other(format!("{port} is not a port number")))?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(Error::other)?;
-    let address = listener.local_addr().map_err(Error::other)?;
-    println!("listening on {address}");
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    println!("listening on {}", listener.local_addr()?);
 
     let mut sim = Sim::<Game>::new();
     let door = sim.spawn(()).entity();
@@ -103,7 +102,7 @@ fn main() -> Result<(), Error> {
 /// Turns one connection's lines into events for its entity.
 fn serve(stream: TcpStream, door: Entity, game: &Sender<Game>) -> Result<(), Error> {
     let (outgoing, lines) = sync_channel::<String>(64);
-    let mut writer = stream.try_clone().map_err(Error::other)?;
+    let mut writer = stream.try_clone()?;
     thread::spawn(move || {
         lines
             .iter()
