@@ -43,7 +43,7 @@ fn main() -> Result<(), Error> {
 
     let mut sim = Sim::<Game>::new();
     let door = sim.spawn(()).entity();
-    sim.real_time_headless()?;
+    sim.real_time_headless();
 
     let network = sim.sender(1024);
     thread::spawn(move || {

@@ -52,6 +52,12 @@ pub enum Error {
         /// What is wrong with it.
         reason: String,
     },
+    /// A cohort's visit asked for a component that its own query writes.
+    #[non_exhaustive]
+    Borrowed {
+        /// The component's type.
+        component: &'static str,
+    },
     /// The call needs something that the [`Sim`](crate::Sim) was not given, such as a layer.
     #[non_exhaustive]
     NotSetUp {
@@ -136,6 +142,10 @@ impl fmt::Display for Error {
                  the next is {kind} for entity {entity:?}"
             ),
             Self::BadCheckpoint { reason } => write!(f, "bad checkpoint: {reason}"),
+            Self::Borrowed { component } => write!(
+                f,
+                "a visit cannot read {component} of other entities while its query writes it"
+            ),
             Self::NotSetUp { call } => write!(f, "this needs `{call}` first"),
             Self::Other(other) => fmt::Display::fmt(&other.0.0, f),
         }

@@ -43,6 +43,7 @@
 //! | `trace` | The module `trace`: which event caused which, and an export for Perfetto |
 //! | `queueing` | The module `queueing`: networks of stations and clients, with statistics |
 //! | `contact` | The module `contact`: exact collisions and sensors in two dimensions |
+//! | `parallel` | `Cohort::visit_parallel`, on rayon |
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -64,6 +65,7 @@ mod time;
 #[path = "nesting.rs"]
 pub mod __nesting;
 
+pub mod cohort;
 #[cfg(feature = "contact")]
 pub mod contact;
 pub mod monitor;

@@ -93,6 +93,14 @@ impl<E: Event> Monitor<E> {
         }
     }
 
+    /// Notes the visits that a cohort has made.
+    pub(crate) fn visit_members(&mut self, members: &[Entity], time: Time) {
+        let is_new = |member: &&Entity| self.rates.visit(**member, time, self.total.frames);
+        let visited = members.iter().filter(is_new).count() as u64;
+        self.frame.visited += visited;
+        self.total.visited += visited;
+    }
+
     /// After a rewind, the visits that it knows of may lie in the future.
     pub(crate) fn forget_visits(&mut self) {
         self.rates.clear();

@@ -92,7 +92,7 @@ impl<F: FnMut() -> f64 + Send + 'static> Clock for SecondsClock<F> {
 ///
 /// let clock = ManualClock::new();
 /// sim.set_clock(clock.clone());
-/// sim.real_time_headless()?;
+/// sim.real_time_headless();
 /// sim.step()?;
 /// assert_eq!(clock.elapsed().as_secs(), 600);
 /// # Ok::<(), hecs_desk::Error>(())

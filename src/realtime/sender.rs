@@ -20,7 +20,7 @@ use hecs::Entity;
 ///
 /// let mut sim = Sim::<Game>::new();
 /// let player = sim.spawn(()).entity();
-/// sim.real_time_headless()?;
+/// sim.real_time_headless();
 ///
 /// let sender = sim.sender(64);
 /// std::thread::spawn(move || sender.send(player, Game::Say("hello".into())));

@@ -107,6 +107,7 @@ impl Sampling {
     }
 
     /// The span until the next sample, which is at least one tick. `None` if none is needed.
+    #[inline]
     pub fn interval(&self, activity: Activity) -> Option<Span> {
         if !activity.awake {
             return None;
@@ -144,6 +145,13 @@ impl Sampling {
         let index = u64::from(timers.entity().id());
         let first = self.interval(activity).map(|span| stagger(span, index));
         set_or_cancel(timers, first, event.into())
+    }
+
+    /// The [`interval`](Self::interval) as a [cohort](crate::cohort) wants it: [`Span::FOREVER`] for
+    /// an object that needs no sample.
+    #[inline]
+    pub fn within(&self, activity: Activity) -> Span {
+        self.interval(activity).unwrap_or(Span::FOREVER)
     }
 
     pub(crate) fn shed(&mut self, factor: u32) {

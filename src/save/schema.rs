@@ -50,7 +50,8 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
             list: Arc::default(),
             news: NewsCodec::new(),
         };
-        empty.component::<Scheduled<E>>("scheduled")
+        let schema = empty.component::<Scheduled<E>>("scheduled");
+        schema.component::<crate::cohort::Roster<E>>("hecs-desk.cohort")
     }
 }
 

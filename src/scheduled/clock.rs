@@ -15,11 +15,11 @@ pub(crate) struct OwnTime(u64, u64); // high and low: many formats lack u128
 impl OwnTime {
     pub(crate) const NEVER: Self = Self(u64::MAX, u64::MAX);
 
-    fn from_ticks(ticks: u128) -> Self {
+    pub(crate) fn from_ticks(ticks: u128) -> Self {
         Self((ticks >> 64) as u64, ticks as u64)
     }
 
-    fn ticks(self) -> u128 {
+    pub(crate) fn ticks(self) -> u128 {
         u128::from(self.0) << 64 | u128::from(self.1)
     }
 
@@ -48,11 +48,16 @@ impl OwnTime {
 
 /// Always converts from the last change of rate, so rounding does not add up.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "StoredClock", into = "StoredClock")
+)]
 pub(crate) struct Clock {
     rate: NotNan<f64>,
     /// The last change of rate, on the world's clock and on this one.
-    pub(super) since: Time,
-    pub(super) own_since: OwnTime,
+    since: Time,
+    own_since: OwnTime,
 }
 
 impl Clock {
@@ -95,5 +100,34 @@ impl Clock {
             let span = divide(deadline.ticks() - self.own_since.ticks(), self.rate());
             now.max(self.since + Span::from_ticks(span))
         }
+    }
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+struct StoredClock {
+    /// The float's bits, which every format keeps exactly.
+    rate: u64,
+    since: Time,
+    own_since: OwnTime,
+}
+
+#[cfg(feature = "serde")]
+impl From<Clock> for StoredClock {
+    fn from(clock: Clock) -> Self {
+        Self {
+            rate: clock.rate().to_bits(),
+            since: clock.since,
+            own_since: clock.own_since,
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<StoredClock> for Clock {
+    type Error = Error;
+
+    fn try_from(stored: StoredClock) -> Result<Self, Error> {
+        Self::new(f64::from_bits(stored.rate), stored.since, stored.own_since)
     }
 }

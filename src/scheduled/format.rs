@@ -5,7 +5,7 @@ use serde::ser::{SerializeSeq, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::clock::MAX_RATE;
-use super::{Clock, OwnTime, Scheduled, Timer};
+use super::{Clock, Scheduled, Timer};
 use crate::{Event, Span, Ticket, Time};
 
 const VERSION: u32 = 1;
@@ -15,16 +15,8 @@ const VERSION: u32 = 1;
 struct Stored<E> {
     #[serde(rename = "version", deserialize_with = "known_version")]
     _version: (),
-    clock: Option<StoredClock>,
+    clock: Option<Clock>,
     events: Vec<Timer<E>>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredClock {
-    /// The float's bits, which every format keeps exactly.
-    rate: u64,
-    since: Time,
-    own_since: OwnTime,
 }
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
@@ -51,14 +43,9 @@ impl<E: Event + Serialize> Serialize for Events<'_, E> {
 
 impl<E: Event + Serialize> Serialize for Scheduled<E> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let clock = self.own_clock().map(|clock| StoredClock {
-            rate: clock.rate().to_bits(),
-            since: clock.since,
-            own_since: clock.own_since,
-        });
         let mut stored = serializer.serialize_struct("Scheduled", 3)?;
         stored.serialize_field("version", &VERSION)?;
-        stored.serialize_field("clock", &clock)?;
+        stored.serialize_field("clock", &self.own_clock())?;
         stored.serialize_field("events", &Events(self))?;
         stored.end()
     }
@@ -70,15 +57,8 @@ impl<'de, E: Event + Deserialize<'de>> Deserialize<'de> for Scheduled<E> {
             clock, mut events, ..
         } = Stored::deserialize(deserializer)?;
         let mut scheduled = Self::default();
-        if let Some(StoredClock {
-            rate,
-            since,
-            own_since,
-        }) = clock
-        {
-            scheduled.set_clock(
-                Clock::new(f64::from_bits(rate), since, own_since).map_err(D::Error::custom)?,
-            );
+        if let Some(clock) = clock {
+            scheduled.set_clock(clock);
         }
         events.sort_unstable_by_key(|timer| timer.ticket.bits());
         let mut previous = None;

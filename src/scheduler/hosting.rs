@@ -17,6 +17,12 @@ pub(crate) struct News<E> {
     pub(crate) event: E,
 }
 
+/// What was done through `Timers`, and the layers have yet to hear of.
+pub(crate) enum Change {
+    Rate(Entity),
+    CancelAll(Entity),
+}
+
 pub(crate) struct Hosting<E> {
     /// The `Sim` may have more to do than fire the next event. Only it clears this.
     pub(crate) attention: bool,
@@ -25,8 +31,7 @@ pub(crate) struct Hosting<E> {
     pub(crate) news: VecDeque<News<E>>,
     /// For each layer, whether an event is its own. Empty in a bare scheduler.
     pub(crate) layers: Vec<fn(&E) -> bool>,
-    /// Entities whose rate has changed, which the layers have yet to hear.
-    pub(crate) rated: VecDeque<Entity>,
+    pub(crate) changes: VecDeque<Change>,
 }
 
 impl<E> Hosting<E> {
@@ -36,7 +41,7 @@ impl<E> Hosting<E> {
             ticket: Ticket::VOID,
             news: VecDeque::new(),
             layers: Vec::new(),
-            rated: VecDeque::new(),
+            changes: VecDeque::new(),
         }
     }
 
@@ -44,12 +49,12 @@ impl<E> Hosting<E> {
     pub(super) fn forget(&mut self) {
         (self.attention, self.ticket) = (true, Ticket::VOID);
         self.news.clear();
-        self.rated.clear();
+        self.changes.clear();
     }
 
-    pub(super) fn note_rate(&mut self, entity: Entity) {
+    pub(super) fn note(&mut self, change: Change) {
         if !self.layers.is_empty() {
-            self.rated.push_back(entity);
+            self.changes.push_back(change);
             self.attention = true;
         }
     }

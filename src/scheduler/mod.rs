@@ -23,6 +23,7 @@ use polonius_the_crab::{polonius, polonius_return};
 
 pub use checkpoint::Checkpoint;
 pub(crate) use history::{Handled, Mark};
+pub(crate) use hosting::Change;
 use hosting::Hosting;
 #[cfg(feature = "save")]
 pub(crate) use hosting::News;

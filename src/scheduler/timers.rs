@@ -2,6 +2,7 @@ use std::fmt;
 
 use hecs::Entity;
 
+use super::hosting::Change;
 use super::ledger::Ledger;
 use crate::scheduled::{Clock, OwnTime, Timer};
 use crate::ticket::Rank;
@@ -227,6 +228,7 @@ impl<'a, E: Event> Timers<'a, E> {
         for &ticket in &tickets {
             self.revoke(ticket);
         }
+        self.ledger.hosting.note(Change::CancelAll(self.entity));
         tickets.len()
     }
 
@@ -259,7 +261,7 @@ impl<'a, E: Event> Timers<'a, E> {
             }
             timer.own_clock
         });
-        self.ledger.hosting.note_rate(self.entity);
+        self.ledger.hosting.note(Change::Rate(self.entity));
         Ok(())
     }
 

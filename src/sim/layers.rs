@@ -35,11 +35,16 @@ impl<E: Event> Copy for Hooks<E> {}
 /// The rest of a layer, with its type erased.
 trait Watcher<E: Event>: Any + Send {
     fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>);
+    fn watch_visits(&mut self, members: &[Entity]);
 }
 
 impl<E: Event, L: Layer<E>> Watcher<E> for L {
     fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {
         Layer::watch(self, sim, fired);
+    }
+
+    fn watch_visits(&mut self, members: &[Entity]) {
+        Layer::watch_visits(self, members);
     }
 }
 
@@ -140,6 +145,19 @@ impl<E: Event> Sim<E> {
         self.update_recording_schema();
     }
 
+    /// Adds a layer of the library's that takes no events and watches none, unless it is there.
+    pub(crate) fn add_built_in<L: Layer<E>>(&mut self, layer: L) {
+        if self.layers.position(TypeId::of::<L>()).is_none() {
+            let wanted = self.layers.wanted;
+            self.add(layer);
+            self.layers.wanted = wanted;
+            let added = self.layers.added.iter_mut();
+            added
+                .filter(|it| it.id == TypeId::of::<L>())
+                .for_each(|it| it.watches = false);
+        }
+    }
+
     /// The layer of this type, if it was added.
     pub fn layer<L: Layer<E>>(&self) -> Option<&L> {
         let index = self.layers.position(TypeId::of::<L>())?;
@@ -200,6 +218,22 @@ impl<E: Event> Sim<E> {
                 added.layer.get_or_insert(layer);
             }
             index += 1;
+        }
+    }
+
+    /// Whether [`show_visits`](Self::show_visits) has anyone to show them to.
+    pub(crate) fn is_watched(&self) -> bool {
+        self.layers.are_watching() || self.runner.monitor().is_some()
+    }
+
+    pub(crate) fn show_visits(&mut self, members: &[Entity]) {
+        let now = self.now();
+        if let Some(monitor) = self.runner.monitor_mut() {
+            monitor.visit_members(members, now);
+        }
+        let watchers = self.layers.added.iter_mut().filter(|added| added.watches);
+        for layer in watchers.filter_map(|added| added.layer.as_mut()) {
+            layer.watch_visits(members);
         }
     }
 

@@ -20,7 +20,7 @@ use self::control::Control;
 pub use self::layer::Layer;
 use self::layers::Layers;
 use crate::realtime::Runner;
-use crate::scheduler::Mark;
+use crate::scheduler::{Change, Mark};
 use crate::{Error, Event, Fired, Scheduled, Scheduler, Ticket, Time, Timers};
 
 /// A simulation: a world, its pending events, and the [layers](Layer) that you add.
@@ -91,7 +91,7 @@ impl<E: Event> Sim<E> {
             #[cfg(feature = "save")]
             schema: None,
         };
-        sim.tell_scheduler_of_layers();
+        sim.adopt_world();
         sim
     }
 
@@ -237,26 +237,42 @@ impl<E: Event> Sim<E> {
         self.rewind_news = Some((event.into(), false));
     }
 
-    /// Tells the layers of a rewind, and of rates that were set through [`Timers`].
+    /// Tells the layers of a rewind, and of what was done through [`Timers`].
     #[inline]
     pub(crate) fn inform_layers(&mut self) -> Result<(), Error> {
         if self.epoch != self.scheduler.epoch {
             self.follow_rewind()?;
         }
-        while let Some(entity) = self.scheduler.hosting().rated.pop_front() {
-            let scheduled = self.world.query_one_mut::<&Scheduled<E>>(entity);
-            if let Ok(rate) = scheduled.map(Scheduled::rate) {
-                self.each_layer(|sim, hooks| (hooks.rate_changed)(sim, entity, rate))?;
-            }
+        while let Some(change) = self.scheduler.hosting().changes.pop_front() {
+            self.follow_change(change)?;
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn follow_change(&mut self, change: Change) -> Result<(), Error> {
+        match change {
+            Change::Rate(entity) => {
+                let scheduled = self.world.query_one_mut::<&Scheduled<E>>(entity);
+                if let Ok(rate) = scheduled.map(Scheduled::rate) {
+                    self.each_layer(|sim, hooks| (hooks.rate_changed)(sim, entity, rate))?;
+                }
+            }
+            Change::CancelAll(entity) => crate::cohort::rearm(self, entity),
+        }
+        Ok(())
+    }
+
+    /// Takes up a world and a scheduler that may be new to it.
+    fn adopt_world(&mut self) {
+        self.tell_scheduler_of_layers();
+        crate::cohort::adopt(self);
     }
 
     #[cold]
     fn follow_rewind(&mut self) -> Result<(), Error> {
         self.epoch = self.scheduler.epoch;
-        // The scheduler may be another one.
-        self.tell_scheduler_of_layers();
+        self.adopt_world();
         self.control.follow_rewind(&mut self.scheduler);
         self.runner.follow_rewind(self.scheduler.now());
         if let Some((_, due)) = &mut self.rewind_news {

@@ -41,33 +41,30 @@ impl<E: Event> Sim<E> {
     ///
     /// # Errors
     ///
-    /// If `frame` is a world event, or as for [`real_time_headless`](Self::real_time_headless).
+    /// If `frame` is a world event.
     pub fn real_time(
         &mut self,
         screen: Entity,
         frame: impl Into<E>,
         rate: FrameRate,
     ) -> Result<(), Error> {
-        self.runner.check_clock()?;
         self.runner_mut().set_frames(screen, frame, rate)?;
-        self.real_time_headless()
+        self.real_time_headless();
+        Ok(())
     }
 
     /// Runs against the wall clock with no frames, as a server does. A step sleeps until the next
     /// event or input. On a [clock](Self::set_clock) that cannot sleep, it returns `None` each time
     /// it has caught up, so that you can call it from another loop.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NotSetUp`] in a browser, which has no clock until you set one.
-    pub fn real_time_headless(&mut self) -> Result<(), Error> {
-        self.runner_mut().check_clock()?;
+    pub fn real_time_headless(&mut self) {
         self.paced = true;
-        Ok(())
+        self.scheduler.hosting().attention = true;
     }
 
     /// Sets the wall clock, in place of the system's: a [`SecondsClock`](crate::realtime::SecondsClock)
     /// for a browser, or a [`ManualClock`](crate::realtime::ManualClock) for a test.
+    ///
+    /// A browser has no other, so there a step in real time fails until one is set.
     pub fn set_clock(&mut self, clock: impl Clock) {
         self.runner.set_clock(clock);
     }

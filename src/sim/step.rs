@@ -78,7 +78,7 @@ impl<E: Event> Sim<E> {
             || self.epoch != self.scheduler.epoch
             || matches!(self.rewind_news, Some((_, true)));
         let hosting = self.scheduler.hosting();
-        hosting.attention = busy || !hosting.rated.is_empty();
+        hosting.attention = busy || !hosting.changes.is_empty();
         Ok(())
     }
 

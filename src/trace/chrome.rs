@@ -53,7 +53,14 @@ impl<E: Event> Trace<E> {
         let mut emit = |record: Value| write!(out, ",\n{record}");
 
         let margin = self.margin();
-        let (entities, slices) = self.lay_out(2 * margin);
+        let (mut entities, slices) = self.lay_out(2 * margin);
+        let mut tracks: HashMap<Entity, usize> = entities.iter().copied().zip(1..).collect();
+        for member in self.iter().flat_map(|entry| self.visits(entry)) {
+            tracks.entry(member).or_insert_with(|| {
+                entities.push(member);
+                entities.len()
+            });
+        }
         for (track, entity) in (1..).zip(entities) {
             let args = json!({"name": name(entity)});
             emit(json!({"ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": args}))?;
@@ -77,6 +84,12 @@ impl<E: Event> Trace<E> {
                 "ph": "X", "cat": "event", "name": format!("{:?}", entry.kind), "args": args,
                 "pid": 1, "tid": slice.track, "ts": micros(slice.start), "dur": micros(slice.length),
             }))?;
+            for member in self.visits(entry) {
+                emit(json!({
+                    "ph": "i", "s": "t", "cat": "visit", "name": format!("{:?}", entry.kind),
+                    "pid": 1, "tid": tracks[&member], "ts": micros(slice.start),
+                }))?;
+            }
             if let Cause::Event(cause) = cause {
                 // Each end of an arrow binds to the slice that encloses it.
                 for (phase, end) in [

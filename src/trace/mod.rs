@@ -29,5 +29,6 @@
 
 mod chrome;
 mod ring;
+mod visits;
 
 pub use ring::{Cause, Entry, Trace};

@@ -4,6 +4,7 @@ use std::{collections::VecDeque, fmt, ops::Range};
 
 use hecs::Entity;
 
+use super::visits::Visits;
 use crate::scheduler::Handled;
 use crate::{Error, Event, Fired, Layer, Scheduler, Sim, Ticket, Time};
 
@@ -15,6 +16,7 @@ use crate::{Error, Event, Fired, Layer, Scheduler, Sim, Ticket, Time};
 pub struct Trace<E: Event> {
     /// Numbers rise, and so do the `effects`.
     entries: VecDeque<Entry<E::Kind>>,
+    visits: Visits,
     capacity: usize,
     /// The lowest order number whose cause would be in the trace, if an event is its cause.
     known_from: u64,
@@ -65,6 +67,7 @@ impl<E: Event> Trace<E> {
     pub fn new(capacity: usize) -> Self {
         Self {
             entries: VecDeque::new(),
+            visits: Visits::default(),
             capacity,
             known_from: u64::MAX,
             newest_from: u64::MAX,
@@ -98,7 +101,7 @@ impl<E: Event> Trace<E> {
                 }
             }
             _ => {
-                self.entries.clear();
+                self.clear();
                 self.known_from = if number == 1 { 0 } else { next };
             }
         }
@@ -126,6 +129,7 @@ impl<E: Event> Trace<E> {
     fn drop_from(&mut self, number: u64) {
         while (self.entries.back()).is_some_and(|last| last.number >= number) {
             self.entries.pop_back();
+            self.visits.drop_from(number);
             (self.rolled_back, self.newest_from) = (true, u64::MAX);
         }
     }
@@ -133,6 +137,7 @@ impl<E: Event> Trace<E> {
     /// Forgets everything.
     pub fn clear(&mut self) {
         self.entries.clear();
+        self.visits.drop_from(0);
         self.known_from = u64::MAX;
     }
 
@@ -149,6 +154,15 @@ impl<E: Event> Trace<E> {
     /// The events, oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Entry<E::Kind>> + ExactSizeIterator {
         self.entries.iter()
+    }
+
+    /// The members of a [cohort](crate::cohort) that an event's handler visited, in order. The trace
+    /// keeps as many of the latest visits as it can keep events.
+    pub fn visits(
+        &self,
+        entry: &Entry<E::Kind>,
+    ) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
+        self.visits.of(entry.number)
     }
 
     /// The event that fired with this ticket. It searches back from the newest.
@@ -200,6 +214,12 @@ impl<E: Event> Trace<E> {
 impl<E: Event> Layer<E> for Trace<E> {
     fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {
         self.record(fired, sim.scheduler());
+    }
+
+    fn watch_visits(&mut self, members: &[Entity]) {
+        if let Some(newest) = self.entries.back() {
+            self.visits.add(newest.number, members, self.capacity);
+        }
     }
 
     fn rewound(sim: &mut Sim<E>) -> Result<(), Error> {

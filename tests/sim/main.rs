@@ -7,6 +7,7 @@
 ))]
 
 mod bodies;
+mod cohorts;
 mod errors;
 mod game;
 mod layers;

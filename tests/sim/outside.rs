@@ -24,7 +24,7 @@ fn a_frame_comes_through_the_calendar_after_the_events_of_its_instant() -> Outco
 #[test]
 fn a_limit_ends_a_run_in_real_time_and_a_later_one_goes_on() -> Outcome {
     let (mut sim, clock) = (Sim::new(), ManualClock::new());
-    sim.real_time_headless()?;
+    sim.real_time_headless();
     sim.set_clock(clock.clone());
     tick_every(&mut sim, 700)?;
     for (limit, ticks) in [(1, 1), (3, 3)] {
@@ -94,7 +94,7 @@ fn a_sender_works_without_real_time_and_cannot_keep_the_clock_from_moving() -> O
 fn a_sender_opened_before_real_time_wakes_it() -> Outcome {
     let mut sim = Sim::new();
     let (ticker, sender) = (tick_every(&mut sim, 600_000)?, sim.sender(1));
-    sim.real_time_headless()?;
+    sim.real_time_headless();
     std::thread::spawn(move || sender.send(ticker, Game::Key(1)));
     assert_eq!(next(&mut sim)?.event, Game::Key(1));
     Ok(())

@@ -27,6 +27,8 @@ pub(crate) enum Game {
     Queue(QueueEvent),
     #[event(nested)]
     Fuse(Fuse),
+    #[event(priority = 1)]
+    Urgent,
 }
 
 /// A plug-in's event.

@@ -28,7 +28,7 @@ impl<E: Event> Runner<E> {
         self.has_clock = true;
     }
 
-    pub(crate) fn check_clock(&self) -> Result<(), Error> {
+    pub(super) fn check_clock(&self) -> Result<(), Error> {
         self.has_clock.then_some(()).ok_or(Error::NotSetUp {
             call: "sim.set_clock(..)",
         })

@@ -244,7 +244,7 @@ impl<E: Event> Runner<E> {
     /// let mut sim = Sim::<Game>::new();
     /// sim.spawn((Sampling::fixed(60.0)?.sheddable(4),)); // down to 15 Hz
     /// let director = sim.spawn(()).entity();
-    /// sim.real_time_headless()?;
+    /// sim.real_time_headless();
     /// sim.runner_mut().shed_load(director, Game::Load);
     /// # sim.stop();
     ///

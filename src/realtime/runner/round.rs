@@ -86,7 +86,10 @@ impl<E: Event> Runner<E> {
                 }
                 Stage::Drawing { .. } => self.finish_drawing(),
                 Stage::Drawn => self.end_frame(),
-                Stage::Starting => self.start_round(scheduler.now()),
+                Stage::Starting => {
+                    self.check_clock()?;
+                    self.start_round(scheduler.now());
+                }
                 Stage::Waiting => {
                     self.wait(driver, world, scheduler);
                     self.start_round(scheduler.now());

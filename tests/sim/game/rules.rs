@@ -24,6 +24,8 @@ pub(super) enum Game {
     /// The market's own mischief.
     Stir,
     Think,
+    /// The beat of the cohort in which shoppers tire.
+    Tire,
     Load(Load),
     Touched(Contact),
     Served(Notice),
@@ -39,6 +41,7 @@ pub(super) enum Game {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Market {
     dice: Pcg32,
+    crowd: Entity,
     /// Each stall with each body near it.
     pub(super) near: BTreeSet<(Entity, Entity)>,
     /// Those who have come into the network, and have neither left nor been despawned by mischief.
@@ -48,7 +51,10 @@ pub(super) struct Market {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Shopper;
+pub(super) struct Shopper {
+    /// All the time that its visits have covered.
+    pub(super) age: Span,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Stall;
@@ -71,6 +77,7 @@ pub(super) fn set_up(seed: u64) -> Outcome<Sim<Game>> {
     let mut sim = empty();
     let market = Market {
         dice: Pcg32::seed_from_u64(seed),
+        crowd: sim.spawn_cohort(Span::hz(20), Game::Tire)?,
         near: BTreeSet::new(),
         clients: BTreeSet::new(),
         hits: 0,
@@ -125,7 +132,10 @@ fn embody(sim: &mut Sim<Game>, entity: Entity) -> Outcome<bool> {
         result => result?,
     }
     let sampling = Sampling::fixed(10.0)?.sheddable(8);
-    sim.world_mut().insert(entity, (Shopper, sampling))?;
+    sim.world_mut()
+        .insert(entity, (Shopper { age: Span::ZERO }, sampling))?;
+    let crowd = market(sim).1.crowd;
+    sim.cohort(crowd)?.join(entity, Span::ZERO)?;
     sim.send(entity, Game::Think);
     Ok(true)
 }
@@ -177,6 +187,16 @@ pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
         Game::Think => {
             let (mut timers, sampling) = sim.on_query::<&Sampling>(fired.entity)?;
             sampling.schedule(&mut timers, Activity::AWAKE, Game::Think);
+        }
+        Game::Tire => {
+            let mut crowd = sim.cohort(fired.entity)?;
+            crowd.visit::<(&mut Shopper, &Sampling)>(|visit, (shopper, sampling)| {
+                shopper.age += visit.elapsed();
+                if shopper.age.ticks() % 11 == 0 {
+                    visit.send(visit.entity(), Game::Think);
+                }
+                sampling.within(Activity::AWAKE)
+            })?;
         }
         Game::Load(load) => load.apply(sim.world_mut()),
         Game::Touched(Contact::Hit(hit)) => {
