@@ -89,9 +89,10 @@ macro_rules! count_of_ticks {
             #[doc = concat!("In seconds; infinite for [`Self::", stringify!($endless), "`].")]
             #[inline]
             pub fn as_secs_f64(self) -> f64 {
-                match self {
-                    Self::$endless => f64::INFINITY,
-                    _ => self.0 as f64 / TICKS_PER_SECOND as f64,
+                // A signed number converts in one instruction, and an unsigned one in five.
+                match i64::try_from(self.0) {
+                    Ok(ticks) => ticks as f64 / TICKS_PER_SECOND as f64,
+                    Err(_) => many_seconds(self.0),
                 }
             }
 
@@ -104,8 +105,7 @@ macro_rules! count_of_ticks {
             #[inline]
             #[track_caller]
             pub fn from_secs_f64(secs: f64) -> Self {
-                assert!(!secs.is_nan(), "a number of seconds is NaN");
-                Self(saturate(multiply(TICKS_PER_SECOND, secs.max(0.0))))
+                Self(ticks_in(secs))
             }
 
             /// [`Self::from_secs_f64`] for seconds that may be NaN.
@@ -178,6 +178,41 @@ macro_rules! count_of_ticks {
 
 count_of_ticks!(Time, NEVER, "never");
 count_of_ticks!(Span, FOREVER, "forever");
+
+/// `secs` to the nearest tick, exactly, by one multiplication of whole numbers.
+#[inline]
+#[track_caller]
+fn ticks_in(secs: f64) -> u64 {
+    // A positive float is `mantissa * 2^(exponent - 63)`, where the mantissa fills 64 bits. The top
+    // half of its product with `TICKS_PER_SECOND * 2^32` counts half ticks if the exponent is 30, and
+    // is shifted down for a lower one. A sign bit puts the shift out of range.
+    let bits = secs.to_bits();
+    let shift = (1023 + 30_u64).wrapping_sub(bits >> 52);
+    if shift >= 64 {
+        return ticks_in_extreme(secs);
+    }
+    let mantissa = u128::from(bits << 11 | 1 << 63);
+    let product = mantissa * u128::from(TICKS_PER_SECOND << 32);
+    let half_ticks = (product >> 64) as u64 >> shift;
+    (half_ticks + 1) >> 1
+}
+
+/// [`ticks_in`] for less than half a tick, more than 68 years, and NaN.
+#[cold]
+#[track_caller]
+fn ticks_in_extreme(secs: f64) -> u64 {
+    assert!(!secs.is_nan(), "a number of seconds is NaN");
+    saturate(multiply(TICKS_PER_SECOND, secs.max(0.0)))
+}
+
+/// Seconds, from 82 years up.
+#[cold]
+fn many_seconds(ticks: u64) -> f64 {
+    match ticks {
+        u64::MAX => f64::INFINITY,
+        _ => ticks as f64 / TICKS_PER_SECOND as f64,
+    }
+}
 
 /// Ten decimals tell any two ticks apart.
 fn in_seconds(ticks: u64) -> String {

@@ -155,3 +155,23 @@ fn spans_have_ratios_and_scale() {
     assert_eq!(ms(10).mul_f64(-1.0), Span::ZERO);
     assert_eq!(ms(10).mul_f64(1e30), Span::FOREVER);
 }
+
+#[test]
+fn seconds_convert_as_exact_arithmetic_does_at_every_size() {
+    let mut rng = rand_pcg::Pcg64::seed_from_u64(1);
+    let second = u128::from(TICKS_PER_SECOND);
+    for power in 10..100 {
+        for round in 0..500 {
+            // Few bits give exact halves of a tick, which round up.
+            let mantissa = (rng.random::<u64>() >> 11 | 1 << 52) >> (round % 53) << (round % 53);
+            let secs = mantissa as f64 / (1_u128 << power) as f64;
+            let exact = (u128::from(mantissa) * second + (1 << (power - 1))) >> power;
+            let span = Span::from_secs_f64(secs);
+            assert_eq!(span.ticks(), exact.try_into().unwrap_or(u64::MAX), "{secs}");
+            assert_eq!(Span::from_secs_f64(-secs), Span::ZERO);
+            if span != Span::FOREVER {
+                assert_eq!(span.as_secs_f64(), exact as f64 / second as f64);
+            }
+        }
+    }
+}
