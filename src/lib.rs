@@ -54,6 +54,7 @@ mod calendar;
 mod error;
 mod event;
 mod pacer;
+mod prefetch;
 mod scale;
 mod scheduled;
 mod scheduler;

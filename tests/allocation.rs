@@ -10,6 +10,7 @@ use rand_pcg::Pcg64;
 enum Game {
     Act,
     Timeout,
+    Heal,
 }
 
 impl Event for Game {
@@ -162,6 +163,20 @@ fn an_entitys_first_period_count_and_rate_allocate_once_between_them() {
         timers.set_rate(0.5).unwrap();
     });
     assert!(info.count_total <= 1, "{info:?}");
+}
+
+#[test]
+fn three_staggered_timers_take_one_slot_beside_the_component() {
+    assert_eq!(size_of::<hecs_desk::Scheduled<Game>>(), 96);
+    let mut crowd = Crowd::new(100, act_soon);
+    let mut timers = crowd.scheduler.spawn(&mut crowd.world, ());
+    let info = measure(|| {
+        for (millis, event) in [(500, Game::Act), (2000, Game::Timeout), (7000, Game::Heal)] {
+            let period = Span::from_millis(millis);
+            timers.set_every(period / 11, period, event).unwrap();
+        }
+    });
+    assert_eq!((info.count_total, info.bytes_current), (1, 40));
 }
 
 #[test]

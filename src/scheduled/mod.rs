@@ -1,21 +1,23 @@
 //! The component that holds an entity's pending events.
 
 mod clock;
+mod compact;
+mod detailed;
 #[cfg(feature = "serde")]
 mod format;
 mod overflow;
 mod slot;
 mod storage;
+mod timer;
 
 use std::fmt;
 
-use arrayvec::ArrayVec;
 use hecs::Entity;
 
 pub(crate) use clock::{Clock, OwnTime};
-use slot::Slot;
-pub(crate) use slot::Timer;
-use storage::{INLINE, Rare};
+use compact::Compact;
+use storage::Storage;
+pub(crate) use timer::Timer;
 
 use crate::{Event, Span, Ticket, Time};
 
@@ -43,10 +45,8 @@ use crate::{Event, Span, Ticket, Time};
 /// # }
 /// ```
 #[derive(Clone)]
-#[repr(C)] // all that one event needs comes first
 pub struct Scheduled<E: Event> {
-    rare: Option<Box<Rare<E>>>,
-    inline: ArrayVec<Slot<E>, INLINE>,
+    storage: Storage<E>,
 }
 
 /// A pending event, as [`Scheduled::iter`] shows it.
@@ -80,7 +80,10 @@ impl<E> Copy for Pending<'_, E> {}
 impl<E: Event> Scheduled<E> {
     /// How many events are pending.
     pub fn len(&self) -> usize {
-        self.inline.len() + self.overflow().map_or(0, |overflow| overflow.len())
+        match &self.storage {
+            Storage::Compact(compact) => compact.slots().count(),
+            Storage::Detailed(detailed) => detailed.len(),
+        }
     }
 
     /// Whether no event is pending.
@@ -161,8 +164,7 @@ impl<E: Event> Default for Scheduled<E> {
     #[inline]
     fn default() -> Self {
         Self {
-            rare: None,
-            inline: ArrayVec::new(),
+            storage: Storage::Compact(Compact::default()),
         }
     }
 }

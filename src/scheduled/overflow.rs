@@ -1,11 +1,12 @@
-//! An entity's pending events beyond those that fit inline.
+//! An entity's pending events beyond the first few, in hash tables.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::OnceLock;
 
-use super::slot::{Detail, Position, Slot, Timer};
+use super::slot::{Detail, Slot};
+use super::timer::{Position, Timer};
 use crate::{Event, Ticket, Time};
 
 /// Up to this many events, a search by kind looks at them all.

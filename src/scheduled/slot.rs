@@ -1,156 +1,59 @@
-//! One pending event: whole as a [`Timer`], and stored as a small [`Slot`] and a rare [`Detail`].
+//! How a [`Timer`] is stored: as a small [`Slot`], and if that cannot say all, a [`Detail`] too.
+
+use std::num::NonZero;
 
 use hecs::Entity;
 
-use super::clock::{Clock, OwnTime};
+use super::clock::OwnTime;
+use super::timer::Timer;
 use crate::ticket::Rank;
-use crate::{Event, Span, Ticket, Time};
-
-/// All there is to know about a pending event, be it a timer or a message.
-#[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Timer<E> {
-    /// In world time; `NEVER` while held.
-    pub(crate) due: Time,
-    pub(crate) ticket: Ticket,
-    pub(crate) source: Option<Entity>,
-    /// The whole of the present wait.
-    pub(crate) span: Span,
-    pub(crate) own_clock: bool,
-    /// `due` on the entity's clock. Present just when the event counts on it and a rate was set.
-    pub(crate) deadline: Option<OwnTime>,
-    pub(crate) period: Option<Span>,
-    /// Firings left, this one included.
-    pub(crate) repeats: Option<u32>,
-    pub(crate) event: E,
-}
-
-/// Sorts one entity's events as they will fire; held ones by what they have left.
-pub(crate) type Position = (Time, OwnTime, Rank);
-
-impl<E> Timer<E> {
-    pub(crate) fn as_ref(&self) -> Timer<&E> {
-        let Self {
-            due,
-            ticket,
-            source,
-            span,
-            own_clock,
-            deadline,
-            period,
-            repeats,
-            ref event,
-        } = *self;
-        Timer {
-            due,
-            ticket,
-            source,
-            span,
-            own_clock,
-            deadline,
-            period,
-            repeats,
-            event,
-        }
-    }
-
-    /// Makes the event due after `delay` on its clock.
-    #[inline(always)]
-    pub(crate) fn start(&mut self, delay: Span, now: Time, clock: Option<&Clock>) {
-        match clock {
-            Some(clock) if self.own_clock => self.aim(clock.read(now).after(delay), now, clock),
-            _ => self.due = now + delay,
-        }
-    }
-
-    /// Makes an overdue event due now.
-    #[inline]
-    pub(crate) fn catch_up(&mut self, now: Time, clock: Option<&Clock>) {
-        if self.due < now {
-            self.start(Span::ZERO, now, clock);
-        }
-    }
-
-    pub(crate) fn aim(&mut self, deadline: OwnTime, now: Time, clock: &Clock) {
-        self.deadline = Some(deadline);
-        self.due = clock.due(deadline, now);
-    }
-
-    /// The next firing of a periodic event that fires now, still under the old ticket.
-    #[inline]
-    pub(super) fn next_firing(&self, clock: Option<&Clock>) -> Option<Self>
-    where
-        E: Clone,
-    {
-        let period = self.period.filter(|_| self.repeats != Some(1))?;
-        let repeats = self.repeats.map(|left| left - 1);
-        let mut next = Self {
-            span: period,
-            repeats,
-            ..self.clone()
-        };
-        match self.deadline.zip(clock) {
-            Some((deadline, clock)) => next.aim(deadline.after(period), self.due, clock),
-            None => next.due += period,
-        }
-        Some(next)
-    }
-}
-
-impl<E: Event> Timer<&E> {
-    pub(crate) fn position(&self) -> Position {
-        let held_until = match self.due {
-            Time::NEVER => self.deadline.unwrap_or(OwnTime::NEVER),
-            _ => OwnTime::default(),
-        };
-        (self.due, held_until, Rank::new(self.ticket, self.event))
-    }
-}
+use crate::{Span, TICKS_PER_SECOND, Ticket, Time};
 
 /// What every event needs: 32 bytes and the event itself.
 #[derive(Clone)]
-pub(crate) struct Slot<E> {
-    pub(crate) due: Time,
-    pub(crate) tag: Tag,
-    pub(crate) source: Option<Entity>,
-    pub(crate) span: Span,
-    pub(crate) event: E,
+#[repr(C)] // with the event first, `Storage` needs no word of its own to tell its variants apart
+pub(super) struct Slot<E> {
+    pub(super) event: E,
+    pub(super) tag: Tag,
+    pub(super) due: Time,
+    pub(super) source: Option<Entity>,
+    /// The ticks of the present wait, or if the tag says so, a [`Staggered`].
+    wait: u64,
 }
 
 /// A ticket above a byte of flags, of which the lowest bits are the stamp.
 #[derive(Clone, Copy)]
-pub(crate) struct Tag(u64);
+pub(crate) struct Tag(NonZero<u64>);
 
 impl Tag {
-    const OWN_CLOCK: u64 = 0x10;
-    /// Repeats for ever, with the slot's span as its period.
-    const PERIODIC: u64 = 0x20;
-    const DETAILED: u64 = 0x40;
+    /// Repeats for ever, with the slot's wait as its period.
+    const PERIODIC: u64 = 0x04;
+    /// Repeats for ever, and has yet to fire. The slot's wait is a [`Staggered`].
+    const STAGGERED: u64 = 0x08;
+    const DETAILED: u64 = 0x10;
+    const OWN_CLOCK: u64 = 0x20;
+    /// Always set, so that an `Option<Slot>` is no larger than a `Slot`.
+    const PRESENT: NonZero<u64> = NonZero::new(0x80).unwrap();
 
     #[inline]
-    pub(crate) fn ticket(self) -> Ticket {
-        Ticket::from_bits(self.0 >> 8)
+    fn new(ticket: Ticket, flags: u64) -> Self {
+        Self(Self::PRESENT | (ticket.bits() << 8 | flags))
     }
 
     #[inline]
-    pub(crate) fn set_ticket(&mut self, ticket: Ticket) {
-        self.0 = ticket.bits() << 8 | self.0 & u64::from(!Rank::STAMP_MASK);
-    }
-
-    /// Whether this is that event, and is neither periodic nor detailed.
-    #[inline]
-    pub(crate) fn is_one_off(self, ticket: Ticket) -> bool {
-        self.0 & (!0xff | Self::PERIODIC | Self::DETAILED) == ticket.bits() << 8
+    fn has(self, flags: u64) -> bool {
+        self.0.get() & flags != 0
     }
 
     #[inline]
-    pub(crate) fn is_periodic(self) -> bool {
-        self.0 & Self::PERIODIC != 0
+    pub(super) fn ticket(self) -> Ticket {
+        Ticket::from_bits(self.0.get() >> 8)
     }
 
+    /// Whether the slot alone says that its event repeats.
     #[inline]
-    pub(crate) fn is_detailed(self) -> bool {
-        self.0 & Self::DETAILED != 0
+    pub(super) fn is_periodic(self) -> bool {
+        self.has(Self::PERIODIC | Self::STAGGERED)
     }
 
     /// Lets just one of several equal index entries through: the first moves the stamp on, and is
@@ -158,17 +61,48 @@ impl Tag {
     #[inline]
     pub(crate) fn restamp(&mut self, stamp: u8) -> Option<u8> {
         let next = (stamp + 1) & Rank::STAMP_MASK;
-        (self.0 as u8 & Rank::STAMP_MASK == stamp).then(|| {
-            self.0 ^= u64::from(stamp ^ next);
+        (self.0.get() as u8 & Rank::STAMP_MASK == stamp).then(|| {
+            self.0 = Self::PRESENT | (self.0.get() ^ u64::from(stamp ^ next));
             next
         })
     }
 }
 
-/// What only an event with a count, a changed rate or a first delay unlike its period needs.
+/// A first delay and a different period in one word, which spares most staggered timers a [`Detail`].
+///
+/// The delay has 40 bits, which is 311 s. The period has 24 and counts 72,000ths of a second, so it
+/// can be any whole number of milliseconds, or of frames at the usual rates, up to 233 s.
+struct Staggered(u64);
+
+impl Staggered {
+    const PERIOD_BITS: u32 = 24;
+    const PERIOD_UNIT: u64 = TICKS_PER_SECOND / 72_000;
+
+    /// `None` if they do not fit.
+    #[inline]
+    fn new(first: Span, period: Span) -> Option<Self> {
+        let word = Self(first.ticks() << Self::PERIOD_BITS | (period.ticks() / Self::PERIOD_UNIT));
+        (word.first() == first && word.period() == period).then_some(word)
+    }
+
+    #[inline]
+    fn first(&self) -> Span {
+        Span::from_ticks(self.0 >> Self::PERIOD_BITS)
+    }
+
+    #[inline]
+    fn period(&self) -> Span {
+        Span::from_ticks(self.0 % (1 << Self::PERIOD_BITS) * Self::PERIOD_UNIT)
+    }
+}
+
+/// What an event needs if it has a count, counts on a clock whose rate was set, or has a first delay
+/// and a period that are no [`Staggered`].
 #[derive(Clone, Copy, Default)]
 pub(super) struct Detail {
-    deadline: Option<OwnTime>,
+    /// Not an `Option`, which would take 8 bytes more.
+    deadline: OwnTime,
+    has_deadline: bool,
     /// Zero for none, here and below.
     period: Span,
     repeats: u32,
@@ -188,29 +122,29 @@ impl<E> Slot<E> {
             repeats,
             event,
         } = timer;
-        let detailed =
-            deadline.is_some() || repeats.is_some() || period.is_some_and(|period| period != span);
-        let shape = match (detailed, period) {
-            (true, _) => Tag::DETAILED,
-            (false, Some(_)) => Tag::PERIODIC,
-            (false, None) => 0,
+        let (shape, wait) = match period {
+            _ if deadline.is_some() || repeats.is_some() => (Tag::DETAILED, span.ticks()),
+            None => (0, span.ticks()),
+            Some(period) if period == span => (Tag::PERIODIC, span.ticks()),
+            Some(period) => match Staggered::new(span, period) {
+                Some(both) => (Tag::STAGGERED, both.0),
+                None => (Tag::DETAILED, span.ticks()),
+            },
         };
-        let tag = Tag(ticket.bits() << 8 | shape | if own_clock { Tag::OWN_CLOCK } else { 0 });
         let detail = Detail {
-            deadline,
+            deadline: deadline.unwrap_or_default(),
+            has_deadline: deadline.is_some(),
             period: period.unwrap_or_default(),
             repeats: repeats.unwrap_or(0),
         };
-        (
-            Self {
-                due,
-                tag,
-                source,
-                span,
-                event,
-            },
-            detailed.then_some(detail),
-        )
+        let slot = Self {
+            due,
+            tag: Tag::new(ticket, shape | if own_clock { Tag::OWN_CLOCK } else { 0 }),
+            source,
+            wait,
+            event,
+        };
+        (slot, (shape == Tag::DETAILED).then_some(detail))
     }
 
     /// `detail` is asked for only if there is one.
@@ -220,22 +154,24 @@ impl<E> Slot<E> {
             due,
             tag,
             source,
-            span,
+            wait,
             event,
         } = self;
-        let detail = tag.is_detailed().then(detail).flatten().unwrap_or_default();
-        let period = if tag.is_periodic() {
-            span
+        let detail = (tag.has(Tag::DETAILED).then(detail).flatten()).unwrap_or_default();
+        let (span, period) = if tag.has(Tag::STAGGERED) {
+            (Staggered(wait).first(), Staggered(wait).period())
+        } else if tag.has(Tag::PERIODIC) {
+            (Span::from_ticks(wait), Span::from_ticks(wait))
         } else {
-            detail.period
+            (Span::from_ticks(wait), detail.period)
         };
         Timer {
             due,
             ticket: tag.ticket(),
             source,
             span,
-            own_clock: tag.0 & Tag::OWN_CLOCK != 0,
-            deadline: detail.deadline,
+            own_clock: tag.has(Tag::OWN_CLOCK),
+            deadline: detail.has_deadline.then_some(detail.deadline),
             period: (period != Span::ZERO).then_some(period),
             repeats: (detail.repeats != 0).then_some(detail.repeats),
             event,
@@ -248,14 +184,14 @@ impl<E> Slot<E> {
             due,
             tag,
             source,
-            span,
+            wait,
             ref event,
         } = *self;
         Slot {
             due,
             tag,
             source,
-            span,
+            wait,
             event,
         }
         .unpack(detail)
@@ -266,14 +202,34 @@ impl<E> Slot<E> {
     pub(super) fn retime(
         &mut self,
         detail: impl FnOnce() -> Option<Detail>,
-        change: &mut impl FnMut(&mut Timer<&E>) -> bool,
+        change: impl FnOnce(&mut Timer<&E>) -> bool,
     ) -> Option<Detail> {
         let mut timer = self.view(detail);
         if !change(&mut timer) {
             return None;
         }
-        let (Slot { due, tag, .. }, detail) = Slot::pack(timer);
-        (self.due, self.tag) = (due, tag);
+        let (Slot { due, tag, wait, .. }, detail) = Slot::pack(timer);
+        (self.due, self.tag, self.wait) = (due, tag, wait);
         detail
     }
+
+    /// [`Timer::repeat`] for a slot that [is periodic](Tag::is_periodic), without unpacking it.
+    #[inline(always)]
+    pub(super) fn repeat(&mut self, rearm: impl Rearm<E>) {
+        if self.tag.has(Tag::STAGGERED) {
+            self.wait = Staggered(self.wait).period().ticks();
+        }
+        let period = Span::from_ticks(self.wait);
+        self.due += period;
+        let flags = Tag::PERIODIC | self.tag.0.get() & Tag::OWN_CLOCK;
+        self.tag = Tag::new(rearm(self.due, &self.event), flags);
+    }
 }
+
+/// Is told when a periodic event is next due, and gives the ticket for that firing.
+pub(crate) trait Rearm<E>: FnOnce(Time, &E) -> Ticket {}
+
+impl<E, F: FnOnce(Time, &E) -> Ticket> Rearm<E> for F {}
+
+/// The source and the event of a firing.
+pub(super) type Firing<E> = (Option<Entity>, E);

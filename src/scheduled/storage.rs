@@ -1,123 +1,131 @@
 //! Putting events into a [`Scheduled`] and taking them out. Only the scheduler does so.
 
-use std::mem;
-
 use arrayvec::ArrayVec;
-use hecs::Entity;
-use prefetch_index::prefetch_index;
 
+use super::compact::Compact;
+use super::detailed::Detailed;
 use super::overflow::Overflow;
-use super::slot::{Detail, Position, Slot, Tag};
+use super::slot::{Detail, Firing, Rearm, Slot, Tag};
+use super::timer::Position;
 use super::{Clock, Scheduled, Timer};
 use crate::{Event, Ticket, Time};
 
+/// So many events need no allocation.
 pub(super) const INLINE: usize = 2;
+/// So many events are searched one by one. Any more go into an [`Overflow`].
+pub(super) const FEW: usize = 8;
 
-/// What most entities never need.
+/// An entity starts compact. It turns detailed when it first needs to, and stays so, or an entity
+/// that is slowed now and then would allocate each time.
+///
+/// ```text
+/// Compact   | slot | slot | more ─┼─> | slot | slot | …
+///
+/// Detailed  | clock | few ─┼─> | slot, detail | slot, detail | …
+///                   | overflow ─┼─> hash tables by ticket
+/// ```
 #[derive(Clone)]
-pub(super) struct Rare<E: Event> {
-    overflow: Option<Box<Overflow<E>>>,
-    clock: Option<Clock>,
-    /// Those of the inline slots, in the same order.
-    details: [Detail; INLINE],
+pub(super) enum Storage<E: Event> {
+    Compact(Compact<E>),
+    Detailed(Detailed<E>),
 }
 
-/// The source and the event of a firing.
-type Firing<E> = (Option<Entity>, E);
+/// Room for one event that needs no [`Detail`].
+pub(crate) struct Vacancy<'a, E>(&'a mut Option<Slot<E>>);
+
+impl<E> Vacancy<'_, E> {
+    #[inline(always)]
+    pub(crate) fn fill(self, timer: Timer<E>) {
+        // The place is empty, so there is nothing to drop.
+        std::mem::forget(self.0.replace(Slot::pack(timer).0));
+    }
+}
 
 impl<E: Event> Scheduled<E> {
     #[inline]
     pub(crate) fn own_clock(&self) -> Option<&Clock> {
-        self.rare.as_ref()?.clock.as_ref()
+        self.detailed()?.clock.as_ref()
     }
 
     #[cfg(feature = "serde")]
     pub(super) fn set_clock(&mut self, clock: Clock) {
-        self.rare_mut().clock = Some(clock);
+        self.make_detailed().clock = Some(clock);
     }
 
-    /// Whether it holds nothing at all, as after its only event has fired.
-    #[inline]
-    pub(crate) fn is_blank(&self) -> bool {
-        self.rare.is_none() && self.inline.is_empty()
-    }
-
-    /// Inserts a one-off event into a blank component.
+    /// The quick way to [`insert`](Self::insert) a one-off event, open if the entity has no clock and
+    /// has room once the events of the kind `replaced` are gone. It may remove those even if not.
     #[inline(always)]
-    pub(crate) fn insert_first(&mut self, timer: Timer<E>) {
-        // Tells the compiler which slot is written, so the store need not wait for a load.
-        self.inline.clear();
-        self.inline.push(Slot::pack(timer).0);
+    pub(crate) fn vacancy(&mut self, replaced: Option<E::Kind>) -> Option<Vacancy<'_, E>> {
+        match &mut self.storage {
+            Storage::Compact(compact) => compact.vacancy(replaced).map(Vacancy),
+            Storage::Detailed(_) => None,
+        }
     }
 
+    /// Stores any event. The caller indexes it.
     #[inline(always)]
     pub(crate) fn insert(&mut self, timer: Timer<E>) {
         let (slot, detail) = Slot::pack(timer);
-        if self.inline.is_full() {
-            return self.spill(slot, detail);
+        let refused = match (&mut self.storage, detail) {
+            (Storage::Compact(compact), None) => compact.insert(slot),
+            _ => Err(slot),
+        };
+        if let Err(slot) = refused {
+            self.make_detailed().insert(slot, detail);
         }
-        self.set_detail(self.inline.len(), detail);
-        self.inline.push(slot);
     }
 
-    /// Removes this event if it is `due` then, or whenever it is due if that is `None`.
+    /// Takes an event out, whole. Its index entry is dead from then on.
     #[inline]
-    pub(crate) fn remove(&mut self, ticket: Ticket, due: Option<Time>) -> Option<Timer<E>> {
-        let Some(index) = self.inline_index(ticket) else {
-            return self.overflow_mut()?.remove(ticket, due);
-        };
-        if due.is_some_and(|due| self.inline[index].due != due) {
-            return None;
+    pub(crate) fn remove(&mut self, ticket: Ticket) -> Option<Timer<E>> {
+        match &mut self.storage {
+            Storage::Compact(compact) => Some(compact.place_of(ticket)?.take()?.unpack(no_detail)),
+            Storage::Detailed(detailed) => detailed.remove(ticket),
         }
-        Some(self.remove_inline(index))
     }
 
     /// Removes the events of this kind, and returns their number.
     #[inline]
     pub(crate) fn remove_kind(&mut self, kind: E::Kind) -> usize {
-        let mut removed = 0;
-        while let Some(index) = self
-            .inline
-            .iter()
-            .position(|slot| slot.event.kind() == kind)
-        {
-            self.take_slot(index);
-            removed += 1;
+        match &mut self.storage {
+            Storage::Compact(compact) => compact.remove_kind(kind),
+            Storage::Detailed(detailed) => detailed.remove_kind(kind),
         }
-        removed
-            + self
-                .overflow_mut()
-                .map_or(0, |overflow| overflow.remove_kind(kind))
     }
 
-    /// Removes every event, in no particular order.
-    pub(crate) fn drain(&mut self) -> impl Iterator<Item = Timer<E>> + use<E> {
-        let inline: ArrayVec<_, INLINE> = (0..self.inline.len())
-            .map(|_| self.remove_inline(0))
-            .collect();
-        let overflow = self.rare.as_mut().and_then(|rare| rare.overflow.take());
-        inline.into_iter().chain(
-            overflow
-                .into_iter()
-                .flat_map(|overflow| overflow.into_timers()),
-        )
+    /// Removes every event and hands it to `take`, in no particular order.
+    pub(crate) fn drain(&mut self, take: impl FnMut(Timer<E>)) {
+        match &mut self.storage {
+            Storage::Compact(compact) => {
+                let slots = compact.places().filter_map(Option::take);
+                slots.map(|slot| slot.unpack(no_detail)).for_each(take);
+            }
+            Storage::Detailed(detailed) => detailed.drain(take),
+        }
     }
 
     pub(crate) fn drain_in_firing_order(&mut self) -> impl Iterator<Item = Timer<E>> + use<E> {
-        sorted(self.len(), self.drain(), |timer| timer.as_ref().position())
+        let mut list = List::with_capacity(self.len());
+        self.drain(|timer| list.push(timer));
+        list.sorted(|timer| timer.as_ref().position())
     }
 
     pub(super) fn in_firing_order(&self) -> impl Iterator<Item = Timer<&E>> {
-        sorted(self.len(), self.timers(), Timer::position)
+        let mut list = List::with_capacity(self.len());
+        self.timers().for_each(|timer| list.push(timer));
+        list.sorted(Timer::position)
     }
 
-    /// Lets `change` move each event in time, and say whether it did. Those that it moved have the
-    /// stamp of a new index entry.
+    /// Lets `change` set each event's `due` and `deadline`, and say whether it did. Those that it
+    /// moved have the stamp of a new index entry. For any other change, remove and insert.
     #[inline]
     pub(crate) fn retime(&mut self, mut change: impl FnMut(&mut Timer<&E>) -> bool) {
-        self.retime_inline(&mut change);
-        if let Some(overflow) = self.overflow_mut() {
-            overflow.retime(change);
+        match &mut self.storage {
+            Storage::Compact(compact) => compact.places().flatten().for_each(|slot| {
+                let detail = slot.retime(no_detail, &mut change);
+                debug_assert!(detail.is_none(), "there is no deadline without a clock");
+            }),
+            Storage::Detailed(detailed) => detailed.retime(change),
         }
     }
 
@@ -125,40 +133,30 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn change_clock(
         &mut self,
         clock: Clock,
-        mut change: impl FnMut(&mut Timer<&E>) -> bool,
+        change: impl FnMut(&mut Timer<&E>) -> bool,
     ) {
-        if self.rare_mut().clock.replace(clock).is_none() {
-            return self.retime(change);
-        }
-        // Since the first clock, each such event has had a detail. Plain messages are passed over.
-        self.retime_inline(&mut change);
-        if let Some(overflow) = self.overflow_mut() {
-            overflow.retime_detailed(change);
-        }
-    }
-
-    #[inline]
-    fn retime_inline(&mut self, change: &mut impl FnMut(&mut Timer<&E>) -> bool) {
-        for index in 0..self.inline.len() {
-            let detail = || Some(self.rare.as_ref()?.details[index]);
-            let detail = self.inline[index].retime(detail, change);
-            self.set_detail(index, detail);
-        }
+        self.make_detailed().change_clock(clock, change);
     }
 
     /// Every event, in no particular order.
     #[inline]
     pub(crate) fn timers(&self) -> impl Iterator<Item = Timer<&E>> {
-        self.inline_timers()
-            .chain(self.overflow().into_iter().flat_map(Overflow::iter))
+        (self.few()).chain(self.overflow().into_iter().flat_map(Overflow::iter))
+    }
+
+    /// The event of this kind that fires first.
+    pub(super) fn first(&self, kind: E::Kind) -> Option<Timer<&E>> {
+        let overflowed = self.overflow().and_then(|overflow| overflow.first(kind));
+        let few = self.few().filter(|timer| timer.event.kind() == kind);
+        few.chain(overflowed).min_by_key(Timer::position)
     }
 
     /// The event that an index entry stands for, unless the entry is dead.
     #[inline]
     pub(crate) fn due_at(&self, ticket: Ticket, time: Time) -> Option<&E> {
-        let slot = match self.inline_index(ticket) {
-            Some(index) => &self.inline[index],
-            None => self.overflow()?.slot(ticket)?,
+        let slot = match &self.storage {
+            Storage::Compact(compact) => compact.slots().find(|it| it.tag.ticket() == ticket)?,
+            Storage::Detailed(detailed) => detailed.slot(ticket)?,
         };
         (slot.due == time).then_some(&slot.event)
     }
@@ -166,168 +164,104 @@ impl<E: Event> Scheduled<E> {
     /// That event's tag, for a sweep.
     #[inline]
     pub(crate) fn tag_mut(&mut self, ticket: Ticket, time: Time) -> Option<&mut Tag> {
-        let slot = match self.inline_index(ticket) {
-            Some(index) => &mut self.inline[index],
-            None => self.overflow_mut()?.slot_mut(ticket)?,
+        let slot = match &mut self.storage {
+            Storage::Compact(compact) => compact.place_of(ticket)?.as_mut()?,
+            Storage::Detailed(detailed) => detailed.slot_mut(ticket)?,
         };
         (slot.due == time).then_some(&mut slot.tag)
     }
 
-    /// Fires that event. If it is periodic, `rearm` is told when it is next due, and gives its ticket.
+    /// Fires that event, and re-arms it if it is periodic.
     #[inline(always)]
     pub(crate) fn fire(
         &mut self,
         ticket: Ticket,
         time: Time,
-        rearm: impl FnOnce(Time, &E) -> Ticket,
+        rearm: impl Rearm<E>,
     ) -> Option<Firing<E>> {
-        // The usual case, with every address known in advance.
-        if let [slot] = &self.inline[..]
-            && slot.tag.is_one_off(ticket)
-            && slot.due == time
-        {
-            return self.inline.pop().map(|slot| (slot.source, slot.event));
+        match &mut self.storage {
+            Storage::Compact(compact) => compact.fire(ticket, time, rearm),
+            Storage::Detailed(detailed) => detailed.fire(ticket, time, rearm),
         }
-        let index = match self.inline_index(ticket) {
-            Some(index) if !self.inline[index].tag.is_detailed() => index,
-            None if self.rare.is_none() => return None,
-            _ => return self.fire_rare(ticket, time, rearm),
+    }
+
+    /// Starts fetching what firing that event would read outside the component.
+    #[inline]
+    pub(crate) fn prefetch_heap(&self, ticket: Ticket) {
+        match &self.storage {
+            Storage::Compact(compact) => compact.prefetch_heap(ticket),
+            Storage::Detailed(detailed) => detailed.prefetch_heap(),
+        }
+    }
+
+    /// The events that are not in an overflow.
+    #[inline]
+    fn few(&self) -> impl Iterator<Item = Timer<&E>> {
+        let compact = match &self.storage {
+            Storage::Compact(compact) => Some(compact),
+            Storage::Detailed(_) => None,
         };
-        let slot = &mut self.inline[index];
-        if slot.due != time {
-            return None;
-        }
-        if !slot.tag.is_periodic() {
-            let slot = self.take_slot(index);
-            return Some((slot.source, slot.event));
-        }
-        slot.due += slot.span;
-        slot.tag.set_ticket(rearm(slot.due, &slot.event));
-        Some((slot.source, slot.event.clone()))
-    }
-
-    #[inline(never)]
-    fn fire_rare(
-        &mut self,
-        ticket: Ticket,
-        time: Time,
-        rearm: impl FnOnce(Time, &E) -> Ticket,
-    ) -> Option<Firing<E>> {
-        let timer = self.remove(ticket, Some(time))?;
-        if let Some(mut next) = timer.next_firing(self.own_clock()) {
-            next.ticket = rearm(next.due, &next.event);
-            self.insert(next);
-        }
-        Some((timer.source, timer.event))
-    }
-
-    /// Starts fetching what firing an event would read.
-    #[inline]
-    pub(crate) fn prefetch(&self) {
-        prefetch_index(std::slice::from_ref(self), 0);
-        prefetch_index(&self.inline[..0], 1);
-    }
-
-    /// The event of this kind that fires first.
-    pub(super) fn first(&self, kind: E::Kind) -> Option<Timer<&E>> {
-        let spilled = self.overflow().and_then(|overflow| overflow.first(kind));
-        let inline = self
-            .inline_timers()
-            .filter(|timer| timer.event.kind() == kind);
-        inline.chain(spilled).min_by_key(Timer::position)
+        let slots = compact.into_iter().flat_map(Compact::slots);
+        (slots.map(|slot| slot.view(no_detail)))
+            .chain(self.detailed().into_iter().flat_map(Detailed::few))
     }
 
     #[inline]
-    pub(super) fn overflow(&self) -> Option<&Overflow<E>> {
-        self.rare.as_ref()?.overflow.as_deref()
+    fn overflow(&self) -> Option<&Overflow<E>> {
+        self.detailed()?.overflow()
     }
 
     #[inline]
-    fn overflow_mut(&mut self) -> Option<&mut Overflow<E>> {
-        self.rare.as_mut()?.overflow.as_deref_mut()
-    }
-
-    fn rare_mut(&mut self) -> &mut Rare<E> {
-        self.rare.get_or_insert_with(|| {
-            Box::new(Rare {
-                overflow: None,
-                clock: None,
-                details: Default::default(),
-            })
-        })
-    }
-
-    #[inline(never)]
-    fn spill(&mut self, slot: Slot<E>, detail: Option<Detail>) {
-        self.rare_mut()
-            .overflow
-            .get_or_insert_default()
-            .insert(slot, detail);
-    }
-
-    #[inline]
-    fn inline_index(&self, ticket: Ticket) -> Option<usize> {
-        self.inline
-            .iter()
-            .position(|slot| slot.tag.ticket() == ticket)
-    }
-
-    #[inline]
-    fn detail(&self, index: usize) -> Option<Detail> {
-        Some(self.rare.as_ref()?.details[index])
-    }
-
-    #[inline]
-    fn set_detail(&mut self, index: usize, detail: Option<Detail>) {
-        if let Some(detail) = detail {
-            self.rare_mut().details[index] = detail;
+    fn detailed(&self) -> Option<&Detailed<E>> {
+        match &self.storage {
+            Storage::Compact(_) => None,
+            Storage::Detailed(detailed) => Some(detailed),
         }
     }
 
     #[inline]
-    fn inline_timers(&self) -> impl Iterator<Item = Timer<&E>> {
-        self.inline
-            .iter()
-            .enumerate()
-            .map(|(index, slot)| slot.view(|| self.detail(index)))
-    }
-
-    #[inline]
-    fn remove_inline(&mut self, index: usize) -> Timer<E> {
-        let detail = self.detail(index);
-        self.take_slot(index).unpack(|| detail)
-    }
-
-    /// The last slot, with its detail, fills the gap.
-    #[inline(always)]
-    fn take_slot(&mut self, index: usize) -> Slot<E> {
-        let last = self.inline.pop().expect("the index is that of a slot");
-        let end = self.inline.len();
-        let Some(gap) = self.inline.get_mut(index) else {
-            return last;
-        };
-        if let (true, Some(rare)) = (last.tag.is_detailed(), &mut self.rare) {
-            rare.details[index] = rare.details[end];
+    fn make_detailed(&mut self) -> &mut Detailed<E> {
+        if let Storage::Compact(compact) = &mut self.storage {
+            self.storage = Storage::Detailed(Detailed::take_from(compact));
         }
-        mem::replace(gap, last)
+        match &mut self.storage {
+            Storage::Compact(_) => unreachable!("it was just replaced"),
+            Storage::Detailed(detailed) => detailed,
+        }
     }
 }
 
-/// Allocates only for more events than fit inline.
-fn sorted<T>(
-    len: usize,
-    timers: impl Iterator<Item = T>,
-    position: fn(&T) -> Position,
-) -> Sorted<T> {
-    let (mut few, mut many) = (ArrayVec::new(), Vec::new());
-    if len <= INLINE {
-        few.extend(timers);
-        few.sort_unstable_by_key(position);
-    } else {
-        many.extend(timers);
-        many.sort_unstable_by_key(position);
-    }
-    few.into_iter().chain(many)
+fn no_detail() -> Option<Detail> {
+    None
 }
 
-type Sorted<T> = std::iter::Chain<arrayvec::IntoIter<T, INLINE>, std::vec::IntoIter<T>>;
+/// A list that allocates only for more timers than most entities have.
+struct List<T> {
+    short: ArrayVec<T, SHORT>,
+    /// Used in place of `short` if it has any capacity.
+    long: Vec<T>,
+}
+
+const SHORT: usize = 4;
+
+impl<T> List<T> {
+    fn with_capacity(len: usize) -> Self {
+        Self {
+            short: ArrayVec::new(),
+            long: Vec::with_capacity(if len > SHORT { len } else { 0 }),
+        }
+    }
+
+    fn push(&mut self, timer: T) {
+        match self.long.capacity() {
+            0 => self.short.push(timer),
+            _ => self.long.push(timer),
+        }
+    }
+
+    fn sorted(mut self, position: fn(&T) -> Position) -> impl Iterator<Item = T> {
+        self.short.sort_unstable_by_key(position);
+        self.long.sort_unstable_by_key(position);
+        self.short.into_iter().chain(self.long)
+    }
+}

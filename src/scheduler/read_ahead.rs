@@ -4,10 +4,10 @@ use std::any::TypeId;
 use std::hint::black_box;
 
 use hecs::{Component, World};
-use prefetch_index::prefetch_index;
 
 use super::ledger::{Ledger, entity_of};
 use crate::calendar::{Calendar, Entry};
+use crate::prefetch::prefetch;
 use crate::ticket::Rank;
 use crate::{Event, Scheduled};
 
@@ -106,7 +106,12 @@ pub(super) fn scheduled<E: Event>(world: &mut World, entries: &[Entry]) {
 fn located<E: Event>(world: &mut World, entries: &[Entry]) {
     for entry in entries.iter().rev() {
         if let Ok(scheduled) = world.query_one_mut::<&Scheduled<E>>(entity_of(entry)) {
-            scheduled.prefetch();
+            prefetch(scheduled);
+        }
+    }
+    for entry in entries.iter().rev() {
+        if let Ok(scheduled) = world.query_one_mut::<&Scheduled<E>>(entity_of(entry)) {
+            scheduled.prefetch_heap(Rank(entry.rank).ticket());
         }
     }
 }
@@ -114,11 +119,7 @@ fn located<E: Event>(world: &mut World, entries: &[Entry]) {
 fn component<T: Component>(world: &mut World, entries: &[Entry]) {
     for entry in entries.iter().rev() {
         if let Ok(component) = world.query_one_mut::<&T>(entity_of(entry)) {
-            prefetch_index(std::slice::from_ref(component), 0);
-            if size_of::<T>() > align_of::<T>() {
-                // Its end may be in the next cache line.
-                prefetch_index(std::slice::from_ref(component), 1);
-            }
+            prefetch(component);
         }
     }
 }

@@ -220,7 +220,9 @@ impl<'a, E: Event> Timers<'a, E> {
     pub fn cancel_all(&mut self) -> usize {
         let layers = &self.ledger.hosting.layers;
         if layers.is_empty() {
-            return self.scheduled.drain().count();
+            let pending = self.scheduled.len();
+            self.scheduled.drain(drop);
+            return pending;
         }
         let is_users = |timer: &Timer<&E>| !layers.iter().any(|takes| takes(timer.event));
         let timers = self.scheduled.timers().filter(is_users);
@@ -234,7 +236,7 @@ impl<'a, E: Event> Timers<'a, E> {
 
     /// Takes back one of this entity's events. `None` if it has fired or is gone.
     pub fn revoke(&mut self, ticket: Ticket) -> Option<E> {
-        Some(self.scheduled.remove(ticket, None)?.event)
+        Some(self.scheduled.remove(ticket)?.event)
     }
 
     /// [`Sim::set_rate`](crate::Sim::set_rate) for a bare [`Scheduler`](crate::Scheduler). In a `Sim`
@@ -278,35 +280,28 @@ impl<'a, E: Event> Timers<'a, E> {
         self.cancel(event.kind());
         if repeats != Some(0) {
             let timer = self.timer(first, self.own_clock.unwrap_or(true), event);
-            self.add(Timer {
+            let timer = Timer {
                 period: Some(period),
                 repeats,
                 ..timer
-            });
+            };
+            self.add(timer, None);
         }
         Ok(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn once(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
-        if !self.scheduled.is_blank() {
-            return self.once_more(delay, own_clock, replaces, event);
-        }
-        // The usual case: no clock to read, nothing to cancel, and room.
+        let replaced = replaces.then(|| event.kind());
         let timer = self.timer(delay, own_clock, event);
+        let Some(vacancy) = self.scheduled.vacancy(replaced) else {
+            return self.add(timer, replaced);
+        };
         let ticket = timer.ticket;
         let (due, rank) = (timer.due, Rank::new(ticket, &timer.event));
-        self.scheduled.insert_first(timer);
+        vacancy.fill(timer);
         self.ledger.schedule(self.entity, due, rank);
         ticket
-    }
-
-    #[inline(never)]
-    fn once_more(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
-        if replaces {
-            self.cancel(event.kind());
-        }
-        let timer = self.timer(delay, own_clock, event);
-        self.add(timer)
     }
 
     /// A one-off event with the next ticket, due as if no rate had been set.
@@ -325,8 +320,12 @@ impl<'a, E: Event> Timers<'a, E> {
         }
     }
 
-    #[inline(always)]
-    fn add(&mut self, mut timer: Timer<E>) -> Ticket {
+    /// Starts any timer, in place of the events of the kind `replaced`.
+    #[inline(never)]
+    fn add(&mut self, mut timer: Timer<E>, replaced: Option<E::Kind>) -> Ticket {
+        if let Some(kind) = replaced {
+            self.cancel(kind);
+        }
         timer.start(timer.span, self.now(), self.scheduled.own_clock());
         let ticket = timer.ticket;
         let (due, rank) = (timer.due, Rank::new(ticket, &timer.event));

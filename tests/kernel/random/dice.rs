@@ -18,6 +18,8 @@ pub(super) struct Shape {
     pub(super) burst: u64,
     /// A delay has about this many bits, each count being as likely.
     pub(super) delay_bits: RangeInclusive<u32>,
+    /// What that is multiplied by.
+    pub(super) delay_unit: u64,
     pub(super) rates: &'static [f64],
     pub(super) instant_limit: u64,
     pub(super) start: u64,
@@ -53,7 +55,7 @@ impl Dice {
             1..=4 => 0,
             _ => {
                 let bits = self.rng.random_range(self.shape.delay_bits.clone());
-                self.rng.random::<u64>().unbounded_shr(64 - bits)
+                self.rng.random::<u64>().unbounded_shr(64 - bits) * self.shape.delay_unit
             }
         }
     }

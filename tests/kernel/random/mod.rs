@@ -43,6 +43,7 @@ const PLAIN: Shape = Shape {
     kinds: 4,
     burst: 3,
     delay_bits: 0..=6,
+    delay_unit: 1,
     rates: &[0.0, 0.25, 0.5, 1.0, 2.0, 4.0],
     instant_limit: 10_000_000,
     start: 0,
@@ -98,6 +99,20 @@ fn agrees_on_hundreds_of_entities() {
         ..PLAIN
     };
     agree(shape, 2);
+}
+
+/// A first delay and a round period share a word, if both are below about four minutes.
+#[test]
+fn agrees_on_round_periods_of_up_to_an_hour() {
+    let shape = Shape {
+        entities: 30,
+        kinds: 10,
+        delay_bits: 21..=28,
+        delay_unit: hecs_desk::Span::hz(72_000).ticks(),
+        rates: &[1.0, 1.0, 0.5],
+        ..PLAIN
+    };
+    agree(shape, 10);
 }
 
 #[test]

@@ -1,0 +1,187 @@
+//! The storage of an entity that has had a clock, an event with a [`Detail`], or many events.
+
+use super::compact::Compact;
+use super::overflow::Overflow;
+use super::slot::{Detail, Firing, Rearm, Slot};
+use super::storage::{FEW, INLINE};
+use super::{Clock, Timer};
+use crate::prefetch::prefetch;
+use crate::{Event, Ticket, Time};
+
+/// The clock takes the room of the inline slots, and the events are on the heap.
+#[derive(Clone)]
+pub(super) struct Detailed<E: Event> {
+    pub(super) clock: Option<Clock>,
+    /// At most [`FEW`], in no order. A detail means nothing unless its slot's tag says so.
+    few: Vec<(Slot<E>, Detail)>,
+    overflow: Option<Box<Overflow<E>>>,
+}
+
+impl<E: Event> Detailed<E> {
+    /// Takes over the events of `compact`, each with its stamp.
+    #[cold]
+    pub(super) fn take_from(compact: &mut Compact<E>) -> Self {
+        let mut few = Vec::with_capacity(compact.slots().count().max(INLINE));
+        let slots = compact.places().filter_map(Option::take);
+        few.extend(slots.map(|slot| (slot, Detail::default())));
+        Self {
+            clock: None,
+            few,
+            overflow: None,
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.few.len() + self.overflow.as_deref().map_or(0, Overflow::len)
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, slot: Slot<E>, detail: Option<Detail>) {
+        if self.few.len() == FEW {
+            return self.overflow.get_or_insert_default().insert(slot, detail);
+        }
+        self.few.reserve_exact(1);
+        self.few.push((slot, detail.unwrap_or_default()));
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, ticket: Ticket) -> Option<Timer<E>> {
+        let Some(index) = self.index_of(ticket) else {
+            return self.overflow.as_mut()?.remove(ticket, None);
+        };
+        let (slot, detail) = self.few.swap_remove(index);
+        Some(slot.unpack(|| Some(detail)))
+    }
+
+    pub(super) fn remove_kind(&mut self, kind: E::Kind) -> usize {
+        let before = self.few.len();
+        self.few.retain(|(slot, _)| slot.event.kind() != kind);
+        let overflow = self.overflow.as_mut();
+        before - self.few.len() + overflow.map_or(0, |overflow| overflow.remove_kind(kind))
+    }
+
+    pub(super) fn drain(&mut self, mut take: impl FnMut(Timer<E>)) {
+        for (slot, detail) in self.few.drain(..) {
+            take(slot.unpack(|| Some(detail)));
+        }
+        if let Some(overflow) = self.overflow.take() {
+            overflow.into_timers().for_each(take);
+        }
+    }
+
+    pub(super) fn retime(&mut self, mut change: impl FnMut(&mut Timer<&E>) -> bool) {
+        self.retime_few(&mut change);
+        if let Some(overflow) = &mut self.overflow {
+            overflow.retime(change);
+        }
+    }
+
+    pub(super) fn change_clock(
+        &mut self,
+        clock: Clock,
+        mut change: impl FnMut(&mut Timer<&E>) -> bool,
+    ) {
+        if self.clock.replace(clock).is_none() {
+            return self.retime(change);
+        }
+        // Since the first clock, each event that counts on it has had a detail. The many plain
+        // messages of an overflow are passed over.
+        self.retime_few(&mut change);
+        if let Some(overflow) = &mut self.overflow {
+            overflow.retime_detailed(change);
+        }
+    }
+
+    fn retime_few(&mut self, change: &mut impl FnMut(&mut Timer<&E>) -> bool) {
+        for (slot, detail) in &mut self.few {
+            *detail = slot
+                .retime(|| Some(*detail), &mut *change)
+                .unwrap_or(*detail);
+        }
+    }
+
+    /// The events that are not in the [`overflow`](Self::overflow).
+    #[inline]
+    pub(super) fn few(&self) -> impl Iterator<Item = Timer<&E>> {
+        (self.few.iter()).map(|(slot, detail)| slot.view(|| Some(*detail)))
+    }
+
+    #[inline]
+    pub(super) fn overflow(&self) -> Option<&Overflow<E>> {
+        self.overflow.as_deref()
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, ticket: Ticket) -> Option<&Slot<E>> {
+        match self.index_of(ticket) {
+            Some(index) => Some(&self.few[index].0),
+            None => self.overflow()?.slot(ticket),
+        }
+    }
+
+    #[inline]
+    pub(super) fn slot_mut(&mut self, ticket: Ticket) -> Option<&mut Slot<E>> {
+        match self.index_of(ticket) {
+            Some(index) => Some(&mut self.few[index].0),
+            None => self.overflow.as_mut()?.slot_mut(ticket),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn fire(
+        &mut self,
+        ticket: Ticket,
+        time: Time,
+        rearm: impl Rearm<E>,
+    ) -> Option<Firing<E>> {
+        let Some(index) = self.index_of(ticket) else {
+            return self.fire_from_overflow(ticket, time, rearm);
+        };
+        let (slot, detail) = &mut self.few[index];
+        if slot.due != time {
+            return None;
+        }
+        let mut repeats = false;
+        let repeat = |timer: &mut Timer<&E>| {
+            repeats = timer.repeat(self.clock.as_ref());
+            if repeats {
+                timer.ticket = rearm(timer.due, timer.event);
+            }
+            repeats
+        };
+        *detail = slot.retime(|| Some(*detail), repeat).unwrap_or(*detail);
+        if repeats {
+            return Some((slot.source, slot.event.clone()));
+        }
+        let (slot, _) = self.few.swap_remove(index);
+        Some((slot.source, slot.event))
+    }
+
+    #[inline(never)]
+    fn fire_from_overflow(
+        &mut self,
+        ticket: Ticket,
+        time: Time,
+        rearm: impl Rearm<E>,
+    ) -> Option<Firing<E>> {
+        let mut timer = self.overflow.as_mut()?.remove(ticket, Some(time))?;
+        if !timer.repeat(self.clock.as_ref()) {
+            return Some((timer.source, timer.event));
+        }
+        timer.ticket = rearm(timer.due, &timer.event);
+        let firing = (timer.source, timer.event.clone());
+        let (slot, detail) = Slot::pack(timer);
+        self.insert(slot, detail);
+        Some(firing)
+    }
+
+    #[inline]
+    pub(super) fn prefetch_heap(&self) {
+        prefetch(&*self.few);
+    }
+
+    #[inline]
+    fn index_of(&self, ticket: Ticket) -> Option<usize> {
+        (self.few.iter()).position(|(slot, _)| slot.tag.ticket() == ticket)
+    }
+}

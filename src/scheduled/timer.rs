@@ -1,0 +1,104 @@
+//! One pending event as a plain value, which is how it goes into a `Scheduled` and comes out.
+
+use hecs::Entity;
+
+use super::clock::{Clock, OwnTime};
+use crate::ticket::Rank;
+use crate::{Event, Span, Ticket, Time};
+
+/// All there is to know about a pending event, be it a timer or a message.
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Timer<E> {
+    /// In world time; `NEVER` while held.
+    pub(crate) due: Time,
+    pub(crate) ticket: Ticket,
+    pub(crate) source: Option<Entity>,
+    /// The whole of the present wait.
+    pub(crate) span: Span,
+    pub(crate) own_clock: bool,
+    /// `due` on the entity's clock. Present just when the event counts on it and a rate was set.
+    pub(crate) deadline: Option<OwnTime>,
+    pub(crate) period: Option<Span>,
+    /// Firings left, this one included.
+    pub(crate) repeats: Option<u32>,
+    pub(crate) event: E,
+}
+
+/// Sorts one entity's events as they will fire; held ones by what they have left.
+pub(crate) type Position = (Time, OwnTime, Rank);
+
+impl<E> Timer<E> {
+    pub(crate) fn as_ref(&self) -> Timer<&E> {
+        let Self {
+            due,
+            ticket,
+            source,
+            span,
+            own_clock,
+            deadline,
+            period,
+            repeats,
+            ref event,
+        } = *self;
+        Timer {
+            due,
+            ticket,
+            source,
+            span,
+            own_clock,
+            deadline,
+            period,
+            repeats,
+            event,
+        }
+    }
+
+    /// Makes the event due after `delay` on its clock.
+    #[inline(always)]
+    pub(crate) fn start(&mut self, delay: Span, now: Time, clock: Option<&Clock>) {
+        match clock {
+            Some(clock) if self.own_clock => self.aim(clock.read(now).after(delay), now, clock),
+            _ => self.due = now + delay,
+        }
+    }
+
+    /// Makes an overdue event due now.
+    #[inline]
+    pub(crate) fn catch_up(&mut self, now: Time, clock: Option<&Clock>) {
+        if self.due < now {
+            self.start(Span::ZERO, now, clock);
+        }
+    }
+
+    pub(crate) fn aim(&mut self, deadline: OwnTime, now: Time, clock: &Clock) {
+        self.deadline = Some(deadline);
+        self.due = clock.due(deadline, now);
+    }
+
+    /// Moves an event that fires now on to its next firing, still under the old ticket. False, with
+    /// nothing changed, if this is its last.
+    #[inline]
+    pub(super) fn repeat(&mut self, clock: Option<&Clock>) -> bool {
+        let Some(period) = self.period.filter(|_| self.repeats != Some(1)) else {
+            return false;
+        };
+        self.span = period;
+        self.repeats = self.repeats.map(|left| left - 1);
+        match self.deadline.zip(clock) {
+            Some((deadline, clock)) => self.aim(deadline.after(period), self.due, clock),
+            None => self.due += period,
+        }
+        true
+    }
+}
+
+impl<E: Event> Timer<&E> {
+    pub(crate) fn position(&self) -> Position {
+        let held_until = match self.due {
+            Time::NEVER => self.deadline.unwrap_or(OwnTime::NEVER),
+            _ => OwnTime::default(),
+        };
+        (self.due, held_until, Rank::new(self.ticket, self.event))
+    }
+}
