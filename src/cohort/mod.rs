@@ -54,6 +54,7 @@
 mod beats;
 mod handle;
 mod layer;
+mod next_visit;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod roster;
@@ -64,6 +65,7 @@ mod wheel;
 
 pub use handle::Cohort;
 pub(crate) use layer::{adopt, rearm};
+pub use next_visit::{NextVisit, next_visits};
 #[cfg(feature = "parallel")]
 pub use parallel::Look;
 #[cfg(feature = "save")]

@@ -146,6 +146,11 @@ impl Wheel {
         }
     }
 
+    /// Whether a slot is due at the base.
+    pub(super) fn is_due(&self, slot: u32) -> bool {
+        self.words[slot as usize / 64][row_of(self.base)] & (1 << (slot % 64)) != 0
+    }
+
     /// Those who are due at the base, in order.
     pub(super) fn due(&self) -> impl Iterator<Item = u32> {
         let row = row_of(self.base);

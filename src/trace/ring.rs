@@ -165,6 +165,11 @@ impl<E: Event> Trace<E> {
         self.visits.of(entry.number)
     }
 
+    /// Whether it still has all the [`visits`](Self::visits) made from this event on.
+    pub fn has_visits_from(&self, entry: &Entry<E::Kind>) -> bool {
+        self.visits.is_whole_from(entry.number)
+    }
+
     /// The event that fired with this ticket. It searches back from the newest.
     pub fn find(&self, ticket: Ticket) -> Option<&Entry<E::Kind>> {
         self.entries.iter().rfind(|entry| entry.ticket == ticket)

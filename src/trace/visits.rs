@@ -11,6 +11,8 @@ pub(super) struct Visits {
     dropped: u64,
     /// The number of each event that made visits, and the position after its last. Both rise.
     ends: VecDeque<(u64, u64)>,
+    /// The number of the newest event of which a visit was dropped to make room, or 0.
+    cut: u64,
 }
 
 impl Visits {
@@ -19,8 +21,16 @@ impl Visits {
         if members.is_empty() {
             return;
         }
+        let given = members.len();
         let members = &members[members.len().saturating_sub(capacity)..];
         let excess = (self.members.len() + members.len()).saturating_sub(capacity);
+        if given > capacity {
+            self.cut = number;
+        } else if excess > 0 {
+            let first_kept = self.dropped + excess as u64;
+            let last_cut = self.ends.partition_point(|&(_, end)| end < first_kept);
+            self.cut = self.ends[last_cut].0;
+        }
         self.members.drain(..excess);
         self.members.extend(members);
         self.dropped += excess as u64;
@@ -39,6 +49,12 @@ impl Visits {
         self.members
             .truncate((self.end_before(kept) - self.dropped) as usize);
         self.ends.truncate(kept);
+        self.cut = self.cut.min(number.saturating_sub(1));
+    }
+
+    /// Whether no visit of this event, or of a later one, was dropped.
+    pub(super) fn is_whole_from(&self, number: u64) -> bool {
+        number > self.cut
     }
 
     pub(super) fn of(

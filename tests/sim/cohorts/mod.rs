@@ -2,6 +2,7 @@
 
 mod model;
 
+use hecs_desk::cohort::next_visits;
 use hecs_desk::monitor::Monitor;
 use hecs_desk::prelude::*;
 use hecs_desk::realtime::Load;
@@ -82,6 +83,48 @@ fn a_cohort_of_sleepers_has_no_event_and_joining_again_only_brings_a_visit_forwa
     }
     assert_eq!(visits(&mut sim, 9000)?, [(1300, 1300)]);
     assert!(sim.step()?.is_none());
+    Ok(())
+}
+
+#[test]
+fn a_members_next_visit_can_be_read_beforehand() -> Outcome {
+    let (mut sim, cohort, members) = cohort_of(&[0, 250, 60_050])?;
+    let next = |sim: &Sim<Game>, member: usize| -> Vec<Time> {
+        let visits = next_visits(sim, members[member]);
+        visits.iter().map(|visit| visit.time).collect()
+    };
+    let at = |millis: u64| [Time::from_millis(millis)];
+    assert_eq!(
+        [0, 1, 2].map(|member| next(&sim, member)),
+        [100, 200, 60_000].map(at)
+    );
+    // Nobody is visited at the first two beats.
+    until(&mut sim, Time::from_millis(250))?;
+    assert_eq!(next(&sim, 1), at(300));
+    visits(&mut sim, 300)?;
+    assert_eq!(next(&sim, 1), at(500));
+    // The beats come at 700 ms from here, which is past its deadline of 550.
+    sim.set_rate(cohort, 0.25)?;
+    assert_eq!(next(&sim, 1), at(700));
+    sim.set_rate(members[1], 0.0)?;
+    assert_eq!(next(&sim, 1), [Time::NEVER]);
+    sim.world_mut().despawn(members[1])?;
+    assert_eq!(next(&sim, 1), []);
+    Ok(())
+}
+
+#[test]
+fn a_trace_tells_from_which_event_it_has_every_visit() -> Outcome {
+    // Three visits at each of four beats.
+    for (capacity, whole) in [(2, 0), (5, 1), (6, 2), (11, 3), (12, 4)] {
+        let (mut sim, ..) = cohort_of(&[0, 0, 0])?;
+        sim.add(Trace::<Game>::new(capacity));
+        visits(&mut sim, 400)?;
+        let trace = sim.layer::<Trace<Game>>().expect("it was added");
+        let kept = trace.iter().filter(|entry| trace.has_visits_from(entry));
+        let lengths: Vec<_> = kept.map(|entry| trace.visits(entry).len()).collect();
+        assert_eq!(lengths, vec![3; whole], "{capacity}");
+    }
     Ok(())
 }
 
