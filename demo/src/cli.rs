@@ -44,7 +44,7 @@ pub(crate) struct Options {
     /// Save the last frame as a PNG
     #[arg(long, value_name = "FILE", conflicts_with = "headless")]
     pub(crate) screenshot: Option<PathBuf>,
-    /// Which loop runs the scene, if it has both
+    /// Which loop runs the scene, if it has a choice
     #[arg(
         long = "loop",
         value_name = "LOOP",

@@ -33,7 +33,7 @@ impl Shell {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Screen;
 
-/// Which loop drives a scene that offers both.
+/// Which loop drives a scene that offers more than one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Loop {
@@ -42,6 +42,14 @@ pub enum Loop {
     Discrete,
     /// Every object is visited 60 times a second.
     Continuous,
+    /// Each object has its own rate, and those due at one beat are visited together.
+    #[value(alias = "cohort")]
+    Cohorts,
+}
+
+impl Loop {
+    /// Every loop. A binary save numbers them, so a new one goes last.
+    pub const ALL: [Self; 3] = [Self::Discrete, Self::Continuous, Self::Cohorts];
 }
 
 /// What the command line says about a new world.
@@ -111,7 +119,8 @@ pub trait Model: Sized + 'static {
         None
     }
 
-    /// The message that switches loops, for `--loop`. `None` if the scene has only the discrete one.
+    /// The message that switches loops, for `--loop`. `None` if the scene lacks that loop, or has
+    /// no other.
     fn switch_loop(&self, _world: &World, _to: Loop) -> Option<Message<Self::Event>> {
         None
     }
@@ -119,6 +128,11 @@ pub trait Model: Sized + 'static {
     /// Which loop is running. Under the continuous one, the visualizer counts every entity as visited.
     fn running_loop(&self, _world: &World) -> Loop {
         Loop::Discrete
+    }
+
+    /// The loop that the scene stays with. `None` while it goes from one to the next by itself.
+    fn chosen_loop(&self, world: &World) -> Option<Loop> {
+        Some(self.running_loop(world))
     }
 }
 

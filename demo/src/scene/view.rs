@@ -6,7 +6,7 @@ use std::time::Duration;
 use hecs_desk::Time;
 use hecs_desk::hecs::{Entity, EntityRef, World};
 
-use super::model::{Message, Model};
+use super::model::{Message, Model, Report};
 use crate::egui::{Color32, Key, PointerButton, Ui};
 use crate::paint::{Bounds, Painter, Point};
 
@@ -64,6 +64,9 @@ pub trait View: Default + 'static {
     ) {
     }
 
+    /// Adds what it has measured in the window to the summary of a run.
+    fn report(&self, _report: &mut Report) {}
+
     /// Whether the picture changes between events. While it does not, the shell draws next to nothing.
     fn is_moving(&self, _frame: &Frame<'_, Self::Model>) -> bool {
         true
@@ -80,6 +83,8 @@ pub struct Frame<'a, M> {
     pub now: Time,
     /// The speed of the simulation against the wall clock; 0 while paused or seeking.
     pub speed: f64,
+    /// Whether a recording is playing, so that messages are refused.
+    pub replaying: bool,
     /// The selected entity.
     pub selected: Option<Entity>,
     /// Where the pointer is, if it is over the world.

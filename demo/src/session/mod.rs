@@ -98,7 +98,7 @@ impl Session {
     }
 
     pub(crate) fn choose_loop(&mut self, to: Loop) -> Result<()> {
-        if to != self.stage.state().main_loop {
+        if Some(to) != self.stage.state().chosen_loop {
             self.stage.send(Request::SwitchLoop(to))?;
         }
         Ok(())

@@ -83,12 +83,17 @@ impl Session {
         Ok(session)
     }
 
+    /// Has snapshots taken often enough for the scrub bar to follow the pointer, and seldom enough
+    /// for a world of this size.
+    pub(crate) fn fit_seek_interval(&mut self) -> Result<()> {
+        let interval = (16 * u64::from(self.stage.world().len())).max(4_096);
+        self.stage.call(Call::SetSeekInterval(interval))
+    }
+
     /// Makes ready a world that is new or was loaded.
     pub(super) fn take_up_world(&mut self) -> Result<()> {
         if !self.headless {
-            // Often enough for the scrub bar to follow the pointer.
-            let interval = (16 * u64::from(self.stage.world().len())).max(4_096);
-            self.stage.call(Call::SetSeekInterval(interval))?;
+            self.fit_seek_interval()?;
             self.stage.call(Call::Trace(WINDOW_TRACE))?;
             self.stage.call(Call::Monitor)?;
         }

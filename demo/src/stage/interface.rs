@@ -127,7 +127,9 @@ pub(crate) struct State {
     pub(crate) status: Status,
     pub(crate) needs_drawing: bool,
     pub(crate) main_loop: Loop,
-    pub(crate) has_both_loops: bool,
+    pub(crate) chosen_loop: Option<Loop>,
+    /// Those that the user can switch to.
+    pub(crate) loops: Vec<Loop>,
     pub(crate) recorded: RangeInclusive<Time>,
     pub(crate) replaying: bool,
     pub(crate) seek_progress: Option<f64>,

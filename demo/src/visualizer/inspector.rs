@@ -1,4 +1,4 @@
-//! The selection: an entity's `Scheduled`, or an event's chain of causes.
+//! The selection: an entity's `Scheduled` and next visits, or an event's chain of causes.
 
 use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
@@ -21,9 +21,10 @@ pub(super) struct Causes {
 
 impl Causes {
     pub(super) fn of(mark: Mark, probe: &dyn Probe) -> Self {
-        let causes = probe
-            .chain(mark.ticket)
-            .filter(|cause| cause.ticket != mark.ticket);
+        // A visit's first cause is the cohort's event that it was made in.
+        let causes = (mark.ticket.into_iter())
+            .flat_map(|ticket| probe.chain(ticket))
+            .filter(|cause| cause.ticket != mark.ticket || mark.cohort.is_some());
         let marks: Vec<_> = [mark]
             .into_iter()
             .chain(causes)
@@ -40,9 +41,10 @@ impl Causes {
         let from_outside = is_whole
             && marks
                 .last()
-                .is_some_and(|first| probe.came_from_outside(first.ticket));
+                .and_then(|first| first.ticket)
+                .is_some_and(|ticket| probe.came_from_outside(ticket));
         let lines = runs.iter().map(|run| {
-            let (kind, entity) = (probe.kind_name(run[0].kind), probe.label(run[0].entity));
+            let (kind, entity) = (name(&run[0], probe), probe.label(run[0].entity));
             let line = match run {
                 [last, .., first] => format!(
                     "{kind} ×{} for {entity}, {} to {}",
@@ -88,7 +90,7 @@ impl Causes {
     }
 }
 
-/// Lists an entity's pending events, and returns the one that was clicked.
+/// Lists an entity's next visits and pending events, and returns the one that was clicked.
 pub(super) fn entity(ui: &mut Ui, probe: &dyn Probe, entity: Entity) -> Option<Mark> {
     ui.label(theme::title(probe.label(entity)).color(palette::YELLOW));
     if !probe.world().contains(entity) {
@@ -98,17 +100,33 @@ pub(super) fn entity(ui: &mut Ui, probe: &dyn Probe, entity: Entity) -> Option<M
     if let Some(rate) = probe.sampling_rate(entity) {
         ui.label(format!("sampling rate: {rate:.1} visits a second"));
     }
-    let pending = probe.pending(entity);
-    ui.label(match pending.len() {
-        0 => "Scheduled: nothing is pending".to_owned(),
-        count => format!("Scheduled: {count} pending"),
-    });
     let mut clicked = None;
+    let mut list = |ui: &mut Ui, mark: Mark, line: String| {
+        let text = RichText::new(line).color(palette::series(mark.kind));
+        if ui.selectable_label(false, text).clicked() {
+            clicked = Some(mark);
+        }
+    };
+    let wait = |time: Time| format!("in {:.3} s", (time - probe.now()).as_secs_f64());
+    let (visits, pending) = (probe.next_visits(entity), probe.pending(entity));
+    for &mark in visits.iter().take(MOST_LINES) {
+        let cohort = mark.cohort.map_or_else(String::new, |it| probe.label(it));
+        let line = match mark.time {
+            Time::NEVER => format!("asleep or held in {cohort}"),
+            time => format!("next visit {}, with {cohort}", wait(time)),
+        };
+        list(ui, mark, line);
+    }
+    match pending.len() {
+        0 if visits.is_empty() => _ = ui.label("Scheduled: nothing is pending"),
+        0 => {}
+        count => _ = ui.label(format!("Scheduled: {count} pending")),
+    }
     for pending in pending.iter().take(MOST_LINES) {
         let mark = pending.mark;
         let due = match mark.time {
             Time::NEVER => "held, or never due".to_owned(),
-            time => format!("in {:.3} s", (time - probe.now()).as_secs_f64()),
+            time => wait(time),
         };
         let period = pending
             .period
@@ -116,13 +134,7 @@ pub(super) fn entity(ui: &mut Ui, probe: &dyn Probe, entity: Entity) -> Option<M
         let sender = mark.sender().map_or_else(String::new, |sender| {
             format!(", from {}", probe.label(sender))
         });
-        let text = RichText::new(format!("{} {due}{period}{sender}", pending.text));
-        if ui
-            .selectable_label(false, text.color(palette::series(mark.kind)))
-            .clicked()
-        {
-            clicked = Some(mark);
-        }
+        list(ui, mark, format!("{} {due}{period}{sender}", pending.text));
     }
     clicked
 }
@@ -136,6 +148,15 @@ pub(super) fn hints(ui: &mut Ui) {
     ui.label(theme::note(
         "Over the world or the timeline, the wheel zooms and a drag pans.",
     ));
+}
+
+/// The kind of an event, or the word for a member's part in it.
+pub(super) fn name(mark: &Mark, probe: &dyn Probe) -> String {
+    let kind = probe.kind_name(mark.kind);
+    match mark.cohort {
+        Some(_) => format!("{kind} visit"),
+        None => kind,
+    }
 }
 
 pub(super) fn when(time: Time) -> String {

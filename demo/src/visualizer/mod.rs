@@ -1,19 +1,23 @@
 //! The visualizer: who is visited, when and why, and what it costs.
 
 mod costs;
+mod history;
 mod inspector;
 mod overlay;
 mod probe;
 mod rows;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod tint;
 
 use hecs_desk::hecs::Entity;
-pub(crate) use probe::{KindRow, Mark, PendingMark, Probe, SWEEP_RATE};
+pub(crate) use probe::{Excerpt, KindRow, Mark, PendingMark, Probe, SWEEP_RATE};
 pub(crate) use tint::tint;
 
 use self::costs::Costs;
 use self::inspector::Causes;
+use self::overlay::Rings;
 use self::timeline::Timeline;
 use crate::egui::{self, Context, Ui};
 use crate::paint::{Painter, Point};
@@ -28,6 +32,7 @@ pub(crate) struct Visualizer {
     causes: Option<Causes>,
     timeline: Timeline,
     costs: Costs,
+    rings: Rings,
 }
 
 impl Visualizer {
@@ -41,6 +46,7 @@ impl Visualizer {
             causes: None,
             timeline: Timeline::default(),
             costs: Costs::default(),
+            rings: Rings::default(),
         }
     }
 
@@ -107,9 +113,9 @@ impl Visualizer {
     }
 
     /// Draws over the world. `speed` turns the wall time that things stay visible into simulated time.
-    pub(crate) fn overlay(&self, painter: &mut Painter, probe: &dyn Probe, speed: f64) {
+    pub(crate) fn overlay(&mut self, painter: &mut Painter, probe: &dyn Probe, speed: f64) {
         if self.stored_positions {
-            overlay::stored_positions(painter, probe);
+            self.rings.draw(painter, probe);
         }
         if self.messages {
             overlay::messages(painter, probe, speed);

@@ -1,13 +1,14 @@
 //! What the visualizer draws over the world. Each part stops at a count that still reads as a picture.
 
 use hecs_desk::Span;
-use hecs_desk::hecs::Entity;
+use hecs_desk::hecs::{Entity, World};
 
 use super::probe::Probe;
 use crate::egui::Align2;
 use crate::paint::{Painter, palette};
 
 const MOST_RINGS: usize = 400;
+const SEARCHED_A_FRAME: usize = 2_048;
 const MOST_ARROWS: usize = 60;
 /// How many of the newest events are searched for messages.
 const MOST_SEARCHED: usize = 20_000;
@@ -15,20 +16,55 @@ const MOST_SEARCHED: usize = 20_000;
 const ARROW_LIFE: f64 = 0.5;
 
 /// A ring where the last event left each entity, tied to where it is predicted to be.
-pub(super) fn stored_positions(painter: &mut Painter, probe: &dyn Probe) {
-    let (visible, scale) = (painter.visible(), painter.scale());
-    let places = probe
-        .world()
-        .iter()
-        .filter_map(|entity| probe.place(entity));
-    let shown = places.filter(|place| {
-        let gap = (place.at[0] - place.stored[0]).abs() + (place.at[1] - place.stored[1]).abs();
-        gap * scale > 2.0 && place.radius * scale > 2.0 && visible.reaches(place.at, place.radius)
-    });
-    let colour = palette::TEXT.gamma_multiply(0.35);
-    for place in shown.take(MOST_RINGS) {
-        painter.ring(place.stored, place.radius, 1.0, colour);
-        painter.line(place.stored, place.at, 1.0, colour);
+///
+/// To ask every entity of a crowd for its place would take the whole frame. So each frame searches a
+/// part of the world, and looks again at those that were found before.
+#[derive(Default)]
+pub(super) struct Rings {
+    found: Vec<Entity>,
+    next_batch: usize,
+}
+
+impl Rings {
+    pub(super) fn draw(&mut self, painter: &mut Painter, probe: &dyn Probe) {
+        let (visible, scale) = (painter.visible(), painter.scale());
+        let colour = palette::TEXT.gamma_multiply(0.35);
+        let (mut kept, mut drawn) = (0, 0);
+        self.search(probe.world());
+        self.found.retain(|&entity| {
+            let Some(place) = probe.place_of(entity).filter(|place| {
+                place.at != place.stored
+                    && place.radius * scale > 2.0
+                    && visible.reaches(place.at, place.radius)
+            }) else {
+                return false;
+            };
+            let gap = (place.at[0] - place.stored[0]).abs() + (place.at[1] - place.stored[1]).abs();
+            if gap * scale > 2.0 && drawn < MOST_RINGS {
+                drawn += 1;
+                painter.ring(place.stored, place.radius, 1.0, colour);
+                painter.line(place.stored, place.at, 1.0, colour);
+            }
+            kept += 1;
+            kept <= SEARCHED_A_FRAME
+        });
+    }
+
+    /// Adds the next part of the world, which is all of a small one.
+    fn search(&mut self, world: &World) {
+        let enough = self.found.len() + SEARCHED_A_FRAME;
+        let mut query = world.query::<Entity>();
+        let mut batches = query.iter_batched(256).skip(self.next_batch);
+        while self.found.len() <= enough {
+            let Some(batch) = batches.next() else {
+                self.next_batch = 0;
+                break;
+            };
+            self.found.extend(batch);
+            self.next_batch += 1;
+        }
+        self.found.sort_by_key(|entity| entity.to_bits());
+        self.found.dedup();
     }
 }
 

@@ -17,7 +17,7 @@ const MOST_BUSY: usize = 500;
 
 #[derive(Default)]
 pub(super) struct Rows {
-    /// Whether entities without an event in view have rows too.
+    /// Whether entities without an event or a visit in view have rows too.
     pub(super) all: bool,
     pub(super) entities: Vec<Entity>,
     refreshed: Option<(Duration, bool)>,
@@ -40,12 +40,9 @@ impl Rows {
             self.entities.clear();
         }
 
-        let recent = probe
-            .past()
-            .take_while(|mark| mark.time >= since)
-            .map(|mark| mark.entity);
         if self.all || probe.is_sweeping() || probe.world().len() <= FEW {
             let living = probe.world().iter().map(|entity| entity.entity());
+            let recent = probe.visited(since).map(|(_, entity)| entity);
             let gone = recent.filter(|&entity| !probe.world().contains(entity));
             self.entities = living.chain(gone).collect();
             self.entities
@@ -58,14 +55,19 @@ impl Rows {
             // Rows that went quiet early in the view give way to livelier ones, if there are enough.
             let lively = since + (probe.now() - since) * 3 / 4;
             let mut seen = BTreeSet::new();
-            let marks = probe.past().take_while(|mark| {
+            let visited = probe.visited(since).take_while(|&(time, entity)| {
                 if seen.len() < FEW as usize {
-                    seen.insert(mark.entity);
-                    return mark.time >= since;
+                    seen.insert(entity);
+                    return true;
                 }
-                mark.time >= lively
+                time >= lively
             });
-            self.keep_busy(marks.map(|mark| mark.entity));
+            // In a crowd the trace is too short to show that a slow row is still busy.
+            let listed = self.entities.iter().take(MOST_BUSY).copied();
+            let still_busy: Vec<_> = listed
+                .filter(|&entity| probe.last_visit(entity).is_some_and(|time| time >= lively))
+                .collect();
+            self.keep_busy(visited.map(|(_, entity)| entity).chain(still_busy));
         }
     }
 

@@ -1,9 +1,12 @@
-//! One row for each entity: a tick for each event that has fired, and a diamond for each that is pending.
+//! One row for each entity: a tick for each past event or visit, and a diamond for each that is pending.
+
+use std::ops::Range;
 
 use hecs_desk::hecs::Entity;
 use hecs_desk::{Span, Time};
 
-use super::inspector::{Causes, when};
+use super::history::{History, Row};
+use super::inspector::{Causes, name, when};
 use super::probe::{Mark, Probe, SWEEP_RATE};
 use super::rows::Rows;
 use crate::egui::{
@@ -21,6 +24,7 @@ const BAR_WIDTH: f32 = 8.0;
 const WIDTH: f64 = 4.0;
 /// The share of the width that lies in the future, at first.
 const FUTURE: f64 = 0.2;
+const MOST_SWEEPS: usize = 64;
 
 pub(super) enum Choice {
     Row(Entity),
@@ -33,7 +37,10 @@ pub(super) struct Timeline {
     /// Seconds from the left edge to the right, and from now to the right edge.
     width: f64,
     ahead: f64,
-    sweeping_since: Option<Time>,
+    history: History,
+    /// The latest stretches of time under the continuous loop. The last may still be growing.
+    sweeps: Vec<Range<Time>>,
+    is_sweeping: bool,
 }
 
 impl Default for Timeline {
@@ -43,7 +50,9 @@ impl Default for Timeline {
             first_row: 0.0,
             width: WIDTH,
             ahead: WIDTH * FUTURE,
-            sweeping_since: None,
+            history: History::default(),
+            sweeps: Vec::new(),
+            is_sweeping: false,
         }
     }
 }
@@ -101,24 +110,36 @@ impl Timeline {
         };
 
         chart.backdrop(ui.painter(), probe, selected);
-        self.sweeping_since = probe
-            .is_sweeping()
-            .then(|| self.sweeping_since.map_or(now, |since| since.min(now)));
-        if let Some(since) = self.sweeping_since {
-            chart.sweeps(since, now);
+        self.note_sweep(probe.is_sweeping(), now);
+        for sweep in &self.sweeps {
+            chart.sweeps(sweep.start, sweep.end);
         }
-        let marks = chart.marks(probe);
+        let marks = chart.marks(probe, self.history.follow(probe, &chart.entities));
         if let Some(causes) = causes {
             chart.chain(&causes.marks);
         }
         chart.choose(&response, probe, &marks)
     }
 
+    fn note_sweep(&mut self, is_sweeping: bool, now: Time) {
+        // Time may have gone back.
+        self.sweeps.retain(|sweep| sweep.start <= now);
+        let goes_on = std::mem::replace(&mut self.is_sweeping, is_sweeping) && is_sweeping;
+        match self.sweeps.last_mut() {
+            Some(last) if goes_on || last.end > now => last.end = now,
+            _ if is_sweeping => self.sweeps.push(now..now),
+            _ => {}
+        }
+        if self.sweeps.len() > MOST_SWEEPS {
+            self.sweeps.remove(0);
+        }
+    }
+
     fn header(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             ui.label(theme::title("Timeline"));
             ui.label(theme::note(
-                "a tick has fired, a diamond is pending; the colour is its kind",
+                "a tick is a past event or visit, a diamond is pending; the colour is its kind",
             ));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 if (self.width, self.ahead) != (WIDTH, WIDTH * FUTURE)
@@ -287,42 +308,39 @@ impl Chart {
         }
     }
 
-    /// Draws the events of the rows on screen, at most one to a point, and returns them with their positions.
-    fn marks(&self, probe: &dyn Probe) -> Vec<(Pos2, Mark)> {
+    /// Draws the marks of the rows on screen, at most one to a point, and returns them with their positions.
+    fn marks(&self, probe: &dyn Probe, rows: &[Row]) -> Vec<(Pos2, Mark)> {
         let mut drawn = Vec::new();
-        let mut last_x = vec![f32::INFINITY; self.entities.len()];
-        let mut oldest = None;
-        for mark in probe.past() {
-            oldest = Some(mark);
-            if mark.time.as_secs_f64() < self.left {
-                break;
-            }
-            let Some(row) = self.row_of(mark.entity) else {
-                continue;
-            };
-            let at = pos2(self.x_of(mark.time.as_secs_f64()), self.y_of(row));
-            // A message is worth more than the tick that would hide it.
-            if at.x <= self.area.right()
-                && (last_x[row] - at.x >= 1.0 || mark.sender().is_some() && drawn.len() < 20_000)
-            {
-                last_x[row] = at.x;
-                self.tick(at, palette::series(mark.kind));
-                drawn.push((at, mark));
+        for (index, row) in rows.iter().enumerate() {
+            let mut last_x = f32::INFINITY;
+            let newest_first = row.marks.iter().rev();
+            for &mark in newest_first.take_while(|mark| mark.time.as_secs_f64() >= self.left) {
+                let at = pos2(self.x_of(mark.time.as_secs_f64()), self.y_of(index));
+                // A message is worth more than the tick that would hide it.
+                if at.x <= self.area.right()
+                    && (last_x - at.x >= 1.0 || mark.sender().is_some() && drawn.len() < 20_000)
+                {
+                    last_x = at.x;
+                    self.tick(at, palette::series(mark.kind));
+                    drawn.push((at, mark));
+                }
             }
         }
-        if let Some(oldest) = oldest.filter(|oldest| !probe.came_from_outside(oldest.ticket)) {
-            self.shade_before(oldest.time);
-        }
-        for pending in self
-            .entities
-            .iter()
-            .flat_map(|&entity| probe.pending(entity))
-        {
-            let Some(at) = self.position(&pending.mark) else {
+        self.shade_unknown(rows);
+        let pending = self.entities.iter().flat_map(|&entity| {
+            let events = probe
+                .pending(entity)
+                .into_iter()
+                .map(|pending| pending.mark);
+            let visits = probe.next_visits(entity).into_iter();
+            events.chain(visits.filter(|visit| visit.time != Time::NEVER))
+        });
+        for mark in pending {
+            let Some(at) = self.position(&mark) else {
                 continue;
             };
             // What lies past the right edge is shown at it, faintly.
-            let (edge, colour) = (self.area.right() - 5.0, palette::series(pending.mark.kind));
+            let (edge, colour) = (self.area.right() - 5.0, palette::series(mark.kind));
             let (at, colour) = if at.x > edge {
                 (pos2(edge, at.y), colour.gamma_multiply(0.45))
             } else {
@@ -337,19 +355,25 @@ impl Chart {
             .map(|corner| at + corner);
             self.painter
                 .add(Shape::closed_line(corners.into(), Stroke::new(1.3, colour)));
-            drawn.push((at, pending.mark));
+            drawn.push((at, mark));
         }
         drawn
     }
 
     /// An empty stretch must not pass for rest where the trace merely ends.
-    fn shade_before(&self, time: Time) {
-        let lost = self.area.with_max_x(self.x_of(time.as_secs_f64()));
-        if lost.is_positive() {
-            self.painter
-                .rect_filled(lost, 0.0, palette::SURFACE.gamma_multiply(0.85));
+    fn shade_unknown(&self, rows: &[Row]) {
+        let before = |time: Time| self.area.with_max_x(self.x_of(time.as_secs_f64()));
+        for (index, row) in rows.iter().enumerate() {
+            let top = self.y_of(index) - ROW_HEIGHT / 2.0;
+            let lost = (before(row.known_from).with_min_y(top)).with_max_y(top + ROW_HEIGHT);
+            if row.known_from > Time::ZERO && lost.is_positive() {
+                self.painter
+                    .rect_filled(lost, 0.0, palette::SURFACE.gamma_multiply(0.85));
+            }
         }
-        if lost.width() > 120.0 {
+        let for_all = rows.iter().map(|row| row.known_from).min();
+        let for_all = for_all.filter(|&time| time > Time::ZERO).map(before);
+        if let Some(lost) = for_all.filter(|lost| lost.width() > 120.0) {
             let font = FontId::proportional(11.5);
             self.painter.text(
                 lost.center(),
@@ -403,7 +427,7 @@ impl Chart {
             return response.clicked().then_some(Choice::Row(entity));
         };
         self.painter.circle_stroke(at, 6.0, (1.0, palette::MUTED));
-        let text = format!("{}, {}", probe.kind_name(mark.kind), when(mark.time));
+        let text = format!("{}, {}", name(&mark, probe), when(mark.time));
         egui::show_tooltip_at_pointer(&response.ctx, response.layer_id, response.id, |ui| {
             ui.add(egui::Label::new(text).extend())
         });

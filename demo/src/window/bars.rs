@@ -132,19 +132,19 @@ pub(super) fn help(context: &Context, scene: &Scene) {
 }
 
 pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {
-    if !state.has_both_loops {
+    if state.loops.is_empty() {
         return;
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.label(theme::title("Loop"));
-        for (choice, name) in [
-            (Loop::Discrete, "discrete events"),
-            (Loop::Continuous, "continuous, 60 Hz"),
-        ] {
-            if ui
-                .selectable_label(choice == state.main_loop, name)
-                .clicked()
-            {
+        for &choice in &state.loops {
+            let (name, tip) = match choice {
+                Loop::Discrete => ("discrete", "Each object has an event of its own"),
+                Loop::Continuous => ("continuous", "A frame loop visits them all at 60 Hz"),
+                Loop::Cohorts => ("cohorts", "Those that are due are visited together"),
+            };
+            let button = ui.selectable_label(choice == state.main_loop, name);
+            if button.on_hover_text(tip).clicked() {
                 orders.push(Order::SwitchLoop(choice));
             }
         }

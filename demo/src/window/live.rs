@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Error, Result};
 use hecs_desk::{Span, Time};
 
+use super::callbacks::Callbacks;
 use crate::cli::Options;
 use crate::console::Tone;
 use crate::platform;
@@ -28,6 +29,9 @@ pub(super) struct Live {
     slow_draw: Duration,
     /// While nothing moves, the wall time of the next frame that reads input.
     idle_frame: Option<Duration>,
+    callbacks: Callbacks,
+    /// The number of entities that the interval between snapshots was last fitted to.
+    fitted_to: u32,
 }
 
 /// Why the window may need frames although the scene stands still.
@@ -41,8 +45,11 @@ pub(super) struct Attention {
 
 impl Live {
     pub(super) fn start(options: &Options) -> Result<Self> {
+        let session = Session::start(options)?;
         let mut live = Self {
-            session: Session::start(options)?,
+            fitted_to: session.stage.world().len(),
+            callbacks: Callbacks::default(),
+            session,
             at_rest: false,
             over: false,
             slow_draw: Duration::from_millis(options.slow_draw),
@@ -55,6 +62,7 @@ impl Live {
     /// Fires events, and sleeps, until one of them is a frame. False if that is not to be drawn,
     /// because a browser has called before a frame is due.
     pub(super) fn run_to_frame(&mut self) -> bool {
+        self.callbacks.arrive(platform::now());
         loop {
             match self.session.advance() {
                 Ok(Turn::Console) => continue,
@@ -77,6 +85,7 @@ impl Live {
 
     /// Ends a frame. True if nothing can change until there is input, and the window may wait for that.
     pub(super) fn end_frame(&mut self, attention: Attention) -> bool {
+        self.follow_size();
         let stage = &mut self.session.stage;
         let (state, now) = (stage.state(), stage.now());
         let (paused, seeking) = (state.pace.paused, state.seek_progress.is_some());
@@ -100,7 +109,7 @@ impl Live {
         let waits = still && endless && !attention.has_results && !platform::IS_BROWSER;
         if waits {
             self.call(Call::Idle);
-        } else if platform::IS_BROWSER {
+        } else if platform::IS_BROWSER && self.callbacks.leave_after_drawing() {
             self.call(Call::FinishDrawing);
         }
         waits
@@ -129,6 +138,17 @@ impl Live {
         let text = format!("{error:#}");
         if self.session.print(Tone::Error, &text).is_err() {
             platform::warn(format_args!("error: {text}"));
+        }
+    }
+
+    /// A world that has grown would otherwise be copied whole every few events for each entity.
+    fn follow_size(&mut self) {
+        let size = self.session.stage.world().len();
+        if size.abs_diff(self.fitted_to) > self.fitted_to / 4 {
+            self.fitted_to = size;
+            if let Err(error) = self.session.fit_seek_interval() {
+                self.report(&error);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! The window: macroquad presents each frame that the scene's calendar asks for.
 
 mod bars;
+mod callbacks;
 mod desk;
 mod keys;
 mod live;

@@ -24,6 +24,7 @@ fn wrong_arguments_exit_with_2_and_name_the_cause() {
         ("--replay a --save a", "would overwrite the recording"),
         ("--load a --trace a", "would overwrite the save"),
         ("wall --loop continuous", "no choice of loops"),
+        ("balls --loop cohorts", "does not have that loop"),
         ("--at soon help", "from 0 to"),
         ("--at 1 jump", "no command \"jump\""),
         ("--at 0 send+9999+Kick", "no entity 9999"),
@@ -89,6 +90,20 @@ fn the_seed_decides_the_run() {
         |seed: u64| outcome(here(), &format!("--seconds 1 --seed {seed}"))["fingerprint"].clone();
     assert_eq!(fingerprint(7), fingerprint(7));
     assert_ne!(fingerprint(7), fingerprint(8));
+}
+
+#[test]
+fn the_scene_load_stays_with_the_loop_that_is_named() {
+    for name in ["discrete", "continuous", "cohorts"] {
+        let arguments = format!("load --objects 50 --seconds 4 --loop {name}");
+        let summary = summary(here(), &arguments);
+        assert_eq!(summary["loop"], name);
+        let steps = if name == "continuous" { 59 + 180 } else { 0 };
+        assert_eq!(summary["frame_loop_visits"], 50 * steps);
+        assert_eq!(summary["cohort_visits"] != 0, name == "cohorts");
+        // Only a window has frames to measure.
+        assert!(!summary.keys().any(|field| field.ends_with("limit")));
+    }
 }
 
 #[test]

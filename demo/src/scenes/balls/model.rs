@@ -167,7 +167,7 @@ impl Model for Balls {
     }
 
     fn switch_loop(&self, _world: &World, to: Loop) -> Option<Message<BallEvent>> {
-        Some((self.fan, BallEvent::Switch(to)))
+        (to != Loop::Cohorts).then_some((self.fan, BallEvent::Switch(to)))
     }
 
     fn running_loop(&self, world: &World) -> Loop {
@@ -258,6 +258,7 @@ impl Balls {
     }
 
     fn switch(self, sim: &mut Sim<BallEvent>, to: Loop) -> Result<()> {
+        anyhow::ensure!(to != Loop::Cohorts, "the scene balls has no cohorts");
         let (mut timers, fan) = sim.on_query::<&mut Fan>(self.fan)?;
         fan.main_loop = to;
         timers.cancel(BallEventKind::Step);

@@ -110,7 +110,7 @@ impl View for BallsView {
             Input::Pressed(Key::L) => {
                 let other = match balls.running_loop(frame.world) {
                     Loop::Discrete => Loop::Continuous,
-                    Loop::Continuous => Loop::Discrete,
+                    Loop::Continuous | Loop::Cohorts => Loop::Discrete,
                 };
                 actions.send(balls.fan, BallEvent::Switch(other));
             }

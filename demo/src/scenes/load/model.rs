@@ -1,20 +1,22 @@
 use anyhow::Result;
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
-use hecs_desk::sampling::{Activity, Sampling};
+use hecs_desk::sampling::{Activity, Sampling, stagger};
 use hecs_desk::save::Schema;
 use hecs_desk::{Event, Fired, Sim, Span, Time};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
+use super::course::Course;
 use super::wind::{SIZE, STEP_BOUND, blow};
-use crate::scene::{Loop, Model, Report, Setup, Shell, only};
+use crate::scene::{Loop, Message, Model, Report, Setup, Shell, only};
 
 /// The ramp starts with this many balls, and only these are drawn.
 pub(super) const FIRST_COUNT: u32 = 2_000;
 /// How long each loop runs at each count.
 pub(super) const STAGE: Span = Span::from_secs(1);
+/// The frame loop's step, and the cohort's beat.
 const STEP: Span = Span::hz(60);
 /// The lightest ball is this many times as fast as the heaviest.
 pub(super) const SPREAD: f64 = 100.0;
@@ -26,13 +28,19 @@ pub enum LoadEvent {
     Sample,
     /// One step of the frame loop.
     Step,
-    /// The ramp goes on to the other loop, or to twice the balls.
+    /// The ramp goes on to the next loop, or to more balls.
     Next,
     /// The ramp ends, and goes back to its first balls.
     Finish,
     /// The shell's own events.
     #[event(nested)]
     Shell(Shell),
+    /// The cohort visits the balls that are due.
+    Beat,
+    /// The ramp goes on without this loop, which has fallen behind.
+    Retire(Loop),
+    /// This loop runs alone from now on.
+    Choose(Loop),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -63,9 +71,27 @@ pub struct Load {
 }
 
 impl Load {
+    pub(super) fn course(&self, world: &World) -> Course {
+        let course = world.get::<&Course>(self.ramp);
+        course.map_or_else(|_| Course::without_cohorts(), |it| Course::clone(&it))
+    }
+
+    fn change_course(
+        &self,
+        sim: &mut Sim<LoadEvent>,
+        change: impl FnOnce(&mut Course),
+    ) -> Result<()> {
+        let mut course = self.course(sim.world());
+        change(&mut course);
+        Ok(sim.world_mut().insert_one(self.ramp, course)?)
+    }
+
     /// Runs `count` balls under a loop, from now on.
     fn arrange(&self, sim: &mut Sim<LoadEvent>, count: u32, main_loop: Loop) -> Result<()> {
         let now = sim.now();
+        if let Some(cohort) = self.course(sim.world()).cohort {
+            sim.despawn(cohort)?;
+        }
         let ramp = sim.world_mut().query_one_mut::<&mut Ramp>(self.ramp)?;
         let (mut balls, mut random) = (std::mem::take(&mut ramp.balls), ramp.random.clone());
         for surplus in balls.drain((count as usize).min(balls.len())..) {
@@ -83,16 +109,24 @@ impl Load {
             );
             balls.push(sim.spawn((ball, motion)).entity());
         }
+        let cohort = (main_loop == Loop::Cohorts)
+            .then(|| sim.spawn_cohort(STEP, LoadEvent::Beat))
+            .transpose()?;
+        self.change_course(sim, |course| course.cohort = cohort)?;
         for &entity in &balls {
             let (mut timers, (motion, ball)) = sim.on_query::<(&mut Motion<2>, &Ball)>(entity)?;
             blow(motion, ball.lightness, now);
-            let activity = match main_loop {
-                Loop::Discrete => Activity::of(motion, now),
-                // The frame loop looks after it, so it needs no event.
-                Loop::Continuous => Activity::RESTING,
-            };
-            self.sampling
-                .start(&mut timers, activity, LoadEvent::Sample);
+            let activity = Activity::of(motion, now);
+            if main_loop == Loop::Discrete {
+                self.sampling
+                    .start(&mut timers, activity, LoadEvent::Sample);
+            } else {
+                timers.cancel(LoadEventKind::Sample);
+            }
+            if let Some(cohort) = cohort {
+                let within = stagger(self.sampling.within(activity), entity.id().into());
+                sim.cohort(cohort)?.join(entity, within)?;
+            }
         }
 
         let (mut timers, ramp) = sim.on_query::<&mut Ramp>(self.ramp)?;
@@ -107,23 +141,32 @@ impl Load {
     }
 
     fn next(&self, sim: &mut Sim<LoadEvent>) -> Result<()> {
+        let course = self.course(sim.world());
         let ramp = sim.world_mut().query_one_mut::<&Ramp>(self.ramp)?;
-        let (count, most) = (ramp.balls.len() as u32, ramp.most);
-        match ramp.main_loop {
-            Loop::Discrete => self.arrange(sim, count, Loop::Continuous),
-            Loop::Continuous if count < most => {
-                self.arrange(sim, most.min(count * 2), Loop::Discrete)
-            }
-            Loop::Continuous => self.finish(sim),
+        match course.after(ramp.balls.len() as u32, ramp.main_loop, ramp.most) {
+            Some((count, main_loop)) => self.arrange(sim, count, main_loop),
+            None => self.finish(sim),
+        }
+    }
+
+    fn choose(&self, sim: &mut Sim<LoadEvent>, chosen: Loop) -> Result<()> {
+        self.change_course(sim, |course| {
+            (course.loops, course.chosen) = (vec![chosen], Some(chosen));
+        })?;
+        let ramp = sim.world_mut().query_one_mut::<&Ramp>(self.ramp)?;
+        match (ramp.since, ramp.balls.len() as u32) {
+            (Some(_), count) => self.arrange(sim, count, chosen),
+            (None, _) => self.finish(sim),
         }
     }
 
     fn finish(&self, sim: &mut Sim<LoadEvent>) -> Result<()> {
         let count = sim.world().get::<&Ramp>(self.ramp)?.most.min(FIRST_COUNT);
-        self.arrange(sim, count, Loop::Discrete)?;
+        let chosen = self.chosen_loop(sim.world());
+        self.arrange(sim, count, chosen.unwrap_or(Loop::Discrete))?;
         let (mut timers, ramp) = sim.on_query::<&mut Ramp>(self.ramp)?;
         ramp.since = None;
-        timers.cancel_all();
+        timers.cancel(LoadEventKind::Next);
         Ok(())
     }
 }
@@ -132,7 +175,7 @@ impl Model for Load {
     type Event = LoadEvent;
 
     const NAME: &'static str = "load";
-    const CAPTION: &'static str = "The balls double until neither loop can hold 25 frames a second. Watch which runs out of free time first.";
+    const CAPTION: &'static str = "The balls multiply until no loop can hold 25 frames a second. Watch which runs out of time first.";
     const OBJECTS: u32 = 1_024_000;
     const OBJECT_LIMITS: Option<(u32, u32)> = Some((1, 4_096_000));
     const SECONDS: u64 = 8;
@@ -142,6 +185,7 @@ impl Model for Load {
             .component::<Ball>("ball")
             .component::<Motion<2>>("motion")
             .component::<Ramp>("ramp")
+            .component::<Course>("course")
     }
 
     fn install(sim: &mut Sim<LoadEvent>) {
@@ -159,7 +203,7 @@ impl Model for Load {
             stepped: 0,
             random: Pcg32::seed_from_u64(setup.seed),
         };
-        sim.spawn((ramp,));
+        sim.spawn((ramp, Course::new()));
         Self::attach(sim.world())?.arrange(sim, setup.objects.min(FIRST_COUNT), Loop::Discrete)
     }
 
@@ -187,6 +231,19 @@ impl Model for Load {
                 let ramp = sim.world_mut().query_one_mut::<&mut Ramp>(self.ramp)?;
                 ramp.stepped += ramp.balls.len() as u64;
             }
+            LoadEvent::Beat => {
+                let mut cohort = sim.cohort(fired.entity)?;
+                let visits = cohort.visit::<(&mut Motion<2>, &Ball)>(|_, (motion, ball)| {
+                    blow(motion, ball.lightness, now);
+                    self.sampling.within(Activity::of(motion, now))
+                })?;
+                let course = sim.world_mut().query_one_mut::<&mut Course>(self.ramp)?;
+                course.cohort_visits += visits as u64;
+            }
+            LoadEvent::Retire(beaten) => {
+                self.change_course(sim, |course| course.loops.retain(|&it| it != beaten))?;
+            }
+            LoadEvent::Choose(chosen) => self.choose(sim, chosen)?,
             LoadEvent::Next => self.next(sim)?,
             LoadEvent::Finish => self.finish(sim)?,
             LoadEvent::Shell(_) => {}
@@ -199,6 +256,16 @@ impl Model for Load {
             report.insert("balls".into(), ramp.balls.len().into());
             report.insert("frame_loop_visits".into(), ramp.stepped.into());
         }
+        let visits = self.course(world).cohort_visits;
+        report.insert("cohort_visits".into(), visits.into());
+    }
+
+    fn switch_loop(&self, _world: &World, to: Loop) -> Option<Message<LoadEvent>> {
+        Some((self.ramp, LoadEvent::Choose(to)))
+    }
+
+    fn chosen_loop(&self, world: &World) -> Option<Loop> {
+        self.course(world).chosen
     }
 
     fn running_loop(&self, world: &World) -> Loop {

@@ -2,7 +2,7 @@ use egui_plot::{
     Bar, BarChart, GridMark, HLine, Line, LineStyle, Plot, PlotBounds, PlotUi, Points, VLine,
 };
 
-use super::readings::{Readings, SMOOTH};
+use super::readings::{Readings, SMOOTH, Verdict};
 use crate::egui::{Color32, RichText, Ui};
 use crate::paint::palette;
 
@@ -19,18 +19,18 @@ pub(super) struct Series<'a> {
     pub(super) readings: &'a Readings,
 }
 
-/// A number of balls from its base-2 logarithm: `500`, `64k` or `1.0M`.
-pub(super) fn balls(log: f64) -> String {
-    match log.exp2() {
+/// A number of balls: `500`, `64k` or `1.0M`.
+pub(super) fn balls(count: f64) -> String {
+    match count {
         count if count < 999.5 => format!("{count:.0}"),
         count if count < 999_500.0 => format!("{:.0}k", count / 1e3),
         count => format!("{:.1}M", count / 1e6),
     }
 }
 
-/// Three plots side by side, over the base-2 logarithms `range` of the number of balls.
-pub(super) fn show(ui: &mut Ui, loops: &[Series<'_>; 2], range: [f64; 2]) {
-    ui.columns(3, |columns| {
+/// Four plots side by side, over the base-2 logarithms `range` of the number of balls.
+pub(super) fn show(ui: &mut Ui, loops: &[Series<'_>; 3], range: [f64; 2]) {
+    ui.columns(4, |columns| {
         let legend = loops.each_ref().map(|series| (series.name, series.colour));
         let rates = loops.iter().flat_map(|series| series.readings.iter());
         let top = rates
@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, loops: &[Series<'_>; 2], range: [f64; 2]) {
             * 1.1;
         plot(
             &mut columns[0],
-            "Frames a second",
+            ("Frames a second", palette::TEXT),
             &legend,
             range,
             top,
@@ -56,7 +56,7 @@ pub(super) fn show(ui: &mut Ui, loops: &[Series<'_>; 2], range: [f64; 2]) {
         );
         for (ui, series) in columns[1..].iter_mut().zip(loops) {
             let title = format!("{}: % of the time", series.name);
-            plot(ui, &title, &PARTS, range, 100.0, |plot| {
+            plot(ui, (&title, series.colour), &PARTS, range, 100.0, |plot| {
                 shares(plot, series)
             });
         }
@@ -65,17 +65,18 @@ pub(super) fn show(ui: &mut Ui, loops: &[Series<'_>; 2], range: [f64; 2]) {
 
 fn plot(
     ui: &mut Ui,
-    title: &str,
+    (title, ink): (&str, Color32),
     legend: &[(&str, Color32)],
     [first, last]: [f64; 2],
     top: f64,
     contents: impl FnOnce(&mut PlotUi<'_>),
 ) {
-    ui.vertical_centered(|ui| ui.label(RichText::new(title).color(palette::TEXT).size(15.0)));
+    ui.vertical_centered(|ui| ui.label(RichText::new(title).color(ink).size(14.0)));
     ui.horizontal(|ui| {
-        ui.add_space(28.0);
+        ui.add_space(24.0);
+        ui.spacing_mut().item_spacing.x = 6.0;
         for &(name, colour) in legend {
-            ui.colored_label(colour, format!("■ {name}"));
+            ui.label(RichText::new(format!("■ {name}")).color(colour).size(11.5));
         }
     });
     let marks = |start: f64, step: f64, end: f64| -> Vec<GridMark> {
@@ -99,8 +100,8 @@ fn plot(
         .y_axis_min_width(24.0)
         .x_grid_spacer(move |_| marks(first, 2.0, last + 0.01))
         .y_grid_spacer(move |_| marks(0.0, SMOOTH, top))
-        .x_axis_formatter(|mark, _| balls(mark.value))
-        .label_formatter(|_, point| format!("{} balls: {:.0}", balls(point.x), point.y))
+        .x_axis_formatter(|mark, _| balls(mark.value.exp2()))
+        .label_formatter(|_, point| format!("{} balls: {:.0}", balls(point.x.exp2()), point.y))
         .show(ui, |plot| {
             plot.set_plot_bounds(PlotBounds::from_min_max(
                 [first - 0.6, 0.0],
@@ -110,11 +111,15 @@ fn plot(
         });
 }
 
+fn log(count: u32) -> f64 {
+    f64::from(count).log2()
+}
+
 fn frame_rates(plot: &mut PlotUi<'_>, series: &Series<'_>) {
     let points: Vec<[f64; 2]> = series
         .readings
         .iter()
-        .map(|(x, reading)| [x, reading.frame_rate()])
+        .map(|(count, reading)| [log(count), reading.frame_rate()])
         .collect();
     plot.line(Line::new(points.clone()).color(series.colour).width(2.0));
     plot.points(Points::new(points).color(series.colour).radius(3.0));
@@ -123,15 +128,19 @@ fn frame_rates(plot: &mut PlotUi<'_>, series: &Series<'_>) {
 
 fn shares(plot: &mut PlotUi<'_>, series: &Series<'_>) {
     for (part, (name, colour)) in PARTS.into_iter().enumerate() {
-        let bars = series.readings.iter().map(|(x, reading)| {
+        let bars = series.readings.iter().map(|(count, reading)| {
             let shares = reading.shares().map(|share| 100.0 * share);
-            let bar = Bar::new(x, shares[part]).base_offset(shares[..part].iter().sum());
-            bar.width(0.8)
+            let bar = Bar::new(log(count), shares[part]).base_offset(shares[..part].iter().sum());
+            bar.width(0.38)
                 .fill(colour.gamma_multiply(0.75))
                 .stroke((0.0, colour))
         });
         let label = move |bar: &Bar, _: &BarChart| {
-            format!("{} balls: {name} {:.0}%", balls(bar.argument), bar.value)
+            format!(
+                "{} balls: {name} {:.0}%",
+                balls(bar.argument.exp2()),
+                bar.value
+            )
         };
         plot.bar_chart(BarChart::new(bars.collect()).element_formatter(Box::new(label)));
     }
@@ -139,9 +148,9 @@ fn shares(plot: &mut PlotUi<'_>, series: &Series<'_>) {
 }
 
 fn mark_limit(plot: &mut PlotUi<'_>, series: &Series<'_>) {
-    if let Some(limit) = series.readings.limit() {
+    if let Verdict::Limit(limit) = series.readings.verdict() {
         plot.vline(
-            VLine::new(limit)
+            VLine::new(log(limit))
                 .color(series.colour)
                 .width(2.0)
                 .style(LineStyle::dashed_dense()),

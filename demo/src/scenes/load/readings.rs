@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use hecs_desk::Span;
+
 use crate::scene::FrameCost;
 
 /// Under this many frames a second, a loop has fallen behind.
@@ -13,18 +15,40 @@ pub(super) struct Reading {
     frames: u32,
     /// Seconds of simulating, drawing and free time.
     seconds: [f64; 3],
+    /// The seconds that passed in the world.
+    simulated: f64,
 }
 
 impl Reading {
     pub(super) fn frame_rate(self) -> f64 {
-        f64::from(self.frames) / self.seconds.iter().sum::<f64>()
+        f64::from(self.frames) / self.wall()
     }
 
     /// The shares of simulating, drawing and free time.
     pub(super) fn shares(self) -> [f64; 3] {
-        self.seconds
-            .map(|part| part / self.seconds.iter().sum::<f64>())
+        self.seconds.map(|part| part / self.wall())
     }
+
+    fn wall(self) -> f64 {
+        self.seconds.iter().sum()
+    }
+
+    /// A fixed frame rate keeps its frames by slowing the world down, which does not count.
+    fn holds(self) -> bool {
+        self.frame_rate() >= SMOOTH && self.simulated >= 0.9 * self.wall()
+    }
+}
+
+/// What the readings of one loop show, in numbers of balls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Verdict {
+    Unmeasured,
+    /// It held 25 frames a second with the most that it was measured with.
+    Holds(u32),
+    /// It crosses 25 here, between two stages in a row.
+    Limit(u32),
+    /// It was behind from here on, and nothing shows where it crossed.
+    Behind(u32),
 }
 
 /// One loop's readings, by the number of balls.
@@ -32,7 +56,7 @@ impl Reading {
 pub(super) struct Readings(BTreeMap<u32, Reading>);
 
 impl Readings {
-    pub(super) fn add(&mut self, balls: u32, cost: FrameCost) {
+    pub(super) fn add(&mut self, balls: u32, cost: FrameCost, simulated: Span) {
         let parts = [cost.simulate, cost.draw, cost.free].map(|part| part.as_secs_f64());
         if parts == [0.0; 3] {
             return;
@@ -40,26 +64,34 @@ impl Readings {
         let reading = self.0.entry(balls).or_default();
         reading.frames += 1;
         reading.seconds = [0, 1, 2].map(|part| reading.seconds[part] + parts[part]);
+        reading.simulated += simulated.as_secs_f64();
     }
 
-    /// Each reading, at the base-2 logarithm of its number of balls.
-    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = (f64, Reading)> {
-        self.0
-            .iter()
-            .map(|(&balls, &reading)| (f64::from(balls).log2(), reading))
+    /// Each reading, with its number of balls.
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = (u32, Reading)> {
+        self.0.iter().map(|(&balls, &reading)| (balls, reading))
     }
 
-    /// Where the frame rate falls under 25 for good, on the same scale. A dip that it recovers from
-    /// is some other program's doing.
-    pub(super) fn limit(&self) -> Option<f64> {
-        let mut slow: Option<(f64, f64)> = None;
-        for (x, reading) in self.iter().rev() {
-            let rate = reading.frame_rate();
-            if rate >= SMOOTH {
-                return slow.map(|(far, low)| x + (far - x) * (rate - SMOOTH) / (rate - low));
+    /// Whether it is behind with this many, and because of the balls rather than the drawing.
+    pub(super) fn is_beaten_at(&self, balls: u32) -> bool {
+        (self.0.get(&balls)).is_some_and(|reading| !reading.holds() && reading.shares()[0] > 0.45)
+    }
+
+    /// A dip that the frame rate recovers from is some other program's doing, and is passed over.
+    pub(super) fn verdict(&self) -> Verdict {
+        let held = self.iter().rfind(|(_, reading)| reading.holds());
+        let behind = (self.iter()).find(|&(balls, _)| held.is_none_or(|(fewer, _)| balls > fewer));
+        match (held, behind) {
+            (None, None) => Verdict::Unmeasured,
+            (Some((balls, _)), None) => Verdict::Holds(balls),
+            (Some((fewer, fast)), Some((more, slow)))
+                if more <= 2 * fewer && slow.frame_rate() < SMOOTH =>
+            {
+                // Each ball takes the same time from drawing, so the rate falls in a straight line.
+                let share = (fast.frame_rate() - SMOOTH) / (fast.frame_rate() - slow.frame_rate());
+                Verdict::Limit(fewer + (f64::from(more - fewer) * share).round() as u32)
             }
-            slow = Some((x, rate));
+            (_, Some((balls, _))) => Verdict::Behind(balls),
         }
-        slow.map(|(x, _)| x)
     }
 }

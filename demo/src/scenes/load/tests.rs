@@ -1,28 +1,94 @@
 use std::time::Duration;
 
-use hecs_desk::Time;
 use hecs_desk::motion::Motion;
+use hecs_desk::{Span, Time};
 
+use super::course::Course;
 use super::model::{Load, LoadEvent, Ramp};
-use super::readings::Readings;
+use super::readings::{Readings, Verdict};
 use super::wind::{SIZE, STEP_BOUND, TOP_SPEED, wind};
 use crate::scene::FrameCost;
-use crate::scene::Loop::{Continuous, Discrete};
+use crate::scene::Loop::{self, Cohorts, Continuous, Discrete};
 use crate::scenes::trial::Trial;
 
-#[test]
-fn each_count_runs_under_both_loops_and_the_ramp_ends_where_it_began() {
-    let mut trial = Trial::<Load>::with_objects(5_000);
-    let stages = (0..7).map(|second| {
+/// The count and the loop half way through each second. The loop is `None` once the ramp has ended.
+fn stages(trial: &mut Trial<Load>, seconds: u64) -> Vec<(usize, Option<Loop>)> {
+    let stages = (0..seconds).map(|second| {
         trial.until(Time::from_millis(second * 1000 + 500));
         let ramp = &trial.all::<Ramp>()[0];
         (ramp.balls.len(), ramp.since.map(|_| ramp.main_loop))
     });
-    let measured = [2_000, 4_000, 5_000]
-        .into_iter()
-        .flat_map(|n| [(n, Some(Discrete)), (n, Some(Continuous))]);
-    assert!(stages.eq(measured.chain([(2_000, None)])));
+    stages.collect()
+}
+
+/// Each count under each loop, and then the end.
+fn ramp_of(counts: &[usize], loops: &[Loop]) -> Vec<(usize, Option<Loop>)> {
+    let stages = (counts.iter()).flat_map(|&count| loops.iter().map(move |&it| (count, Some(it))));
+    stages.chain([(2_000, None)]).collect()
+}
+
+#[test]
+fn each_count_runs_under_every_loop_and_the_ramp_ends_where_it_began() {
+    let mut trial = Trial::<Load>::with_objects(5_000);
+    assert_eq!(
+        stages(&mut trial, 10),
+        ramp_of(&[2_000, 4_000, 5_000], &[Discrete, Continuous, Cohorts])
+    );
     assert_eq!(trial.sim.world().len(), 2_001);
+}
+
+#[test]
+fn a_world_from_before_cohorts_goes_on_with_its_two_loops() {
+    let mut trial = Trial::<Load>::with_objects(2_100);
+    let ramp = trial.model.ramp;
+    trial.sim.world_mut().remove_one::<Course>(ramp).unwrap();
+    assert_eq!(
+        stages(&mut trial, 5),
+        ramp_of(&[2_000, 2_100], &[Discrete, Continuous])
+    );
+    let next = Course::without_cohorts().after(32_000, Continuous, 1_000_000);
+    assert_eq!(next, Some((64_000, Discrete)));
+}
+
+#[test]
+fn large_counts_double_in_two_steps() {
+    let next = |&count: &u32| Some(Course::new().after(count, Cohorts, 150_000)?.0);
+    let counts = std::iter::successors(Some(16_000), next).map(|count| count / 1_000);
+    assert!(counts.eq([16, 32, 48, 64, 96, 128, 150]));
+}
+
+#[test]
+fn the_ramp_goes_on_without_a_retired_loop_and_ends_with_the_last() {
+    let mut trial = Trial::<Load>::with_objects(2_100);
+    let ramp = trial.model.ramp;
+    trial.sim.send(ramp, LoadEvent::Retire(Continuous));
+    assert_eq!(
+        stages(&mut trial, 5),
+        ramp_of(&[2_000, 2_100], &[Discrete, Cohorts])
+    );
+
+    let mut trial = Trial::<Load>::new();
+    for main_loop in Loop::ALL {
+        trial.sim.send(ramp, LoadEvent::Retire(main_loop));
+    }
+    assert_eq!(stages(&mut trial, 2), ramp_of(&[2_000], &[Discrete]));
+}
+
+#[test]
+fn a_chosen_loop_runs_alone_and_stays_after_the_ramp() {
+    for chosen in Loop::ALL {
+        let mut trial = Trial::<Load>::with_objects(2_100);
+        trial.sim.send(trial.model.ramp, LoadEvent::Choose(chosen));
+        assert_eq!(stages(&mut trial, 3), ramp_of(&[2_000, 2_100], &[chosen]));
+        let after = trial.until(Time::from_millis(2_600));
+        assert!(!after.is_empty());
+        assert!(after.iter().all(|fired| matches!(
+            (chosen, &fired.event),
+            (Discrete, LoadEvent::Sample)
+                | (Continuous, LoadEvent::Step)
+                | (Cohorts, LoadEvent::Beat)
+        )));
+    }
 }
 
 #[test]
@@ -34,10 +100,10 @@ fn sixty_hertz_is_no_more_than_the_frame_loop_needs() {
 }
 
 #[test]
-fn both_loops_keep_the_bound_and_events_need_far_fewer_visits() {
+fn every_loop_keeps_the_bound_and_own_rates_need_far_fewer_visits() {
     let mut trial = Trial::<Load>::with_objects(2_000);
     let mut samples = 0;
-    for millis in (7..2_000).step_by(7) {
+    for millis in (7..3_000).step_by(7) {
         let now = Time::from_millis(millis);
         samples += trial
             .until(now)
@@ -53,25 +119,44 @@ fn both_loops_keep_the_bound_and_events_need_far_fewer_visits() {
     // Lightness is log-uniform over a factor of 100, so its mean is 0.99 / ln 100, under a quarter.
     assert!((1..2_000 * 60 / 4).contains(&samples), "{samples}");
     assert_eq!(trial.report()["frame_loop_visits"], 2_000 * 59);
+    // Rounding a wait down to whole beats at worst halves it.
+    let in_cohort = trial.report()["cohort_visits"].as_u64().unwrap() as usize;
+    assert!((samples..2 * samples).contains(&in_cohort), "{in_cohort}");
+}
+
+/// Adds a frame of so many milliseconds, in which so many pass in the world.
+fn add(readings: &mut Readings, balls: u32, wall: u64, simulated: u64) -> Verdict {
+    let cost = FrameCost {
+        simulate: Duration::from_millis(wall),
+        ..FrameCost::default()
+    };
+    readings.add(balls, cost, Span::from_millis(simulated));
+    readings.verdict()
 }
 
 #[test]
 fn the_mark_lies_where_the_frame_rate_falls_under_25_for_good() {
     let mut readings = Readings::default();
-    let mut limit_after = |balls, millis| {
-        let simulate = Duration::from_millis(millis);
-        readings.add(
-            balls,
-            FrameCost {
-                simulate,
-                ..FrameCost::default()
-            },
-        );
-        readings.limit()
-    };
-    assert_eq!(limit_after(1 << 10, 20), None);
-    assert!(limit_after(1 << 11, 50).is_some());
-    assert_eq!(limit_after(1 << 12, 25), None, "that was only a dip");
+    let mut after = |balls, millis| add(&mut readings, balls, millis, millis);
+    assert_eq!(after(1_000, 20), Verdict::Holds(1_000));
+    assert!(matches!(after(2_000, 50), Verdict::Limit(_)));
+    assert_eq!(after(4_000, 25), Verdict::Holds(4_000), "only a dip");
     // From 40 frames a second to 10: 25 lies half way.
-    assert!((limit_after(1 << 13, 100).unwrap() - 12.5).abs() < 1e-9);
+    assert_eq!(after(8_000, 100), Verdict::Limit(6_000));
+}
+
+#[test]
+fn there_is_no_limit_without_a_reading_on_each_side_of_it() {
+    assert_eq!(Readings::default().verdict(), Verdict::Unmeasured);
+    let mut readings = Readings::default();
+    assert_eq!(add(&mut readings, 8_000, 50, 50), Verdict::Behind(8_000));
+    // The stage of 4,000 went by at another speed.
+    assert_eq!(add(&mut readings, 2_000, 20, 20), Verdict::Behind(8_000));
+}
+
+#[test]
+fn frames_that_are_kept_by_slowing_the_world_down_do_not_count() {
+    let mut readings = Readings::default();
+    add(&mut readings, 2_000, 20, 20);
+    assert_eq!(add(&mut readings, 4_000, 20, 10), Verdict::Behind(4_000));
 }

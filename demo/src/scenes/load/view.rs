@@ -4,72 +4,84 @@ use hecs_desk::{Span, Time};
 
 use super::model::{Ball, FIRST_COUNT, Load, LoadEvent, Ramp, SPREAD, STAGE};
 use super::plots::{self, Series};
-use super::readings::Readings;
+use super::readings::{Readings, Verdict};
 use super::wind::SIZE;
-use crate::egui::{Key, RichText, Ui, UiBuilder, vec2};
+use crate::egui::{Key, Ui, UiBuilder, vec2};
 use crate::paint::{Bounds, Painter, palette};
-use crate::scene::{Actions, Frame, Input, Loop, Place, View};
+use crate::scene::{Actions, Frame, Input, Loop, Place, Report, View};
+use crate::theme;
 
 /// The share of the picture, from the top, that the balls have. The plots have the rest.
 const FIELD_SHARE: f64 = 0.34;
 
+/// The start of a stage pays for spawning and switching, and then makes up for the time that took.
+const SETTLING: Span = Span::from_millis(250);
+
 /// The picture of `Load`.
 #[derive(Debug, Default)]
 pub struct LoadView {
-    discrete: Readings,
-    continuous: Readings,
+    /// In the order of [`Loop::ALL`].
+    readings: [Readings; 3],
     /// The times shown by the last two frames, latest first.
     shown: [Time; 2],
+    /// The speed at the last frame.
+    speed: f64,
 }
 
 impl LoadView {
-    fn loops(&self) -> [Series<'_>; 2] {
-        [
-            Series {
-                name: "Frame loop",
-                colour: palette::PURPLE,
-                readings: &self.continuous,
-            },
-            Series {
-                name: "hecs-desk",
-                colour: palette::YELLOW,
-                readings: &self.discrete,
-            },
-        ]
+    fn series(&self, main_loop: Loop) -> Series<'_> {
+        let (name, colour) = match main_loop {
+            Loop::Continuous => ("Frame loop", palette::PURPLE),
+            Loop::Discrete => ("Events", palette::YELLOW),
+            Loop::Cohorts => ("Cohorts", palette::CYAN),
+        };
+        Series {
+            name,
+            colour,
+            readings: &self.readings[main_loop as usize],
+        }
     }
 
-    /// Takes in the cost of the previous frame, if all of it lay well inside this stage: the start
-    /// of a stage pays for spawning and switching.
+    fn loops(&self) -> [Series<'_>; 3] {
+        [Loop::Continuous, Loop::Discrete, Loop::Cohorts].map(|it| self.series(it))
+    }
+
+    /// Takes in the cost of the previous frame, if all of it lay well inside this stage, at speed 1.
     fn measure(&mut self, frame: &Frame<'_, Load>, ramp: &Ramp) {
         let [end, start] = self.shown;
         self.shown = [frame.now, end];
+        let speeds = [std::mem::replace(&mut self.speed, frame.speed), frame.speed];
         if frame.now < end && frame.now < Time::ZERO + STAGE {
-            (self.discrete, self.continuous) = Default::default();
+            self.readings = Default::default();
         }
-        let settled = ramp
-            .since
-            .is_some_and(|since| start > since + Span::from_millis(50));
-        if settled && start < end && end < frame.now && frame.speed == 1.0 {
-            let readings = match ramp.main_loop {
-                Loop::Discrete => &mut self.discrete,
-                Loop::Continuous => &mut self.continuous,
-            };
-            readings.add(ramp.balls.len() as u32, frame.cost);
+        let settled = ramp.since.is_some_and(|since| start > since + SETTLING);
+        if settled && start < end && end < frame.now && speeds == [1.0; 2] {
+            let readings = &mut self.readings[ramp.main_loop as usize];
+            readings.add(ramp.balls.len() as u32, frame.cost, end - start);
         }
     }
 
-    /// Both loops have been under 25 frames a second for a whole stage, and are losing to the
-    /// balls rather than to drawing.
-    fn is_decided(&self, frame: &Frame<'_, Load>, ramp: &Ramp) -> bool {
-        let is_beaten = |series: &Series<'_>| {
-            let last = series.readings.iter().next_back();
-            series.readings.limit().is_some()
-                && last.is_some_and(|(_, reading)| reading.shares()[0] > 0.45)
-        };
-        let is_late = ramp
-            .since
-            .is_some_and(|since| frame.now > since + STAGE / 2);
-        is_late && ramp.main_loop == Loop::Continuous && self.loops().iter().all(is_beaten)
+    /// Whether the running loop has been behind for most of a stage, and is still in the ramp.
+    fn is_beaten(&self, frame: &Frame<'_, Load>, ramp: &Ramp) -> bool {
+        (ramp.since).is_some_and(|since| frame.now > since + STAGE * 3 / 4)
+            && self.readings[ramp.main_loop as usize].is_beaten_at(ramp.balls.len() as u32)
+            && (frame.model.course(frame.world).loops).contains(&ramp.main_loop)
+    }
+
+    fn status(&self, frame: &Frame<'_, Load>, ramp: &Ramp) -> String {
+        let is_unmeasured = |readings: &Readings| readings.verdict() == Verdict::Unmeasured;
+        match ramp.since {
+            Some(_) if frame.speed != 1.0 => "Measuring needs speed 1.".into(),
+            Some(_) => format!(
+                "Measuring {} balls: {}",
+                plots::balls(ramp.balls.len() as f64),
+                self.series(ramp.main_loop).name
+            ),
+            None if self.readings.iter().all(is_unmeasured) => {
+                "Nothing was measured: that needs a run at speed 1.".into()
+            }
+            None => "Finished.".into(),
+        }
     }
 }
 
@@ -77,7 +89,6 @@ impl View for LoadView {
     type Model = Load;
 
     const KEYS: &'static [(&'static str, &'static str)] = &[("R", "measure again")];
-    const VISUALIZER: bool = false;
 
     fn bounds(&self, _: &Frame<'_, Load>) -> Bounds {
         Bounds::new([0.0, SIZE[1] - SIZE[1] / (FIELD_SHARE - 0.03)], SIZE)
@@ -126,36 +137,36 @@ impl View for LoadView {
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
-        if entity.has::<Ramp>() { "ramp" } else { "ball" }
+        match (entity.has::<Ball>(), entity.has::<Ramp>()) {
+            (true, _) => "ball",
+            (_, true) => "ramp",
+            _ => "cohort",
+        }
     }
 
     fn panel(&mut self, frame: &Frame<'_, Load>, ui: &mut Ui, actions: &mut Actions<Load>) {
         let Ok(ramp) = frame.world.get::<&Ramp>(frame.model.ramp) else {
             return;
         };
+        ui.label(self.status(frame, &ramp));
         let loops = self.loops();
-        let running = &loops[usize::from(ramp.main_loop == Loop::Discrete)];
-        ui.label(match ramp.since {
-            Some(_) if frame.speed != 1.0 => "Measuring needs speed 1.".into(),
-            Some(_) => format!(
-                "Measuring {} balls: {}",
-                plots::balls((ramp.balls.len() as f64).log2()),
-                running.name
-            ),
-            None => "Finished.".into(),
-        });
-        for series in &loops {
-            let verdict = match series.readings.limit() {
-                Some(limit) if series.readings.iter().all(|(x, _)| x >= limit) => {
-                    "under 25 a second from the start".into()
+        let balls = |count: u32| plots::balls(count.into());
+        for (index, series) in loops.iter().enumerate() {
+            let verdict = match (series.readings.verdict(), loops[0].readings.verdict()) {
+                (Verdict::Unmeasured, _) => "not measured".into(),
+                (Verdict::Holds(count), _) => format!("still keeps up with {} balls", balls(count)),
+                (Verdict::Behind(count), _) => format!("behind with {} balls", balls(count)),
+                (Verdict::Limit(count), Verdict::Limit(frame_loop)) if index > 0 => {
+                    let ratio = f64::from(count) / f64::from(frame_loop);
+                    format!("25 a second up to {} balls, {ratio:.1}×", balls(count))
                 }
-                Some(limit) => format!("under 25 a second from {} balls", plots::balls(limit)),
-                None => "not under 25 a second yet".into(),
+                (Verdict::Limit(count), _) => format!("25 a second up to {} balls", balls(count)),
             };
             ui.colored_label(series.colour, format!("{}: {verdict}", series.name));
         }
-        let note = "No ball may move farther between visits than the fastest does in a 60 Hz frame. The frame loop visits them all at 60 Hz; with events, slow balls (blue) are visited less often. Under both, the first 2,000 are drawn.";
-        ui.label(RichText::new(note).color(palette::MUTED));
+        ui.label(theme::note(
+            "Between two visits no ball moves farther than the fastest does in 1/60 s. The frame loop visits them all that often; the others let slow balls wait. The first 2,000 are drawn.",
+        ));
         if ui.button("Measure again").clicked() {
             actions.restart();
         }
@@ -165,8 +176,8 @@ impl View for LoadView {
         let Ok(ramp) = frame.world.get::<&Ramp>(frame.model.ramp) else {
             return;
         };
-        if self.is_decided(frame, &ramp) {
-            actions.send(frame.model.ramp, LoadEvent::Finish);
+        if !frame.replaying && self.is_beaten(frame, &ramp) {
+            actions.send(frame.model.ramp, LoadEvent::Retire(ramp.main_loop));
         }
         let (_, area) = ui
             .max_rect()
@@ -180,6 +191,15 @@ impl View for LoadView {
     fn input(&mut self, _: &Frame<'_, Load>, input: Input, actions: &mut Actions<Load>) {
         if input == Input::Pressed(Key::R) {
             actions.restart();
+        }
+    }
+
+    fn report(&self, report: &mut Report) {
+        let fields = ["frame_loop_limit", "events_limit", "cohorts_limit"];
+        for (field, series) in fields.into_iter().zip(self.loops()) {
+            if let Verdict::Limit(balls) = series.readings.verdict() {
+                report.insert(field.into(), balls.into());
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! How a ball drifts. Both loops use these rules, and keep to the same bound on its step.
+//! How a ball drifts. All loops use these rules, and keep to the same bound on its step.
 
 use std::f64::consts::PI;
 

@@ -262,7 +262,7 @@ impl Model for Wall {
                     let motion = body.launch(Time::ZERO);
                     referee.bodies.push(match main_loop {
                         Loop::Continuous => sim.world_mut().spawn((body, motion, Stepped)),
-                        Loop::Discrete => sim.spawn((body, motion)).entity(),
+                        Loop::Discrete | Loop::Cohorts => sim.spawn((body, motion)).entity(),
                     });
                 }
             }

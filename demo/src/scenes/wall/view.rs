@@ -178,7 +178,7 @@ fn track(lane: &Lane, shape: Shape, x: f64) -> Point {
 fn shown(lane: &Lane, motion: &Motion<1>, now: Time) -> f64 {
     let [x] = match lane.main_loop {
         Loop::Continuous => motion.stored_position(),
-        Loop::Discrete => motion.position_at(now),
+        Loop::Discrete | Loop::Cohorts => motion.position_at(now),
     };
     x.min(LANE_END)
 }

@@ -108,6 +108,7 @@ fn with_frame<M: Model, R>(
         world: sim.world(),
         now,
         speed: if is_held { 0.0 } else { sim.speed() },
+        replaying: sim.is_replaying(),
         selected: focus.selected,
         pointer: focus.pointer,
         cost: FrameCost {
@@ -232,8 +233,14 @@ impl<V: View> Stage for Staged<V> {
         let (entity, event) = match request {
             Request::Spawn(count) => (model.spawn(world, count))
                 .with_context(|| format!("the scene {name} has nothing to spawn"))?,
-            Request::SwitchLoop(to) => (model.switch_loop(world, to))
-                .with_context(|| format!("the scene {name} has no choice of loops"))?,
+            Request::SwitchLoop(to) => {
+                model.switch_loop(world, to).with_context(|| {
+                    match self.state().loops.is_empty() {
+                        true => format!("the scene {name} has no choice of loops"),
+                        false => format!("the scene {name} does not have that loop"),
+                    }
+                })?
+            }
             Request::Json(entity, event) => (entity, read_event(event)?),
             Request::Message(message) => {
                 *(message.downcast().ok()).context("the message is another scene's")?
@@ -259,7 +266,10 @@ impl<V: View> Stage for Staged<V> {
             status: sim.runner().status(),
             needs_drawing: sim.runner().needs_drawing(),
             main_loop: self.model.running_loop(world),
-            has_both_loops: self.model.switch_loop(world, Loop::Continuous).is_some(),
+            chosen_loop: self.model.chosen_loop(world),
+            loops: (Loop::ALL.into_iter())
+                .filter(|&to| self.model.switch_loop(world, to).is_some())
+                .collect(),
             recorded: sim.recorded().unwrap_or(sim.now()..=sim.now()),
             replaying: sim.is_replaying(),
             seek_progress: sim.seek_progress(),
@@ -280,6 +290,7 @@ impl<V: View> Stage for Staged<V> {
     fn report(&self) -> Report {
         let mut report = Report::new();
         (self.model).report(self.sim.world(), self.sim.now(), &mut report);
+        self.view.report(&mut report);
         report
     }
 

@@ -1,5 +1,6 @@
 //! What the visualizer reads, from the trace, the monitor and the world.
 
+use hecs_desk::cohort::next_visits;
 use hecs_desk::hecs::{Entity, EntityRef, World};
 use hecs_desk::monitor::{Monitor, Usage, pending_by_kind};
 use hecs_desk::trace::{Cause, Entry, Trace};
@@ -9,7 +10,7 @@ use super::{EventOf, KindOf, Staged, with_frame};
 use crate::scene::{Loop, Model, Place, Shell, View};
 use crate::stage::echo::label;
 use crate::stage::interface::Focus;
-use crate::visualizer::{KindRow, Mark, PendingMark, Probe, SWEEP_RATE};
+use crate::visualizer::{Excerpt, KindRow, Mark, PendingMark, Probe, SWEEP_RATE};
 
 /// An entity may have any number of messages waiting.
 const MOST_PENDING: usize = 200;
@@ -43,8 +44,9 @@ impl<V: View> Staged<V> {
             time,
             entity,
             source,
-            ticket,
+            ticket: Some(ticket),
             kind: self.number_of(kind),
+            cohort: None,
         }
     }
 }
@@ -90,6 +92,61 @@ impl<V: View> Probe for Staged<V> {
         self.sim.monitor()?.sampling_rate(entity, self.now())
     }
 
+    fn last_visit(&self, entity: Entity) -> Option<Time> {
+        self.sim.monitor()?.last_visit(entity)
+    }
+
+    fn excerpt(&self, entities: &[Entity], after: Option<Mark>) -> Excerpt {
+        let mut excerpt = Excerpt::default();
+        let Some(trace) = self.trace() else {
+            return excerpt;
+        };
+        // One look in this table turns away nearly all of a crowd.
+        let mut likely = [false; 4096];
+        let cell = |entity: Entity| entity.id() as usize % 4096;
+        for &entity in entities {
+            likely[cell(entity)] = true;
+        }
+        let is_wanted = |entity: &Entity| likely[cell(*entity)] && entities.contains(entity);
+        let after = after.map(|mark| (mark.ticket, mark.time, mark.entity));
+
+        excerpt.newest = trace.iter().next_back().map(|entry| self.mark(entry));
+        for entry in trace.iter().rev() {
+            if after == Some((Some(entry.ticket), entry.time, entry.entity)) {
+                excerpt.continues = true;
+                return excerpt;
+            }
+            if is_wanted(&entry.entity) {
+                excerpt.marks.push(self.mark(entry));
+            }
+            if !trace.has_visits_from(entry) {
+                excerpt.visits_from = excerpt.visits_from.max(entry.time);
+                continue;
+            }
+            for member in trace.visits(entry).filter(is_wanted) {
+                excerpt.marks.push(Mark {
+                    entity: member,
+                    source: None,
+                    cohort: Some(entry.entity),
+                    ..self.mark(entry)
+                });
+            }
+        }
+        let oldest = trace.iter().next().filter(|oldest| oldest.number > 1);
+        excerpt.events_from = oldest.map_or(Time::ZERO, |oldest| oldest.time);
+        excerpt
+    }
+
+    fn visited(&self, since: Time) -> Box<dyn Iterator<Item = (Time, Entity)> + '_> {
+        Box::new(self.trace().into_iter().flat_map(move |trace| {
+            let recent = (trace.iter().rev()).take_while(move |entry| entry.time >= since);
+            recent.flat_map(|entry| {
+                let entities = [entry.entity].into_iter().chain(trace.visits(entry));
+                entities.map(|entity| (entry.time, entity))
+            })
+        }))
+    }
+
     fn past(&self) -> Box<dyn Iterator<Item = Mark> + '_> {
         let entries = self
             .trace()
@@ -121,13 +178,33 @@ impl<V: View> Probe for Staged<V> {
                 time: pending.time,
                 entity,
                 source: pending.source,
-                ticket: pending.ticket,
+                ticket: Some(pending.ticket),
                 kind,
+                cohort: None,
             };
             PendingMark {
                 mark,
                 text: format!("{:?}", pending.event),
                 period: pending.period,
+            }
+        });
+        marks.collect()
+    }
+
+    fn next_visits(&self, entity: Entity) -> Vec<Mark> {
+        let marks = next_visits(&self.sim, entity).into_iter().map(|visit| {
+            let scheduled = self.world().get::<&Scheduled<EventOf<V>>>(visit.cohort);
+            let ticket = scheduled.ok().and_then(|scheduled| {
+                let beat = (scheduled.iter()).find(|pending| pending.event.kind() == visit.kind);
+                beat.map(|pending| pending.ticket)
+            });
+            Mark {
+                time: visit.time,
+                entity,
+                source: None,
+                ticket,
+                kind: self.number_of(visit.kind),
+                cohort: Some(visit.cohort),
             }
         });
         marks.collect()
