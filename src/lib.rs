@@ -111,6 +111,7 @@ mod manual {
     pages! {
         readme: "../README.md",
         browser: "../docs/browser.md",
+        cohorts: "../docs/cohorts.md",
         coming_from: "../docs/coming-from.md",
         contact: "../docs/contact.md",
         decoupling: "../docs/decoupling.md",

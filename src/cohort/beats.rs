@@ -31,7 +31,7 @@ impl Beats {
 
     /// How many whole beats fit in `span`.
     #[inline(always)]
-    fn count(&self, span: Span) -> u64 {
+    pub(super) fn count(&self, span: Span) -> u64 {
         // The estimate is right, or one too low.
         let estimate = ((u128::from(span.ticks()) * u128::from(self.reciprocal)) >> 64) as u64;
         let rest = span.ticks() - estimate * self.length.ticks();

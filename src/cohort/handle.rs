@@ -1,12 +1,13 @@
 //! The calls on a cohort.
 
-use hecs::{Entity, Query, World};
+use hecs::{Entity, Query};
 
+use super::beat::Beat;
 use super::beats::Beats;
 use super::layer::{Cohorts, aim, clock_of};
 use super::roster::Roster;
-use super::visit::{Effect, Visit, writes};
-use crate::{Error, Event, Sim, Span, Time};
+use super::visit::{Effect, Visit};
+use crate::{Error, Event, Sim, Span};
 
 impl<E: Event> Sim<E> {
     /// Spawns a [cohort](crate::cohort) with no members. `event` fires on it at each beat at which a
@@ -143,60 +144,5 @@ impl<E: Event> Cohort<'_, E> {
             }
         }
         result
-    }
-}
-
-/// What comes of the visits of one beat.
-struct Beat<E> {
-    count: usize,
-    effects: Vec<Effect<E>>,
-    /// Only kept if a monitor or a layer is watching.
-    visited: Option<Vec<Entity>>,
-}
-
-impl<E: Event> Beat<E> {
-    fn run<Q: Query>(
-        &mut self,
-        roster: &mut Roster<E>,
-        world: &World,
-        now: Time,
-        mut each: impl FnMut(&mut Visit<'_, E>, Q::Item<'_>) -> Option<Span>,
-    ) {
-        let (mut view, mut slots) = (world.view::<Q>(), Vec::new());
-        for part in 0..roster.wheel.parts() {
-            // Listing the slots first keeps the mispredictions of reading bits out of the loop below,
-            // so that the processor can overlap its misses in the cache.
-            slots.clear();
-            roster.wheel.take_part(part, &mut slots);
-            let mut passed_over = Vec::new();
-            for &slot in &slots {
-                let entity = roster.members[slot as usize].entity;
-                let within = view.get_mut(entity).and_then(|item| {
-                    let mut visit = Visit {
-                        entity,
-                        now,
-                        elapsed: roster.elapsed(slot, now),
-                        world,
-                        effects: &mut self.effects,
-                        writes: writes::<Q>,
-                    };
-                    each(&mut visit, item)
-                });
-                match within {
-                    Some(within) => roster.visited(slot, within, now),
-                    None => passed_over.push(slot),
-                }
-            }
-            self.count += slots.len() - passed_over.len();
-            if let Some(visited) = &mut self.visited {
-                let slots = slots
-                    .iter()
-                    .filter(|slot| passed_over.binary_search(slot).is_err());
-                visited.extend(slots.map(|&slot| roster.members[slot as usize].entity));
-            }
-            passed_over
-                .into_iter()
-                .for_each(|slot| roster.passed_over(slot, world));
-        }
     }
 }

@@ -51,6 +51,7 @@
 //! 7. Spans are on the member's clock, and beats on the cohort's. [`Sim::set_rate`](crate::Sim::set_rate)
 //!    re-times a member's next visit, and 0 holds it. No member is visited twice in a beat.
 
+mod beat;
 mod beats;
 mod handle;
 mod layer;

@@ -31,6 +31,13 @@ pub(super) struct Rated {
     pub(super) deadline: OwnTime,
 }
 
+/// The time since the last visit to a member that has had a rate.
+#[inline(never)]
+pub(super) fn elapsed_on_own_clock(rated: &HashMap<u32, Rated>, slot: u32, now: Time) -> Span {
+    let rated = &rated[&slot];
+    rated.clock.read(now).since(rated.last)
+}
+
 /// Members are visited in the order of their slots, and a new one takes the lowest that is vacant.
 ///
 /// A member is in the wheel just when its deadline is not `NEVER`. Its beat there is the last by its
@@ -223,22 +230,15 @@ impl<E> Roster<E> {
     }
 
     /// The time on the member's clock since its last visit.
-    #[inline(always)]
+    #[cfg(feature = "parallel")]
     pub(super) fn elapsed(&self, slot: u32, now: Time) -> Span {
         match self.members[slot as usize].last {
-            Time::NEVER => self.elapsed_on_own_clock(slot, now),
-            last => Span::from_ticks(now.ticks().saturating_sub(last.ticks())),
+            Time::NEVER => elapsed_on_own_clock(&self.rated, slot, now),
+            last => now - last,
         }
     }
 
-    #[inline(never)]
-    fn elapsed_on_own_clock(&self, slot: u32, now: Time) -> Span {
-        let rated = &self.rated[&slot];
-        rated.clock.read(now).since(rated.last)
-    }
-
     /// Notes a visit to a member that was taken from the wheel, and puts it back.
-    #[inline(always)]
     pub(super) fn visited(&mut self, slot: u32, within: Span, now: Time) {
         let member = &mut self.members[slot as usize];
         if member.last == Time::NEVER {
@@ -249,7 +249,6 @@ impl<E> Roster<E> {
         self.schedule(slot, false);
     }
 
-    #[inline(never)]
     fn visited_on_own_clock(&mut self, slot: u32, within: Span, now: Time) {
         let rated = self.rated.get_mut(&slot).expect("its member is marked");
         rated.last = rated.clock.read(now);

@@ -5,9 +5,11 @@
 //! second level, with one bit for each word of the first, skips the sleepers 4,096 at a time. Later
 //! beats wait in a tree.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-const ROWS: u64 = 64;
+use hashbrown::HashSet;
+
+pub(super) const ROWS: u64 = 64;
 
 /// One word of each row. They lie together because a visit reads one row and writes others.
 type Block = [u64; ROWS as usize];
@@ -21,8 +23,36 @@ pub(super) struct Wheel {
     summaries: Vec<Block>,
     /// A bit for each row that is not empty.
     occupied: u64,
-    /// The beats and slots that are beyond the rows.
-    far: BTreeSet<(u64, u32)>,
+    /// The slots for each beat beyond the rows. No set is empty.
+    far: BTreeMap<u64, HashSet<u32>>,
+}
+
+/// The rows, borrowed as slices, so that a loop of insertions keeps their addresses in registers.
+pub(super) struct Rows<'a> {
+    base: u64,
+    words: &'a mut [Block],
+    summaries: &'a mut [Block],
+    occupied: &'a mut u64,
+    /// The rows that were written, which `occupied` learns of at the end.
+    written: u64,
+}
+
+impl Drop for Rows<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        *self.occupied |= self.written;
+    }
+}
+
+impl Rows<'_> {
+    /// Makes a slot due fewer than [`ROWS`] beats after the base.
+    #[inline(always)]
+    pub(super) fn insert(&mut self, slot: u32, ahead: u64) {
+        let (word, row) = (slot as usize / 64, row_of(self.base + ahead));
+        self.words[word][row] |= 1 << (slot % 64);
+        self.summaries[word / 64][row] |= 1 << (word % 64);
+        self.written |= 1 << row;
+    }
 }
 
 fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
@@ -59,27 +89,34 @@ impl Wheel {
     }
 
     /// The slot must not be in the wheel, nor `beat` before its base.
-    #[inline(always)]
     pub(super) fn insert(&mut self, slot: u32, beat: u64) {
-        if beat - self.base >= ROWS {
-            return self.insert_far(slot, beat);
+        match beat - self.base {
+            ahead @ ..ROWS => self.rows().insert(slot, ahead),
+            _ => drop(self.far.entry(beat).or_default().insert(slot)),
         }
-        let (word, row) = (slot as usize / 64, row_of(beat));
-        self.words[word][row] |= 1 << (slot % 64);
-        self.summaries[word / 64][row] |= 1 << (word % 64);
-        self.occupied |= 1 << row;
     }
 
-    #[inline(never)]
-    fn insert_far(&mut self, slot: u32, beat: u64) {
-        self.far.insert((beat, slot));
+    #[inline(always)]
+    pub(super) fn rows(&mut self) -> Rows<'_> {
+        Rows {
+            base: self.base,
+            words: &mut self.words,
+            summaries: &mut self.summaries,
+            occupied: &mut self.occupied,
+            written: 0,
+        }
     }
 
     /// Takes a slot out, and returns its beat. It is in the rows, or else due at `far_beat`.
     pub(super) fn remove(&mut self, slot: u32, far_beat: u64) -> Option<u64> {
         let (word, bit) = (slot as usize / 64, 1 << (slot % 64));
         let Some(row) = ones(self.occupied).find(|&row| self.words[word][row] & bit != 0) else {
-            return self.far.remove(&(far_beat, slot)).then_some(far_beat);
+            let slots = self.far.get_mut(&far_beat)?;
+            let found = slots.remove(&slot);
+            if slots.is_empty() {
+                self.far.remove(&far_beat);
+            }
+            return found.then_some(far_beat);
         };
         self.words[word][row] &= !bit;
         if self.words[word][row] == 0 {
@@ -95,7 +132,7 @@ impl Wheel {
     pub(super) fn first(&self) -> Option<u64> {
         let ahead = ones(self.occupied.rotate_right(row_of(self.base) as u32)).next();
         let near = ahead.map(|ahead| self.base + ahead as u64);
-        near.or_else(|| self.far.first().map(|&(beat, _)| beat))
+        near.or_else(|| self.far.keys().next().copied())
     }
 
     /// Moves the base on to `beat`. Those who were due before it are then due at it.
@@ -113,11 +150,12 @@ impl Wheel {
         }
         self.base = beat;
         overdue.into_iter().for_each(|slot| self.insert(slot, beat));
-        while let Some(&(due, slot)) = self.far.first()
-            && due.saturating_sub(beat) < ROWS
+        while let Some(first) = self.far.first_entry()
+            && first.key().saturating_sub(beat) < ROWS
         {
-            self.far.pop_first();
-            self.insert(slot, due.max(beat));
+            let (due, slots) = first.remove_entry();
+            let (ahead, mut rows) = (due.saturating_sub(beat), self.rows());
+            slots.into_iter().for_each(|slot| rows.insert(slot, ahead));
         }
     }
 

@@ -11,10 +11,10 @@ use crate::Axis;
 
 const SIZE: (u32, u32) = (860, 460);
 const LABEL_HEIGHT: i32 = 17;
-const INK: RGBColor = RGBColor(0x1f, 0x23, 0x28);
-const GREY: RGBColor = RGBColor(0x65, 0x6d, 0x76);
+pub(crate) const INK: RGBColor = RGBColor(0x1f, 0x23, 0x28);
+pub(crate) const GREY: RGBColor = RGBColor(0x65, 0x6d, 0x76);
 const GRID: RGBColor = RGBColor(0xe4, 0xe8, 0xec);
-const COLOURS: [RGBColor; 9] = [
+pub(crate) const COLOURS: [RGBColor; 9] = [
     RGBColor(0x09, 0x69, 0xda),
     RGBColor(0xd5, 0x5e, 0x00),
     RGBColor(0x00, 0x87, 0x62),
@@ -26,7 +26,29 @@ const COLOURS: [RGBColor; 9] = [
     RGBColor(0x24, 0x29, 0x2f),
 ];
 
-/// A line chart. It has a white ground of its own, so that it reads on a dark page too.
+/// What [`crate::Suite::chart`] can draw.
+pub trait Picture {
+    /// Stands above the picture.
+    fn title(&self) -> &str;
+
+    /// Draws all but the title.
+    fn draw(&self, page: &DrawingArea<SVGBackend<'_>, Shift>) -> Result<()>;
+}
+
+/// It has a white ground of its own, so that it reads on a dark page too.
+pub(crate) fn to_svg(picture: &impl Picture) -> Result<String> {
+    let mut svg = String::new();
+    let page = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
+    page.fill(&WHITE)?;
+    let heading = ("sans-serif", 21, FontStyle::Bold).into_font().color(&INK);
+    page.draw_text(picture.title(), &heading, (20, 18))?;
+    picture.draw(&page)?;
+    page.present()?;
+    drop(page);
+    Ok(svg)
+}
+
+/// A line chart.
 #[derive(Clone, Debug)]
 pub struct Chart {
     title: String,
@@ -87,18 +109,14 @@ impl Chart {
         });
         self
     }
+}
 
-    pub(crate) fn to_svg(&self) -> Result<String> {
-        let mut svg = String::new();
-        self.draw(&SVGBackend::with_string(&mut svg, SIZE).into_drawing_area())?;
-        Ok(svg)
+impl Picture for Chart {
+    fn title(&self) -> &str {
+        &self.title
     }
 
     fn draw(&self, page: &DrawingArea<SVGBackend<'_>, Shift>) -> Result<()> {
-        page.fill(&WHITE)?;
-        let heading = ("sans-serif", 21, FontStyle::Bold).into_font().color(&INK);
-        page.draw_text(&self.title, &heading, (20, 18))?;
-
         let points = || self.lines.iter().flat_map(|line| &line.points);
         let longest = self.lines.iter().map(|line| line.name.chars().count());
         let mut plot = ChartBuilder::on(page)
@@ -142,7 +160,7 @@ impl Chart {
             let style = font(line.colour).pos(Pos::new(HPos::Left, VPos::Center));
             page.draw_text(&line.name, &style, (across.end + 14, level))?;
         }
-        Ok(page.present()?)
+        Ok(())
     }
 }
 
@@ -162,6 +180,6 @@ fn spaced(levels: Vec<i32>, room: Range<i32>) -> Vec<i32> {
     (0..count).map(place).collect()
 }
 
-fn font(colour: RGBColor) -> TextStyle<'static> {
+pub(crate) fn font(colour: RGBColor) -> TextStyle<'static> {
     ("sans-serif", 16).into_font().color(&colour)
 }

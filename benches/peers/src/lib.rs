@@ -36,6 +36,7 @@
 mod axis;
 mod chart;
 mod manual;
+mod map;
 pub mod show;
 mod suite;
 mod table;
@@ -43,7 +44,8 @@ mod timing;
 
 pub use anyhow::Result;
 pub use axis::Axis;
-pub use chart::Chart;
+pub use chart::{Chart, Picture};
+pub use map::Map;
 pub use suite::Suite;
 pub use table::{Table, Target};
 pub use timing::{cpu_seconds, median, seconds};

@@ -3,7 +3,8 @@ use std::{fs, num::NonZero, process};
 use anyhow::{Context, Result, ensure};
 use pico_args::Arguments;
 
-use crate::{Chart, Table, manual, median};
+use crate::chart::{Picture, to_svg};
+use crate::{Table, manual, median};
 
 const OPTIONS: &str = "\
   --quick           small sizes and few repeats, to see that it runs
@@ -127,14 +128,14 @@ impl Suite {
     }
 
     /// Draws `SUITE-NAME.svg`: in `docs/images/` with `--write`, otherwise in `target/charts/`.
-    pub fn chart(&self, name: &str, chart: &Chart) -> Result<()> {
+    pub fn chart(&self, name: &str, chart: &impl Picture) -> Result<()> {
         let folder = manual::root().join(if self.write {
             "docs/images"
         } else {
             "target/charts"
         });
         let path = folder.join(format!("{}-{name}.svg", self.name));
-        let svg = chart.to_svg()?;
+        let svg = to_svg(chart)?;
         fs::create_dir_all(&folder)
             .and_then(|()| fs::write(&path, svg))
             .with_context(|| format!("cannot write {}", path.display()))?;

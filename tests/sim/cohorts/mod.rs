@@ -394,6 +394,15 @@ fn no_number_in_an_edited_cohort_causes_a_panic() -> Outcome {
 #[test]
 #[cfg(feature = "parallel")]
 fn a_parallel_visit_reads_the_world_as_it_was_and_applies_in_the_usual_order() -> Outcome {
+    for threads in [1, 2, 7] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(Error::other)?.install(copy_from_neighbours)?;
+    }
+    Ok(())
+}
+
+#[cfg(feature = "parallel")]
+fn copy_from_neighbours() -> Outcome {
     let (mut sim, cohort, members) = cohort_of(&[0; 5000])?;
     for (number, &member) in members.iter().enumerate() {
         let neighbour = members[(number + 4999) % 5000];

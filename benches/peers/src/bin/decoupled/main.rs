@@ -1,7 +1,6 @@
-//! Events beside a frame loop: sleepers, a bound on error, a scene at rest, and frame rates.
+//! Events beside a frame loop: sleepers, a scene at rest, and frame rates.
 
 mod awake;
-mod error;
 mod frames;
 mod rest;
 
@@ -16,13 +15,10 @@ enum Game {
 }
 
 fn main() -> Result<()> {
-    let suite = Suite::from_args("decoupled", &["awake", "error", "rest", "frames"])?;
+    let suite = Suite::from_args("decoupled", &["awake", "rest", "frames"])?;
     let mut targets = Table::targets();
     if suite.wants("awake") {
         awake::run(&suite, &mut targets)?;
-    }
-    if suite.wants("error") {
-        error::run(&suite, &mut targets)?;
     }
     if suite.wants("rest") {
         rest::run(&suite, &mut targets)?;
@@ -30,5 +26,6 @@ fn main() -> Result<()> {
     if suite.wants("frames") {
         frames::run(&suite, &mut targets)?;
     }
-    suite.table("targets", &targets)
+    println!("## targets\n\n{targets}");
+    Ok(())
 }

@@ -3,6 +3,7 @@
 //! This is apart from the suite `kernel` because counting slows every allocation, and so would slow
 //! the peers that allocate for each event.
 
+mod member;
 #[allow(dead_code, reason = "the suite `kernel` runs the other workloads")]
 #[path = "../../../../model/mod.rs"]
 mod model;
@@ -25,7 +26,10 @@ use crate::model::{
 static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
 
 fn main() -> Result<()> {
-    let suite = Suite::from_args("memory", &["hold"])?;
+    let suite = Suite::from_args("memory", &["hold", "member"])?;
+    if suite.wants("member") {
+        member::run(&suite)?;
+    }
     let mut table = Table::new([
         "entities",
         "`Scheduled`",
