@@ -22,7 +22,7 @@ use crate::{Ticket, Time};
 /// }
 /// ```
 pub trait Event: Clone + Send + Sync + 'static {
-    /// What `set_*` replaces and `cancel` removes: the event without its data.
+    /// What `set_*` replaces and `cancel` removes: the event without its data, but for any keys.
     ///
     /// `Self` will do for a plain enum. Otherwise use a fieldless enum that nests as the events do,
     /// so that `Door(Open)` does not replace `Door(Lock)`.

@@ -1,14 +1,14 @@
 //! Writes the type of the kinds and the impls.
 
 use proc_macro2::{Literal, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, Generics, Ident, Meta, parse_quote};
 
 use crate::input::{Case, Input, Nested, Role};
 
-/// What `Event::variant_number` gives for a nested event, and for the variants from this one on.
+/// What `Event::variant_number` gives for a nested event, one with keys, and for the variants from this one on.
 const MANY_KINDS: usize = 63;
 
 pub(crate) fn expand(input: &Input<'_>) -> TokenStream {
@@ -73,7 +73,8 @@ fn kind_type(input: &Input<'_>) -> TokenStream {
         #(#inherited)*
     };
     if !matches!(input.item.data, Data::Enum(_)) {
-        return quote!(#head #vis struct #kind;);
+        let keys = input.cases.first().and_then(key_fields);
+        return quote!(#head #vis struct #kind #keys;);
     }
     let attrs = input.item.attrs.iter();
     let non_exhaustive = attrs.filter(|attr| attr.path().is_ident("non_exhaustive"));
@@ -93,9 +94,17 @@ fn kind_variant(name: &Ident, case: &Case<'_>) -> Option<TokenStream> {
         Role::Nested(Nested { event, .. }) => {
             quote_spanned!(event.span()=> (<#event as ::hecs_desk::Event>::Kind))
         }
-        _ => quote!(),
+        _ => key_fields(case).into_token_stream(),
     };
     Some(quote!(#[doc = #doc] #(#inherited)* #ident #field,))
+}
+
+fn key_fields(case: &Case<'_>) -> Option<TokenStream> {
+    let fields = case.keys.iter().map(|key| {
+        let (vis, ty) = (&key.field.vis, &key.field.ty);
+        quote!(#vis #ty)
+    });
+    (!case.keys.is_empty()).then(|| quote!((#(#fields),*)))
 }
 
 /// What is allowed or hidden on an event is so on its kind, which repeats its names.
@@ -116,13 +125,7 @@ fn event_impl(input: &Input<'_>, generics: &Generics) -> TokenStream {
     let (name, kind) = (&input.item.ident, &input.kind);
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let inner = binding();
-    let kinds = match_self(input, |case| {
-        let path = path(kind, case);
-        match case.role {
-            Role::Nested(_) => quote!(#path(::hecs_desk::Event::kind(#inner))),
-            _ => path,
-        }
-    });
+    let kinds = input.cases.iter().map(|case| kind_arm(input, case));
     let priorities = match_self(input, |case| match &case.role {
         Role::World {
             priority: Some(priority),
@@ -141,7 +144,9 @@ fn event_impl(input: &Input<'_>, generics: &Generics) -> TokenStream {
             .iter()
             .position(|other| std::ptr::eq(other, case));
         let number = match (&case.role, index) {
-            (Role::World { .. } | Role::System, Some(index)) => index.min(MANY_KINDS),
+            (Role::World { .. } | Role::System, Some(index)) if case.keys.is_empty() => {
+                index.min(MANY_KINDS)
+            }
             _ => MANY_KINDS,
         };
         Literal::usize_unsuffixed(number).into_token_stream()
@@ -151,13 +156,35 @@ fn event_impl(input: &Input<'_>, generics: &Generics) -> TokenStream {
         impl #parameters ::hecs_desk::Event for #name #arguments #bounds {
             type Kind = #kind;
             #[inline]
-            fn kind(&self) -> #kind { #kinds }
+            fn kind(&self) -> #kind { match *self { #(#kinds)* } }
             #[inline]
             fn priority(&self) -> ::core::primitive::i8 { #priorities }
             #[inline]
             fn is_system(&self) -> ::core::primitive::bool { #systems }
             #[inline]
             fn variant_number(&self) -> ::core::primitive::u8 { #numbers }
+        }
+    }
+}
+
+/// The arm of `Event::kind` for one case.
+fn kind_arm(input: &Input<'_>, case: &Case<'_>) -> TokenStream {
+    let (event, kind, inner) = (
+        path(&input.item.ident, case),
+        path(&input.kind, case),
+        binding(),
+    );
+    match &case.role {
+        Role::Nested(Nested { member, .. }) => {
+            quote!(#event { #member: ref #inner } => #kind(::hecs_desk::Event::kind(#inner)),)
+        }
+        _ if case.keys.is_empty() => quote!(#event { .. } => #kind,),
+        _ => {
+            let members = case.keys.iter().map(|key| &key.member);
+            let names: Vec<Ident> = (0..case.keys.len())
+                .map(|index| format_ident!("key_{index}", span = Span::mixed_site()))
+                .collect();
+            quote!(#event { #(#members: #names,)* .. } => #kind(#(#names),*),)
         }
     }
 }
@@ -195,12 +222,12 @@ fn nesting_impls(input: &Input<'_>, case: &Case<'_>) -> Option<TokenStream> {
         Some(kind) => kind.to_token_stream(),
         // `__nesting` says why this is not simply `<#event as Event>::Kind`.
         None => quote! {
-                   <#kind as ::hecs_desk::__nesting::Route<#event, {
-                       use ::hecs_desk::__nesting::Otherwise as _;
-                       <::hecs_desk::__nesting::Probe<#event>>::DERIVED
-        + <::hecs_desk::__nesting::Probe<#event>>::OWN_KIND
-                   }>>::Kind
-               },
+            <#kind as ::hecs_desk::__nesting::Route<#event, {
+                use ::hecs_desk::__nesting::Otherwise as _;
+                <::hecs_desk::__nesting::Probe<#event>>::DERIVED
+                    + <::hecs_desk::__nesting::Probe<#event>>::OWN_KIND
+            }>>::Kind
+        },
     };
     let mut nesting = input.item.generics.clone();
     if !nesting.params.is_empty() {

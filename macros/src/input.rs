@@ -2,7 +2,10 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
-use syn::{Data, DeriveInput, Error, Expr, Fields, Generics, Ident, Member, Result, Type, Variant};
+use syn::{
+    Attribute, Data, DeriveInput, Error, Expr, Field, Fields, Generics, Ident, Member, Result,
+    Type, Variant,
+};
 
 use crate::options::Options;
 
@@ -19,6 +22,13 @@ pub(crate) struct Case<'a> {
     /// `None` for a struct.
     pub(crate) variant: Option<&'a Variant>,
     pub(crate) role: Role<'a>,
+    pub(crate) keys: Vec<Key<'a>>,
+}
+
+/// A field that is part of the kind.
+pub(crate) struct Key<'a> {
+    pub(crate) member: Member,
+    pub(crate) field: &'a Field,
 }
 
 pub(crate) enum Role<'a> {
@@ -39,7 +49,7 @@ impl<'a> Input<'a> {
             let message = "an event cannot borrow, since it is stored until it fires";
             return Err(Error::new_spanned(lifetime, message));
         }
-        let defaults = Options::parse(&item.attrs)?;
+        let defaults = outer_options(&item.attrs)?;
         if let Some(nested) = &defaults.nested {
             let message = "`nested` goes on the variant of an enum that holds the other event";
             return Err(Error::new(nested.span, message));
@@ -47,9 +57,12 @@ impl<'a> Input<'a> {
         let role = plain_role(&defaults, &Options::default())?;
         let cases = match &item.data {
             Data::Struct(data) => {
-                refuse_options_on_fields(&data.fields)?;
-                let variant = None;
-                vec![Case { variant, role }]
+                let (variant, keys) = (None, keys(&data.fields, &item.generics)?);
+                vec![Case {
+                    variant,
+                    role,
+                    keys,
+                }]
             }
             Data::Enum(data) => cases(data.variants.iter(), &defaults, &item.generics)?,
             Data::Union(data) => {
@@ -84,13 +97,10 @@ fn cases<'a>(
     let mut cases = Vec::new();
     let mut faults: Option<Error> = None;
     for variant in variants {
-        let role = role(variant, defaults, generics)
-            .and_then(|role| refuse_second_nesting(&role, &cases).map(|()| role));
-        match (role, &mut faults) {
-            (Ok(role), _) => {
-                let variant = Some(variant);
-                cases.push(Case { variant, role });
-            }
+        let case = case(variant, defaults, generics)
+            .and_then(|case| refuse_second_nesting(&case.role, &cases).map(|()| case));
+        match (case, &mut faults) {
+            (Ok(case), _) => cases.push(case),
             (Err(fault), Some(faults)) => faults.combine(fault),
             (Err(fault), None) => faults = Some(fault),
         }
@@ -98,9 +108,23 @@ fn cases<'a>(
     faults.map_or(Ok(cases), Err)
 }
 
+fn case<'a>(variant: &'a Variant, defaults: &Options, generics: &Generics) -> Result<Case<'a>> {
+    let keys = keys(&variant.fields, generics)?;
+    let role = role(variant, defaults, generics)?;
+    if let (Role::Nested(_), Some(key)) = (&role, keys.first()) {
+        let message = "a nested event has its own kinds: put `key` on a field of its type";
+        return Err(Error::new_spanned(key.field, message));
+    }
+    let variant = Some(variant);
+    Ok(Case {
+        variant,
+        role,
+        keys,
+    })
+}
+
 fn role<'a>(variant: &'a Variant, defaults: &Options, generics: &Generics) -> Result<Role<'a>> {
-    refuse_options_on_fields(&variant.fields)?;
-    let options = Options::parse(&variant.attrs)?;
+    let options = outer_options(&variant.attrs)?;
     if options.nested.is_some() {
         return nested(variant, options, generics).map(Role::Nested);
     }
@@ -153,12 +177,16 @@ fn nested<'a>(variant: &'a Variant, options: Options, generics: &Generics) -> Re
 }
 
 fn mentions_parameter(tokens: TokenStream, generics: &Generics) -> bool {
+    mentions(tokens, &|word| {
+        generics.type_params().any(|param| param.ident == *word)
+            || generics.const_params().any(|param| param.ident == *word)
+    })
+}
+
+fn mentions(tokens: TokenStream, is_sought: &impl Fn(&Ident) -> bool) -> bool {
     tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions_parameter(group.stream(), generics),
-        TokenTree::Ident(word) => {
-            generics.type_params().any(|param| param.ident == word)
-                || generics.const_params().any(|param| param.ident == word)
-        }
+        TokenTree::Group(group) => mentions(group.stream(), is_sought),
+        TokenTree::Ident(word) => is_sought(&word),
         _ => false,
     })
 }
@@ -182,13 +210,41 @@ fn refuse_second_nesting(role: &Role<'_>, earlier: &[Case<'_>]) -> Result<()> {
     Ok(())
 }
 
-fn refuse_options_on_fields(fields: &Fields) -> Result<()> {
-    let mut attrs = fields.iter().flat_map(|field| &field.attrs);
-    match attrs.find(|attr| attr.path().is_ident("event")) {
-        Some(attr) => Err(Error::new_spanned(
-            attr,
-            "`#[event(..)]` goes on the variant or the type, not on a field",
+/// The fields marked `#[event(key)]`.
+fn keys<'a>(fields: &'a Fields, generics: &Generics) -> Result<Vec<Key<'a>>> {
+    let mut keys = Vec::new();
+    for (field, member) in fields.iter().zip(fields.members()) {
+        let options = Options::parse(&field.attrs)?;
+        let is_key = options.key.is_some();
+        if let Some(span) = options.other_than_key() {
+            let message = "this goes on the variant or the type, not on a field, which takes `key`";
+            return Err(Error::new(span, message));
+        }
+        if !is_key {
+            continue;
+        }
+        let ty = field.ty.to_token_stream();
+        if mentions_parameter(ty.clone(), generics) {
+            let message = "a key cannot depend on a generic parameter, since the kind has none";
+            return Err(Error::new_spanned(ty, message));
+        }
+        if mentions(ty.clone(), &|word| word == "Self") {
+            let message = "a key's type is repeated in the kind, so write out the name for `Self`";
+            return Err(Error::new_spanned(ty, message));
+        }
+        keys.push(Key { member, field });
+    }
+    Ok(keys)
+}
+
+/// The options of a type or a variant.
+fn outer_options(attrs: &[Attribute]) -> Result<Options> {
+    let options = Options::parse(attrs)?;
+    match &options.key {
+        Some(key) => Err(Error::new(
+            key.span,
+            "`key` goes on a field: `Need(#[event(key)] u8)`",
         )),
-        None => Ok(()),
+        None => Ok(options),
     }
 }

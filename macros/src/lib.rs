@@ -10,9 +10,9 @@ use proc_macro::TokenStream;
 
 /// Implements `Event` and writes the type of its kinds.
 ///
-/// An enum `Game` gets `GameKind`, which has the same variants without their fields, and
-/// `From<Game> for GameKind`. A struct has one kind, a unit struct. The kind is as visible as the
-/// event, and is `#[non_exhaustive]` if an enum of events is.
+/// An enum `Game` gets `GameKind`, which has the same variants with only their keys, and
+/// `From<Game> for GameKind`. The kind of a struct is a struct of its keys. The kind is as visible
+/// as the event, and is `#[non_exhaustive]` if an enum of events is.
 ///
 /// ```
 /// use hecs_desk::Event;
@@ -25,6 +25,7 @@ use proc_macro::TokenStream;
 ///     Tick,
 ///     #[event(priority = 5)]
 ///     Hit { damage: u32 },
+///     Need(#[event(key)] u8),
 ///     #[event(system)]
 ///     Render,
 ///     #[event(nested)]
@@ -32,6 +33,7 @@ use proc_macro::TokenStream;
 /// }
 ///
 /// assert_eq!(Game::Hit { damage: 3 }.kind(), GameKind::Hit);
+/// assert_eq!(Game::Need(1).kind(), GameKind::Need(1));
 /// assert_eq!(Game::from(DoorEvent::Open).kind(), GameKind::Door(DoorEventKind::Open));
 /// ```
 ///
@@ -49,6 +51,13 @@ use proc_macro::TokenStream;
 /// beside it in two cases: the field uses a generic parameter, or its `Event` impl was written by
 /// hand in another crate with a `Kind` other than `Self`. The second shows as conflicting
 /// implementations of `From`.
+///
+/// # On a field
+///
+/// `#[event(key)]` makes the field part of the kind, so that an entity has one timer for each of its
+/// values. `Order { #[event(key)] item: Item, amount: u32 }` has the kind `Order(Item)`, and several
+/// keys stand in the order of their fields. A key is `Copy + Eq + Hash + Debug`, and uses no generic
+/// parameter.
 ///
 /// # On the type
 ///

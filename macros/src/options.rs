@@ -5,7 +5,7 @@ use syn::meta::ParseNestedMeta;
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Lit, LitBool, Meta, Result, Token, Type, UnOp};
 
-const EXPECTED: &str = "expected `system`, `priority = N`, `nested` or `kind = Name`";
+const EXPECTED: &str = "expected `system`, `priority = N`, `nested`, `kind = Name` or `key`";
 
 /// An option's value, and where its name stands.
 pub(crate) struct Given<T> {
@@ -13,13 +13,14 @@ pub(crate) struct Given<T> {
     pub(crate) span: Span,
 }
 
-/// The options on one type or variant, not yet checked against each other.
+/// The options on one type, variant or field, not yet checked against each other.
 #[derive(Default)]
 pub(crate) struct Options {
     pub(crate) system: Option<Given<bool>>,
     pub(crate) priority: Option<Given<Expr>>,
     pub(crate) nested: Option<Given<()>>,
     pub(crate) kind: Option<Given<Type>>,
+    pub(crate) key: Option<Given<()>>,
 }
 
 impl Options {
@@ -35,13 +36,22 @@ impl Options {
         Ok(options)
     }
 
+    /// Where an option stands that a field cannot take.
+    pub(crate) fn other_than_key(self) -> Option<Span> {
+        (self.system.map(|given| given.span))
+            .or(self.priority.map(|given| given.span))
+            .or(self.nested.map(|given| given.span))
+            .or(self.kind.map(|given| given.span))
+    }
+
     fn add(&mut self, meta: &ParseNestedMeta<'_>) -> Result<()> {
         let path = &meta.path;
         let name = quote::quote!(#path).to_string();
         match name.as_str() {
             "system" => set(&mut self.system, &name, meta, system),
             "priority" => set(&mut self.priority, &name, meta, priority),
-            "nested" => set(&mut self.nested, &name, meta, nested),
+            "nested" => set(&mut self.nested, &name, meta, flag),
+            "key" => set(&mut self.key, &name, meta, flag),
             "kind" => set(&mut self.kind, &name, meta, kind),
             _ => Err(meta.error(format!("unknown option `{name}`: {EXPECTED}"))),
         }
@@ -82,11 +92,12 @@ fn system(meta: &ParseNestedMeta<'_>) -> Result<bool> {
     Ok(value::<LitBool>(meta, "write `system` or `system = false`")?.value)
 }
 
-fn nested(meta: &ParseNestedMeta<'_>) -> Result<()> {
+fn flag(meta: &ParseNestedMeta<'_>) -> Result<()> {
     if stands_alone(meta) {
         Ok(())
     } else {
-        Err(meta.error("`nested` takes no value"))
+        let path = &meta.path;
+        Err(meta.error(format!("`{}` takes no value", quote::quote!(#path))))
     }
 }
 

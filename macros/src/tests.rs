@@ -33,8 +33,7 @@ fn a_lifetime_is_refused() {
 
 #[test]
 fn an_unknown_option_lists_the_known_ones() {
-    let message =
-        "unknown option `sytem`: expected `system`, `priority = N`, `nested` or `kind = Name`";
+    let message = "unknown option `sytem`: expected `system`, `priority = N`, `nested`, `kind = Name` or `key`";
     variant_refused("#[event(sytem)] A", message, "sytem");
     refused("#[event(sytem)] struct Game;", message, "sytem");
 }
@@ -75,6 +74,7 @@ fn a_missing_or_unwanted_value_shows_the_right_form() {
     variant_refused("#[event(priority(5))] A", "`priority = 5`", "priority");
     variant_refused("#[event(system = 1)] A", "`system = false`", "system");
     variant_refused("#[event(nested = B)] A(B)", "takes no value", "nested");
+    variant_refused("A(#[event(key = 1)] B)", "`key` takes no value", "key");
     refused("#[event(kind)] enum Game {}", "`kind = Name`", "kind");
     refused("#[event(kind = \"K\")] enum G {}", "without quotes", "kind");
 }
@@ -126,8 +126,31 @@ fn an_option_in_the_wrong_place_is_told_where_it_goes() {
     refused("#[event(nested)] struct G(A);", "on the variant", "nested");
     variant_refused("#[event(kind = K)] A", "goes on the enum", "kind");
     let attr = "#[event(nested)]";
-    variant_refused(&format!("A({attr} B)"), "not on a field", attr);
-    refused(&format!("struct G({attr} B);"), "not on a field", attr);
+    variant_refused(&format!("A({attr} B)"), "not on a field", "nested");
+    refused(&format!("struct G({attr} B);"), "not on a field", "nested");
+    variant_refused("A(#[event(key, system)] B)", "not on a field", "system");
+    variant_refused("#[event(key)] A(B)", "goes on a field", "key");
+    refused("#[event(key)] struct G(B);", "goes on a field", "key");
+}
+
+#[test]
+fn a_nested_variant_has_no_key() {
+    let field = "#[event(key)] B";
+    variant_refused(
+        &format!("#[event(nested)] A({field})"),
+        "its own kinds",
+        field,
+    );
+    variant_refused("#[event(nested, key)] A(B)", "goes on a field", "key");
+}
+
+#[test]
+fn a_key_must_mean_the_same_in_the_kind() {
+    let message = "a key cannot depend on a generic parameter";
+    variant_refused("A(#[event(key)] Option<T>)", message, "Option<T>");
+    let source = "struct G<const N: usize>(#[event(key)] [u8; N]);";
+    refused(source, message, "[u8; N]");
+    variant_refused("A(#[event(key)] Id<Self>)", "name for `Self`", "Id<Self>");
 }
 
 #[test]

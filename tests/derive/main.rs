@@ -2,6 +2,7 @@
 
 #![cfg(feature = "derive")]
 
+mod keys;
 mod nesting;
 mod plain;
 pub mod quiet;

@@ -32,6 +32,14 @@ pub enum Outer {
     /// Has a priority.
     #[event(priority = 1)]
     Tuple(u8),
+    /// Has a key.
+    Keyed(#[event(key)] u8, u8),
+    /// Has only keys.
+    Named {
+        /// A key.
+        #[event(key)]
+        slot: u8,
+    },
     /// Is nested.
     #[event(nested)]
     Inner(Inner),
@@ -48,6 +56,10 @@ pub enum Outer {
 /// A struct.
 #[derive(Clone, Copy, Debug, Event)]
 pub struct Inner;
+
+/// A struct with a key.
+#[derive(Clone, Copy, Debug, Event)]
+pub struct Keyed(#[event(key)] pub u8);
 
 /// Has no variants.
 #[derive(Clone, Copy, Debug, Event)]
