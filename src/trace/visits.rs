@@ -61,12 +61,19 @@ impl Visits {
         &self,
         number: u64,
     ) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
-        let (start, end) = match self.ends.binary_search_by_key(&number, |&(event, _)| event) {
-            Ok(index) => (self.end_before(index), self.ends[index].1),
-            Err(_) => (self.dropped, self.dropped),
+        let (start, end) = match self.index_of(number) {
+            Some(index) => (self.end_before(index), self.ends[index].1),
+            None => (self.dropped, self.dropped),
         };
         let index = |position: u64| (position - self.dropped) as usize;
         self.members.range(index(start)..index(end)).copied()
+    }
+
+    fn index_of(&self, number: u64) -> Option<usize> {
+        // A reader asks this of every event, and most lie after the last beat.
+        self.ends.back().filter(|&&(last, _)| number <= last)?;
+        let found = self.ends.binary_search_by_key(&number, |&(event, _)| event);
+        found.ok()
     }
 
     fn end(&self) -> u64 {

@@ -12,8 +12,10 @@ use crate::platform;
 use crate::theme;
 
 const PLOTTED_FRAMES: usize = 90;
-/// Counting pending events visits every entity, and figures that change in every frame cannot be read.
+/// Figures that change in every frame cannot be read.
 const REFRESH: Duration = Duration::from_millis(400);
+/// Counting pending events visits every entity, so a crowd is counted this much less often for each.
+const RECOUNT: Duration = Duration::from_micros(8);
 const FREE: Color32 = Color32::from_rgb(48, 104, 76);
 
 type Part = (&'static str, Color32, Color32, fn(&Usage) -> Duration);
@@ -29,6 +31,7 @@ const PARTS: [Part; 3] = [
 #[derive(Default)]
 pub(super) struct Costs {
     refreshed: Option<Duration>,
+    counted: Option<Duration>,
     kinds: Vec<KindRow>,
     mean_millis: [f64; 3],
 }
@@ -37,13 +40,13 @@ impl Costs {
     pub(super) fn show(&mut self, ui: &mut Ui, probe: &dyn Probe) {
         let frames: Vec<_> = probe.frames().take(PLOTTED_FRAMES).collect();
         let wall = platform::now();
-        if self
-            .refreshed
-            .is_none_or(|then| wall.abs_diff(then) >= REFRESH)
-        {
+        let is_older = |then: Option<Duration>, age| then.is_none_or(|it| wall.abs_diff(it) >= age);
+        if is_older(self.counted, REFRESH.max(RECOUNT * probe.world().len())) {
+            (self.counted, self.kinds) = (Some(wall), probe.kinds());
+        }
+        if is_older(self.refreshed, REFRESH) {
             let recent = &frames[..frames.len().min(20)];
             self.refreshed = Some(wall);
-            self.kinds = probe.kinds();
             self.mean_millis = PARTS
                 .map(|part| millis(recent.iter().map(part.3).sum()) / recent.len().max(1) as f64);
         }

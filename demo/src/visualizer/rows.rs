@@ -14,6 +14,8 @@ const REFRESH: Duration = Duration::from_millis(500);
 const FEW: u32 = 16;
 /// The busy rows are a sample; "all" lists every entity.
 const MOST_BUSY: usize = 500;
+/// How many of the newest events and visits are searched for rows.
+const MOST_SEARCHED: usize = 20_000;
 
 #[derive(Default)]
 pub(super) struct Rows {
@@ -40,9 +42,10 @@ impl Rows {
             self.entities.clear();
         }
 
+        let recent = probe.visited(since).take(MOST_SEARCHED);
         if self.all || probe.is_sweeping() || probe.world().len() <= FEW {
             let living = probe.world().iter().map(|entity| entity.entity());
-            let recent = probe.visited(since).map(|(_, entity)| entity);
+            let recent = recent.map(|(_, entity)| entity);
             let gone = recent.filter(|&entity| !probe.world().contains(entity));
             self.entities = living.chain(gone).collect();
             self.entities
@@ -55,14 +58,14 @@ impl Rows {
             // Rows that went quiet early in the view give way to livelier ones, if there are enough.
             let lively = since + (probe.now() - since) * 3 / 4;
             let mut seen = BTreeSet::new();
-            let visited = probe.visited(since).take_while(|&(time, entity)| {
+            let visited = recent.take_while(|&(time, entity)| {
                 if seen.len() < FEW as usize {
                     seen.insert(entity);
                     return true;
                 }
                 time >= lively
             });
-            // In a crowd the trace is too short to show that a slow row is still busy.
+            // In a crowd the search is too short to show that a slow row is still busy.
             let listed = self.entities.iter().take(MOST_BUSY).copied();
             let still_busy: Vec<_> = listed
                 .filter(|&entity| probe.last_visit(entity).is_some_and(|time| time >= lively))

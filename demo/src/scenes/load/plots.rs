@@ -96,9 +96,10 @@ fn plot(
         .allow_scroll(false)
         .allow_boxed_zoom(false)
         .show_grid(false)
+        .show_background(false)
         .x_axis_label("balls")
         .y_axis_min_width(24.0)
-        .x_grid_spacer(move |_| marks(first, 2.0, last + 0.01))
+        .x_grid_spacer(move |_| marks(first, if last - first > 6.0 { 3.0 } else { 2.0 }, last + 0.01))
         .y_grid_spacer(move |_| marks(0.0, SMOOTH, top))
         .x_axis_formatter(|mark, _| balls(mark.value.exp2()))
         .label_formatter(|_, point| format!("{} balls: {:.0}", balls(point.x.exp2()), point.y))
@@ -107,6 +108,7 @@ fn plot(
                 [first - 0.6, 0.0],
                 [last + 0.6, top * 1.03],
             ));
+            plot.hline(HLine::new(0.0).color(palette::FAINT));
             contents(plot);
         });
 }

@@ -26,6 +26,8 @@ pub struct LoadView {
     shown: [Time; 2],
     /// The speed at the last frame.
     speed: f64,
+    /// Where the balls end on the screen.
+    field_bottom: f32,
 }
 
 impl LoadView {
@@ -122,6 +124,7 @@ impl View for LoadView {
                 );
             }
         }
+        self.field_bottom = painter.to_screen([0.0; 2]).y;
         painter.outline(Bounds::new([0.0; 2], SIZE), 1.0, palette::FAINT);
     }
 
@@ -182,7 +185,10 @@ impl View for LoadView {
         let (_, area) = ui
             .max_rect()
             .split_top_bottom_at_fraction(FIELD_SHARE as f32 + 0.02);
-        ui.painter().rect_filled(area, 0.0, palette::BACKGROUND);
+        // Only a zoom or a pan brings the balls behind the plots, and to cover them is dear in software.
+        if self.field_bottom > area.top() {
+            ui.painter().rect_filled(area, 0.0, palette::BACKGROUND);
+        }
         let range = [ramp.most.min(FIRST_COUNT), ramp.most].map(|count| f64::from(count).log2());
         let inner = UiBuilder::new().max_rect(area.shrink2(vec2(10.0, 6.0)));
         ui.scope_builder(inner, |ui| plots::show(ui, &self.loops(), range));
