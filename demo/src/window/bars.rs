@@ -135,7 +135,7 @@ pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {
     if state.loops.is_empty() {
         return;
     }
-    ui.horizontal_wrapped(|ui| {
+    ui.horizontal(|ui| {
         ui.label(theme::title("Loop"));
         for &choice in &state.loops {
             let (name, tip) = match choice {

@@ -115,6 +115,25 @@ fn balls_at_rest_lie_grey_on_the_floor_and_the_timeline_is_empty() {
 }
 
 #[test]
+fn members_of_a_cohort_have_ticks_and_no_limit_is_found_at_speed_2() {
+    if !have(&["xvfb-run"]) {
+        return;
+    }
+    let folder = tempdir().unwrap();
+    let script = r#""$DEMO" load --objects 100 --loop cohorts --seconds 3 --at 0 "speed 2" --json --screenshot shot.png"#;
+    let shown = on_display(folder.path(), script);
+    assert_eq!(shown["loop"], "cohorts");
+    assert!(shown.get("cohorts_limit").is_none());
+
+    let picture = image::open(folder.path().join("shot.png"))
+        .unwrap()
+        .into_rgb8();
+    // Only the ramp and the cohort have events, so more than two rows with ticks show members.
+    let has_ticks = |&y: &u32| count(&picture, (200..760, y..y + 1), is_vivid) > 0;
+    assert!((592..745).step_by(13).filter(has_ticks).count() > 6);
+}
+
+#[test]
 fn keys_step_save_and_load() {
     if !have(&["xvfb-run", "xdotool"]) {
         return;

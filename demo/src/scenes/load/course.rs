@@ -1,5 +1,6 @@
 //! Which stages the ramp goes through.
 
+use hecs_desk::Span;
 use hecs_desk::hecs::Entity;
 use serde::{Deserialize, Serialize};
 
@@ -12,8 +13,8 @@ pub(super) struct Course {
     pub(super) loops: Vec<Loop>,
     /// The user's choice, which then runs alone.
     pub(super) chosen: Option<Loop>,
-    /// From this count on, the balls double in two steps, to find each limit more closely.
-    half_steps_from: u32,
+    /// From this count on the limits are near, so the balls double in two steps and stages are longer.
+    careful_from: u32,
     /// There is one only while its loop runs.
     pub(super) cohort: Option<Entity>,
     pub(super) cohort_visits: u64,
@@ -24,7 +25,7 @@ impl Course {
         Self {
             loops: Loop::ALL.into(),
             chosen: None,
-            half_steps_from: 32_000,
+            careful_from: 32_000,
             cohort: None,
             cohort_visits: 0,
         }
@@ -34,9 +35,14 @@ impl Course {
     pub(super) fn without_cohorts() -> Self {
         Self {
             loops: vec![Loop::Discrete, Loop::Continuous],
-            half_steps_from: u32::MAX,
+            careful_from: u32::MAX,
             ..Self::new()
         }
+    }
+
+    /// How long each loop runs with so many balls.
+    pub(super) fn stage(&self, count: u32) -> Span {
+        Span::from_secs(if count < self.careful_from { 1 } else { 2 })
     }
 
     /// The count and the loop of the stage after this one, if there is any.
@@ -45,7 +51,7 @@ impl Course {
             return Some((count, later));
         }
         let more = match count {
-            _ if count < self.half_steps_from => count,
+            _ if count < self.careful_from => count,
             _ if count.is_multiple_of(3) => count / 3,
             _ => count / 2,
         };

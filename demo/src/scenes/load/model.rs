@@ -14,8 +14,6 @@ use crate::scene::{Loop, Message, Model, Report, Setup, Shell, only};
 
 /// The ramp starts with this many balls, and only these are drawn.
 pub(super) const FIRST_COUNT: u32 = 2_000;
-/// How long each loop runs at each count.
-pub(super) const STAGE: Span = Span::from_secs(1);
 /// The frame loop's step, and the cohort's beat.
 const STEP: Span = Span::hz(60);
 /// The lightest ball is this many times as fast as the heaviest.
@@ -89,7 +87,8 @@ impl Load {
     /// Runs `count` balls under a loop, from now on.
     fn arrange(&self, sim: &mut Sim<LoadEvent>, count: u32, main_loop: Loop) -> Result<()> {
         let now = sim.now();
-        if let Some(cohort) = self.course(sim.world()).cohort {
+        let course = self.course(sim.world());
+        if let Some(cohort) = course.cohort {
             sim.despawn(cohort)?;
         }
         let ramp = sim.world_mut().query_one_mut::<&mut Ramp>(self.ramp)?;
@@ -136,7 +135,7 @@ impl Load {
         if main_loop == Loop::Continuous {
             timers.set_every(STEP, STEP, LoadEvent::Step)?;
         }
-        timers.set_after(STAGE, LoadEvent::Next);
+        timers.set_after(course.stage(count), LoadEvent::Next);
         Ok(())
     }
 

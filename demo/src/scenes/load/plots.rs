@@ -99,7 +99,13 @@ fn plot(
         .show_background(false)
         .x_axis_label("balls")
         .y_axis_min_width(24.0)
-        .x_grid_spacer(move |_| marks(first, if last - first > 6.0 { 3.0 } else { 2.0 }, last + 0.01))
+        .x_grid_spacer(move |_| {
+            marks(
+                first,
+                if last - first > 6.0 { 3.0 } else { 2.0 },
+                last + 0.01,
+            )
+        })
         .y_grid_spacer(move |_| marks(0.0, SMOOTH, top))
         .x_axis_formatter(|mark, _| balls(mark.value.exp2()))
         .label_formatter(|_, point| format!("{} balls: {:.0}", balls(point.x.exp2()), point.y))

@@ -58,7 +58,10 @@ pub(super) struct Readings(BTreeMap<u32, Reading>);
 impl Readings {
     pub(super) fn add(&mut self, balls: u32, cost: FrameCost, simulated: Span) {
         let parts = [cost.simulate, cost.draw, cost.free].map(|part| part.as_secs_f64());
-        if parts == [0.0; 3] {
+        let wall: f64 = parts.iter().sum();
+        // The first frames of a stage also make up for the time that it took to arrange.
+        let is_catching_up = !self.0.contains_key(&balls) && simulated.as_secs_f64() > 1.05 * wall;
+        if wall == 0.0 || is_catching_up {
             return;
         }
         let reading = self.0.entry(balls).or_default();

@@ -155,6 +155,15 @@ fn there_is_no_limit_without_a_reading_on_each_side_of_it() {
 }
 
 #[test]
+fn measuring_starts_once_the_world_has_caught_up() {
+    let mut readings = Readings::default();
+    assert_eq!(add(&mut readings, 2_000, 100, 160), Verdict::Unmeasured);
+    assert_eq!(add(&mut readings, 2_000, 30, 30), Verdict::Holds(2_000));
+    // From then on every frame counts: two in 130 ms.
+    assert_eq!(add(&mut readings, 2_000, 100, 160), Verdict::Behind(2_000));
+}
+
+#[test]
 fn frames_that_are_kept_by_slowing_the_world_down_do_not_count() {
     let mut readings = Readings::default();
     add(&mut readings, 2_000, 20, 20);

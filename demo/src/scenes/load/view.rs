@@ -2,7 +2,7 @@ use hecs_desk::hecs::EntityRef;
 use hecs_desk::motion::Motion;
 use hecs_desk::{Span, Time};
 
-use super::model::{Ball, FIRST_COUNT, Load, LoadEvent, Ramp, SPREAD, STAGE};
+use super::model::{Ball, FIRST_COUNT, Load, LoadEvent, Ramp, SPREAD};
 use super::plots::{self, Series};
 use super::readings::{Readings, Verdict};
 use super::wind::SIZE;
@@ -14,8 +14,8 @@ use crate::theme;
 /// The share of the picture, from the top, that the balls have. The plots have the rest.
 const FIELD_SHARE: f64 = 0.34;
 
-/// The start of a stage pays for spawning and switching, and then makes up for the time that took.
-const SETTLING: Span = Span::from_millis(250);
+/// The start of a stage pays for spawning and switching.
+const SETTLING: Span = Span::from_millis(100);
 
 /// The picture of `Load`.
 #[derive(Debug, Default)]
@@ -53,7 +53,7 @@ impl LoadView {
         let [end, start] = self.shown;
         self.shown = [frame.now, end];
         let speeds = [std::mem::replace(&mut self.speed, frame.speed), frame.speed];
-        if frame.now < end && frame.now < Time::ZERO + STAGE {
+        if frame.now < end && frame.now < Time::from_secs(1) {
             self.readings = Default::default();
         }
         let settled = ramp.since.is_some_and(|since| start > since + SETTLING);
@@ -65,9 +65,10 @@ impl LoadView {
 
     /// Whether the running loop has been behind for most of a stage, and is still in the ramp.
     fn is_beaten(&self, frame: &Frame<'_, Load>, ramp: &Ramp) -> bool {
-        (ramp.since).is_some_and(|since| frame.now > since + STAGE * 3 / 4)
-            && self.readings[ramp.main_loop as usize].is_beaten_at(ramp.balls.len() as u32)
-            && (frame.model.course(frame.world).loops).contains(&ramp.main_loop)
+        let (course, count) = (frame.model.course(frame.world), ramp.balls.len() as u32);
+        (ramp.since).is_some_and(|since| frame.now > since + course.stage(count) * 3 / 4)
+            && self.readings[ramp.main_loop as usize].is_beaten_at(count)
+            && course.loops.contains(&ramp.main_loop)
     }
 
     fn status(&self, frame: &Frame<'_, Load>, ramp: &Ramp) -> String {
