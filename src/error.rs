@@ -58,6 +58,13 @@ pub enum Error {
         /// The component's type.
         component: &'static str,
     },
+    /// An argument makes no sense, such as a clock that would follow itself, or a level's mark that is
+    /// outside its limits.
+    #[non_exhaustive]
+    BadArgument {
+        /// What is wrong with it.
+        reason: String,
+    },
     /// The call needs something that the [`Sim`](crate::Sim) was not given, such as a layer.
     #[non_exhaustive]
     NotSetUp {
@@ -146,6 +153,7 @@ impl fmt::Display for Error {
                 f,
                 "a visit cannot read {component} of other entities while its query writes it"
             ),
+            Self::BadArgument { reason } => f.write_str(reason),
             Self::NotSetUp { call } => write!(f, "this needs `{call}` first"),
             Self::Other(other) => fmt::Display::fmt(&other.0.0, f),
         }

@@ -80,6 +80,7 @@ pub mod replay;
 pub mod sampling;
 #[cfg(feature = "save")]
 pub mod save;
+pub mod sleep;
 #[cfg(feature = "trace")]
 pub mod trace;
 
@@ -122,5 +123,6 @@ mod manual {
         recipes: "../docs/recipes.md",
         replay: "../docs/replay.md",
         saving: "../docs/saving.md",
+        sleeping: "../docs/sleeping.md",
     }
 }

@@ -11,6 +11,7 @@ pub use crate::realtime::{FrameRate, SecondsClock};
 pub use crate::sampling::Sampling;
 #[cfg(feature = "save")]
 pub use crate::save::Schema;
+pub use crate::sleep::{self, ClockEvent, Level};
 #[cfg(feature = "trace")]
 pub use crate::trace::Trace;
 pub use crate::{Error, Event, Fired, Layer, Scheduled, Sim, Span, Ticket, Time, Timers};

@@ -74,10 +74,11 @@ pub fn set_rate<E: Has<ContactEvent>>(
     rate: f64,
 ) -> Result<(), Error> {
     Planner::run_on(world, scheduler, entity, |planner, tag| {
-        planner
-            .scheduler
-            .on(planner.world, entity)?
-            .set_rate(rate)?;
+        // In a `Sim` the clock has this rate already, and it may be a product that is not the entity's own.
+        let mut timers = planner.scheduler.on(planner.world, entity)?;
+        if timers.scheduled().rate() != rate {
+            timers.set_rate(rate)?;
+        }
         let body = body_mut(planner.world, entity)?;
         if body.rate == rate || body.wall().is_some() {
             return Ok(());

@@ -51,7 +51,10 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
             news: NewsCodec::new(),
         };
         let schema = empty.component::<Scheduled<E>>("scheduled");
-        schema.component::<crate::cohort::Roster<E>>("hecs-desk.cohort")
+        (schema.component::<crate::cohort::Roster<E>>("hecs-desk.cohort"))
+            .component::<crate::sleep::Timing>("hecs-desk.timing")
+            .component::<crate::sleep::Waiters>("hecs-desk.waiters")
+            .component::<crate::sleep::Levels<E>>("hecs-desk.levels")
     }
 }
 

@@ -5,7 +5,7 @@ use ordered_float::NotNan;
 use crate::scale::{divide, multiply, saturate};
 use crate::{Error, Span, Time};
 
-pub(super) const MAX_RATE: u32 = 1_000_000;
+pub(crate) const MAX_RATE: u32 = 1_000_000;
 
 /// Ticks on an entity's clock. At the highest rate, 64 bits would run out in 87 minutes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,6 +70,12 @@ impl Clock {
             }),
             _ => Err(Error::InvalidRate { rate }),
         }
+    }
+
+    /// One that reads `skip` ticks past `reading` now, and runs at a `rate` that is known to be valid.
+    pub(crate) fn from_now(rate: f64, now: Time, reading: OwnTime, skip: u64) -> Self {
+        let reading = reading.after(Span::from_ticks(skip));
+        Self::new(rate, now, reading).expect("the rate was checked")
     }
 
     pub(crate) fn check(rate: f64) -> Result<(), Error> {

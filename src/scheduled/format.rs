@@ -84,9 +84,12 @@ fn fault<E: Event>(timer: &Timer<E>, clock: Option<&Clock>) -> Option<&'static s
     let fits_clock = match (timer.deadline, clock.filter(|_| timer.own_clock)) {
         (None, None) => true,
         (Some(_), Some(_)) if timer.due == Time::NEVER => true,
-        // Rounding to a tick of the world leaves a deadline behind by less than the rate.
+        (Some(_), None) if timer.is_suspended() => timer.due == Time::NEVER,
+        // Rounding to a tick of the world leaves a deadline behind by less than the rate, and the end of
+        // a catching up by as much again.
         (Some(deadline), Some(clock)) => {
-            !clock.is_stopped() && clock.read(timer.due).since(deadline).ticks() <= MAX_RATE.into()
+            let behind = clock.read(timer.due).since(deadline).ticks();
+            !clock.is_stopped() && behind <= 2 * u64::from(MAX_RATE)
         }
         _ => false,
     };

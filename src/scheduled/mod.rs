@@ -14,7 +14,7 @@ use std::fmt;
 
 use hecs::Entity;
 
-pub(crate) use clock::{Clock, OwnTime};
+pub(crate) use clock::{Clock, MAX_RATE, OwnTime};
 use compact::Compact;
 use storage::Storage;
 pub(crate) use timer::Timer;
@@ -61,8 +61,10 @@ pub struct Pending<'a, E> {
     pub period: Option<Span>,
     /// How many firings are left, this one included, if it has a count.
     pub repeats: Option<u32>,
-    /// Whether it waits on the entity's clock while that stands still.
+    /// Whether it is suspended, or waits on the entity's clock while that stands still.
     pub held: bool,
+    /// Whether it is [suspended](crate::Timers::suspend).
+    pub suspended: bool,
     /// The entity whose handler scheduled it.
     pub source: Option<Entity>,
     /// Its name, for [`Timers::revoke`](crate::Timers::revoke).
@@ -141,7 +143,8 @@ impl<E: Event> Scheduled<E> {
             event: timer.event,
             period: timer.period,
             repeats: timer.repeats,
-            held: stopped && timer.own_clock,
+            held: stopped && timer.own_clock || timer.is_suspended(),
+            suspended: timer.is_suspended(),
             source: timer.source,
             ticket: timer.ticket,
         })
@@ -152,8 +155,9 @@ impl<E: Event> Scheduled<E> {
             .map_or(OwnTime::from_world(now), |clock| clock.read(now))
     }
 
-    fn remaining_of(&self, timer: &Timer<&E>, now: Time) -> Span {
+    pub(crate) fn remaining_of(&self, timer: &Timer<&E>, now: Time) -> Span {
         match timer.deadline {
+            Some(packed) if timer.is_suspended() => Span::from_ticks(packed.ticks() as u64),
             Some(deadline) => deadline.since(self.own_time(now)),
             None => timer.due - now,
         }

@@ -154,11 +154,22 @@ impl<E: Event> Scheduled<E> {
     /// The event that an index entry stands for, unless the entry is dead.
     #[inline]
     pub(crate) fn due_at(&self, ticket: Ticket, time: Time) -> Option<&E> {
-        let slot = match &self.storage {
-            Storage::Compact(compact) => compact.slots().find(|it| it.tag.ticket() == ticket)?,
-            Storage::Detailed(detailed) => detailed.slot(ticket)?,
-        };
+        let slot = self.slot(ticket)?;
         (slot.due == time).then_some(&slot.event)
+    }
+
+    /// The pending event that a ticket names.
+    #[inline]
+    pub(crate) fn event(&self, ticket: Ticket) -> Option<&E> {
+        Some(&self.slot(ticket)?.event)
+    }
+
+    #[inline]
+    fn slot(&self, ticket: Ticket) -> Option<&Slot<E>> {
+        match &self.storage {
+            Storage::Compact(compact) => compact.slots().find(|it| it.tag.ticket() == ticket),
+            Storage::Detailed(detailed) => detailed.slot(ticket),
+        }
     }
 
     /// That event's tag, for a sweep.

@@ -17,7 +17,8 @@ pub(crate) struct Timer<E> {
     /// The whole of the present wait.
     pub(crate) span: Span,
     pub(crate) own_clock: bool,
-    /// `due` on the entity's clock. Present just when the event counts on it and a rate was set.
+    /// `due` on the entity's clock. Present just when the event counts on it and a rate was set;
+    /// or see [`suspend`](Self::suspend).
     pub(crate) deadline: Option<OwnTime>,
     pub(crate) period: Option<Span>,
     /// Firings left, this one included.
@@ -68,6 +69,28 @@ impl<E> Timer<E> {
     pub(crate) fn catch_up(&mut self, now: Time, clock: Option<&Clock>) {
         if self.due < now {
             self.start(Span::ZERO, now, clock);
+        }
+    }
+
+    /// Holds it with `left` to wait. A suspended timer is due `NEVER`, counts on no clock of its own and
+    /// yet has a `deadline`, which no other timer does. That holds `left` in its low half, and in its
+    /// high half whether it will count on the entity's clock again.
+    pub(crate) fn suspend(&mut self, left: Span) {
+        let own_clock = u128::from(std::mem::take(&mut self.own_clock));
+        self.deadline = Some(OwnTime::from_ticks(
+            own_clock << 64 | u128::from(left.ticks()),
+        ));
+        self.due = Time::NEVER;
+    }
+
+    pub(crate) fn is_suspended(&self) -> bool {
+        self.deadline.is_some() && !self.own_clock
+    }
+
+    /// Makes it ready to be [started](Self::start) or suspended anew.
+    pub(crate) fn forget_deadline(&mut self) {
+        if let Some(packed) = self.deadline.take().filter(|_| !self.own_clock) {
+            self.own_clock = packed.ticks() >> 64 != 0;
         }
     }
 

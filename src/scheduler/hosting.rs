@@ -19,6 +19,8 @@ pub(crate) struct News<E> {
 
 /// What was done through `Timers`, and the layers have yet to hear of.
 pub(crate) enum Change {
+    /// `set_rate` was given this. If the entity follows another's clock, it is only one factor.
+    OwnRate(Entity, f64),
     Rate(Entity),
     CancelAll(Entity),
 }
@@ -52,7 +54,7 @@ impl<E> Hosting<E> {
         self.changes.clear();
     }
 
-    pub(super) fn note(&mut self, change: Change) {
+    pub(crate) fn note(&mut self, change: Change) {
         if !self.layers.is_empty() {
             self.changes.push_back(change);
             self.attention = true;

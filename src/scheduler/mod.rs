@@ -1,9 +1,11 @@
 //! The scheduler: the clock, and the index that finds the next due event.
 
 mod checkpoint;
+mod editing;
 mod history;
 mod hosting;
 mod ledger;
+mod put_back;
 mod read_ahead;
 mod sweep;
 #[cfg(test)]

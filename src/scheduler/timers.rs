@@ -39,9 +39,9 @@ use crate::{Error, Event, Scheduled, Span, Ticket, Time};
 /// # }
 /// ```
 pub struct Timers<'a, E: Event> {
-    ledger: &'a mut Ledger<E>,
-    scheduled: &'a mut Scheduled<E>,
-    entity: Entity,
+    pub(super) ledger: &'a mut Ledger<E>,
+    pub(super) scheduled: &'a mut Scheduled<E>,
+    pub(super) entity: Entity,
     source: Option<Entity>,
     /// Which clock delays count on, if the user has chosen.
     own_clock: Option<bool>,
@@ -67,6 +67,12 @@ impl<'a, E: Event> Timers<'a, E> {
     #[inline]
     pub fn now(&self) -> Time {
         self.ledger.run.now
+    }
+
+    /// What the entity's [clock](crate::Sim::own_time) reads.
+    #[inline]
+    pub fn own_time(&self) -> Time {
+        self.scheduled.clock(self.now())
     }
 
     /// Whose timers these are.
@@ -246,11 +252,18 @@ impl<'a, E: Event> Timers<'a, E> {
     ///
     /// [`Error::InvalidRate`] if `rate` is negative, NaN or above 1,000,000.
     pub fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
-        if rate == self.scheduled.rate() {
-            return Ok(());
+        Clock::check(rate)?;
+        self.ledger.hosting.note(Change::OwnRate(self.entity, rate));
+        if rate != self.scheduled.rate() {
+            self.change_clock(rate, 0);
         }
+        Ok(())
+    }
+
+    /// Runs the clock at a valid `rate` from now on, after a jump of `skip` ticks.
+    pub(crate) fn change_clock(&mut self, rate: f64, skip: u64) {
         let now = self.now();
-        let clock = Clock::new(rate, now, self.scheduled.own_time(now))?;
+        let clock = Clock::from_now(rate, now, self.scheduled.own_time(now), skip);
         self.scheduled.change_clock(clock, |timer| {
             if timer.own_clock {
                 timer.aim(
@@ -264,7 +277,6 @@ impl<'a, E: Event> Timers<'a, E> {
             timer.own_clock
         });
         self.ledger.hosting.note(Change::Rate(self.entity));
-        Ok(())
     }
 
     fn set_periodic(

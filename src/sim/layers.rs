@@ -173,7 +173,6 @@ impl<E: Event> Sim<E> {
     }
 
     /// Makes ready for a call on a layer's handle, or names the `call` that adds the layer.
-    #[cfg(any(feature = "contact", feature = "queueing"))]
     #[inline]
     pub(crate) fn need<L: Layer<E>>(&mut self, call: &'static str) -> Result<(), Error> {
         match self.layers.position(TypeId::of::<L>()) {

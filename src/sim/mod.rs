@@ -196,7 +196,8 @@ impl<E: Event> Sim<E> {
     }
 
     /// Runs the entity's clock at `rate` times the world's: 0.5 is slow motion, and 0 freezes it.
-    /// Its timers and its body follow, and every layer hears of it.
+    /// Its timers and its body follow, as do the [clocks](Self::clock_of) that follow it, and every layer
+    /// hears of it.
     ///
     /// ```
     /// # #[cfg(feature = "derive")] {
@@ -217,8 +218,33 @@ impl<E: Event> Sim<E> {
     /// 1,000,000, or the first error of a layer.
     pub fn set_rate(&mut self, entity: Entity, rate: f64) -> Result<(), Error> {
         crate::scheduled::Clock::check(rate)?;
-        self.on(entity)?.set_rate(rate)?;
+        self.inform_layers()?;
+        if !crate::sleep::set_own_rate(self, entity, rate) {
+            self.on(entity)?.set_rate(rate)?;
+        }
         self.inform_layers()
+    }
+
+    /// Gives entities back the [`Scheduled`] that was taken out of each, as when a chunk of the world was
+    /// unloaded, and returns their number. Those that have gone are passed over.
+    ///
+    /// The events keep their times, and their order among each other. Overdue ones are due now, and if
+    /// periodic start a new grid. To lose no firing, [freeze](crate::sleep::OwnClock::freeze) the chunk
+    /// first, and let it catch up afterwards. Events that an entity was sent meanwhile stay.
+    ///
+    /// # Errors
+    ///
+    /// The first error of a layer that hears of an entity's rate.
+    pub fn put_back(
+        &mut self,
+        components: impl IntoIterator<Item = (Entity, Scheduled<E>)>,
+    ) -> Result<usize, Error> {
+        let entities = self.scheduler.put_back(&mut self.world, components);
+        self.adopt_world();
+        for &entity in &entities {
+            crate::sleep::pass_down(self, entity, 0);
+        }
+        self.inform_layers().map(|()| entities.len())
     }
 
     /// Has the next steps return `event` as news about `entity`, before any event of the calendar.
@@ -252,13 +278,17 @@ impl<E: Event> Sim<E> {
     #[inline(never)]
     fn follow_change(&mut self, change: Change) -> Result<(), Error> {
         match change {
+            Change::OwnRate(entity, rate) => _ = crate::sleep::set_own_rate(self, entity, rate),
             Change::Rate(entity) => {
                 let scheduled = self.world.query_one_mut::<&Scheduled<E>>(entity);
                 if let Ok(rate) = scheduled.map(Scheduled::rate) {
                     self.each_layer(|sim, hooks| (hooks.rate_changed)(sim, entity, rate))?;
                 }
             }
-            Change::CancelAll(entity) => crate::cohort::rearm(self, entity),
+            Change::CancelAll(entity) => {
+                crate::cohort::rearm(self, entity);
+                crate::sleep::rearm(self, entity);
+            }
         }
         Ok(())
     }
@@ -267,6 +297,7 @@ impl<E: Event> Sim<E> {
     fn adopt_world(&mut self) {
         self.tell_scheduler_of_layers();
         crate::cohort::adopt(self);
+        crate::sleep::adopt(self);
     }
 
     #[cold]

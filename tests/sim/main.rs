@@ -16,5 +16,6 @@ mod queues;
 mod rig;
 mod saving;
 mod seeking;
+mod sleep;
 
 type Outcome<T = ()> = Result<T, hecs_desk::Error>;

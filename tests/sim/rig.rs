@@ -96,3 +96,21 @@ pub(crate) fn reloaded(sim: &mut Sim<Game>, format: Format) -> Outcome<Sim<Game>
 pub(crate) fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
 }
+
+/// Copies of a JSON save with no checksum line, in each of which one number is one of `edits`.
+pub(crate) fn with_each_number_edited(json: &str, edits: &[&str]) -> Vec<String> {
+    let lines = json.lines().filter(|line| !line.contains("\"checksum\""));
+    let (lines, mut copies): (Vec<&str>, _) = (lines.collect(), Vec::new());
+    for (index, line) in lines.iter().enumerate() {
+        let last = line.trim_end_matches(',').rsplit(' ').next();
+        if let Some(number) = last.filter(|word| word.parse::<f64>().is_ok()) {
+            copies.extend(edits.iter().map(|edit| {
+                let edited = line.replace(number, edit);
+                [&lines[..index], &[&edited], &lines[index + 1..]]
+                    .concat()
+                    .join("\n")
+            }));
+        }
+    }
+    copies
+}

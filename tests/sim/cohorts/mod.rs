@@ -347,44 +347,34 @@ fn a_cohort_saved_in_format_1_goes_on() -> Outcome {
 fn no_number_in_an_edited_cohort_causes_a_panic() -> Outcome {
     let mut sim = varied()?;
     let json = String::from_utf8_lossy(&sim.snapshot()?.to_bytes(Format::Json)?).into_owned();
-    let lines: Vec<&str> = json
-        .lines()
-        .filter(|line| !line.contains("\"checksum\""))
-        .collect();
     let (mut loaded, mut refused) = (0, 0);
-    for (index, line) in lines.iter().enumerate() {
-        let number = line
-            .trim_end_matches(',')
-            .rsplit(' ')
-            .next()
-            .unwrap_or_default();
-        for edit in [0, 1, 5, u32::MAX.into(), u64::MAX - 200, u64::MAX] {
-            if number.parse::<u64>().is_err() {
-                break;
+    let numbers = [
+        "0",
+        "1",
+        "5",
+        "4294967295",
+        "18446744073709551415",
+        "18446744073709551615",
+    ];
+    for text in crate::rig::with_each_number_edited(&json, &numbers) {
+        let read = sim
+            .schema()
+            .from_bytes(text.as_bytes())
+            .map_err(Error::from);
+        if read.and_then(|snapshot| sim.restore(&snapshot)).is_err() {
+            refused += 1;
+            continue;
+        }
+        loaded += 1;
+        let entities: Vec<Entity> = sim.world().iter().map(|it| it.entity()).collect();
+        for entity in entities {
+            if let Ok(Some(fired)) = sim.step() {
+                let cohort = sim.cohort(fired.entity);
+                cohort
+                    .and_then(|mut it| it.visit::<&Span>(|_, wait| *wait))
+                    .ok();
             }
-            let edited = line.replace(number, &edit.to_string());
-            let text = [&lines[..index], &[&edited], &lines[index + 1..]]
-                .concat()
-                .join("\n");
-            let read = sim
-                .schema()
-                .from_bytes(text.as_bytes())
-                .map_err(Error::from);
-            if read.and_then(|snapshot| sim.restore(&snapshot)).is_err() {
-                refused += 1;
-                continue;
-            }
-            loaded += 1;
-            let entities: Vec<Entity> = sim.world().iter().map(|it| it.entity()).collect();
-            for entity in entities {
-                if let Ok(Some(fired)) = sim.step() {
-                    let cohort = sim.cohort(fired.entity);
-                    cohort
-                        .and_then(|mut it| it.visit::<&Span>(|_, wait| *wait))
-                        .ok();
-                }
-                sim.set_rate(entity, 2.0)?;
-            }
+            sim.set_rate(entity, 2.0)?;
         }
     }
     assert!(loaded > 50 && refused > 50, "{loaded} and {refused}");

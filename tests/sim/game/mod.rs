@@ -122,7 +122,7 @@ fn play(seed: u64) -> Outcome<Sim<Game>> {
     }
     sim.resume();
     run(&mut sim, END)?;
-    assert!(overloaded && market(&mut sim).1.hits > 50);
+    assert!(overloaded && market(&mut sim).1.hits > 50 && market(&mut sim).1.rests > 5);
     assert_eq!(sim.recorded(), Some(Time::ZERO..=END));
     Ok(sim)
 }
@@ -191,9 +191,10 @@ fn a_long_game_takes_no_more_memory_and_empties_when_the_market_closes() -> Outc
     sim.cancel_all(entity)?;
     sim.queues()?.set_gaps("street", Times::never())?;
     let entities: Vec<Entity> = sim.world().iter().map(|it| it.entity()).collect();
-    entities
-        .into_iter()
-        .try_for_each(|it| sim.set_rate(it, 1.0))?;
+    entities.into_iter().try_for_each(|it| {
+        sim.set_rate(it, 1.0)
+            .and_then(|()| sim.clock_of(it)?.thaw())
+    })?;
     run(&mut sim, Time::from_secs(660))?;
     check(&mut sim)?;
     assert_eq!(market(&mut sim).1.clients.len(), 0);

@@ -8,6 +8,7 @@ use hecs_desk::prelude::*;
 use hecs_desk::queueing::{Client, Model, Source, Station, Times};
 use hecs_desk::realtime::Load;
 use hecs_desk::sampling::Activity;
+use hecs_desk::sleep::Timing;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
@@ -35,6 +36,12 @@ pub(super) enum Game {
     Contact(ContactEvent),
     #[event(nested)]
     Queue(QueueEvent),
+    #[event(nested)]
+    Clock(ClockEvent),
+    /// A shopper's energy has run low.
+    Weary,
+    /// Its wait for the market's bell is over.
+    Rested,
 }
 
 /// The market's dice, and what its handlers have been told.
@@ -42,6 +49,9 @@ pub(super) enum Game {
 pub(super) struct Market {
     dice: Pcg32,
     crowd: Entity,
+    /// The clock that the shoppers follow.
+    pub(super) hall: Entity,
+    pub(super) rests: u32,
     /// Each stall with each body near it.
     pub(super) near: BTreeSet<(Entity, Entity)>,
     /// Those who have come into the network, and have neither left nor been despawned by mischief.
@@ -64,6 +74,7 @@ pub(super) fn empty() -> Sim<Game> {
     let mut sim = Sim::new();
     sim.add(queueing::layer(Game::Served));
     sim.add(Trace::new(500));
+    sim.add(sleep::layer());
     sim.add(contact::layer(Game::Touched));
     let schema = Schema::new().component::<Market>("market");
     let schema = schema
@@ -78,6 +89,8 @@ pub(super) fn set_up(seed: u64) -> Outcome<Sim<Game>> {
     let market = Market {
         dice: Pcg32::seed_from_u64(seed),
         crowd: sim.spawn_cohort(Span::hz(20), Game::Tire)?,
+        hall: sim.spawn(()).entity(),
+        rests: 0,
         near: BTreeSet::new(),
         clients: BTreeSet::new(),
         hits: 0,
@@ -136,6 +149,12 @@ fn embody(sim: &mut Sim<Game>, entity: Entity) -> Outcome<bool> {
         .insert(entity, (Shopper { age: Span::ZERO }, sampling))?;
     let crowd = market(sim).1.crowd;
     sim.cohort(crowd)?.join(entity, Span::ZERO)?;
+    let hall = market(sim).1.hall;
+    sim.clock_of(entity)?.follow(hall)?;
+    let energy = Level::new("energy", 10.0)
+        .with_slope(-5.0)
+        .with_limits(0.0, 10.0);
+    sim.add_level(entity, energy.falling_to(2.0, Game::Weary))?;
     sim.send(entity, Game::Think);
     Ok(true)
 }
@@ -153,6 +172,15 @@ fn meddle(sim: &mut Sim<Game>, number: u64) -> Outcome {
     let victims = [shoppers.clone(), all::<Client>(sim)].concat();
     let pick = (number / 16) as usize;
     let rate = [0.0, 0.25, 1.0, 1.0, 3.0][pick % 5];
+    let hall = market(sim).1.hall;
+    let frozen = (sim.world().get::<&Timing>(hall)).is_ok_and(|it| it.is_frozen());
+    match ((number >> 32) % 24, victims.last()) {
+        (0 | 1, Some(&victim)) => sim.clock_of(victim)?.slow(rate, Span::from_millis(700))?,
+        (2, _) => sim.clock_of(hall)?.freeze()?,
+        (3..8, _) => _ = sim.wake_one(hall, GameKind::Rested),
+        (8..16, _) if frozen => sim.clock_of(hall)?.catch_up(4.0)?,
+        _ => {}
+    }
     match (number % 16, victims.get(pick % victims.len().max(1))) {
         (0 | 1, Some(&victim)) => {
             market(sim).1.clients.remove(&victim);
@@ -198,6 +226,17 @@ pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
                 sampling.within(Activity::AWAKE)
             })?;
         }
+        Game::Weary => {
+            assert!(sim.level(fired.entity, "energy")?.value() <= 2.0);
+            let hall = market(sim).1.hall;
+            sim.on(fired.entity)?.suspend(GameKind::Think);
+            sim.wait(fired.entity, &[hall], Span::from_secs(1), Game::Rested)?;
+        }
+        Game::Rested => {
+            market(sim).1.rests += 1;
+            sim.level(fired.entity, "energy")?.set(10.0)?;
+            sim.on(fired.entity)?.resume(GameKind::Think);
+        }
         Game::Load(load) => load.apply(sim.world_mut()),
         Game::Touched(Contact::Hit(hit)) => {
             market(sim).1.hits += 1;
@@ -217,7 +256,9 @@ pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
             embody(sim, client)?;
         }
         Game::Served(Notice::Left { client, .. }) => assert!(market(sim).1.clients.remove(&client)),
-        Game::Contact(_) | Game::Queue(_) => return Err(Error::other("bookkeeping got out")),
+        Game::Contact(_) | Game::Queue(_) | Game::Clock(_) => {
+            return Err(Error::other("bookkeeping got out"));
+        }
         _ => {}
     }
     Ok(())

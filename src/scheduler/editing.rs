@@ -1,0 +1,144 @@
+//! Changing an event while it is pending.
+
+use hecs::Entity;
+
+use super::Timers;
+use crate::scheduled::Timer;
+use crate::ticket::Rank;
+use crate::{Error, Event, Span, Ticket};
+
+/// A timer that is out of its component, with what it has left to wait.
+struct Taken<E> {
+    timer: Timer<E>,
+    left: Span,
+    suspended: bool,
+}
+
+impl<E: Event> Timers<'_, E> {
+    /// Holds the events of this kind, with their progress and their count, until they are
+    /// [resumed](Self::resume). Returns how many were running.
+    ///
+    /// They stay pending, so they can still be cancelled or replaced.
+    ///
+    /// ```
+    /// # #[cfg(not(feature = "derive"))] fn main() {}
+    /// # #[cfg(feature = "derive")] fn main() -> Result<(), hecs_desk::Error> {
+    /// # use hecs_desk::prelude::*;
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Built }
+    /// # let mut sim = Sim::<Game>::new();
+    /// let builder = sim.spawn(()).entity();
+    /// sim.on(builder)?.set_after(Span::from_secs(10), Game::Built);
+    ///
+    /// sim.step_until(Time::from_secs(4))?;
+    /// sim.on(builder)?.suspend(GameKind::Built); // lunch
+    /// sim.step_until(Time::from_secs(60))?;
+    /// sim.on(builder)?.resume(GameKind::Built);
+    /// assert_eq!(sim.step()?.map(|fired| fired.time), Some(Time::from_secs(66)));
+    /// # Ok(()) }
+    /// ```
+    pub fn suspend(&mut self, kind: impl Into<E::Kind>) -> usize {
+        self.set_suspended(kind.into(), true)
+    }
+
+    /// Lets the [suspended](Self::suspend) events of this kind go on, and returns their number.
+    pub fn resume(&mut self, kind: impl Into<E::Kind>) -> usize {
+        self.set_suspended(kind.into(), false)
+    }
+
+    /// Gives the events of this kind a new delay, or a new period if they have one, and returns their
+    /// number. Each keeps its progress: a timer that was half done has half of `span` left.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ZeroPeriod`] if `span` is zero and one of them is periodic.
+    pub fn retime(
+        &mut self,
+        kind: impl Into<E::Kind>,
+        span: impl Into<Span>,
+    ) -> Result<usize, Error> {
+        let (kind, span) = (kind.into(), span.into());
+        if span == Span::ZERO && !self.tickets(kind, |it| it.period.is_some()).is_empty() {
+            return Err(Error::ZeroPeriod {});
+        }
+        let tickets = self.tickets(kind, |_| true);
+        self.edit(&tickets, |Taken { timer, left, .. }| {
+            // A first delay that is unlike the period stretches as the period does.
+            let old = timer.period.unwrap_or(timer.span);
+            (timer.span, *left) = (stretch(timer.span, old, span), stretch(*left, old, span));
+            timer.period = timer.period.map(|_| span);
+        });
+        Ok(tickets.len())
+    }
+
+    /// Makes a pending event due at once on its clock, as if `source` had just scheduled it.
+    pub(crate) fn bring_forward(&mut self, ticket: Ticket, source: Entity) {
+        if let Some(mut taken) = self.take(ticket) {
+            taken.timer.ticket = self.ledger.run.ticket(ticket.is_system());
+            (taken.timer.source, taken.timer.span) = (Some(source), Span::ZERO);
+            taken.left = Span::ZERO;
+            self.put(taken);
+        }
+    }
+
+    fn set_suspended(&mut self, kind: E::Kind, suspended: bool) -> usize {
+        let tickets = self.tickets(kind, |timer| timer.is_suspended() != suspended);
+        self.edit(&tickets, |taken| taken.suspended = suspended);
+        tickets.len()
+    }
+
+    fn tickets(&self, kind: E::Kind, wanted: impl Fn(&Timer<&E>) -> bool) -> Vec<Ticket> {
+        let timers = self.scheduled.timers();
+        let timers = timers.filter(|timer| timer.event.kind() == kind && wanted(timer));
+        timers.map(|timer| timer.ticket).collect()
+    }
+
+    /// The events keep their tickets, as they do through a change of rate.
+    fn edit(&mut self, tickets: &[Ticket], change: impl Fn(&mut Taken<E>)) {
+        for &ticket in tickets {
+            if let Some(mut taken) = self.take(ticket) {
+                change(&mut taken);
+                self.put(taken);
+            }
+        }
+    }
+
+    fn take(&mut self, ticket: Ticket) -> Option<Taken<E>> {
+        let mut timer = self.scheduled.remove(ticket)?;
+        let left = self.scheduled.remaining_of(&timer.as_ref(), self.now());
+        let suspended = timer.is_suspended();
+        timer.forget_deadline();
+        Some(Taken {
+            timer,
+            left,
+            suspended,
+        })
+    }
+
+    fn put(
+        &mut self,
+        Taken {
+            mut timer,
+            left,
+            suspended,
+        }: Taken<E>,
+    ) {
+        match suspended {
+            true => timer.suspend(left),
+            false => timer.start(left, self.now(), self.scheduled.own_clock()),
+        }
+        let rank = Rank::new(timer.ticket, &timer.event);
+        self.ledger.schedule(self.entity, timer.due, rank);
+        self.scheduled.insert(timer);
+    }
+}
+
+/// `part * new / old`, to the nearest tick. Of a wait that had no end, nothing is done yet.
+fn stretch(part: Span, old: Span, new: Span) -> Span {
+    if part == old || part == Span::FOREVER || new == Span::FOREVER {
+        return new;
+    }
+    let [part, old, new] = [part, old, new].map(|span| u128::from(span.ticks()));
+    let ticks = (part * new + old / 2).checked_div(old).unwrap_or(0);
+    Span::from_ticks(crate::scale::saturate(ticks))
+}

@@ -1,0 +1,221 @@
+//! An entity's levels, and the calls on one.
+
+use hecs::Entity;
+
+use super::{Level, Sleep, refuse};
+use crate::{Error, Event, Scheduled, Sim, Timers};
+
+/// The component that holds an entity's [levels](Level), for drawing them. Change them through
+/// [`Sim::level`].
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Levels<E> {
+    #[cfg(feature = "serde")]
+    version: super::version::Version,
+    levels: Vec<Level<E>>,
+}
+
+impl<E> Levels<E> {
+    fn new(levels: Vec<Level<E>>) -> Self {
+        Self {
+            #[cfg(feature = "serde")]
+            version: super::version::Version,
+            levels,
+        }
+    }
+
+    /// The level of this name.
+    pub fn get(&self, name: &str) -> Option<&Level<E>> {
+        self.iter().find(|level| level.name() == name)
+    }
+
+    /// All of them, in the order in which they were added.
+    pub fn iter(&self) -> impl Iterator<Item = &Level<E>> {
+        self.levels.iter()
+    }
+}
+
+impl<E: Event> Sim<E> {
+    /// Gives the entity a level from now on, in place of any of that name. A mark that the level has
+    /// reached already does not fire.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entity. [`Error::BadArgument`] for a NaN, a value or a mark outside the
+    /// limits, or two marks of one kind on the entity.
+    pub fn add_level(&mut self, entity: Entity, mut level: Level<E>) -> Result<(), Error> {
+        level.check()?;
+        let present = self.world().entity(entity)?.get::<&Levels<E>>();
+        let others = present.iter().flat_map(|levels| levels.iter());
+        let levels = others
+            .filter(|other| other.name() != level.name())
+            .chain([&level]);
+        let mut kinds = hashbrown::HashSet::new();
+        let marks = levels.flat_map(Level::marks);
+        if let Some(kind) = marks.map(|(_, it)| it.kind()).find(|&it| !kinds.insert(it)) {
+            return refuse(format!(
+                "two marks of {entity:?} would be of the kind {kind:?}; give each a variant of its \
+                 own, or tell them apart by an `#[event(key)]`"
+            ));
+        }
+        drop(present);
+
+        if let Ok(old) = self.level(entity, level.name()) {
+            old.remove();
+        }
+        level.start(&mut self.on(entity)?);
+        match self.world_mut().query_one_mut::<&mut Levels<E>>(entity) {
+            Ok(levels) => levels.levels.push(level),
+            Err(_) => self
+                .world_mut()
+                .insert_one(entity, Levels::new(vec![level]))?,
+        }
+        self.add_built_in(Sleep);
+        Ok(())
+    }
+
+    /// The calls on one of the entity's levels.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entity, or it has no level of that name.
+    pub fn level(&mut self, entity: Entity, name: &str) -> Result<LevelMut<'_, E>, Error> {
+        let (world, scheduler) = self.parts();
+        let found = world.query_one_mut::<Option<(&mut Scheduled<E>, &mut Levels<E>)>>(entity)?;
+        if let Some((scheduled, Levels { levels, .. })) = found
+            && let Some(index) = levels.iter().position(|level| level.name() == name)
+        {
+            let timers = scheduler.on_component(entity, scheduled);
+            return Ok(LevelMut {
+                timers,
+                levels,
+                index,
+            });
+        }
+        refuse(format!("{entity:?} has no level named {name:?}"))
+    }
+}
+
+/// One of an entity's levels, from [`Sim::level`]. Each change sets the timers of its marks again.
+pub struct LevelMut<'a, E: Event> {
+    timers: Timers<'a, E>,
+    levels: &'a mut Vec<Level<E>>,
+    index: usize,
+}
+
+impl<E: Event> LevelMut<'_, E> {
+    /// Its value now.
+    pub fn value(&self) -> f64 {
+        self.levels[self.index].value(self.timers.scheduled(), self.timers.now())
+    }
+
+    /// Makes it jump to `value`, or to the nearer limit.
+    ///
+    /// # Errors
+    ///
+    /// If `value` is NaN or infinite.
+    pub fn set(&mut self, value: f64) -> Result<(), Error> {
+        self.jump(value, |_| value)
+    }
+
+    /// Makes it jump by `amount`, which may be negative, but not past a limit.
+    ///
+    /// # Errors
+    ///
+    /// If `amount` is NaN or infinite.
+    pub fn add(&mut self, amount: f64) -> Result<(), Error> {
+        self.jump(amount, |value| value + amount)
+    }
+
+    /// From now on it changes by so much in a second of the entity's clock.
+    ///
+    /// # Errors
+    ///
+    /// If `slope` is NaN or infinite.
+    pub fn set_slope(&mut self, slope: f64) -> Result<(), Error> {
+        self.check(slope)?;
+        self.levels[self.index].change(&mut self.timers, |value| value, slope);
+        Ok(())
+    }
+
+    /// Takes the level away, with the timers of its marks.
+    pub fn remove(mut self) {
+        for (_, event) in self.levels.remove(self.index).marks() {
+            self.timers.cancel(event.kind());
+        }
+    }
+
+    fn jump(&mut self, given: f64, jump: impl FnOnce(f64) -> f64) -> Result<(), Error> {
+        self.check(given)?;
+        let level = &mut self.levels[self.index];
+        level.change(&mut self.timers, jump, level.slope());
+        Ok(())
+    }
+
+    fn check(&self, given: f64) -> Result<(), Error> {
+        match (given.is_finite(), self.levels[self.index].name()) {
+            (true, _) => Ok(()),
+            (false, name) => refuse(format!("the level {name:?} cannot be given {given}")),
+        }
+    }
+}
+
+impl<E: Event> std::fmt::Debug for LevelMut<'_, E> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = self.levels[self.index].name();
+        f.debug_tuple("LevelMut")
+            .field(&name)
+            .field(&self.value())
+            .finish()
+    }
+}
+
+/// Gives the marks their timers again after a `cancel_all`.
+pub(crate) fn rearm<E: Event>(sim: &mut Sim<E>, entity: Entity) {
+    if let Ok((mut timers, levels)) = sim.on_query::<&Levels<E>>(entity) {
+        for level in levels.iter() {
+            let value = level.value(timers.scheduled(), timers.now());
+            level.arm(&mut timers, value);
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+mod stored {
+    use serde::de::Error as _;
+    use serde::{Deserialize, Deserializer};
+
+    use super::{Level, Levels};
+    use crate::sleep::version::Version;
+
+    #[derive(Deserialize)]
+    #[serde(rename = "Levels")]
+    struct Stored<E> {
+        #[serde(rename = "version")]
+        _version: Version,
+        levels: Vec<Level<E>>,
+    }
+
+    fn read<'de, Old: Deserialize<'de>, E, D: Deserializer<'de>>(
+        stored: D,
+        upgrade: impl Fn(Old) -> Option<E>,
+    ) -> Result<Levels<E>, D::Error> {
+        let levels = Stored::<Old>::deserialize(stored)?.levels;
+        levels
+            .iter()
+            .try_for_each(Level::check)
+            .map_err(D::Error::custom)?;
+        Ok(Levels::new(
+            levels
+                .into_iter()
+                .map(|level| level.map(&upgrade))
+                .collect(),
+        ))
+    }
+
+    impl<'de, E: Deserialize<'de>> Deserialize<'de> for Levels<E> {
+        fn deserialize<D: Deserializer<'de>>(stored: D) -> Result<Self, D::Error> {
+            read(stored, Some)
+        }
+    }
+}

@@ -1,0 +1,86 @@
+use hecs_desk::prelude::*;
+use hecs_desk::save::Format;
+
+use super::Colony::{self, Hungry, Take, Work};
+use super::{ColonyKind as Kind, colony, secs, until};
+use crate::Outcome;
+
+/// At 10 s, a game with one of everything under way.
+fn busy() -> Outcome<Sim<Colony>> {
+    let (mut sim, [region, chest, colonist]) = colony();
+    sim.clock_of(colonist)?.follow(region)?;
+    let food = Level::new("food", 100.0).with_slope(-2.0);
+    sim.add_level(colonist, food.falling_to(30.0, Hungry))?;
+    sim.on(colonist)?.set_after(secs(8), Work);
+    sim.wait(colonist, &[chest], Span::FOREVER, Take)?;
+    until(&mut sim, 5)?;
+    sim.on(colonist)?.suspend(Kind::Work);
+    sim.clock_of(region)?.freeze()?;
+    until(&mut sim, 10)?;
+    sim.clock_of(region)?.catch_up(2.0)?;
+    sim.clock_of(colonist)?.slow(0.5, secs(10))?;
+    Ok(sim)
+}
+
+#[test]
+fn a_game_saved_in_version_1_of_these_components_goes_on() -> Outcome {
+    let (_, [_, chest, colonist]) = colony();
+    for name in ["sleep-v1.json", "sleep-v1.save"] {
+        let (mut sim, []) = colony();
+        let path = format!("{}/tests/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        sim.load(path)?;
+        sim.on(colonist)?.resume(Kind::Work);
+        sim.despawn(chest)?;
+        // The colonist's clock reads 5 s, then 10 s when the region has caught up at 15 s, and 12.5 s
+        // when the slow ends at 20 s.
+        assert_eq!(
+            until(&mut sim, 99)?,
+            [(10.0, Take), (13.0, Work), (42.5, Hungry)]
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn no_number_in_an_edited_save_causes_a_panic_or_a_hang() -> Outcome {
+    let mut sim = busy()?;
+    let json = String::from_utf8_lossy(&sim.snapshot()?.to_bytes(Format::Json)?).into_owned();
+    let (mut loaded, mut refused) = (0, 0);
+    // The last three are the handles of the entities, which can make a circle of clocks.
+    let numbers = [
+        "0",
+        "-1",
+        "7",
+        "1e308",
+        "18446744073709551615",
+        "4294967296",
+        "4294967297",
+        "4294967298",
+    ];
+    for text in crate::rig::with_each_number_edited(&json, &numbers) {
+        let read = sim
+            .schema()
+            .from_bytes(text.as_bytes())
+            .map_err(Error::from);
+        if read.and_then(|snapshot| sim.restore(&snapshot)).is_err() {
+            refused += 1;
+            continue;
+        }
+        loaded += 1;
+        let entities: Vec<Entity> = sim.world().iter().map(|it| it.entity()).collect();
+        for &entity in &entities {
+            sim.set_rate(entity, 0.9)?;
+            sim.clock_of(entity)?.follow(entities[2]).ok();
+            sim.level(entity, "food")
+                .and_then(|mut it| it.add(1.0))
+                .ok();
+            sim.on(entity)?.resume(Kind::Work);
+        }
+        for &entity in &entities {
+            sim.step()?;
+            sim.despawn(entity)?;
+        }
+    }
+    assert!(loaded > 50 && refused > 50, "{loaded} and {refused}");
+    Ok(())
+}
