@@ -2,9 +2,10 @@
 
 use hecs::{Entity, World};
 
+use super::engine::left_behind;
 use super::event::Errand;
 use super::{Client, Error, Model, Network, Notice, Place, QueueEvent, Queues};
-use crate::{Fired, Layer, Nests, Sim};
+use crate::{Fired, Layer, Nests, Scheduled, Sim};
 
 /// The queueing layer, for [`Sim::add`]. `news` turns each [`Notice`] into one of your events.
 ///
@@ -13,6 +14,9 @@ use crate::{Fired, Layer, Nests, Sim};
 /// [`Sim::despawn`] frees all that the entity holds or waits for, and asks each network once to find
 /// that. Despawning a station, source or stock [removes](Queues::remove) it. Despawning a network's
 /// [own entity](Queues::entity) takes its parts and the clients that it spawned; yours stay.
+///
+/// Each station, source and client runs on its entity's [clock](Sim::set_rate). Statistics are in the
+/// world's time.
 ///
 /// A step may fail with [`Error::Overloaded`], [`Error::Deadlock`], or [`Error::Invalid`] for a
 /// negative or NaN draw. The event has been dealt with even so, and the game may go on.
@@ -64,6 +68,18 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
             }
         }
         Ok(result?)
+    }
+
+    fn rate_changed(sim: &mut Sim<E>, entity: Entity, _: f64) -> Result<(), crate::Error> {
+        let (world, scheduler) = sim.parts();
+        let scheduled = world.query_one_mut::<&Scheduled<E>>(entity);
+        for ticket in scheduled.map(left_behind).unwrap_or_default() {
+            scheduler.move_to_clock(world, entity, ticket, entity);
+        }
+        for network in networks_with(world, entity) {
+            open(sim, network)?.follow_clock(entity);
+        }
+        Ok(())
     }
 
     #[cfg(feature = "save")]

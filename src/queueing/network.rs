@@ -5,7 +5,7 @@ use hecs::Entity;
 
 use super::state::{Job, Phase, Role, State, UNLIMITED};
 use super::{Client, Error, Key, Report};
-use crate::Time;
+use crate::{Span, Time};
 
 /// The component that holds a running network: its queues, random streams and statistics.
 ///
@@ -77,7 +77,8 @@ pub enum Activity {
     InService {
         /// When this stretch of service began.
         since: Time,
-        /// When it will end if undisturbed; [`Time::NEVER`] if your code is to end it.
+        /// When it will end if undisturbed; [`Time::NEVER`] if your code is to end it, or while the
+        /// station is frozen.
         due: Time,
     },
     /// It shares a processor.
@@ -175,20 +176,29 @@ impl Network {
         Some(ClientStatus {
             class: &state.classes[usize::from(job.class)].0,
             station: station.map(|station| station.entity),
-            activity: match job.phase {
-                Phase::Waiting => Activity::Waiting,
-                Phase::Serving if station.is_some_and(|station| station.shares()) => {
-                    Activity::Sharing
-                }
-                Phase::Serving => Activity::InService {
+            activity: match (job.phase, station) {
+                (Phase::Waiting, _) => Activity::Waiting,
+                (Phase::Serving, Some(station)) if station.shares() => Activity::Sharing,
+                (Phase::Serving, Some(station)) => Activity::InService {
                     since: job.since,
-                    due: job.due(),
+                    due: station.end_of(job, station.updated),
                 },
-                Phase::Finished | Phase::Blocked => Activity::Blocked,
-                Phase::Vacant | Phase::Between | Phase::Leaving => Activity::Idle,
+                (Phase::Finished | Phase::Blocked, _) => Activity::Blocked,
+                _ => Activity::Idle,
             },
             entered: job.entered,
             arrived: job.arrived,
+        })
+    }
+
+    /// How much of its service a client has had by `now`, which is the present time, from 0 to 1.
+    /// It allows for sharing, interruptions and the station's rate. `None` unless it is being served.
+    pub fn progress(&self, client: &Client, now: Time) -> Option<f64> {
+        let state = self.state().ok()?;
+        let job = job_of(state, client).filter(|job| job.phase == Phase::Serving)?;
+        Some(match state.station(job.station).rest_of(job, now) {
+            Span::FOREVER => 0.0,
+            rest => (job.work - rest).ratio(job.work),
         })
     }
 

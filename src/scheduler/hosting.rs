@@ -85,6 +85,29 @@ impl<E: Event> Scheduler<E> {
         self.ledger.hosting.news.push_front(news);
     }
 
+    /// Moves a message from `host` to `owner`, and has the rest of its delay count on the owner's
+    /// clock. It keeps its ticket, and so its place among the events of its instant.
+    #[cfg(feature = "queueing")]
+    pub(crate) fn move_to_clock(
+        &mut self,
+        world: &mut hecs::World,
+        host: Entity,
+        ticket: Ticket,
+        owner: Entity,
+    ) {
+        use crate::{Scheduled, ticket::Rank};
+        let host = world.query_one_mut::<&mut Scheduled<E>>(host).ok();
+        if let Some(mut timer) = host.and_then(|host| host.remove(ticket))
+            && let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(owner)
+        {
+            if !std::mem::replace(&mut timer.own_clock, true) {
+                timer.start(timer.due - self.now(), self.now(), scheduled.own_clock());
+            }
+            (self.ledger).index(owner, timer.due, Rank::new(ticket, &timer.event));
+            scheduled.insert(timer);
+        }
+    }
+
     fn make_news(&mut self, entity: Entity, event: E) -> News<E> {
         let (run, hosting) = (&mut self.ledger.run, &mut self.ledger.hosting);
         // News can go round in a loop that takes no time, just as events can.

@@ -17,5 +17,6 @@ mod rig;
 mod saving;
 mod seeking;
 mod sleep;
+mod stations;
 
 type Outcome<T = ()> = Result<T, hecs_desk::Error>;

@@ -39,13 +39,14 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let state = &mut *self.state;
         state.scratch.clear();
         let (mut taken, mut ending) = (0, 0);
-        let line = state.stations[index as usize].in_service.iter();
+        let station = &state.stations[index as usize];
+        let line = station.in_service.iter();
         for slot in line.flat_map(|line| line.iter_back(&state.jobs)) {
             let job = &state.jobs[slot];
             if taken + ending >= needed || below.is_some_and(|priority| job.priority >= priority) {
                 break;
             }
-            if job.due() == self.now {
+            if station.end_of(job, self.now) == self.now {
                 ending += job.units;
             } else {
                 taken += job.units;

@@ -15,10 +15,11 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         source.armed = false;
         if source.remaining != Some(0) {
             let mut gap = source.gaps.draw(&source.name, GAP, &mut self.state.fault);
-            if let Some(rota) = &source.rota {
-                gap = rota.gap(self.now, gap.as_secs_f64());
-            }
             let host = source.entity;
+            if let Some(rota) = &self.state.sources[index as usize].rota {
+                let own_now = self.clock_of(host).map(|it| it.read(self.now).to_time());
+                gap = rota.gap(own_now.unwrap_or(self.now), gap.as_secs_f64());
+            }
             self.state.sources[index as usize].armed =
                 self.arm(host, gap, Kind::Arrive, index).is_some();
         }

@@ -8,12 +8,14 @@ mod admission;
 mod blocking;
 mod capacity;
 mod clients;
+mod clocks;
 mod overflow;
 mod service;
 mod stock;
 
 use hecs::{Entity, World};
 
+pub(super) use self::clocks::left_behind;
 use super::event::Errand;
 use super::state::{NONE, Next, Part, Phase, State};
 use super::{Error, Notice, Place, QueueEvent, QueueEventKind as Kind};
@@ -47,8 +49,10 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                 }
             }
             Kind::Finish => {
-                let job = self.state.jobs.get(index);
-                if job.is_some_and(|job| job.phase == Phase::Serving && job.due() == self.now) {
+                if let Some(job) = self.state.jobs.get(index)
+                    && job.phase == Phase::Serving
+                    && self.state.station(job.station).end_of(job, self.now) == self.now
+                {
                     self.state.jobs[index].timer = None;
                     self.finish(index);
                 }
@@ -169,11 +173,25 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         Some(self.scheduler.on_component(entity, scheduled))
     }
 
-    /// Schedules an event on `host`, unless it would never fire or `host` has gone.
+    /// Schedules an event on `host`, unless it would never fire or `host` has gone. In a `Sim`, the
+    /// delay counts on the host's clock.
     #[inline]
     pub(super) fn arm(
         &mut self,
         host: Entity,
+        delay: Span,
+        kind: Kind,
+        index: u32,
+    ) -> Option<Ticket> {
+        self.arm_on(host, self.in_sim, delay, kind, index)
+    }
+
+    /// [`arm`](Self::arm), on the host's own clock or else on the world's.
+    #[inline]
+    fn arm_on(
+        &mut self,
+        host: Entity,
+        own_clock: bool,
         delay: Span,
         kind: Kind,
         index: u32,
@@ -190,6 +208,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             index,
         };
         match self.timers(host) {
+            Some(timers) if own_clock && timers.scheduled().own_clock().is_some() => {
+                Some(clocks::send_on_own_clock(timers, delay, event))
+            }
             Some(mut timers) => Some(timers.send_at(due, event)),
             None => self.arm_bare(host, due, event),
         }
@@ -208,13 +229,11 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         None
     }
 
+    /// Says whether `host` had the event.
     #[inline]
-    fn revoke(&mut self, host: Entity, ticket: Option<Ticket>) {
-        if let Some(ticket) = ticket
-            && let Some(mut timers) = self.timers(host)
-        {
-            timers.revoke(ticket);
-        }
+    fn revoke(&mut self, host: Entity, ticket: Ticket) -> bool {
+        let timers = self.timers(host);
+        timers.is_some_and(|mut timers| timers.revoke(ticket).is_some())
     }
 
     pub(super) fn cancel(&mut self, host: Entity, kind: Kind) {
@@ -227,21 +246,33 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     ///
     /// A timer on the client is the cheaper, but is lost if the client is despawned. So it goes on
     /// the station if others may be waiting for it: if the job `holds_up` others there, or if its
-    /// entity has requests, which end when it leaves.
+    /// entity has requests, which end when it leaves. A timer that counts on a clock goes with that
+    /// clock, whatever the rest.
     #[inline]
     fn arm_job(&mut self, slot: u32, holds_up: bool, delay: Span, kind: Kind) {
         let entity = self.state.jobs[slot].entity;
-        let on_station = holds_up
+        let awaited = holds_up
             || !self.state.claims.is_empty() && self.state.claims_of(entity).next().is_some();
+        let (on_station, own_clock) = if kind == Kind::Finish {
+            let has_clock = self
+                .state
+                .station(self.state.jobs[slot].station)
+                .clock
+                .is_some();
+            (awaited || has_clock, has_clock)
+        } else {
+            let on_station = awaited && self.clock_of(entity).is_none();
+            (on_station, self.in_sim && !on_station)
+        };
         self.state.jobs[slot].hosts_timer = !on_station;
         let host = self.host(slot);
-        self.state.jobs[slot].timer = self.arm(host, delay, kind, slot);
+        self.state.jobs[slot].timer = self.arm_on(host, own_clock, delay, kind, slot);
     }
 
     #[inline]
     fn disarm_job(&mut self, slot: u32) {
         if let Some(ticket) = self.state.jobs[slot].timer.take() {
-            self.revoke(self.host(slot), Some(ticket));
+            self.revoke(self.host(slot), ticket);
         }
     }
 

@@ -91,11 +91,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let state = &mut *self.state;
         let job = &mut state.jobs[slot];
         let station = &mut state.stations[job.station as usize];
+        job.left = station.rest_of(job, self.now);
         station.serving -= 1;
-        if station.shares() {
-            job.left = job.due() - station.shared_clock;
-        } else {
-            job.left = job.due() - self.now;
+        if !station.shares() {
             station.busy -= job.units;
         }
         station.unseat(&mut state.jobs, slot);
@@ -165,7 +163,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         self.arm(host, delay, Kind::FinishShared, index);
     }
 
-    /// The sharing job that ends first, and when on the station's clock.
+    /// The sharing job that ends first, and when by the station's `shared_clock`.
     fn first_shared(&mut self, index: u32) -> Option<(Time, u32)> {
         let station = &mut self.state.stations[index as usize];
         let is_live = |jobs: &Jobs, (end, slot): (Time, u32)| {

@@ -20,10 +20,12 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         if stock.would_lead(side, &transfer) && stock.allows(side, &transfer) {
             self.transfer(index, side, &transfer);
         } else {
-            let host = stock.entity;
+            let stock = stock.entity;
+            let own_clock = timeout != Span::FOREVER && self.clock_of(transfer.client).is_some();
+            let host = if own_clock { transfer.client } else { stock };
             self.state.turns += 1;
             let turn = self.state.turns;
-            transfer.timer = self.arm(host, timeout, Kind::TimeOut, turn as u32);
+            transfer.timer = self.arm_on(host, own_clock, timeout, Kind::TimeOut, turn as u32);
             self.state.index.timeouts += usize::from(transfer.timer.is_some());
             self.state
                 .transfers
@@ -106,18 +108,28 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             .transfers
             .remove(&(transfer.client.to_bits().get(), turn, index));
         self.state.index.timeouts -= usize::from(transfer.timer.is_some());
-        self.revoke(host, transfer.timer);
+        if let Some(ticket) = transfer.timer
+            && !self.revoke(host, ticket)
+        {
+            self.revoke(transfer.client, ticket);
+        }
         Some(transfer)
     }
 
     /// An event has room for only the low bits of the turn, which name the latest that has them.
-    pub(super) fn time_out(&mut self, stock: Entity, low_bits: u32) {
+    /// `host` is the stock, or the client if that has a clock.
+    pub(super) fn time_out(&mut self, host: Entity, low_bits: u32) {
         let turns = self.state.turns;
         let turn = turns.wrapping_sub((turns as u32).wrapping_sub(low_bits).into());
-        if let Some(Part::Stock(index)) = self.state.part(stock.into())
+        let bits = host.to_bits().get();
+        let mut own = (self.state.transfers).range((bits, turn, 0)..=(bits, turn, u32::MAX));
+        let part = own.next().map(|&(_, _, index)| Part::Stock(index));
+        if let Some(Part::Stock(index)) = part.or_else(|| self.state.part(host.into()))
             && let Some(Transfer { client, item, .. }) = self.cancel_transfer(index, turn)
         {
-            self.state.stocks[index as usize].tally.timeouts += 1;
+            let stock = &mut self.state.stocks[index as usize];
+            stock.tally.timeouts += 1;
+            let stock = stock.entity;
             self.notify(Notice::TimedOut {
                 client,
                 stock,

@@ -18,6 +18,12 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         self
     }
 
+    /// Follows a change of the rate of a station, or of one who waits.
+    pub(in crate::queueing) fn follow_clock(&mut self, entity: Entity) {
+        let visit = self.slot_of(entity);
+        self.engine(true).follow_clock(entity, visit);
+    }
+
     /// Deals with one event or errand, and tells the first notice that is waiting.
     pub(in crate::queueing) fn act_in_sim(
         &mut self,

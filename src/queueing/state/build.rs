@@ -265,6 +265,7 @@ impl State {
             name: name.clone(),
             entity: Entity::DANGLING,
             removed: false,
+            clock: None,
             discipline,
             preempt: station.preempt,
             interruption: station.interruption,

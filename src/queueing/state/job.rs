@@ -3,6 +3,7 @@ use std::ops::{Index, IndexMut};
 use hecs::Entity;
 
 use super::Table;
+use crate::scheduled::{Clock, OwnTime};
 use crate::{Span, Ticket, Time};
 
 /// The end of a list, or no station.
@@ -37,11 +38,11 @@ pub(crate) struct Job {
     pub(crate) number: u64,
     pub(crate) entered: Time,
     pub(crate) arrived: Time,
-    /// When it began to wait or to be served; in shared service, on the station's own clock.
+    /// When it began to wait or to be served; in shared service, by the station's `shared_clock`.
     pub(crate) since: Time,
     pub(crate) waited: Span,
     pub(crate) work: Span,
-    /// The service that remained at `since`.
+    /// The service that remained at `since`, or at the station's last change of rate if that is later.
     pub(crate) left: Span,
     /// The end of its patience while it waits, and of its service while it is served.
     pub(crate) timer: Option<Ticket>,
@@ -103,9 +104,16 @@ impl Job {
         }
     }
 
+    /// When its service ends, if it is shared or its station has no clock.
     #[inline]
     pub(crate) fn due(&self) -> Time {
         self.since + self.left
+    }
+
+    /// When its unshared service ends on its station's clock. A clock reads the same for all times
+    /// before its last change of rate.
+    pub(crate) fn deadline(&self, clock: &Clock) -> OwnTime {
+        clock.read(self.since).after(self.left)
     }
 
     pub(crate) fn is_at_station(&self) -> bool {

@@ -5,9 +5,10 @@ use hecs::Entity;
 use rand::RngExt;
 use rand_pcg::Pcg32;
 
-use super::{ByClass, Jobs, Line, NONE, Stream, Visits, Way, float};
+use super::{ByClass, Job, Jobs, Line, NONE, Stream, Visits, Way, float};
 use crate::queueing::model::Balking;
 use crate::queueing::{Discipline, Preempt};
+use crate::scheduled::Clock;
 use crate::{Span, Time};
 
 /// The number of servers or places that stands for no limit.
@@ -20,6 +21,8 @@ pub(crate) struct StationState {
     pub(crate) entity: Entity,
     /// A removed station keeps its index, which the next new one takes.
     pub(crate) removed: bool,
+    /// A copy of its entity's clock, from the first change of rate in a `Sim` on.
+    pub(crate) clock: Option<Clock>,
 
     pub(crate) discipline: Discipline,
     pub(crate) preempt: Option<Preempt>,
@@ -168,11 +171,52 @@ impl StationState {
         if now > self.updated {
             self.areas = self.areas_at(now);
             if self.shares() && self.serving > 0 {
-                let ticks = float(now - self.updated) * self.share();
-                self.shared_clock += Span::from_ticks((ticks + 0.5) as u64);
+                self.shared_clock = self.shared_clock_at(now);
             }
             self.updated = now;
         }
+    }
+
+    #[inline]
+    fn shared_clock_at(&self, now: Time) -> Time {
+        let passed = match &self.clock {
+            None => now - self.updated,
+            Some(clock) => clock.read(now).since(clock.read(self.updated)),
+        };
+        self.shared_clock + Span::from_ticks((float(passed) * self.share() + 0.5) as u64)
+    }
+
+    /// When an unshared service ends in the world's time, at the present rate.
+    #[inline]
+    pub(crate) fn end_of(&self, job: &Job, now: Time) -> Time {
+        match &self.clock {
+            None => job.due(),
+            Some(clock) => clock.due(job.deadline(clock), now),
+        }
+    }
+
+    /// The service that a job which is being served has yet to get.
+    #[inline]
+    pub(crate) fn rest_of(&self, job: &Job, now: Time) -> Span {
+        match &self.clock {
+            _ if self.shares() => job.due() - self.shared_clock_at(now),
+            None => job.due() - now,
+            Some(clock) => job.deadline(clock).since(clock.read(now)),
+        }
+    }
+
+    /// Goes on from `now` by another clock.
+    pub(crate) fn set_clock(&mut self, clock: Clock, jobs: &mut Jobs, now: Time) {
+        self.advance(now);
+        for &slot in self.seated.iter().filter(|_| !self.shares()) {
+            let job = &mut jobs[slot];
+            let deadline = match &self.clock {
+                None => clock.read(now).after(job.due() - now),
+                Some(old) => job.deadline(old),
+            };
+            job.left = deadline.since(clock.read(job.since));
+        }
+        self.clock = Some(clock);
     }
 
     #[inline]

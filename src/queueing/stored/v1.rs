@@ -104,7 +104,7 @@ structs! {
         longest: u32,
         failures: u64,
         visits: ByClass<Visits>,
-    } without [pushes_out, seated, inbound];
+    } without [clock, pushes_out, seated, inbound];
 
     Rule { service: Stream, patience: Option<Stream>, units: u32, way: Way };
 

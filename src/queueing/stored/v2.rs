@@ -4,6 +4,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 use crate::queueing::state::{Rota, State};
+use crate::scheduled::Clock;
 use crate::{Span, Time};
 
 /// One fact about the part with that index. Binary formats go by position, so a later version
@@ -31,6 +32,10 @@ pub(super) enum Addition {
         priority: i32,
         wanted: Option<Entity>,
     },
+    Clock {
+        station: u32,
+        clock: Clock,
+    },
 }
 
 impl Addition {
@@ -46,6 +51,7 @@ impl Addition {
                     .ranked
                     .then_some(Self::BlockingByPriority { station }),
             );
+            all.extend(it.clock.map(|clock| Self::Clock { station, clock }));
         }
         for (source, it) in (0..)
             .zip(state.sources.iter())
@@ -87,6 +93,9 @@ impl Addition {
             } => {
                 state.sources.get_mut(source as usize)?.rota =
                     Some(Rota::new(start, &periods).ok()?);
+            }
+            Self::Clock { station, clock } => {
+                state.stations.get_mut(station as usize)?.clock = Some(clock);
             }
             Self::ByPriority { stock } => state.stocks.get_mut(stock as usize)?.ranked = true,
             Self::Transfer {

@@ -194,6 +194,11 @@ fn meddle(sim: &mut Sim<Game>, number: u64) -> Outcome {
             sim.despawn(stalls[pick % stalls.len()])?;
             add_stall(sim)?;
         }
+        (9, _) if pick.is_multiple_of(3) => {
+            let name = ["street", "counter", "till"][pick / 15 % 3];
+            let part = sim.queues()?.network().entity(name)?;
+            sim.set_rate(part, rate)?;
+        }
         _ if shoppers.len() < MOST_SHOPPERS => {
             let entity = sim.spawn(()).entity();
             if !embody(sim, entity)? {
