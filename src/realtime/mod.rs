@@ -9,6 +9,7 @@
 //! | --- | --- |
 //! | pause, or change the speed | [`Sim::pause`](crate::Sim::pause), [`Sim::set_speed`](crate::Sim::set_speed) |
 //! | run in a browser, or inside an engine's loop | [`Sim::set_clock`](crate::Sim::set_clock) with a [`SecondsClock`] |
+//! | time a menu or a connection, even while paused | [`Sim::on_wall`](crate::Sim::on_wall) |
 //! | test without sleeping | [`ManualClock`] |
 //! | draw less while nothing moves | [`Runner::set_animating`] |
 //! | see how the run keeps up | [`Runner::status`] |
@@ -37,6 +38,7 @@ mod sender;
 mod status;
 #[cfg(not(target_family = "wasm"))]
 mod system_clock;
+mod wall_timers;
 
 pub use clock::{Clock, ManualClock, SecondsClock};
 pub use driver::Driver;
@@ -46,3 +48,4 @@ pub use load::Load;
 pub use runner::Runner;
 pub use sender::{SendError, Sender};
 pub use status::Status;
+pub use wall_timers::WallTimers;

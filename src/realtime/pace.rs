@@ -35,6 +35,12 @@ impl Pace {
         }
     }
 
+    /// Starts the run at `wall`. The clock may have been read long before, for a wall timer.
+    pub(super) fn start(&mut self, wall: Duration) {
+        self.pacer = Pacer::new();
+        self.hold(wall, self.held);
+    }
+
     pub(super) fn speed(&self) -> f64 {
         self.pacer.speed()
     }

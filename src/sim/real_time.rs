@@ -5,7 +5,7 @@ use hecs::Entity;
 use super::Sim;
 use super::control::Pause;
 use crate::monitor::Monitor;
-use crate::realtime::{Clock, FrameRate, Runner, Sender};
+use crate::realtime::{Clock, FrameRate, Runner, Sender, WallTimers};
 use crate::{Error, Event};
 
 impl<E: Event> Sim<E> {
@@ -96,6 +96,40 @@ impl<E: Event> Sim<E> {
     /// crowd out the keyboard.
     pub fn sender(&mut self, capacity: usize) -> Sender<E> {
         self.runner_mut().sender(capacity)
+    }
+
+    /// The entity's timers on the [wall clock](Self::set_clock), for menus and connections. A step in
+    /// real time wakes for them, and any other step gives those that are due.
+    ///
+    /// ```
+    /// # #[cfg(not(feature = "derive"))] fn main() {}
+    /// # #[cfg(feature = "derive")] fn main() -> Result<(), hecs_desk::Error> {
+    /// use hecs_desk::prelude::*;
+    ///
+    /// #[derive(Clone, Event)]
+    /// enum Game { #[event(system)] HideHint }
+    ///
+    /// let mut sim = Sim::<Game>::new();
+    /// let menu = sim.spawn(()).entity();
+    /// sim.real_time_headless();
+    /// sim.pause();
+    /// sim.on_wall(menu)?.set_after(Span::from_millis(20), Game::HideHint);
+    ///
+    /// assert!(sim.step()?.is_some_and(|fired| fired.entity == menu));
+    /// assert_eq!(sim.now(), Time::ZERO);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], or in a browser [`Error::NotSetUp`] until a clock is set.
+    pub fn on_wall(&mut self, entity: Entity) -> Result<WallTimers<'_, E>, Error> {
+        #[cfg(feature = "save")]
+        let replaying = self.is_replaying();
+        #[cfg(not(feature = "save"))]
+        let replaying = false;
+        self.scheduler.hosting().attention = true;
+        self.runner.on_wall(&self.world, entity, replaying)
     }
 
     /// Stops the world after the event in hand, even in the middle of an instant. Frames and input go

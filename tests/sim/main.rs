@@ -18,5 +18,6 @@ mod saving;
 mod seeking;
 mod sleep;
 mod stations;
+mod wall_timers;
 
 type Outcome<T = ()> = Result<T, hecs_desk::Error>;

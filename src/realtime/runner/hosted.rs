@@ -1,10 +1,12 @@
 //! What only a `Sim` asks of its runner.
 
-use hecs::World;
+use std::time::Duration;
+
+use hecs::{Entity, World};
 
 use super::Runner;
 use super::round::Stage;
-use crate::realtime::{Clock, Driver};
+use crate::realtime::{Clock, Driver, WallTimers};
 use crate::{Error, Event, Fired, Scheduler, Time};
 
 impl<E: Event> Runner<E> {
@@ -14,7 +16,7 @@ impl<E: Event> Runner<E> {
         #[cfg(target_family = "wasm")]
         let runner = Self {
             has_clock: false,
-            ..Self::with_clock(|| std::time::Duration::ZERO)
+            ..Self::with_clock(|| Duration::ZERO)
         };
         Self {
             needs_screen: false,
@@ -26,6 +28,39 @@ impl<E: Event> Runner<E> {
         self.inbox.set_waker(clock.waker());
         self.wall.replace(clock);
         self.has_clock = true;
+        if !self.wall_timers.is_empty() {
+            // They count on the new clock from its first reading.
+            self.wall.now();
+        }
+    }
+
+    pub(crate) fn on_wall(
+        &mut self,
+        world: &World,
+        entity: Entity,
+        replaying: bool,
+    ) -> Result<WallTimers<'_, E>, Error> {
+        self.check_clock()?;
+        world.entity(entity)?;
+        self.wall_timers.sweep(world);
+        Ok(WallTimers {
+            now: self.wall.now(),
+            table: &mut self.wall_timers,
+            entity,
+            replaying,
+        })
+    }
+
+    pub(super) fn deliver_wall_timers<D: Driver<E> + ?Sized>(
+        &mut self,
+        now: Duration,
+        driver: &mut D,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) {
+        while let Some((target, event)) = self.wall_timers.take_due(now, world) {
+            self.status.undelivered += u64::from(!driver.send(world, scheduler, target, event));
+        }
     }
 
     pub(super) fn check_clock(&self) -> Result<(), Error> {
@@ -37,7 +72,10 @@ impl<E: Event> Runner<E> {
     /// Whether [`step_at_once`](Self::step_at_once) has nothing to add to the driver's step.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        self.monitor.is_none() && !self.inbox.has_queues() && !self.is_stopped()
+        self.monitor.is_none()
+            && !self.inbox.has_queues()
+            && self.wall_timers.is_empty()
+            && !self.is_stopped()
     }
 
     /// While it is held, no simulated time is owed for the wall time that passes.
@@ -90,6 +128,10 @@ impl<E: Event> Runner<E> {
             self.left_at = scheduler.now();
             self.inbox.collect();
             self.deliver_inputs(driver, world, scheduler);
+        }
+        if !self.wall_timers.is_empty() {
+            let now = self.wall.now();
+            self.deliver_wall_timers(now, driver, world, scheduler);
         }
         let closed = self.inbox.is_closed();
         let limit = if closed { scheduler.now() } else { Time::NEVER };

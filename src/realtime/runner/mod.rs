@@ -13,6 +13,7 @@ use super::load::Shedder;
 use super::pace::Pace;
 use super::sender::Inbox;
 use super::status::Window;
+use super::wall_timers::WallTable;
 use super::{Clock, Driver, Error, FrameRate, Load, Sender, Status};
 use crate::monitor::{Monitor, Phase};
 use crate::{Event, Fired, Scheduler, Time};
@@ -23,6 +24,7 @@ pub struct Runner<E: Event> {
     wall: Wall,
     pace: Pace,
     inbox: Inbox<E>,
+    wall_timers: WallTable<E>,
     frames: Option<Frames<E>>,
     shedder: Option<Shedder<E>>,
     monitor: Option<Monitor<E>>,
@@ -51,6 +53,7 @@ impl<E: Event> Runner<E> {
             wall: Wall::new(clock),
             pace: Pace::new(),
             inbox: Inbox::new(),
+            wall_timers: WallTable::new(),
             frames: None,
             shedder: None,
             monitor: None,

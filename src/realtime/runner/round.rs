@@ -159,6 +159,7 @@ impl<E: Event> Runner<E> {
                 (wake, Phase::Idle)
             }
         };
+        let wake = wake.into_iter().chain(self.wall_timers.next_due()).min();
         let now = self.wall.now();
         let duration = wake.map_or(LONGEST_SLEEP, |wake| wake.saturating_sub(now));
         let duration = duration.min(LONGEST_SLEEP);
@@ -176,6 +177,10 @@ impl<E: Event> Runner<E> {
         // Before the clock is read, so that no input is stamped earlier than it came.
         self.inbox.collect();
         let started = self.wall.now();
+        if matches!(self.stage, Stage::Starting) {
+            self.pace.start(started);
+            self.window.started = started;
+        }
         let mut budget = HEADLESS_BUDGET;
         if let Some(frames) = &self.frames {
             self.pace.allow_period(frames.longest_period());
@@ -232,6 +237,7 @@ impl<E: Event> Runner<E> {
     ) -> Result<(), crate::Error> {
         self.round.settled_at = scheduler.now();
         self.deliver_inputs(driver, world, scheduler);
+        self.deliver_wall_timers(self.round.started, driver, world, scheduler);
         if let Some(shedder) = &mut self.shedder
             && std::mem::take(&mut shedder.unsent)
         {

@@ -14,7 +14,7 @@ use hecs_desk::replay::SelfTest;
 use hecs_desk::save::Format;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use rules::{Game, HALL, Market, Shopper, handle, market};
+use rules::{Game, GameKind, HALL, Market, Shopper, handle, market};
 
 use crate::Outcome;
 
@@ -117,9 +117,16 @@ fn play(seed: u64) -> Outcome<Sim<Game>> {
             30 => sim.set_speed(player.random_range(1.0..3.0))?,
             31 => snapshot = Some(sim.snapshot()?),
             32..40 => snapshot.take().map_or(Ok(()), |it| sim.restore(&it))?,
+            40..43 => {
+                let delay = Span::from_millis(player.random_range(0..300));
+                sim.on_wall(target)?
+                    .set_after(delay, Game::Meddle(player.random()));
+            }
+            43 => _ = sim.on_wall(target)?.cancel(GameKind::Meddle),
             _ => {}
         }
     }
+    sim.on_wall(target)?.cancel(GameKind::Meddle);
     sim.resume();
     run(&mut sim, END)?;
     assert!(overloaded && market(&mut sim).1.hits > 50 && market(&mut sim).1.rests > 5);
