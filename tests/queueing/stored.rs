@@ -10,7 +10,7 @@ fn fixture(name: &str) -> Vec<u8> {
 
 #[test]
 fn stored_networks_are_read_whole_and_written_again_byte_for_byte() {
-    for name in ["depot-v1", "distributions-v1", "clinic-v2"] {
+    for name in ["depot-v1", "distributions-v1", "clinic-v2", "slowed-v2"] {
         let (json, binary) = (
             fixture(&format!("{name}.json")),
             fixture(&format!("{name}.bin")),

@@ -323,3 +323,18 @@ fn slowing_and_freezing_a_whole_network_keeps_the_order_and_the_own_time_of_ever
     }
     Ok(())
 }
+
+#[test]
+fn a_stored_network_with_a_slowed_station_goes_on_at_its_rate() -> Outcome {
+    let (mut sim, desk) = desk(Station::new("desk", 10.0))?;
+    arrive(&mut sim, Request::new())?;
+    until(&mut sim, secs(2))?;
+    sim.set_rate(desk, 0.5)?;
+    until(&mut sim, secs(3))?;
+    let stored = std::fs::read("tests/queueing/fixtures/slowed-v2.json")?;
+    let stored: queueing::Network = serde_json::from_slice(&stored).map_err(Error::other)?;
+    let network = sim.queues()?.entity();
+    sim.world_mut().insert_one(network, stored)?;
+    assert_eq!(times(&mut sim, &[(6, desk, 2.0)], departed)?, [9.0]);
+    Ok(())
+}
