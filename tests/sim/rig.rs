@@ -29,6 +29,8 @@ pub(crate) enum Game {
     Fuse(Fuse),
     #[event(priority = 1)]
     Urgent,
+    #[event(nested)]
+    Clock(ClockEvent),
 }
 
 /// A plug-in's event.

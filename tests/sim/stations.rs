@@ -338,3 +338,26 @@ fn a_stored_network_with_a_slowed_station_goes_on_at_its_rate() -> Outcome {
     assert_eq!(times(&mut sim, &[(6, desk, 2.0)], departed)?, [9.0]);
     Ok(())
 }
+
+#[test]
+fn a_station_is_frozen_with_its_region_and_catches_up_with_it() -> Outcome {
+    for (discipline, expected) in [
+        (Discipline::FirstCome, [16.0, 20.0]),
+        (Discipline::Sharing, [20.0, 20.0]),
+    ] {
+        let (mut sim, desk) = desk(Station::new("desk", 10.0).discipline(discipline))?;
+        sim.add(hecs_desk::sleep::layer());
+        let region = sim.spawn(()).entity();
+        sim.clock_of(desk)?.follow(region)?;
+        for _ in 0..2 {
+            arrive(&mut sim, Request::new())?;
+        }
+        until(&mut sim, secs(2))?;
+        sim.clock_of(region)?.freeze()?;
+        until(&mut sim, secs(14))?;
+        // Its clock then reads 10 at 16 s, and is level with the world's at 18 s.
+        sim.clock_of(region)?.catch_up(4.0)?;
+        assert_eq!(times(&mut sim, &[], departed)?, expected);
+    }
+    Ok(())
+}
