@@ -64,13 +64,24 @@ impl<E: Serialize> Serialize for Roster<E> {
 
 impl<'de, E: Deserialize<'de>> Deserialize<'de> for Roster<E> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let roster = Stored::deserialize(deserializer)?.into_roster();
+        let roster = Stored::deserialize(deserializer)?.into_roster(Some);
         roster.map_err(|fault| D::Error::custom(format_args!("a cohort {fault}")))
     }
 }
 
-impl<E> Stored<E> {
-    fn into_roster(self) -> Result<Roster<E>, String> {
+#[cfg(feature = "save")]
+impl<E> crate::save::HoldsEvents<E> for Roster<E> {
+    fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
+        stored: D,
+        upgrade: impl Fn(Old) -> Option<E>,
+    ) -> Result<Option<Self>, D::Error> {
+        let roster = Stored::deserialize(stored)?.into_roster(upgrade);
+        (roster.map(Some)).map_err(|fault| D::Error::custom(format_args!("a cohort {fault}")))
+    }
+}
+
+impl<Old> Stored<Old> {
+    fn into_roster<E>(self, upgrade: impl Fn(Old) -> Option<E>) -> Result<Roster<E>, String> {
         if self.version != VERSION {
             let found = self.version;
             return Err(format!(
@@ -79,7 +90,11 @@ impl<E> Stored<E> {
         } else if self.beat == Span::ZERO || self.present > LAST_BEAT {
             return Err("has a beat of zero, or more beats than any can have".into());
         }
-        let mut roster = Roster::new(self.event, Beats::new(self.beat, self.origin, self.clock));
+        let event = upgrade(self.event).ok_or(
+            "needs its event, which an upgrade has dropped; give it any, and despawn the cohort \
+             in `upgrade_world`",
+        )?;
+        let mut roster = Roster::new(event, Beats::new(self.beat, self.origin, self.clock));
         roster.swept = self.swept;
         roster.wheel.advance(self.present);
         for (slot, clock, last, deadline) in self.rated {

@@ -6,11 +6,11 @@ use serde::{Deserialize, Deserializer, Serialize, de::DeserializeSeed};
 use crate::{
     Event, Fired, Scheduler, Time,
     save::{
-        Error, Format,
+        Error, Format, Header,
         container::{self, Content},
         fields::Fields,
         file,
-        read::Failure,
+        source::Source,
     },
 };
 
@@ -171,7 +171,12 @@ impl EventLog {
     /// None with today's formats, which can hold any log.
     pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
         let (version, events) = (FORMAT_VERSION, &self.events);
-        container::encode(Content::EventLog, format, &Written { version, events })
+        container::encode(
+            Content::EventLog,
+            format,
+            &Header::default(),
+            &Written { version, events },
+        )
     }
 
     /// As [`load`](Self::load), from a file's content.
@@ -180,9 +185,15 @@ impl EventLog {
     ///
     /// If the bytes are truncated, edited, newer or not a log.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let failure = Failure::default();
-        let seed = Read(&failure, Self::new());
-        container::decode(Content::EventLog, bytes, seed, &failure)
+        let source = Source::default();
+        let seed = Read(&source, Self::new());
+        container::decode(
+            Content::EventLog,
+            bytes,
+            container::SIZE_LIMIT,
+            seed,
+            &source,
+        )
     }
 }
 
@@ -193,7 +204,7 @@ struct Written<'a> {
     events: &'a [LoggedEvent],
 }
 
-struct Read<'a>(&'a Failure, EventLog);
+struct Read<'a>(&'a Source, EventLog);
 
 impl<'de> Fields<'de> for Read<'_> {
     const NAME: &'static str = "EventLog";

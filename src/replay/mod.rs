@@ -23,5 +23,6 @@ mod system_events;
 
 pub use error::Error;
 pub use log::{Difference, EventLog, LoggedEvent};
+pub(crate) use recording::Recorded;
 pub use recording::{Recording, Step};
 pub use self_test::{Report, SelfTest};

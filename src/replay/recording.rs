@@ -51,12 +51,12 @@ impl Place {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Recorded<I> {
+pub(crate) struct Recorded<I> {
     pub(super) after: Place,
-    input: I,
+    pub(super) input: I,
     /// The scheduler's lineage from this input to the next. They rise along a recording.
     #[serde(skip)]
-    lineage: Mark,
+    pub(super) lineage: Mark,
 }
 
 /// Requests wait for the next step, so that they never take effect in the middle of a handler.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hecs::World;
+use hecs::{Entity, World};
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{DeserializeOwned, DeserializeSeed},
@@ -16,18 +16,20 @@ use super::{
 use crate::{
     Event, Scheduler, Time,
     save::{
-        Error, Format, Schema, Snapshot,
+        Error, Format, HoldsEvents, Schema, Snapshot,
         container::{self, Content},
-        digest,
         fields::Fields,
         file,
-        floats::Exact,
-        read::Failure,
-        read_back,
+        source::{Input, Source},
+        write,
     },
 };
 
 const FORMAT_VERSION: u32 = 1;
+
+/// Reads inputs that need an upgrade, and gives None for others.
+type ReadOld<E, I> =
+    fn(&Schema<E>, &Source, Input<'_, '_>) -> Option<erased_serde::Result<Vec<Recorded<I>>>>;
 
 impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
     /// Saves the whole recording: as JSON if the name ends in `.json`, and otherwise as binary.
@@ -59,7 +61,7 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
     ///
     /// # Errors
     ///
-    /// [`Error::Unwritable`] if a component or an input would not load again as it is, or if the
+    /// [`Error::Unwritable`] if a component or an input would not load again, or if the
     /// game was replaced by one that is not in the recording.
     pub fn to_bytes(&self, format: Format, scheduler: &Scheduler<E>) -> Result<Vec<u8>, Error> {
         let Some(had) = self.inputs_had(scheduler) else {
@@ -70,25 +72,15 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
             true => &self.inputs[..],
             false => &self.inputs[..had],
         };
+        let start = &self.keyframes.start().snapshot;
         let stored = Written {
             version: FORMAT_VERSION,
-            start: &self.keyframes.start().snapshot,
-            inputs: Exact(inputs),
+            start: start.laid_out(format),
+            inputs: write::values(&inputs, format),
             end: self.end(scheduler),
         };
-        let bytes = container::encode(Content::Recording, format, &stored)?;
-        let read = Self::from_bytes(self.keyframes.schema(), &bytes).and_then(|(read, ..)| {
-            stored.start.compare(&read.keyframes.start().snapshot)?;
-            read_back::compare("an input", inputs, &read.inputs)
-        });
-        let misfit = || {
-            let fit = read_back::fits_binary(inputs, |input| {
-                let read = Vec::<Recorded<I>>::deserialize(input);
-                read.is_ok_and(|read| digest::is_same(inputs, &read))
-            });
-            (stored.start.binary_misfit()).or((!fit).then(|| "an input".into()))
-        };
-        read.map_err(|error| read_back::refusal(format, error, misfit))?;
+        let bytes = container::encode(Content::Recording, format, &start.header(), &stored)?;
+        Self::from_bytes(self.keyframes.schema(), &bytes).map_err(Error::would_not_load)?;
         Ok(bytes)
     }
 
@@ -101,15 +93,25 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
         schema: &Schema<E>,
         bytes: &[u8],
     ) -> Result<(Self, World, Scheduler<E>), Error> {
-        let failure = Failure::default();
-        let seed = Read {
-            schema,
-            failure: &failure,
-            start: None,
-            inputs: Vec::new(),
-            end: None,
-        };
-        let (start, inputs, end) = container::decode(Content::Recording, bytes, seed, &failure)?;
+        Self::read(schema, bytes, |_, _, _| None)
+    }
+
+    pub(crate) fn read(
+        schema: &Schema<E>,
+        bytes: &[u8],
+        read_old: ReadOld<E, I>,
+    ) -> Result<(Self, World, Scheduler<E>), Error> {
+        let (start, inputs, end) = Source::read(bytes, |source| {
+            let seed = Read {
+                schema,
+                source,
+                read_old,
+                start: None,
+                inputs: Vec::new(),
+                end: None,
+            };
+            container::decode(Content::Recording, bytes, schema.most_bytes(), seed, source)
+        })?;
         let (world, scheduler) = start.restore()?;
         let first = Place::of(&scheduler);
         let places = inputs.iter().map(|recorded| recorded.after);
@@ -124,18 +126,34 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
     }
 }
 
+impl<E> HoldsEvents<E> for Recorded<(Entity, E)> {
+    fn read_old<'de, Old: DeserializeOwned, D: Deserializer<'de>>(
+        stored: D,
+        upgrade: impl Fn(Old) -> Option<E>,
+    ) -> Result<Option<Self>, D::Error> {
+        let old = Recorded::<(Entity, Old)>::deserialize(stored)?;
+        let (target, event) = old.input;
+        Ok(upgrade(event).map(|event| Self {
+            after: old.after,
+            input: (target, event),
+            lineage: old.lineage,
+        }))
+    }
+}
+
 #[derive(Serialize)]
-#[serde(rename = "Recording", bound = "I: Serialize")]
-struct Written<'a, E: Event, I> {
+#[serde(rename = "Recording")]
+struct Written<S, I> {
     version: u32,
-    start: &'a Snapshot<E>,
-    inputs: Exact<&'a [Recorded<I>]>,
+    start: S,
+    inputs: I,
     end: Place,
 }
 
 struct Read<'a, E: Event, I> {
     schema: &'a Schema<E>,
-    failure: &'a Failure,
+    source: &'a Source,
+    read_old: ReadOld<E, I>,
     start: Option<Snapshot<E>>,
     inputs: Vec<Recorded<I>>,
     end: Option<Place>,
@@ -146,15 +164,20 @@ impl<'de, E: Event, I: DeserializeOwned> Fields<'de> for Read<'_, E, I> {
     const FIELDS: &'static [&'static str] = &["version", "start", "inputs", "end"];
 
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
+        let (schema, source) = (self.schema, self.source);
         match name {
-            "version" => _ = self.failure.check_version(value, FORMAT_VERSION)?,
-            "start" => self.start = Some(self.schema.seed(self.failure).deserialize(value)?),
+            "version" => _ = source.check_version(value, FORMAT_VERSION)?,
+            "start" => self.start = Some(schema.seed(source).deserialize(value)?),
             "inputs" => {
-                let inputs = Exact(std::marker::PhantomData).deserialize(value);
-                self.inputs = inputs.map_err(|error| {
-                    let cause = Error::invalid(format!("an input: {error}"));
-                    self.failure.raise::<D::Error>(cause)
-                })?;
+                // With sorted keys they come first, and another game's would fail for the wrong cause.
+                (schema.seed(source).check_header())
+                    .map_err(|cause| source.raise::<D::Error>(cause))?;
+                let inputs = source.values(value, |input| {
+                    (self.read_old)(schema, source, input)
+                        .unwrap_or_else(|| Vec::deserialize(input))
+                });
+                self.inputs =
+                    inputs.map_err(|misfit| source.raise::<D::Error>(misfit.in_("an input")))?;
             }
             _ => self.end = Some(Place::deserialize(value)?),
         }

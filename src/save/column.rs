@@ -1,7 +1,7 @@
 //! The values of one component type in one archetype, with the type erased.
 
 use std::{
-    any::{TypeId, type_name},
+    any::{Any, TypeId, type_name},
     fmt,
     marker::PhantomData,
     mem,
@@ -10,29 +10,61 @@ use std::{
 use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, Component};
 use serde::{
     Deserializer, Serialize,
-    de::{self, DeserializeOwned, IgnoredAny, SeqAccess, Visitor},
+    de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, SeqAccess, Visitor},
 };
 
-use super::size;
+use super::{
+    checksum::{self, SumColumn},
+    digest::Digest,
+    exact,
+    old_events::Conversion,
+    source::Input,
+};
 
 /// How many rows of a column are measured to guess how much heap they all own.
 const SAMPLED_ROWS: usize = 32;
+/// How deep lists, maps and structs may nest in a binary file.
+const MOST_DEPTH: usize = 400;
 
-type ReadColumn = fn(
-    &mut dyn erased_serde::Deserializer<'_>,
-    usize,
-) -> Result<Box<dyn Column>, erased_serde::Error>;
+/// Reads at most so many rows. Only a column that holds old events needs the conversions.
+pub(super) type ReadColumn =
+    fn(Input<'_, '_>, usize, &[Conversion]) -> erased_serde::Result<Box<dyn Column>>;
 
-/// A listed type, and the two ways to get a column of it.
+type Unpack = fn(&[u8], usize) -> Result<Box<dyn Column>, rmp_serde::decode::Error>;
+
+/// A listed type, and what can be done with a column of it.
 #[derive(Clone, Copy)]
 pub(super) struct ColumnType {
     pub(super) name: &'static str,
     pub(super) type_name: &'static str,
     pub(super) id: TypeId,
-    pub(super) is_saved: bool,
+    pub(super) role: Role,
     pub(super) copy: fn(&Archetype) -> Box<dyn Column>,
-    /// Reads at most so many rows.
     pub(super) read: ReadColumn,
+    /// `read` for a binary file. It is compiled for the one type, and so is several times as quick.
+    pub(super) unpack: Option<Unpack>,
+    /// None if the values are left out of checksums.
+    pub(super) sum: Option<SumColumn>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Saved,
+    NotSaved,
+    ForShow,
+    /// Read from an old file, for an upgrade to take.
+    Old,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Saved => "saved",
+            Self::NotSaved => "not saved",
+            Self::ForShow => "only for show",
+            Self::Old => "old",
+        })
+    }
 }
 
 impl ColumnType {
@@ -44,15 +76,13 @@ impl ColumnType {
             name,
             type_name: type_name::<T>(),
             id: TypeId::of::<T>(),
-            is_saved: true,
-            copy: |archetype| {
-                let rows = archetype.get::<&T>().map(|rows| rows.to_vec());
-                Box::new(Saved(rows.unwrap_or_default()))
-            },
-            read: |deserializer, most| {
-                let rows = deserializer.deserialize_seq(Rows::<T>(most, PhantomData))?;
-                Ok(Box::new(Saved(rows)))
-            },
+            role: Role::Saved,
+            copy: |archetype| saved(rows_of::<T>(archetype)),
+            read: |input, most, _| Ok(saved(Rows(most, PhantomData::<T>).deserialize(input)?)),
+            unpack: Some(|bytes, most| {
+                exact::unpack(bytes, MOST_DEPTH, Rows(most, PhantomData::<T>)).map(saved)
+            }),
+            sum: Some(checksum::sum_values::<T>),
         }
     }
 
@@ -61,27 +91,92 @@ impl ColumnType {
             name,
             type_name: type_name::<T>(),
             id: TypeId::of::<T>(),
-            is_saved: false,
-            copy: |_| Box::new(NotSaved::<T>(PhantomData)),
+            role: Role::NotSaved,
+            copy: |_| Box::new(Defaults::<T>(PhantomData)),
             // Values from when the type was still saved are skipped, where the format can.
-            read: |deserializer, most| {
-                deserializer.deserialize_seq(Rows::<IgnoredAny>(most, PhantomData))?;
-                Ok(Box::new(NotSaved::<T>(PhantomData)))
+            read: |input, most, _| {
+                Rows(most, PhantomData::<IgnoredAny>).deserialize(input)?;
+                Ok(Box::new(Defaults::<T>(PhantomData)))
             },
+            unpack: None,
+            sum: None,
+        }
+    }
+
+    pub(super) fn for_show<T: Component + Clone + Default>(name: &'static str) -> Self {
+        Self {
+            role: Role::ForShow,
+            copy: |archetype| in_memory(rows_of::<T>(archetype)),
+            ..Self::not_saved::<T>(name)
+        }
+    }
+
+    pub(super) fn old<T: Component + Clone + DeserializeOwned>(name: &'static str) -> Self {
+        Self {
+            name,
+            type_name: type_name::<T>(),
+            id: TypeId::of::<T>(),
+            role: Role::Old,
+            copy: |archetype| in_memory(rows_of::<T>(archetype)),
+            read: |input, most, _| Ok(in_memory(Rows(most, PhantomData::<T>).deserialize(input)?)),
+            unpack: None,
+            sum: None,
         }
     }
 }
 
-pub(super) trait Column: Send + Sync {
+fn rows_of<T: Component + Clone>(archetype: &Archetype) -> Vec<T> {
+    let rows = archetype.get::<&T>().map(|rows| rows.to_vec());
+    rows.unwrap_or_default()
+}
+
+pub(super) trait Column: Any + Send + Sync {
     /// None if the column fits any number of entities.
     fn len(&self) -> Option<usize>;
-    fn values(&self) -> &dyn erased_serde::Serialize;
+    /// What goes into a file.
+    fn stored(&self) -> &dyn Stored;
     fn estimated_bytes(&self) -> usize;
     fn declare(&self, batch: &mut ColumnBatchType);
     fn fill(&self, batch: &ColumnBatchBuilder, rows: usize);
     /// The archetype has this type, and as many rows.
     fn overwrite(&self, archetype: &Archetype);
 }
+
+impl dyn Column {
+    /// Empty unless they are of this type.
+    pub(super) fn rows<T: Component>(&self) -> &[T] {
+        let column = (self as &dyn Any).downcast_ref::<Copies<T>>();
+        column.map_or(&[], |column| &column.rows)
+    }
+}
+
+/// A list of values that can be written.
+pub(super) trait Stored: erased_serde::Serialize {
+    /// As `exact::pack`, which is quick only where it knows the type.
+    fn pack(&self) -> Result<Vec<u8>, rmp_serde::encode::Error>;
+    /// The heap that a value owns cannot be seen, so all that it serialises counts as heap.
+    fn estimated_heap(&self) -> usize;
+}
+
+impl<T: Serialize> Stored for Vec<T> {
+    fn pack(&self) -> Result<Vec<u8>, rmp_serde::encode::Error> {
+        exact::pack(self)
+    }
+
+    fn estimated_heap(&self) -> usize {
+        if !mem::needs_drop::<T>() || self.is_empty() {
+            return 0;
+        }
+        let sample = self.iter().step_by(self.len().div_ceil(SAMPLED_ROWS));
+        let (sampled, mut digest) = (sample.len(), Digest::default());
+        // A value that fails halfway has still shown that much.
+        sample.for_each(|row| _ = row.serialize(&mut digest));
+        digest.bytes / sampled * self.len()
+    }
+}
+
+/// What a file has for a type whose values are left out.
+const NOTHING: &Vec<()> = &Vec::new();
 
 fn fill<T: Component>(batch: &ColumnBatchBuilder, values: impl Iterator<Item = T>) {
     let mut writer = batch.writer::<T>().expect("the column declared its type");
@@ -90,26 +185,32 @@ fn fill<T: Component>(batch: &ColumnBatchBuilder, values: impl Iterator<Item = T
     }
 }
 
-struct Saved<T>(Vec<T>);
+struct Copies<T> {
+    rows: Vec<T>,
+    stored: fn(&Vec<T>) -> &dyn Stored,
+}
 
-impl<T: Component + Clone + Serialize> Column for Saved<T> {
+pub(super) fn saved<T: Component + Clone + Serialize>(rows: Vec<T>) -> Box<dyn Column> {
+    let stored: fn(&Vec<T>) -> &dyn Stored = |rows| rows;
+    Box::new(Copies { rows, stored })
+}
+
+fn in_memory<T: Component + Clone>(rows: Vec<T>) -> Box<dyn Column> {
+    let stored: fn(&Vec<T>) -> &dyn Stored = |_| NOTHING;
+    Box::new(Copies { rows, stored })
+}
+
+impl<T: Component + Clone> Column for Copies<T> {
     fn len(&self) -> Option<usize> {
-        Some(self.0.len())
+        Some(self.rows.len())
     }
 
-    fn values(&self) -> &dyn erased_serde::Serialize {
-        &self.0
+    fn stored(&self) -> &dyn Stored {
+        (self.stored)(&self.rows)
     }
 
     fn estimated_bytes(&self) -> usize {
-        let inline = mem::size_of_val(self.0.as_slice());
-        if !mem::needs_drop::<T>() || self.0.is_empty() {
-            return inline;
-        }
-        // The heap that a value owns cannot be seen, so all that it serialises counts as heap.
-        let sample = self.0.iter().step_by(self.0.len().div_ceil(SAMPLED_ROWS));
-        let sampled = sample.len();
-        inline + sample.map(size::measure).sum::<usize>() / sampled * self.0.len()
+        mem::size_of_val(self.rows.as_slice()) + self.stored().estimated_heap()
     }
 
     fn declare(&self, batch: &mut ColumnBatchType) {
@@ -117,27 +218,25 @@ impl<T: Component + Clone + Serialize> Column for Saved<T> {
     }
 
     fn fill(&self, batch: &ColumnBatchBuilder, _rows: usize) {
-        fill(batch, self.0.iter().cloned());
+        fill(batch, self.rows.iter().cloned());
     }
 
     fn overwrite(&self, archetype: &Archetype) {
         if let Some(mut rows) = archetype.get::<&mut T>() {
-            rows.clone_from_slice(&self.0);
+            rows.clone_from_slice(&self.rows);
         }
     }
 }
 
-struct NotSaved<T>(PhantomData<T>);
+struct Defaults<T>(PhantomData<T>);
 
-impl<T: Component + Default> Column for NotSaved<T> {
+impl<T: Component + Default> Column for Defaults<T> {
     fn len(&self) -> Option<usize> {
         None
     }
 
-    fn values(&self) -> &dyn erased_serde::Serialize {
-        // A slice, because serde writes an array without its length.
-        const NOTHING: &[()] = &[];
-        &NOTHING
+    fn stored(&self) -> &dyn Stored {
+        NOTHING
     }
 
     fn estimated_bytes(&self) -> usize {
@@ -159,20 +258,28 @@ impl<T: Component + Default> Column for NotSaved<T> {
     }
 }
 
-/// Reads a list with a limit on its length. A marker component takes no bytes in a binary format,
-/// so the end of the input would not stop a list that claims to be endless.
-struct Rows<T>(usize, PhantomData<T>);
+/// Reads a list with a limit on its length, and each value with a seed. A marker component takes no
+/// bytes in format 1, so the end of the input would not stop a list that claims to be endless.
+pub(super) struct Rows<S>(pub(super) usize, pub(super) S);
 
-impl<'de, T: DeserializeOwned> Visitor<'de> for Rows<T> {
-    type Value = Vec<T>;
+impl<'de, S: DeserializeSeed<'de> + Copy> DeserializeSeed<'de> for Rows<S> {
+    type Value = Vec<S::Value>;
+
+    fn deserialize<D: Deserializer<'de>>(self, list: D) -> Result<Self::Value, D::Error> {
+        list.deserialize_seq(self)
+    }
+}
+
+impl<'de, S: DeserializeSeed<'de> + Copy> Visitor<'de> for Rows<S> {
+    type Value = Vec<S::Value>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a list with a value for each entity")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<T>, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
         let mut rows = Vec::new();
-        while let Some(row) = list.next_element()? {
+        while let Some(row) = list.next_element_seed(self.1)? {
             if rows.len() == self.0 {
                 return Err(de::Error::custom("there are more values than entities"));
             }

@@ -1,31 +1,38 @@
 //! What surrounds the content of every file: a label that says what it is, and a checksum.
 //!
-//! The container never changes. Versions belong to the content, which starts with its own.
+//! A binary file is its label, a zero byte, and a *section*: a length, a checksum and a body. That
+//! never changes. The body's first byte is its format.
+//!
+//! | format | the rest of the body |
+//! | --- | --- |
+//! | 1 | the content in postcard, of which that byte is the first field, its version |
+//! | 2 | a section with the header; the content's size; and the content in an LZ4 frame. Header and content are in MessagePack. |
 
-use std::{fmt, path::Path};
-
-use serde::{
-    Deserialize, Deserializer, Serialize,
-    de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor},
+use std::{
+    io::{self, Read, Write},
+    path::Path,
 };
 
-use super::{Error, read::Failure};
+use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
+use serde::{Serialize, de::DeserializeSeed};
+
+use super::{Error, Header, json, source::Source};
 
 const PREFIX: &str = "hecs-desk ";
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-const CONTENT_KEY: &[u8] = b"\"content\"";
+const BINARY_FORMAT: u8 = 2;
+/// The length and the checksum of a section.
+const SECTION_START: usize = 12;
+/// The most that content may expand to, unless the schema sets another limit.
+pub(crate) const SIZE_LIMIT: u64 = 4 << 30;
 
 /// How a file is encoded. Loading tells them apart by content.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
-    /// Small and quick, in the encoding of the `postcard` crate. It stores no field names, so it
-    /// cannot hold types that use serde's `untagged`, `tag`, `flatten` or `skip_serializing_if`,
-    /// nor a variant that comes after one with `skip`.
+    /// Small and quick: compressed MessagePack, with the names of fields and variants.
     #[default]
     Binary,
-    /// Readable, and tolerant of fields added with `#[serde(default)]`. The keys of maps must be
-    /// strings, numbers, entities or fieldless variants.
+    /// Readable. The keys of maps must be strings, numbers, entities or fieldless variants.
     Json,
 }
 
@@ -70,62 +77,107 @@ impl Content {
     }
 }
 
-pub(super) fn to_postcard(value: &impl Serialize) -> Result<Vec<u8>, Error> {
-    postcard::to_stdvec(value).map_err(|error| {
-        Error::unwritable(format!(
-            "the binary format refused a value ({error}); JSON can hold types that use serde's \
-             `flatten`"
-        ))
-    })
-}
-
+/// Writes `value`, which must be in the layout of that format.
 pub(crate) fn encode(
     content: Content,
     format: Format,
+    header: &Header,
     value: &impl Serialize,
 ) -> Result<Vec<u8>, Error> {
     let label = format!("{PREFIX}{}", content.name());
-    match format {
-        Format::Binary => {
-            let body = to_postcard(value)?;
-            let length = (body.len() as u64).to_le_bytes();
-            let checksum = crc32fast::hash(&body).to_le_bytes();
-            Ok([label.as_bytes(), &[0], &length, &checksum, &body].concat())
-        }
-        Format::Json => {
-            let body = serde_json::to_string_pretty(value).map_err(Error::unwritable)?;
-            let rest = format!(": {}\n}}\n", body.replace('\n', "\n  "));
-            let checksum = json_checksum(rest.as_bytes());
-            let start =
-                format!("{{\n  \"file\": \"{label}\",\n  \"checksum\": \"{checksum}\",\n  ");
-            Ok([start.as_bytes(), CONTENT_KEY, rest.as_bytes()].concat())
-        }
+    if format == Format::Json {
+        return json::encode(&label, value);
+    }
+    let header = rmp_serde::to_vec_named(header).map_err(Error::unwritable)?;
+    let packed = rmp_serde::to_vec_named(value).map_err(Error::unwritable)?;
+    let mut body = [&[BINARY_FORMAT], &section_start(&header)[..], &header].concat();
+    body.extend((packed.len() as u64).to_le_bytes());
+    compress(&packed, &mut body).map_err(Error::unwritable)?;
+    Ok([label.as_bytes(), &[0], &section_start(&body), &body].concat())
+}
+
+fn compress(content: &[u8], output: &mut Vec<u8>) -> io::Result<()> {
+    let blocks = FrameInfo::new().block_size(BlockSize::Max64KB);
+    let mut encoder = FrameEncoder::with_frame_info(blocks, output);
+    encoder.write_all(content)?;
+    Ok(encoder.try_finish()?)
+}
+
+fn expand(rest: &[u8], limit: u64) -> Result<Vec<u8>, Error> {
+    let (size, frame) = rest.split_first_chunk().ok_or(Error::Truncated)?;
+    let size = u64::from_le_bytes(*size);
+    if size > limit {
+        return Err(Error::TooLarge { size, limit });
+    }
+    // The size is only a claim, so memory is taken as the content comes.
+    let mut content = Vec::new();
+    let mut decoder = FrameDecoder::new(frame).take(size.saturating_add(1));
+    match decoder.read_to_end(&mut content).map_err(Error::invalid)? as u64 == size {
+        true => Ok(content),
+        false => Err(Error::invalid("it is not of the size that the file states")),
     }
 }
 
-pub(crate) fn decode<'de, S: DeserializeSeed<'de>>(
+pub(crate) fn decode<T, S: for<'de> DeserializeSeed<'de, Value = T>>(
     content: Content,
-    bytes: &'de [u8],
+    bytes: &[u8],
+    limit: u64,
     seed: S,
-    failure: &Failure,
-) -> Result<S::Value, Error> {
-    let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    if text.trim_ascii_start().starts_with(b"{") {
-        return decode_json(content, text, seed, failure);
-    }
-    let body = binary_body(content, bytes)?;
-    let mut deserializer = postcard::Deserializer::from_bytes(body);
-    let value = seed.deserialize(&mut deserializer);
-    let value = value.map_err(|error| failure.explain(error))?;
-    match deserializer.finalize() {
-        Ok([]) => Ok(value),
-        _ => Err(Error::invalid(
-            "bytes are left over: a type has changed since it was saved",
-        )),
+    source: &Source,
+) -> Result<T, Error> {
+    let body = match json::text(bytes) {
+        Some(_) => peek(content, bytes)?,
+        None => binary_body(whole_section(after_label(content, bytes)?)?)?,
+    };
+    match body {
+        Body::Json(text) => json::decode(text, seed, source),
+        Body::Packed { rest, .. } => {
+            let content = expand(rest, limit)?;
+            let value = seed.deserialize(&mut rmp_serde::Deserializer::from_read_ref(&content));
+            value.map_err(|error| source.explain(error))
+        }
+        Body::Postcard(body) => {
+            let mut deserializer = postcard::Deserializer::from_bytes(body);
+            let value = seed.deserialize(&mut deserializer);
+            let value = value.map_err(|error| source.explain(error))?;
+            match deserializer.finalize() {
+                Ok([]) => Ok(value),
+                _ => Err(Error::invalid(
+                    "bytes are left over: a type has changed since it was saved",
+                )),
+            }
+        }
     }
 }
 
-fn binary_body(content: Content, bytes: &[u8]) -> Result<&[u8], Error> {
+pub(super) enum Body<'a> {
+    Json(&'a [u8]),
+    /// Binary format 1.
+    Postcard(&'a [u8]),
+    /// Binary format 2.
+    Packed {
+        header: &'a [u8],
+        rest: &'a [u8],
+    },
+}
+
+/// Checks the label, but not the checksum, so the start of a binary file will do.
+pub(super) fn peek(content: Content, bytes: &[u8]) -> Result<Body<'_>, Error> {
+    if let Some(text) = json::text(bytes) {
+        content.check(json::label(text)?.as_bytes())?;
+        return Ok(Body::Json(text));
+    }
+    let body = after_label(content, bytes)?.get(SECTION_START..);
+    binary_body(body.unwrap_or_default())
+}
+
+pub(super) fn is_packed(bytes: &[u8]) -> bool {
+    let label = bytes.starts_with(PREFIX.as_bytes());
+    let end = label.then(|| bytes.iter().position(|&byte| byte == 0));
+    (end.flatten()).is_some_and(|end| bytes.get(end + 1 + SECTION_START) == Some(&BINARY_FORMAT))
+}
+
+fn after_label(content: Content, bytes: &[u8]) -> Result<&[u8], Error> {
     let label = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
     if label == bytes
         && format!("{PREFIX}{}", content.name())
@@ -135,8 +187,35 @@ fn binary_body(content: Content, bytes: &[u8]) -> Result<&[u8], Error> {
         return Err(Error::Truncated);
     }
     content.check(label)?;
-    let rest = &bytes[label.len() + 1..];
-    let (length, rest) = rest.split_first_chunk().ok_or(Error::Truncated)?;
+    Ok(&bytes[label.len() + 1..])
+}
+
+fn binary_body(body: &[u8]) -> Result<Body<'_>, Error> {
+    match *body.first().ok_or(Error::Truncated)? {
+        1 => Ok(Body::Postcard(body)),
+        BINARY_FORMAT => {
+            let (length, _) = body[1..].split_first_chunk().ok_or(Error::Truncated)?;
+            let length = usize::try_from(u64::from_le_bytes(*length)).unwrap_or(usize::MAX);
+            let parts = body[1..].split_at_checked(length.saturating_add(SECTION_START));
+            let (header, rest) = parts.ok_or(Error::Truncated)?;
+            let header = whole_section(header)?;
+            Ok(Body::Packed { header, rest })
+        }
+        found => Err(Error::Version {
+            found: found.into(),
+            supported: BINARY_FORMAT.into(),
+        }),
+    }
+}
+
+fn section_start(body: &[u8]) -> Vec<u8> {
+    let length = (body.len() as u64).to_le_bytes();
+    [&length[..], &crc32fast::hash(body).to_le_bytes()].concat()
+}
+
+/// The body of a section that ends where `bytes` do.
+fn whole_section(bytes: &[u8]) -> Result<&[u8], Error> {
+    let (length, rest) = bytes.split_first_chunk().ok_or(Error::Truncated)?;
     let (checksum, body) = rest.split_first_chunk().ok_or(Error::Truncated)?;
     let length = u64::from_le_bytes(*length);
     let intact = crc32fast::hash(body) == u32::from_le_bytes(*checksum);
@@ -144,85 +223,5 @@ fn binary_body(content: Content, bytes: &[u8]) -> Result<&[u8], Error> {
         actual if actual == length && intact => Ok(body),
         actual if actual < length && !intact => Err(Error::Truncated),
         _ => Err(Error::Edited),
-    }
-}
-
-/// Leaves out the white space between tokens, which editors and version control change.
-fn json_checksum(text: &[u8]) -> String {
-    let (mut in_string, mut escaped) = (false, false);
-    let mut tokens = text.to_vec();
-    tokens.retain(|&byte| {
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        in_string || !byte.is_ascii_whitespace()
-    });
-    format!("{:08x}", crc32fast::hash(&tokens))
-}
-
-fn decode_json<'de, S: DeserializeSeed<'de>>(
-    content: Content,
-    text: &'de [u8],
-    seed: S,
-    failure: &Failure,
-) -> Result<S::Value, Error> {
-    #[derive(Deserialize)]
-    struct Header {
-        #[serde(default)]
-        file: String,
-        checksum: Option<String>,
-    }
-    // A cut in the middle of a number is reported as a bad number.
-    let ends_in_number = matches!(text.last(), Some(b'.' | b'-' | b'+' | b'e'));
-    let header: Header = match serde_json::from_slice(text) {
-        Ok(header) => header,
-        Err(error) if error.is_eof() || ends_in_number => return Err(Error::Truncated),
-        Err(error) => return Err(Error::invalid(error)),
-    };
-    content.check(header.file.as_bytes())?;
-    // The content goes before the checksum, since its errors say more about an edit.
-    let value = serde_json::Deserializer::from_slice(text).deserialize_map(JsonContent(seed));
-    let value = value.map_err(|error| failure.explain(error))?;
-    let Some(expected) = header.checksum else {
-        return Ok(value);
-    };
-    let key = text
-        .windows(CONTENT_KEY.len())
-        .position(|window| window == CONTENT_KEY);
-    match key.map(|key| json_checksum(&text[key + CONTENT_KEY.len()..])) {
-        Some(actual) if actual.eq_ignore_ascii_case(&expected) => Ok(value),
-        _ => Err(Error::Edited),
-    }
-}
-
-/// Reads the content from within the whole text, so that errors have the file's line numbers.
-struct JsonContent<S>(S);
-
-impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for JsonContent<S> {
-    type Value = S::Value;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<S::Value, A::Error> {
-        let (mut seed, mut content) = (Some(self.0), None);
-        while let Some(key) = entries.next_key::<String>()? {
-            match key.as_str() {
-                "content" => {
-                    let seed = seed
-                        .take()
-                        .ok_or_else(|| de::Error::duplicate_field("content"))?;
-                    content = Some(entries.next_value_seed(seed)?);
-                }
-                "file" | "checksum" => _ = entries.next_value::<IgnoredAny>()?,
-                _ => {
-                    return Err(de::Error::unknown_field(
-                        &key,
-                        &["file", "checksum", "content"],
-                    ));
-                }
-            }
-        }
-        content.ok_or_else(|| de::Error::missing_field("content"))
     }
 }

@@ -1,67 +1,69 @@
-//! Whether a value that was read back is the one that was written, judged by what both show to serde.
+//! A hash and a size of a value, judged by what it shows to serde.
 //!
-//! Writing it again and comparing bytes would not do: a `HashMap` or `HashSet` comes back in another
-//! order. Serde cannot tell a set from a list, so the order within both is ignored.
+//! No format would do: they narrow numbers, which is slow and hides their width in memory.
 
-use std::{
-    fmt::Error,
-    hash::{DefaultHasher, Hash, Hasher},
-};
+use serde::{Serialize, Serializer, de::value::Error, ser};
 
-use serde::{Serialize, Serializer, ser};
+/// The pointer, length and capacity of a collection, or the tag of an enum, with its padding.
+const HEADER: usize = 3 * size_of::<usize>();
+const TAG: usize = size_of::<usize>();
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
-pub(crate) fn is_same(
-    written: &(impl Serialize + ?Sized),
-    read: &(impl Serialize + ?Sized),
-) -> bool {
-    digest(written) == digest(read)
+#[derive(Clone, Copy, Default)]
+pub(super) struct Digest {
+    hash: u64,
+    /// The bytes of all the numbers and text so far, at their width in memory.
+    pub(super) bytes: usize,
 }
-
-fn digest(value: &(impl Serialize + ?Sized)) -> u64 {
-    let mut digest = Digest(DefaultHasher::new());
-    // A value that fails halfway has still shown that much.
-    _ = value.serialize(&mut digest);
-    digest.0.finish()
-}
-
-struct Digest(DefaultHasher);
-
-type Name = &'static str;
 
 impl Digest {
-    /// `method` tells apart values of different types that have the same bytes.
-    fn add(&mut self, method: Name, value: impl Hash) -> &mut Self {
-        (method, value).hash(&mut self.0);
+    /// Each step can be undone, so a change to any one word changes the hash.
+    #[inline(always)]
+    pub(super) fn word(&mut self, word: u64, bytes: usize) -> &mut Self {
+        self.hash = (self.hash.rotate_left(26) ^ word).wrapping_mul(GOLDEN_RATIO);
+        self.bytes += bytes;
         self
+    }
+
+    #[inline(always)]
+    pub(super) fn with(mut self, value: &(impl Serialize + ?Sized)) -> Result<Self, Error> {
+        value.serialize(&mut self)?;
+        Ok(self)
+    }
+
+    /// The hash, with its bits mixed so well that hashes can be added up.
+    #[inline(always)]
+    pub(super) fn finish(self) -> u64 {
+        let hash = (self.hash ^ self.hash >> 32 ^ 1).wrapping_mul(GOLDEN_RATIO);
+        hash ^ hash >> 29
     }
 }
 
+type Name = &'static str;
+
 macro_rules! leaves {
-    ($($method:ident($($argument:ident: $type:ty),*))*) => {$(
+    ($($method:ident($($argument:tt: $type:ty),*) => $word:expr, $bytes:expr;)*) => {$(
+        #[inline(always)]
         fn $method(self, $($argument: $type),*) -> Result<(), Error> {
-            self.add(stringify!($method), ($($argument,)*));
+            self.word($word, $bytes);
             Ok(())
         }
     )*};
 }
 
-macro_rules! wrappers {
-    ($($method:ident($($argument:ident: $type:ty),*))*) => {$(
-        fn $method<T>(self, $($argument: $type,)* value: &T) -> Result<(), Error>
-        where
-            T: Serialize + ?Sized,
-        {
-            value.serialize(self.add(stringify!($method), ($($argument,)*)))
-        }
-    )*};
+macro_rules! integers {
+    ($($method:ident($type:ty))*) => {
+        leaves! { $($method(value: $type) => value as u64, size_of::<$type>();)* }
+    };
 }
 
 macro_rules! openers {
-    ($($method:ident($($argument:ident: $type:ty),*) -> $helper:ident;)*) => {$(
+    ($($method:ident($($argument:tt: $type:ty),*) -> $helper:ident $($variant:ident)?;)*) => {$(
         type $helper = Self;
 
+        #[inline(always)]
         fn $method(self, $($argument: $type),*) -> Result<Self, Error> {
-            Ok(self.add(stringify!($method), ($($argument,)*)))
+            Ok(self$(.word($variant.into(), TAG))?)
         }
     )*};
 }
@@ -69,73 +71,133 @@ macro_rules! openers {
 impl<'a> Serializer for &'a mut Digest {
     type Ok = ();
     type Error = Error;
-    type SerializeSeq = Unordered<'a>;
-    type SerializeMap = Unordered<'a>;
+    type SerializeSeq = Self;
+    type SerializeMap = Entries<'a>;
 
+    #[inline(always)]
     fn is_human_readable(&self) -> bool {
         false
     }
 
-    fn serialize_f32(self, value: f32) -> Result<(), Error> {
-        self.add("f32", value.to_bits());
+    #[inline]
+    fn serialize_str(self, text: &str) -> Result<(), Error> {
+        self.serialize_bytes(text.as_bytes())
+    }
+
+    fn serialize_bytes(self, bytes: &[u8]) -> Result<(), Error> {
+        self.word(bytes.len() as u64, HEADER);
+        for chunk in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..chunk.len()].copy_from_slice(chunk);
+            self.word(u64::from_le_bytes(word), chunk.len());
+        }
         Ok(())
     }
 
-    fn serialize_f64(self, value: f64) -> Result<(), Error> {
-        self.add("f64", value.to_bits());
+    #[inline(always)]
+    fn serialize_u128(self, value: u128) -> Result<(), Error> {
+        self.word((value >> 64) as u64, 8).word(value as u64, 8);
         Ok(())
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Unordered<'a>, Error> {
-        Ok(Unordered::new(self.add("seq", ())))
+    #[inline(always)]
+    fn serialize_i128(self, value: i128) -> Result<(), Error> {
+        self.serialize_u128(value as u128)
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Unordered<'a>, Error> {
-        Ok(Unordered::new(self.add("map", ())))
+    #[inline(always)]
+    fn serialize_unit(self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn serialize_unit_struct(self, _: Name) -> Result<(), Error> {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Error> {
+        value.serialize(self.word(1, TAG))
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_struct<T>(self, _: Name, value: &T) -> Result<(), Error>
+    where
+        T: Serialize + ?Sized,
+    {
+        value.serialize(self)
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: Name,
+        index: u32,
+        _: Name,
+        value: &T,
+    ) -> Result<(), Error> {
+        value.serialize(self.word(index.into(), TAG))
+    }
+
+    #[inline(always)]
+    fn serialize_seq(self, len: Option<usize>) -> Result<Self, Error> {
+        Ok(self.word(len.unwrap_or(0) as u64, HEADER))
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Entries<'a>, Error> {
+        let (key, sum) = (Digest::default(), 0);
+        Ok(Entries {
+            outer: self,
+            key,
+            sum,
+        })
+    }
+
+    integers! {
+        serialize_bool(bool) serialize_char(char)
+        serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64)
+        serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64)
     }
 
     leaves! {
-        serialize_i8(value: i8) serialize_i16(value: i16) serialize_i32(value: i32)
-        serialize_u8(value: u8) serialize_u16(value: u16) serialize_u32(value: u32)
-        serialize_i64(value: i64) serialize_i128(value: i128)
-        serialize_u64(value: u64) serialize_u128(value: u128)
-        serialize_bool(value: bool) serialize_char(value: char)
-        serialize_str(value: &str) serialize_bytes(value: &[u8])
-        serialize_none() serialize_unit() serialize_unit_struct(name: Name)
-        serialize_unit_variant(name: Name, index: u32, variant: Name)
-    }
-
-    wrappers! {
-        serialize_some()
-        serialize_newtype_struct(name: Name)
-        serialize_newtype_variant(name: Name, index: u32, variant: Name)
+        serialize_f32(value: f32) => value.to_bits().into(), 4;
+        serialize_f64(value: f64) => value.to_bits(), 8;
+        serialize_none() => 0, TAG;
+        serialize_unit_variant(_: Name, index: u32, _: Name) => index.into(), 1;
     }
 
     openers! {
-        serialize_tuple(len: usize) -> SerializeTuple;
-        serialize_tuple_struct(name: Name, len: usize) -> SerializeTupleStruct;
-        serialize_struct(name: Name, len: usize) -> SerializeStruct;
-        serialize_tuple_variant(name: Name, index: u32, variant: Name, len: usize)
-            -> SerializeTupleVariant;
-        serialize_struct_variant(name: Name, index: u32, variant: Name, len: usize)
-            -> SerializeStructVariant;
+        serialize_tuple(_: usize) -> SerializeTuple;
+        serialize_tuple_struct(_: Name, _: usize) -> SerializeTupleStruct;
+        serialize_struct(_: Name, _: usize) -> SerializeStruct;
+        serialize_tuple_variant(_: Name, index: u32, _: Name, _: usize)
+            -> SerializeTupleVariant index;
+        serialize_struct_variant(_: Name, index: u32, _: Name, _: usize)
+            -> SerializeStructVariant index;
     }
 }
 
 macro_rules! helpers {
-    ($($helper:ident { $method:ident($($key:ident)?) })*) => {$(
+    ($($helper:ident { $method:ident($($key:ty)?) })*) => {$(
         impl ser::$helper for &mut Digest {
             type Ok = ();
             type Error = Error;
 
-            fn $method<T>(&mut self, $($key: Name,)? value: &T) -> Result<(), Error>
+            #[inline(always)]
+            fn $method<T>(&mut self, $(_: $key,)? value: &T) -> Result<(), Error>
             where
                 T: Serialize + ?Sized,
             {
-                $($key.hash(&mut self.0);)?
                 value.serialize(&mut **self)
             }
 
+            // Or the next field's value could pass for this one's.
+            $(fn skip_field(&mut self, _: $key) -> Result<(), Error> {
+                self.word(GOLDEN_RATIO, 0);
+                Ok(())
+            })?
+
+            #[inline(always)]
             fn end(self) -> Result<(), Error> {
                 Ok(())
             }
@@ -144,57 +206,40 @@ macro_rules! helpers {
 }
 
 helpers! {
+    SerializeSeq { serialize_element() }
     SerializeTuple { serialize_element() }
     SerializeTupleStruct { serialize_field() }
     SerializeTupleVariant { serialize_field() }
-    SerializeStruct { serialize_field(key) }
-    SerializeStructVariant { serialize_field(key) }
+    SerializeStruct { serialize_field(Name) }
+    SerializeStructVariant { serialize_field(Name) }
 }
 
-/// Adds up the digests of a collection's items, which gives one sum in any order.
-struct Unordered<'a> {
+/// Adds up the hashes of a map's entries, so that the order of a `HashMap` makes no difference.
+pub(super) struct Entries<'a> {
     outer: &'a mut Digest,
+    /// The key whose value comes next.
+    key: Digest,
     sum: u64,
-    /// The digest of the key whose value comes next.
-    key: u64,
 }
 
-impl<'a> Unordered<'a> {
-    fn new(outer: &'a mut Digest) -> Self {
-        let (sum, key) = (0, 0);
-        Self { outer, sum, key }
-    }
-}
-
-impl ser::SerializeSeq for Unordered<'_> {
-    type Ok = ();
-    type Error = Error;
-
-    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
-        self.sum = self.sum.wrapping_add(digest(value));
-        Ok(())
-    }
-
-    fn end(self) -> Result<(), Error> {
-        self.outer.serialize_u64(self.sum)
-    }
-}
-
-impl ser::SerializeMap for Unordered<'_> {
+impl ser::SerializeMap for Entries<'_> {
     type Ok = ();
     type Error = Error;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
-        self.key = digest(key);
+        self.key = Digest::default().with(key)?;
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
-        self.sum = self.sum.wrapping_add(digest(&(self.key, value)));
+        let entry = self.key.with(value)?;
+        self.sum = self.sum.wrapping_add(entry.finish());
+        self.outer.bytes += entry.bytes;
         Ok(())
     }
 
     fn end(self) -> Result<(), Error> {
-        self.outer.serialize_u64(self.sum)
+        self.outer.word(self.sum, HEADER);
+        Ok(())
     }
 }

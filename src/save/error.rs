@@ -18,7 +18,7 @@ pub enum Error {
         /// How many of its components are not.
         unlisted: usize,
     },
-    /// The format cannot hold one of the values, or would not read it back as it is.
+    /// The format cannot hold one of the values, or would not load it again.
     #[non_exhaustive]
     Unwritable {
         /// Which value, and why.
@@ -78,6 +78,22 @@ pub enum Error {
         /// The name in the file.
         name: String,
     },
+    /// The content would expand to more than [`Schema::size_limit`](super::Schema::size_limit).
+    #[non_exhaustive]
+    TooLarge {
+        /// The bytes that it would take.
+        size: u64,
+        /// The limit.
+        limit: u64,
+    },
+    /// An upgrade failed, or does not fit the schema.
+    #[non_exhaustive]
+    Upgrade {
+        /// The version that it upgrades from.
+        from: u32,
+        /// What is wrong.
+        reason: String,
+    },
     /// The content is malformed, or contradicts itself.
     #[non_exhaustive]
     Invalid {
@@ -117,9 +133,9 @@ impl fmt::Display for Error {
                 write!(
                     f,
                     "entity {entity:?} has {unlisted} component{plural} that the schema does not \
-                     list, besides {listed:?}; list each with `component` or `not_saved`. The \
-                     one that a hecs `ChangeTracker` adds cannot be listed: keep the last value \
-                     seen in a component of your own instead"
+                     list, besides {listed:?}; list each with `component`, `for_show` or \
+                     `not_saved`. The one that a hecs `ChangeTracker` adds cannot be listed: keep \
+                     the last value seen in a component of your own instead"
                 )
             }
             Self::Unwritable { reason } => write!(f, "cannot be saved: {reason}"),
@@ -171,6 +187,13 @@ impl fmt::Display for Error {
                     f,
                     "the file has a component {name:?} that the schema does not list"
                 )
+            }
+            Self::TooLarge { size, limit } => write!(
+                f,
+                "the content expands to {size} bytes, and the schema's `size_limit` is {limit}"
+            ),
+            Self::Upgrade { from, reason } => {
+                write!(f, "the upgrade from version {from} failed: {reason}")
             }
             Self::Invalid { reason } => write!(f, "invalid content: {reason}"),
             Self::Scheduler(error) => error.fmt(f),

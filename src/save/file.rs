@@ -1,7 +1,8 @@
-//! Whole files in, and whole files out.
+//! Reading files, and replacing them whole.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -26,6 +27,33 @@ fn refuse_special(path: &Path) -> io::Result<()> {
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     let bytes = refuse_special(path).and_then(|()| fs::read(path));
     bytes.map_err(at(path))
+}
+
+pub(super) fn read_start(path: &Path, most: u64) -> Result<Vec<u8>, Error> {
+    let (file, mut bytes) = (
+        refuse_special(path).and_then(|()| fs::File::open(path)),
+        Vec::new(),
+    );
+    (file.and_then(|file| file.take(most).read_to_end(&mut bytes))).map_err(at(path))?;
+    Ok(bytes)
+}
+
+/// The files in a folder and in those within it, in the order of their names. Hidden ones are left
+/// out.
+pub(crate) fn all_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).map_err(at(folder))? {
+        let entry = entry.map_err(at(folder))?;
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        match entry.file_type().map_err(at(folder))?.is_dir() {
+            true => files.extend(all_in(&entry.path())?),
+            false => files.push(entry.path()),
+        }
+    }
+    files.sort();
+    Ok(files)
 }
 
 /// Replaces the file in one step.
@@ -58,6 +86,6 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 #[cfg(target_family = "wasm")]
 fn replace(_path: &Path, _bytes: &[u8]) -> io::Result<()> {
-    let reason = "files cannot be written from WebAssembly; store what `to_bytes` gives";
+    let reason = "files cannot be written from WebAssembly; store what `save_to_bytes` gives";
     Err(io::Error::new(io::ErrorKind::Unsupported, reason))
 }

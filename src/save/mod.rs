@@ -8,37 +8,46 @@
 //! | To | Use |
 //! | --- | --- |
 //! | save to a file, and load it | [`Sim::save`](crate::Sim::save), which has an example, and [`Sim::load`](crate::Sim::load) |
-//! | roll back | [`Sim::snapshot`](crate::Sim::snapshot), [`Sim::restore`](crate::Sim::restore) |
-//! | save where there are no files | [`Snapshot::to_bytes`], [`Schema::from_bytes`] |
+//! | save without stopping the game | [`Sim::autosave`](crate::Sim::autosave) |
+//! | save where there are no files | [`Sim::save_to_bytes`](crate::Sim::save_to_bytes), [`Sim::load_bytes`](crate::Sim::load_bytes) |
+//! | list saves in a menu | [`Header`] |
+//! | load the saves of an older version | [`Schema::upgrade`], [`Schema::upgrade_events`], [`Schema::upgrade_world`], [`Sim::check_saves`](crate::Sim::check_saves) |
+//! | roll back | [`Sim::snapshot`](crate::Sim::snapshot), [`Sim::restore`](crate::Sim::restore), [`Sim::checksum`](crate::Sim::checksum) |
 //! | rebuild what is not saved | [`Sim::on_rewind`](crate::Sim::on_rewind) |
 //! | save a bare [`Scheduler`](crate::Scheduler) and its world | [`Schema::save`], [`Schema::load`] |
 //!
 //! Only the world is saved, so keep the score, random generators and the like in components.
 //! [`SelfTest`](crate::replay::SelfTest) finds what was forgotten.
 
+pub(crate) mod background;
+mod checksum;
 mod column;
 pub(crate) mod container;
-pub(crate) mod digest;
+mod digest;
 mod error;
+mod exact;
 pub(crate) mod fields;
 pub(crate) mod file;
-pub(crate) mod floats;
-mod news;
-pub(crate) mod read;
-pub(crate) mod read_back;
+mod header;
+mod json;
+mod old_events;
+mod read;
 mod schema;
-mod size;
 mod snapshot;
+pub(crate) mod source;
 mod table;
-mod write;
+mod upgrade;
+pub(crate) mod write;
 
 pub use container::Format;
 pub use error::Error;
+pub use header::Header;
+pub(crate) use old_events::HoldsEvents;
 pub use schema::Schema;
 pub use snapshot::Snapshot;
 
-/// The newest layout that `read` understands. It adds the field `news` to version 1, which `write`
-/// keeps to when there is none.
+/// The newest layout that `read` understands. It adds the fields `news` and `note` to version 1,
+/// which `write` keeps to when both are empty.
 const FORMAT_VERSION: u32 = 2;
 /// The stored fields of a snapshot. The versions come first, to be checked first.
 const SNAPSHOT_FIELDS: &[&str] = &[
@@ -49,6 +58,7 @@ const SNAPSHOT_FIELDS: &[&str] = &[
     "free",
     "archetypes",
     "news",
+    "note",
 ];
 /// The stored fields of an archetype.
 const TABLE_FIELDS: &[&str] = &["entities", "components"];

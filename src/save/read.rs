@@ -1,78 +1,96 @@
 //! A snapshot from serde's data model. `write` is its mirror.
 
-use std::{cell::RefCell, fmt, sync::Arc};
+use std::{fmt, sync::Arc};
 
+use hecs::Entity;
 use serde::{
     Deserialize, Deserializer,
-    de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor},
+    de::{DeserializeSeed, MapAccess, SeqAccess, Visitor},
 };
 
 use super::{
     Error, FORMAT_VERSION, SNAPSHOT_FIELDS, Schema, Snapshot, TABLE_FIELDS,
     column::{Column, ColumnType},
     fields::Fields,
-    floats::Exact,
-    news::Unheard,
+    old_events::Conversion,
     schema::List,
+    snapshot::Unheard,
+    source::{Input, Misfit, Source},
     table::{Table, Tables},
+    upgrade::Plan,
 };
-use crate::{Checkpoint, Event};
-
-/// Keeps the cause of a failure, which a format's own error type would flatten or drop.
-#[derive(Default)]
-pub(crate) struct Failure(RefCell<Option<Error>>);
-
-impl Failure {
-    pub(crate) fn raise<X: de::Error>(&self, cause: Error) -> X {
-        let error = X::custom(&cause);
-        self.0.borrow_mut().get_or_insert(cause);
-        error
-    }
-
-    pub(crate) fn explain(&self, error: impl fmt::Display) -> Error {
-        self.0.take().unwrap_or_else(|| Error::invalid(error))
-    }
-
-    /// Reads a format version, and refuses any but those from 1 to `supported`.
-    pub(crate) fn check_version<'de, D: Deserializer<'de>>(
-        &self,
-        value: D,
-        supported: u32,
-    ) -> Result<u32, D::Error> {
-        match u32::deserialize(value)? {
-            found if (1..=supported).contains(&found) => Ok(found),
-            found => Err(self.raise(Error::Version { found, supported })),
-        }
-    }
-}
+use crate::{Checkpoint, Event, replay::Recorded};
 
 #[derive(Clone, Copy)]
 struct Context<'a> {
     list: &'a List,
-    failure: &'a Failure,
+    conversions: &'a [Conversion],
+    source: &'a Source,
 }
 
 pub(crate) struct SnapshotSeed<'a, E: Event> {
     schema: &'a Schema<E>,
-    failure: &'a Failure,
+    source: &'a Source,
+    /// None until the game's version is known.
+    plan: Option<Plan<'a, E>>,
     format: u32,
     version: u32,
+    note: String,
     news: Unheard<E>,
     checkpoint: Option<Checkpoint>,
     world: Tables,
 }
 
 impl<'a, E: Event> SnapshotSeed<'a, E> {
-    pub(super) fn new(schema: &'a Schema<E>, failure: &'a Failure) -> Self {
+    pub(super) fn new(schema: &'a Schema<E>, source: &'a Source) -> Self {
         Self {
             schema,
-            failure,
+            source,
+            plan: None,
             format: 0,
             version: 0,
+            note: String::new(),
             news: Unheard::new(),
             checkpoint: None,
             world: Tables::default(),
         }
+    }
+
+    fn check_game(&self, found: &str) -> Result<(), Error> {
+        match found == self.schema.list.name {
+            true => Ok(()),
+            false => Err(Error::OtherGame {
+                found: found.into(),
+                expected: self.schema.list.name.clone(),
+            }),
+        }
+    }
+
+    fn take_version(&mut self, version: u32) -> Result<(), Error> {
+        let plan = Plan::new(self.schema, version)?;
+        if self.plan.as_ref().is_some_and(|used| !used.is_needed()) && plan.is_needed() {
+            let reason = "it needs an upgrade, so `game_version` must come before its values";
+            return Err(Error::invalid(reason));
+        }
+        self.version = version;
+        self.plan.get_or_insert(plan);
+        Ok(())
+    }
+
+    pub(crate) fn check_header(&mut self) -> Result<(), Error> {
+        let Some(header) = &self.source.header else {
+            return Ok(());
+        };
+        self.check_game(&header.game)?;
+        self.take_version(header.version)
+    }
+
+    /// The plan for the user's values, which are today's unless the file has said otherwise.
+    fn plan(&mut self) -> Result<&Plan<'a, E>, Error> {
+        if self.plan.is_none() {
+            self.check_header()?;
+        }
+        Ok(self.plan.get_or_insert_with(|| Plan::today(self.schema)))
     }
 }
 
@@ -81,35 +99,37 @@ impl<'de, E: Event> Fields<'de> for SnapshotSeed<'_, E> {
     const FIELDS: &'static [&'static str] = SNAPSHOT_FIELDS;
 
     fn has(&self, name: &str) -> bool {
-        name != "news" || self.format >= 2
+        self.format >= 2 || !["news", "note"].contains(&name)
     }
 
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
-        let (list, failure) = (&*self.schema.list, self.failure);
+        let (schema, source) = (self.schema, self.source);
+        let raise = |cause| source.raise::<D::Error>(cause);
         match name {
-            "version" => self.format = failure.check_version(value, FORMAT_VERSION)?,
-            "game" => {
-                let (found, expected) = (String::deserialize(value)?, list.name.clone());
-                if found != expected {
-                    return Err(failure.raise(Error::OtherGame { found, expected }));
-                }
-            }
-            "game_version" => {
-                let (found, newest) = (u32::deserialize(value)?, list.version);
-                let oldest = list.oldest_version.unwrap_or(newest).min(newest);
-                if !(oldest..=newest).contains(&found) {
-                    return Err(failure.raise(Error::GameVersion {
-                        found,
-                        oldest,
-                        newest,
-                    }));
-                }
-                self.version = found;
-            }
+            "version" => self.format = source.check_version(value, FORMAT_VERSION)?,
+            "game" => (self.check_game(&String::deserialize(value)?)).map_err(raise)?,
+            "game_version" => self.take_version(u32::deserialize(value)?).map_err(raise)?,
             "checkpoint" => self.checkpoint = Some(Checkpoint::deserialize(value)?),
-            "news" => self.news = Exact(self.schema.news).deserialize(value)?,
+            "note" => self.note = String::deserialize(value)?,
             "free" => self.world.free = Vec::deserialize(value)?,
-            _ => self.world.tables = value.deserialize_seq(TableList(Context { list, failure }))?,
+            "news" => {
+                let plan = self.plan().map_err(raise)?;
+                let news = source.values(value, |input| match plan.old_events {
+                    Some(old) => (old.news)(input, &plan.conversions).map(Unheard::from),
+                    None => (schema.read_news)(input),
+                });
+                self.news = news.map_err(|misfit| raise(misfit.in_("the unheard news")))?;
+            }
+            _ => {
+                let plan = self.plan().map_err(raise)?;
+                let (list, conversions) = (&*plan.list, &*plan.conversions);
+                let context = Context {
+                    list,
+                    conversions,
+                    source,
+                };
+                self.world.tables = value.deserialize_seq(TableList(context))?;
+            }
         }
         Ok(())
     }
@@ -120,16 +140,35 @@ impl<'de, E: Event> DeserializeSeed<'de> for SnapshotSeed<'_, E> {
 
     fn deserialize<D: Deserializer<'de>>(mut self, value: D) -> Result<Snapshot<E>, D::Error> {
         self.fill(value)?;
-        let valid = self.world.validate();
-        valid.map_err(|cause| self.failure.raise::<D::Error>(cause))?;
-        Ok(Snapshot {
-            schema: self.schema.clone(),
-            world: Arc::new(self.world),
-            checkpoint: self.checkpoint.expect("every field was read"),
-            news: Arc::new(self.news),
-            version: self.version,
-            is_foreign: true,
-        })
+        let (plan, checkpoint) = self
+            .plan
+            .zip(self.checkpoint)
+            .expect("every field was read");
+        let snapshot = self.world.validate().and_then(|()| {
+            plan.run(Snapshot {
+                schema: self.schema.clone(),
+                world: Arc::new(self.world),
+                checkpoint,
+                news: Arc::new(self.news),
+                note: self.note.into(),
+                version: self.version,
+                holds_version: self.version,
+                is_foreign: true,
+            })
+        });
+        snapshot.map_err(|cause| self.source.raise(cause))
+    }
+}
+
+impl<E: Event> Schema<E> {
+    /// The inputs of a `Sim`'s recording, upgraded. None, with nothing read, if they need no upgrade.
+    pub(crate) fn read_old_inputs(
+        &self,
+        source: &Source,
+        input: Input<'_, '_>,
+    ) -> Option<erased_serde::Result<Vec<Recorded<(Entity, E)>>>> {
+        let plan = Plan::new(self, source.header.as_ref()?.version).ok()?;
+        Some((plan.old_events?.inputs)(input, &plan.conversions))
     }
 }
 
@@ -192,14 +231,18 @@ impl<'de> Visitor<'de> for &mut TableSeed<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let Context { list, failure } = self.context;
+        let context = self.context;
+        let Context { list, source, .. } = context;
         while let Some(name) = entries.next_key::<String>()? {
             let Some(&listed) = list.by_name(&name) else {
-                return Err(failure.raise(Error::UnknownComponent { name }));
+                return Err(source.raise(Error::UnknownComponent { name }));
             };
-            let column = entries.next_value_seed(Exact(ColumnSeed(listed, self.most_rows)));
-            let column = column.map_err(|error| {
-                failure.raise::<A::Error>(Error::invalid(format!("component {name:?}: {error}")))
+            let column = entries.next_value_seed(ColumnSeed {
+                context,
+                listed,
+                name: &name,
+                entities: &self.table.entities,
+                most_rows: self.most_rows,
             })?;
             self.table.columns.push((listed, column));
         }
@@ -207,13 +250,41 @@ impl<'de> Visitor<'de> for &mut TableSeed<'_> {
     }
 }
 
-struct ColumnSeed(ColumnType, usize);
+struct ColumnSeed<'a> {
+    context: Context<'a>,
+    listed: ColumnType,
+    /// The name in the file.
+    name: &'a str,
+    entities: &'a [Entity],
+    most_rows: usize,
+}
 
-impl<'de> DeserializeSeed<'de> for ColumnSeed {
+impl<'de> DeserializeSeed<'de> for ColumnSeed<'_> {
     type Value = Box<dyn Column>;
 
     fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<Self::Value, D::Error> {
-        let mut erased = <dyn erased_serde::Deserializer<'_>>::erase(value);
-        (self.0.read)(&mut erased, self.1).map_err(de::Error::custom)
+        let (
+            Context {
+                conversions,
+                source,
+                ..
+            },
+            name,
+            most,
+        ) = (self.context, self.name, self.most_rows);
+        let column = match self.listed.unpack {
+            Some(unpack) if source.is_packed && !source.tracks => {
+                unpack(<&[u8]>::deserialize(value)?, most).map_err(Misfit::new)
+            }
+            _ => source.values(value, |input| (self.listed.read)(input, most, conversions)),
+        };
+        column.map_err(|misfit| {
+            let whose = match misfit.row.map(|row| (row, self.entities.get(row))) {
+                Some((_, Some(entity))) => format!(" of entity {entity:?}"),
+                Some((row, None)) => format!(" at index {row}"),
+                None => String::new(),
+            };
+            source.raise(misfit.in_(format_args!("component {name:?}{whose}")))
+        })
     }
 }

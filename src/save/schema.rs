@@ -1,24 +1,36 @@
-use std::{any::TypeId, collections::BTreeMap, fmt, path::Path, sync::Arc};
+use std::{
+    any::TypeId, collections::BTreeMap, fmt, panic::AssertUnwindSafe, path::Path, sync::Arc,
+};
 
 use hecs::{Component, World};
 use serde::{Deserializer, Serialize, de::DeserializeOwned};
 
 use super::{
-    Error, Format, Snapshot,
+    Error, Snapshot, checksum,
     column::ColumnType,
     container::{self, Content},
     file,
-    news::NewsCodec,
-    read::{Failure, SnapshotSeed},
+    old_events::{self, Holders},
+    read::SnapshotSeed,
+    snapshot::Unheard,
+    source::{Input, Source},
+    upgrade::Upgrades,
 };
 use crate::{Event, Scheduled, Scheduler};
 
-/// The list of a game's component types, each under the name that it has in files.
+/// The list of a game's component types, each under the name that it has in files, and the upgrades
+/// from the game's older versions.
 ///
 /// Clones are cheap. See [`Sim::save`](crate::Sim::save) for an example.
 pub struct Schema<E: Event> {
     pub(super) list: Arc<List>,
-    pub(super) news: NewsCodec<E>,
+    // Asserted because a schema is unwind-safe, and the upgrades in it are never changed by a call.
+    pub(super) upgrades: Arc<AssertUnwindSafe<Upgrades<E>>>,
+    /// These two let a schema write and read news although it has no serde bounds.
+    pub(super) news_values: fn(&Unheard<E>) -> &dyn erased_serde::Serialize,
+    pub(super) read_news: fn(Input<'_, '_>) -> erased_serde::Result<Unheard<E>>,
+    /// For the header of each snapshot.
+    pub(crate) note: Arc<str>,
 }
 
 /// The part of a schema that does not depend on the event type.
@@ -31,6 +43,7 @@ pub(super) struct List {
     pub(super) name: String,
     pub(super) version: u32,
     pub(super) oldest_version: Option<u32>,
+    size_limit: Option<u64>,
 }
 
 impl List {
@@ -38,23 +51,75 @@ impl List {
         self.types.get(&id)
     }
 
+    pub(super) fn by_id_mut(&mut self, id: TypeId) -> &mut ColumnType {
+        self.types.get_mut(&id).expect("a built-in type is listed")
+    }
+
     pub(super) fn by_name(&self, name: &str) -> Option<&ColumnType> {
         self.by_id(*self.names.get(name)?)
+    }
+
+    #[track_caller]
+    fn add(&mut self, new: ColumnType) {
+        for old in self.by_name(new.name).into_iter().chain(self.by_id(new.id)) {
+            assert!(
+                old.id == new.id,
+                "the name {:?} is given to both {} and {}",
+                new.name,
+                old.type_name,
+                new.type_name,
+            );
+            assert!(
+                old.role == new.role,
+                "{} is listed both as {} and as {}",
+                new.type_name,
+                old.role,
+                new.role,
+            );
+        }
+        self.names.insert(new.name, new.id);
+        self.types.entry(new.id).or_insert(new);
+    }
+
+    /// Lets a name stand for the type that it had in old files. Upgrades find their columns by type,
+    /// so two components cannot share one, unless `today` says that they are the same.
+    pub(super) fn add_old(&mut self, old: ColumnType, today: &Self) -> Result<(), String> {
+        if let Some(other) = self.by_id(old.id)
+            && other.name != old.name
+            && today.names.get(old.name) != Some(&old.id)
+        {
+            return Err(format!(
+                "{} stands for both {:?} and {:?}; give each a type of its own",
+                old.type_name, old.name, other.name
+            ));
+        }
+        self.names.insert(old.name, old.id);
+        self.types.insert(old.id, old);
+        Ok(())
+    }
+}
+
+impl<E> Holders<E> for List {
+    fn holder<T: Component + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
+        self.add(ColumnType::saved::<T>(name));
     }
 }
 
 impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
-    /// A list of only [`Scheduled<E>`], under the name `"scheduled"`.
+    /// A list of only the library's own components, such as [`Scheduled<E>`].
     pub fn new() -> Self {
-        let empty = Self {
-            list: Arc::default(),
-            news: NewsCodec::new(),
-        };
-        let schema = empty.component::<Scheduled<E>>("scheduled");
-        (schema.component::<crate::cohort::Roster<E>>("hecs-desk.cohort"))
-            .component::<crate::sleep::Timing>("hecs-desk.timing")
-            .component::<crate::sleep::Waiters>("hecs-desk.waiters")
-            .component::<crate::sleep::Levels<E>>("hecs-desk.levels")
+        let mut list = List::default();
+        old_events::built_in::<E>(&mut list);
+        list.by_id_mut(TypeId::of::<Scheduled<E>>()).sum = Some(checksum::sum_pending::<E>);
+        list.add(ColumnType::saved::<crate::sleep::Timing>("hecs-desk.timing"));
+        list.add(ColumnType::saved::<crate::sleep::Waiters>("hecs-desk.waiters"));
+        Self {
+            list: Arc::new(list),
+            upgrades: Arc::new(AssertUnwindSafe(Upgrades::new())),
+            news_values: |news| news,
+            read_news: |input| erased_serde::deserialize(input),
+            note: Arc::default(),
+        }
     }
 }
 
@@ -66,7 +131,7 @@ impl<E: Event> Schema<E> {
     ///
     /// # Panics
     ///
-    /// If another type has this name, or this type is listed as not saved.
+    /// If another type has this name, or this type is listed in another way.
     #[must_use]
     #[track_caller]
     pub fn component<T>(self, name: &'static str) -> Self
@@ -83,11 +148,24 @@ impl<E: Event> Schema<E> {
     ///
     /// # Panics
     ///
-    /// If another type has this name, or this type is listed as saved.
+    /// If another type has this name, or this type is listed in another way.
     #[must_use]
     #[track_caller]
     pub fn not_saved<T: Component + Default>(self, name: &'static str) -> Self {
         self.add(ColumnType::not_saved::<T>(name))
+    }
+
+    /// Lists a component type that is only for show, such as a sprite. It is kept in snapshots, so
+    /// it survives a rollback or a seek, and is left out of files and of
+    /// [checksums](crate::Sim::checksum). An entity that is loaded from a file gets `T::default()`.
+    ///
+    /// # Panics
+    ///
+    /// If another type has this name, or this type is listed in another way.
+    #[must_use]
+    #[track_caller]
+    pub fn for_show<T: Component + Clone + Default>(self, name: &'static str) -> Self {
+        self.add(ColumnType::for_show::<T>(name))
     }
 
     /// Lets a part of the game list its own components. A [`Layer`](crate::Layer) needs no such call.
@@ -120,41 +198,42 @@ impl<E: Event> Schema<E> {
 
     /// Sets the game's own version, which is stored in files. The default is 0.
     ///
-    /// Raise it when a component or event changes its fields. Files of another version are
-    /// refused, but for those that [`oldest_version`](Self::oldest_version) admits.
+    /// Raise it when old files need an [`upgrade`](Self::upgrade). Files are accepted from the
+    /// version of the first upgrade up to this one.
     #[must_use]
     pub fn version(mut self, version: u32) -> Self {
         Arc::make_mut(&mut self.list).version = version;
         self
     }
 
-    /// Also accepts files from this version on. [`Snapshot::version`] tells which one was read.
+    /// Accepts files from this version on instead. [`Snapshot::version`] tells which one was read.
     #[must_use]
     pub fn oldest_version(mut self, version: u32) -> Self {
         Arc::make_mut(&mut self.list).oldest_version = Some(version);
         self
     }
 
+    /// Sets the most that the content of a binary file may expand to, in bytes. A file that states
+    /// more is refused at once. The default is 4 GiB; lower it for files from strangers.
+    #[must_use]
+    pub fn size_limit(mut self, bytes: u64) -> Self {
+        Arc::make_mut(&mut self.list).size_limit = Some(bytes);
+        self
+    }
+
+    pub(crate) fn most_bytes(&self) -> u64 {
+        self.list.size_limit.unwrap_or(container::SIZE_LIMIT)
+    }
+
     #[track_caller]
     fn add(mut self, new: ColumnType) -> Self {
-        let list = Arc::make_mut(&mut self.list);
-        for old in list.by_name(new.name).into_iter().chain(list.by_id(new.id)) {
-            assert!(
-                old.id == new.id,
-                "the name {:?} is given to both {} and {}",
-                new.name,
-                old.type_name,
-                new.type_name,
-            );
-            assert!(
-                old.id != new.id || old.is_saved == new.is_saved,
-                "{} is listed both as saved and as not saved",
-                new.type_name,
-            );
-        }
-        list.names.insert(new.name, new.id);
-        list.types.entry(new.id).or_insert(new);
+        Arc::make_mut(&mut self.list).add(new);
         self
+    }
+
+    pub(super) fn upgrades_mut(&mut self) -> &mut Upgrades<E> {
+        self.upgrades = Arc::new(AssertUnwindSafe(self.upgrades.0.clone()));
+        Arc::get_mut(&mut self.upgrades).expect("it was just made")
     }
 
     /// Copies the game in memory.
@@ -188,11 +267,7 @@ impl<E: Event> Schema<E> {
         world: &mut World,
         scheduler: &Scheduler<E>,
     ) -> Result<(), Error> {
-        let path = path.as_ref();
-        let format = Format::of(path);
-        let (bytes, read) = self.snapshot(world, scheduler)?.write_and_read(format)?;
-        read.restore().map_err(Error::would_not_load)?;
-        file::write(path, &bytes)
+        self.snapshot(world, scheduler)?.save(path.as_ref())
     }
 
     /// Loads a file of either format as a new world and scheduler.
@@ -204,15 +279,23 @@ impl<E: Event> Schema<E> {
         self.from_bytes(&file::read(path.as_ref())?)?.restore()
     }
 
-    /// Reads a file's content, or what [`Snapshot::to_bytes`] gave, in either format.
+    /// Reads a file's content, or what [`Snapshot::to_bytes`] gave, in either format. One from an
+    /// older version of the game is upgraded.
     ///
     /// # Errors
     ///
     /// If the bytes are truncated, edited, newer, or do not fit this schema. The variant of
     /// [`Error`] tells which.
     pub fn from_bytes(&self, bytes: &[u8]) -> Result<Snapshot<E>, Error> {
-        let failure = Failure::default();
-        container::decode(Content::Save, bytes, self.seed(&failure), &failure)
+        Source::read(bytes, |source| {
+            container::decode(
+                Content::Save,
+                bytes,
+                self.most_bytes(),
+                self.seed(source),
+                source,
+            )
+        })
     }
 
     /// Reads a [`Snapshot`] that was serialised in a serde format of your choice.
@@ -237,13 +320,13 @@ impl<E: Event> Schema<E> {
     /// that leaves the save valid.
     pub fn read<'de>(&self, deserializer: impl Deserializer<'de>) -> Result<Snapshot<E>, Error> {
         use serde::de::DeserializeSeed;
-        let failure = Failure::default();
-        let result = self.seed(&failure).deserialize(deserializer);
-        result.map_err(|error| failure.explain(error))
+        let source = Source::of(&deserializer);
+        let result = self.seed(&source).deserialize(deserializer);
+        result.map_err(|error| source.explain(error))
     }
 
-    pub(crate) fn seed<'a>(&'a self, failure: &'a Failure) -> SnapshotSeed<'a, E> {
-        SnapshotSeed::new(self, failure)
+    pub(crate) fn seed<'a>(&'a self, source: &'a Source) -> SnapshotSeed<'a, E> {
+        SnapshotSeed::new(self, source)
     }
 }
 
@@ -265,7 +348,9 @@ impl<E: Event> Clone for Schema<E> {
     fn clone(&self) -> Self {
         Self {
             list: Arc::clone(&self.list),
-            news: self.news,
+            upgrades: Arc::clone(&self.upgrades),
+            note: Arc::clone(&self.note),
+            ..*self
         }
     }
 }

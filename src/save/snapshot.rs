@@ -1,16 +1,23 @@
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    fmt,
+    path::Path,
+    sync::Arc,
+};
 
 use hecs::{Entity, World};
+use serde::Serialize;
 
 use super::{
-    Error, Format, Schema,
+    Error, Format, Header, Schema,
     container::{self, Content},
-    digest,
-    news::Unheard,
-    read_back,
+    file,
+    schema::List,
     table::Tables,
 };
-use crate::{Checkpoint, Event, Scheduler, Time};
+use crate::{Checkpoint, Event, Scheduler, Time, scheduler::News};
+
+pub(super) type Unheard<E> = VecDeque<News<E>>;
 
 /// A game at one point between two events: its world, pending events and scheduler.
 ///
@@ -38,7 +45,11 @@ pub struct Snapshot<E: Event> {
     pub(super) world: Arc<Tables>,
     pub(super) checkpoint: Checkpoint,
     pub(super) news: Arc<Unheard<E>>,
+    pub(super) note: Arc<str>,
+    /// The version of the game that made it.
     pub(super) version: u32,
+    /// The version whose types it holds, which is a later one after an upgrade.
+    pub(super) holds_version: u32,
     /// Read from outside, so that the checkpoint may not fit the world.
     pub(super) is_foreign: bool,
 }
@@ -56,9 +67,23 @@ impl<E: Event> Snapshot<E> {
             world: Arc::new(Tables::copy(world, &schema.list)?),
             checkpoint: scheduler.checkpoint(),
             news: Arc::new(scheduler.news().clone()),
+            note: Arc::clone(&schema.note),
             version: schema.list.version,
+            holds_version: schema.list.version,
             is_foreign: false,
         })
+    }
+
+    /// Takes another game, and keeps what is known of the file.
+    pub(super) fn retake(
+        &mut self,
+        world: &mut World,
+        scheduler: &Scheduler<E>,
+        list: &List,
+    ) -> Result<(), Error> {
+        self.world = Arc::new(Tables::copy(world, list)?);
+        (self.checkpoint, self.news) = (scheduler.checkpoint(), Arc::new(scheduler.news().clone()));
+        Ok(())
     }
 
     /// The time on the game's clock.
@@ -113,78 +138,63 @@ impl<E: Event> Snapshot<E> {
         Ok(())
     }
 
-    pub(super) fn news_values(&self) -> &dyn erased_serde::Serialize {
-        (self.schema.news.values)(&self.news)
+    pub(crate) fn header(&self) -> Header {
+        Header {
+            game: self.schema.list.name.clone(),
+            version: self.holds_version,
+            time: self.now(),
+            note: self.note.to_string(),
+        }
     }
 
     /// The content of a save file, for [`Schema::from_bytes`] or [`Schema::load`].
     ///
-    /// The bytes are read back and compared, because serde lets a type be written in a format that
-    /// cannot read it. For a network, serialising the snapshot yourself skips that work.
+    /// The bytes are read back, because serde lets a type write what it cannot read.
     ///
     /// # Errors
     ///
-    /// [`Error::Unwritable`] if a component would not load again as it is, such as a map with
-    /// tuples for keys in JSON.
+    /// [`Error::Unwritable`] if the format cannot hold a component, such as a map with tuples for
+    /// keys in JSON, or if it would not load again.
     pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
         Ok(self.write_and_read(format)?.0)
     }
 
-    /// The bytes, and the equal snapshot that they load as.
-    pub(super) fn write_and_read(&self, format: Format) -> Result<(Vec<u8>, Self), Error> {
-        let bytes = container::encode(Content::Save, format, self)?;
-        let read = self.schema.from_bytes(&bytes).and_then(|read| {
-            self.compare(&read)?;
-            Ok(read)
-        });
-        let read =
-            read.map_err(|error| read_back::refusal(format, error, || self.binary_misfit()))?;
-        Ok((bytes, read))
+    /// The bytes, and the snapshot that they load as.
+    fn write_and_read(&self, format: Format) -> Result<(Vec<u8>, Self), Error> {
+        let bytes = container::encode(
+            Content::Save,
+            format,
+            &self.header(),
+            &self.laid_out(format),
+        )?;
+        let read = self.schema.from_bytes(&bytes);
+        Ok((bytes, read.map_err(Error::would_not_load)?))
     }
 
-    /// Checks that `read`, which was loaded from this snapshot's bytes, has the same values.
-    pub(crate) fn compare(&self, read: &Self) -> Result<(), Error> {
-        for (written, read) in self.world.tables.iter().zip(&read.world.tables) {
-            for ((listed, written), (_, read)) in written.columns.iter().zip(&read.columns) {
-                let what = format_args!("component {:?}", listed.name);
-                read_back::compare(what, written.values(), read.values())?;
-            }
-        }
-        read_back::compare("the unheard news", self.news_values(), read.news_values())
+    pub(super) fn save(&self, path: &Path) -> Result<(), Error> {
+        let (bytes, read) = self.write_and_read(Format::of(path))?;
+        read.restore().map_err(Error::would_not_load)?;
+        file::write(path, &bytes)
     }
 
-    /// The first component that the binary format cannot hold.
-    pub(crate) fn binary_misfit(&self) -> Option<String> {
-        let (listed, _) = self.world.tables.iter().find_map(|table| {
-            table.columns.iter().find(|(listed, column)| {
-                !read_back::fits_binary(column.values(), |input| {
-                    let read = (listed.read)(input, table.entities.len());
-                    read.is_ok_and(|read| digest::is_same(column.values(), read.values()))
-                })
-            })
-        })?;
-        Some(format!("component {:?}", listed.name))
-    }
-
-    /// A hash of the whole game, equal on all platforms, for peers to compare.
-    ///
-    /// Pending system events count, and so does the order in which a `HashMap` in a component
-    /// happens to iterate. It serialises every component;
-    /// [`Scheduler::fingerprint`] is free, but blind to components.
+    /// A hash of the whole snapshot, system events included, which is equal on all platforms.
+    /// [`Sim::checksum`](crate::Sim::checksum) replaces it.
     ///
     /// # Errors
     ///
-    /// [`Error::Unwritable`] if the binary format cannot encode a component.
+    /// [`Error::Unwritable`] if postcard cannot encode a component.
+    #[doc(hidden)]
     pub fn checksum(&self) -> Result<u32, Error> {
-        Ok(crc32fast::hash(&container::to_postcard(self)?))
+        Ok(crc32fast::hash(&to_postcard(self)?))
     }
 
-    /// A hash for each component type. A type that the binary format cannot hold has none.
+    /// A hash for each component type. A type that postcard cannot hold has none.
     pub(crate) fn component_checksums(&self) -> BTreeMap<&'static str, u32> {
         let mut sums = BTreeMap::new();
         for table in &self.world.tables {
             for (listed, column) in &table.columns {
-                if let Ok(bytes) = container::to_postcard(&(&table.entities, column.values())) {
+                let values: &dyn erased_serde::Serialize = column.stored();
+                if let Ok(bytes) = to_postcard(&(&table.entities, values)) {
                     let sum = sums.entry(listed.name).or_insert(0);
                     let mut hasher = crc32fast::Hasher::new_with_initial(*sum);
                     hasher.update(&bytes);
@@ -201,6 +211,10 @@ impl<E: Event> Snapshot<E> {
         let values = columns.map(|column| size_of_val(column) + column.1.estimated_bytes());
         size_of::<Self>() + handles * size_of::<Entity>() + values.sum::<usize>()
     }
+}
+
+fn to_postcard(value: &impl Serialize) -> Result<Vec<u8>, Error> {
+    postcard::to_stdvec(value).map_err(Error::unwritable)
 }
 
 impl<E: Event> fmt::Debug for Snapshot<E> {

@@ -57,6 +57,28 @@ fn archetypes<'a>(world: &'a World, list: &'a List) -> impl Iterator<Item = &'a 
     })
 }
 
+/// An archetype's types, in the order of their names. An unlisted one is an error.
+pub(super) fn listed_types<'a>(
+    world: &World,
+    archetype: &Archetype,
+    list: &'a List,
+) -> Result<Vec<&'a ColumnType>, Error> {
+    let types = archetype.component_types();
+    let count = types.len();
+    let mut listed: Vec<_> = types.filter_map(|id| list.by_id(id)).collect();
+    listed.sort_unstable_by_key(|listed| listed.name);
+    if listed.len() == count {
+        return Ok(listed);
+    }
+    let mut entities = world.iter().map(|entity| entity.entity());
+    let first = entities.find(|entity| archetype.ids().first() == Some(&entity.id()));
+    Err(Error::Unlisted {
+        entity: first.unwrap_or(Entity::DANGLING),
+        unlisted: count - listed.len(),
+        listed: listed.iter().map(|listed| listed.name.into()).collect(),
+    })
+}
+
 impl Tables {
     pub(super) fn copy(world: &mut World, list: &List) -> Result<Self, Error> {
         world.flush();
@@ -66,18 +88,7 @@ impl Tables {
         for archetype in archetypes(world, list) {
             let mut entities = Vec::with_capacity(archetype.len() as usize);
             entities.extend(handles.by_ref().take(archetype.len() as usize));
-            let types = archetype.component_types();
-            let count = types.len();
-            let mut listed: Vec<_> = types.filter_map(|id| list.by_id(id)).collect();
-            listed.sort_unstable_by_key(|listed| listed.name);
-            if listed.len() < count {
-                return Err(Error::Unlisted {
-                    entity: entities[0],
-                    unlisted: count - listed.len(),
-                    listed: listed.iter().map(|listed| listed.name.into()).collect(),
-                });
-            }
-            let columns = (listed.into_iter())
+            let columns = (listed_types(world, archetype, list)?.into_iter())
                 .map(|listed| (*listed, (listed.copy)(archetype)))
                 .collect();
             tables.push(Table { entities, columns });

@@ -5,48 +5,112 @@ use serde::{
     ser::{Error as _, SerializeMap, SerializeStruct},
 };
 
-use super::{FORMAT_VERSION, SNAPSHOT_FIELDS, Snapshot, TABLE_FIELDS, floats::Exact, table::Table};
+use super::{
+    FORMAT_VERSION, Format, SNAPSHOT_FIELDS, Snapshot, TABLE_FIELDS,
+    exact::{self, Bytes, Exact},
+    table::Table,
+};
 use crate::Event;
+
+/// A part of a file. If it `is_packed`, as in binary format 2, each list of the user's values in it
+/// is a string of bytes, so that code for that one type can write and read it.
+struct Part<'a, T: ?Sized> {
+    part: &'a T,
+    is_packed: bool,
+}
+
+impl<T: ?Sized> Part<'_, T> {
+    fn inner<'a, U: ?Sized>(&self, part: &'a U) -> Part<'a, U> {
+        let is_packed = self.is_packed;
+        Part { part, is_packed }
+    }
+}
+
+/// The user's values.
+type Values<'a> = dyn erased_serde::Serialize + 'a;
+
+/// A list of the user's values, as a file of this format has it.
+pub(crate) fn values<'a>(part: &'a Values<'a>, format: Format) -> impl Serialize + 'a {
+    let is_packed = format == Format::Binary;
+    Part { part, is_packed }
+}
+
+impl Serialize for Part<'_, Values<'_>> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.is_packed {
+            true => serializer.serialize_bytes(&exact::pack(self.part).map_err(S::Error::custom)?),
+            false => Exact(self.part).serialize(serializer),
+        }
+    }
+}
+
+impl<E: Event> Snapshot<E> {
+    /// As a file of this format has it.
+    pub(crate) fn laid_out(&self, format: Format) -> impl Serialize + '_ {
+        let (part, is_packed) = (self, format == Format::Binary);
+        Part { part, is_packed }
+    }
+}
 
 impl<E: Event> Serialize for Snapshot<E> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (version, count) = match self.news.is_empty() {
-            true => (1, SNAPSHOT_FIELDS.len() - 1),
+        let (part, is_packed) = (self, false);
+        Part { part, is_packed }.serialize(serializer)
+    }
+}
+
+impl<E: Event> Serialize for Part<'_, Snapshot<E>> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let snapshot = self.part;
+        let (version, count) = match snapshot.news.is_empty() && snapshot.note.is_empty() {
+            true => (1, SNAPSHOT_FIELDS.len() - 2),
             false => (FORMAT_VERSION, SNAPSHOT_FIELDS.len()),
         };
         let mut fields = serializer.serialize_struct("Snapshot", count)?;
         fields.serialize_field("version", &version)?;
-        fields.serialize_field("game", &self.schema.list.name)?;
-        fields.serialize_field("game_version", &self.version)?;
-        fields.serialize_field("checkpoint", &self.checkpoint)?;
-        fields.serialize_field("free", &self.world.free)?;
-        fields.serialize_field("archetypes", &self.world.tables)?;
-        if !self.news.is_empty() {
-            fields.serialize_field("news", &Exact(self.news_values()))?;
+        fields.serialize_field("game", &snapshot.schema.list.name)?;
+        fields.serialize_field("game_version", &snapshot.holds_version)?;
+        fields.serialize_field("checkpoint", &snapshot.checkpoint)?;
+        fields.serialize_field("free", &snapshot.world.free)?;
+        fields.serialize_field("archetypes", &self.inner(&snapshot.world.tables[..]))?;
+        if version > 1 {
+            let news = (snapshot.schema.news_values)(&snapshot.news);
+            fields.serialize_field("news", &self.inner(news))?;
+            fields.serialize_field("note", &*snapshot.note)?;
         }
         fields.end()
     }
 }
 
-impl Serialize for Table {
+impl Serialize for Part<'_, [Table]> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.part.iter().map(|table| self.inner(table)))
+    }
+}
+
+impl Serialize for Part<'_, Table> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Archetype", TABLE_FIELDS.len())?;
-        fields.serialize_field("entities", &self.entities)?;
+        fields.serialize_field("entities", &self.part.entities)?;
         fields.serialize_field("components", &Columns(self))?;
         fields.end()
     }
 }
 
-struct Columns<'a>(&'a Table);
+struct Columns<'a>(&'a Part<'a, Table>);
 
 impl Serialize for Columns<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(self.0.columns.len()))?;
-        for (listed, column) in &self.0.columns {
-            map.serialize_entry(listed.name, &Exact(column.values()))
-                .map_err(|error| {
-                    S::Error::custom(format!("component {:?}: {error}", listed.name))
-                })?;
+        let Part { part, is_packed } = *self.0;
+        let mut map = serializer.serialize_map(Some(part.columns.len()))?;
+        for (listed, column) in &part.columns {
+            let (name, stored) = (listed.name, column.stored());
+            let written = match is_packed {
+                true => (stored.pack().map_err(S::Error::custom))
+                    .and_then(|bytes| map.serialize_entry(name, &Bytes(&bytes))),
+                false => map.serialize_entry(name, &Exact::<&Values<'_>>(stored)),
+            };
+            written.map_err(|error| S::Error::custom(format!("component {name:?}: {error}")))?;
         }
         map.end()
     }

@@ -53,9 +53,40 @@ impl<E: Event + Serialize> Serialize for Scheduled<E> {
 
 impl<'de, E: Event + Deserialize<'de>> Deserialize<'de> for Scheduled<E> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored::<E> {
-            clock, mut events, ..
-        } = Stored::deserialize(deserializer)?;
+        let Stored::<E> { clock, events, .. } = Stored::deserialize(deserializer)?;
+        Self::checked(clock, events)
+    }
+}
+
+#[cfg(feature = "save")]
+impl<E: Event> crate::save::HoldsEvents<E> for Scheduled<E> {
+    fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
+        stored: D,
+        upgrade: impl Fn(Old) -> Option<E>,
+    ) -> Result<Option<Self>, D::Error> {
+        let Stored::<Old> { clock, events, .. } = Stored::deserialize(stored)?;
+        let events = events.into_iter().filter_map(|old| {
+            Some(Timer {
+                event: upgrade(old.event)?,
+                due: old.due,
+                ticket: old.ticket,
+                source: old.source,
+                span: old.span,
+                own_clock: old.own_clock,
+                deadline: old.deadline,
+                period: old.period,
+                repeats: old.repeats,
+            })
+        });
+        Self::checked(clock, events.collect()).map(Some)
+    }
+}
+
+impl<E: Event> Scheduled<E> {
+    fn checked<X: serde::de::Error>(
+        clock: Option<Clock>,
+        mut events: Vec<Timer<E>>,
+    ) -> Result<Self, X> {
         let mut scheduled = Self::default();
         if let Some(clock) = clock {
             scheduled.set_clock(clock);
@@ -69,7 +100,7 @@ impl<'de, E: Event + Deserialize<'de>> Deserialize<'de> for Scheduled<E> {
             };
             if let Some(fault) = fault {
                 let kind = timer.event.kind();
-                return Err(D::Error::custom(format_args!(
+                return Err(X::custom(format_args!(
                     "the pending event {kind:?} {fault}"
                 )));
             }

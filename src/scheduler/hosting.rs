@@ -13,7 +13,7 @@ use crate::{Error, Event, Fired, Ticket};
 pub(crate) struct News<E> {
     pub(crate) entity: Entity,
     /// That of the event which gave rise to it.
-    ticket: Ticket,
+    pub(crate) ticket: Ticket,
     pub(crate) event: E,
 }
 

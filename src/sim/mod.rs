@@ -7,6 +7,8 @@ mod real_time;
 #[cfg(feature = "save")]
 mod recording;
 #[cfg(feature = "save")]
+mod rollback;
+#[cfg(feature = "save")]
 mod saving;
 mod step;
 #[cfg(feature = "save")]
@@ -66,7 +68,7 @@ pub struct Sim<E: Event> {
     /// event in memory too.
     outbox: Option<Fired<E>>,
     #[cfg(feature = "save")]
-    schema: Option<crate::save::Schema<E>>,
+    saving: saving::Saving<E>,
 }
 
 impl<E: Event> Sim<E> {
@@ -89,7 +91,7 @@ impl<E: Event> Sim<E> {
             despawning: Vec::new(),
             outbox: None,
             #[cfg(feature = "save")]
-            schema: None,
+            saving: saving::Saving::new(),
         };
         sim.adopt_world();
         sim

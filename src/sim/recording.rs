@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Sim, tape::Recorded};
 use crate::replay::Recording;
-use crate::save::{Format, file};
+use crate::save::{Format, Schema, file};
 use crate::{Error, Event, Scheduler, Span, Time};
 
 /// A monitor forgets its visits at a rewind, and needs about this long to measure rates again.
@@ -61,7 +61,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// # Errors
     ///
     /// [`Error::NotSetUp`] if nothing is being recorded, or if the file cannot be written or would
-    /// not load as it was.
+    /// not load again.
     pub fn save_recording(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (recording, scheduler) = self.started_recording()?;
         Ok(recording.save(path, scheduler)?)
@@ -98,7 +98,8 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// As for [`load`](Self::load).
     pub fn replay_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let schema = self.schema();
-        let (recording, world, scheduler) = Recording::from_bytes(&schema, bytes)?;
+        let (recording, world, scheduler) =
+            Recording::read(&schema, bytes, Schema::read_old_inputs)?;
         self.control.tape.insert(schema, recording);
         self.replace(world, scheduler)
     }

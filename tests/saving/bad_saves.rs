@@ -6,7 +6,7 @@ use hecs_desk::save::{Error, Format, Schema};
 use serde_json::{Value, json};
 
 use crate::Outcome;
-use crate::game::{Angry, Energy, FORMATS, Game, Input, Run, schema};
+use crate::game::{Angry, Energy, FORMATS, Game, Input, Run, binary_save, schema};
 
 /// Entities 0 and 1 share archetype 1, and 2 is free. Entity 0 has a rate and a period.
 fn small_game() -> Outcome<Run> {
@@ -126,6 +126,8 @@ fn a_newer_format_is_named_even_if_its_layout_is_unknown() -> Outcome {
         }
     ));
     assert!(error.to_string().contains("newer"));
+    let error = schema().from_bytes(&binary_save(&[3, 0xff])).unwrap_err();
+    assert!(matches!(error, Error::Version { found: 3, .. }), "{error}");
     Ok(())
 }
 
@@ -240,5 +242,38 @@ fn an_endless_list_of_values_that_take_no_bytes_is_refused() -> Outcome {
         .read(&mut postcard::Deserializer::from_bytes(&bytes))
         .unwrap_err();
     assert!(error.to_string().contains("component \"angry\""), "{error}");
+    Ok(())
+}
+
+#[test]
+fn content_that_expands_past_the_limit_or_its_stated_size_is_refused_at_once() -> Outcome {
+    let (schema, mut run) = (
+        Schema::<Game>::new().component::<String>("text"),
+        Run::empty(),
+    );
+    run.world.spawn(("a".repeat(3_000_000),));
+    let bytes = (schema.snapshot(&mut run.world, &run.scheduler)?).to_bytes(Format::Binary)?;
+    assert!(bytes.len() < 30_000);
+    schema.clone().size_limit(3_001_000).from_bytes(&bytes)?;
+
+    let stating = |size: u64| {
+        let mut body = bytes[27..].to_vec();
+        let at = 13 + usize::from(body[1]);
+        body[at..at + 8].copy_from_slice(&size.to_le_bytes());
+        binary_save(&body)
+    };
+    let limited = schema.size_limit(1_000_000);
+    for (bytes, cause) in [
+        (bytes.clone(), "`size_limit` is 1000000"),
+        (stating(u64::MAX), "`size_limit` is 1000000"),
+        (stating(1000), "not of the size"),
+    ] {
+        let mut message = String::new();
+        let memory = allocation_counter::measure(|| {
+            message = limited.from_bytes(&bytes).unwrap_err().to_string();
+        });
+        assert!(message.contains(cause), "{message}");
+        assert!(memory.bytes_max < 300_000, "{memory:?}");
+    }
     Ok(())
 }

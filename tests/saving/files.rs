@@ -71,9 +71,9 @@ fn the_old_file_is_replaced_and_never_written_to() -> Outcome {
 #[test]
 fn a_save_that_could_not_be_loaded_does_not_replace_the_old_one() -> Outcome {
     #[derive(Clone, Serialize, Deserialize)]
-    #[serde(untagged)]
-    enum Loose {
-        Number(u32),
+    struct Loose {
+        #[serde(skip_serializing)]
+        _number: u32,
     }
     type Grid = BTreeMap<(u8, u8), u8>;
 
@@ -86,7 +86,7 @@ fn a_save_that_could_not_be_loaded_does_not_replace_the_old_one() -> Outcome {
         schema.save(&path, &mut run.world, &run.scheduler)?;
         let old = fs::read(&path)?;
         run.world
-            .spawn((Loose::Number(1), Grid::from([((0, 0), 1)])));
+            .spawn((Loose { _number: 1 }, Grid::from([((0, 0), 1)])));
         let error = schema
             .save(&path, &mut run.world, &run.scheduler)
             .unwrap_err();

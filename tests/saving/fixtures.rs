@@ -7,13 +7,18 @@ use std::path::{Path, PathBuf};
 
 use hecs_desk::hecs::World;
 use hecs_desk::replay::{EventLog, Recording, Step};
-use hecs_desk::save::{Format, Schema};
+use hecs_desk::save::{Format, Header, Schema};
 use hecs_desk::{Event, Scheduler, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
 
-const FILES: [(&str, Format); 2] = [("v1.bin", Format::Binary), ("v1.json", Format::Json)];
+/// Only the first is of a format that is no longer written.
+const FILES: [(&str, Format); 3] = [
+    ("v1.bin", Format::Binary),
+    ("v1.json", Format::Json),
+    ("v2.bin", Format::Binary),
+];
 const END: Time = Time::from_secs(10);
 
 #[derive(Clone, Debug, PartialEq, Event, Serialize, Deserialize)]
@@ -131,15 +136,50 @@ fn recordings_replay_as_their_logs_say() -> Outcome {
 }
 
 #[test]
-fn what_is_written_changes_only_with_the_format_version() -> Outcome {
-    for (file, format) in FILES {
-        for (content, bytes) in write(format)? {
-            let mut stored = std::fs::read(path(content, file))?;
-            // Git may have changed the line ends.
-            stored.retain(|&byte| format == Format::Binary || byte != b'\r');
-            assert!(stored == bytes, "{content}-{file}");
+fn headers_are_read() -> Outcome {
+    for (file, _) in FILES {
+        for content in ["save", "recording"] {
+            let header = Header::read(path(content, file))?;
+            assert_eq!((&*header.game, header.version), ("towers", 7));
+            assert_eq!((header.time, &*header.note), (Time::from_secs(1), ""));
         }
     }
+    Ok(())
+}
+
+/// A file without what may change while its format stays: line ends, and the choices of the compressor.
+fn essence(mut bytes: Vec<u8>, format: Format) -> Outcome<Vec<u8>> {
+    if format == Format::Json {
+        bytes.retain(|&byte| byte != b'\r');
+        return Ok(bytes);
+    }
+    let body = bytes.iter().position(|&byte| byte == 0).ok_or("no label")? + 13;
+    let frame = body + 13 + usize::from(bytes[body + 1]) + 8;
+    let mut essence = bytes[body..frame].to_vec();
+    std::io::copy(
+        &mut lz4_flex::frame::FrameDecoder::new(&bytes[frame..]),
+        &mut essence,
+    )?;
+    Ok(essence)
+}
+
+#[test]
+fn what_is_written_changes_only_with_the_format_version() -> Outcome {
+    for &(file, format) in &FILES[1..] {
+        for (content, bytes) in write(format)? {
+            let stored = essence(std::fs::read(path(content, file))?, format)?;
+            assert!(stored == essence(bytes, format)?, "{content}-{file}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_snapshot_in_postcard_is_the_body_of_format_1_and_keeps_its_checksum() -> Outcome {
+    let (stored, (mut world, scheduler)) = (std::fs::read(path("save", "v1.bin"))?, game()?);
+    let snapshot = schema().snapshot(&mut world, &scheduler)?;
+    assert!(stored == crate::game::binary_save(&postcard::to_stdvec(&snapshot)?));
+    assert_eq!(stored[23..27], snapshot.checksum()?.to_le_bytes());
     Ok(())
 }
 

@@ -52,6 +52,18 @@ pub(crate) fn schema() -> Schema<Game> {
         .not_saved::<Sprite>("sprite")
 }
 
+/// A binary save with this body, and a checksum that matches it.
+pub(crate) fn binary_save(body: &[u8]) -> Vec<u8> {
+    let (length, checksum) = (body.len() as u64, crc32fast::hash(body));
+    [
+        b"hecs-desk save\0",
+        &length.to_le_bytes()[..],
+        &checksum.to_le_bytes(),
+        body,
+    ]
+    .concat()
+}
+
 /// Everything that a handler can see of a world event.
 pub(crate) type Seen = (Time, Entity, Option<Entity>, u64, Game);
 

@@ -1,6 +1,7 @@
 //! Saving, replaying, finding desyncs and tracing, as a user of the crate does them.
 #![cfg(all(feature = "save", feature = "trace", feature = "derive"))]
 
+mod autosave;
 mod bad_saves;
 mod desync;
 mod edited_numbers;
@@ -8,13 +9,16 @@ mod files;
 mod fixtures;
 mod game;
 mod growth;
+mod header;
 mod mutation;
 mod read_back;
 mod replay;
 mod rewinding;
+mod rollback;
 mod seek;
 mod snapshots;
 mod trace;
+mod updates;
 mod values;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;

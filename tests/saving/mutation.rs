@@ -1,14 +1,17 @@
 //! Whatever is done to a file, reading it neither panics, hangs nor takes much memory.
 
+use std::io::{Read, Write};
+
 use hecs_desk::replay::Recording;
 use hecs_desk::save::{Error, Format, Snapshot};
 use hecs_desk::{Span, Time};
+use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde_json::{Value, json};
 
 use crate::Outcome;
-use crate::game::{FORMATS, Game, Input, Run, schema};
+use crate::game::{FORMATS, Game, Input, Run, binary_save, schema};
 
 /// The saves are a few kilobytes, and a scheduler's calendar takes some hundreds.
 const MOST_BYTES: u64 = 4 << 20;
@@ -121,6 +124,27 @@ fn damaged_bytes_without_a_checksum_do_no_harm() -> Outcome {
     }
     assert!(
         (100..2 * ROUNDS).contains(&loaded),
+        "both outcomes are covered: {loaded}"
+    );
+    Ok(())
+}
+
+#[test]
+fn damaged_content_under_a_matching_checksum_does_no_harm() -> Outcome {
+    let (schema, mut random, mut running) = (schema(), Pcg32::seed_from_u64(5), busy_game()?);
+    let body = running.bytes(Format::Binary)?.split_off(27);
+    let (header, rest) = body.split_at(13 + usize::from(body[1]));
+    let (mut original, mut loaded) = (Vec::new(), 0);
+    FrameDecoder::new(&rest[8..]).read_to_end(&mut original)?;
+    for _ in 0..ROUNDS {
+        let content = mutate_bytes(&original, &mut random);
+        let mut body = FrameEncoder::new([header, &(content.len() as u64).to_le_bytes()].concat());
+        body.write_all(&content)?;
+        let bytes = binary_save(&body.finish()?);
+        loaded += usize::from(load(&mut running, || schema.from_bytes(&bytes))?);
+    }
+    assert!(
+        (30..ROUNDS / 2).contains(&loaded),
         "both outcomes are covered: {loaded}"
     );
     Ok(())

@@ -1,7 +1,8 @@
-//! What `to_bytes` gives, `from_bytes` reads as the same. Anything else is refused when written.
+//! What `to_bytes` gives, `from_bytes` reads. What it would not is refused when written.
 
 use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
 use std::fmt::Debug;
+use std::net::Ipv4Addr;
 
 use hecs_desk::hecs::{Component, World};
 use hecs_desk::replay::{EventLog, Recording};
@@ -56,29 +57,132 @@ fn assert_refused<T: Stored>(value: &T, format: Format) -> Outcome {
     Ok(())
 }
 
-fn assert_needs_json<T: Stored>(value: &T) -> Outcome {
-    assert_refused(value, Format::Binary)?;
-    assert_kept(value, Format::Json)
+fn assert_kept_by_both<T: Stored>(value: &T) -> Outcome {
+    FORMATS
+        .into_iter()
+        .try_for_each(|format| assert_kept(value, format))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type")]
+enum Tagged<T> {
+    Holds { value: T },
 }
 
 #[test]
-fn binary_refuses_the_types_that_need_field_names_and_json_keeps_them() -> Outcome {
+fn every_serde_attribute_works_in_both_formats() -> Outcome {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(rename_all = "UPPERCASE")]
     struct Sparse {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         shield: Option<u8>,
+        #[serde(flatten)]
+        more: BTreeMap<String, Loose>,
         health: u8,
     }
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-    #[serde(tag = "type")]
-    enum Tagged {
-        Circle { radius: f64 },
+    struct Marker;
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Loose {
+        Marked(Marker),
+        // An address has one form for text and another for binary formats.
+        Host(Ipv4Addr),
+        Beside(Adjacent),
+        Float(f32),
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "t", content = "c")]
+    enum Adjacent {
+        Pair(i64, char),
+        Moody(Mood),
+        #[serde(other)]
+        Unknown,
     }
 
+    let beside = [
+        Adjacent::Pair(-1, 'é'),
+        Adjacent::Moody(Mood::Angry),
+        Adjacent::Unknown,
+    ];
+    let others = [
+        Loose::Marked(Marker),
+        Loose::Host(Ipv4Addr::LOCALHOST),
+        Loose::Float(f32::INFINITY),
+    ];
+    let all = beside
+        .map(Loose::Beside)
+        .into_iter()
+        .chain(others)
+        .enumerate();
+    let more = all.map(|(key, value)| (key.to_string(), value)).collect();
     let (shield, health) = (None, 1);
-    assert_needs_json(&Sparse { shield, health })?;
-    assert_needs_json(&Tagged::Circle { radius: 0.25 })?;
-    assert_needs_json(&json!({"speed": 1.5, "tags": [1, -2, null, "f64:inf"]}))
+    assert_kept_by_both(&Sparse {
+        shield,
+        more,
+        health,
+    })?;
+    assert_kept_by_both(&Tagged::Holds {
+        value: (0.25, Some(Some(3))),
+    })?;
+    assert_kept_by_both(&json!({"speed": 1.5, "tags": [1, -2, null, "f64:inf"]}))
+}
+
+#[test]
+fn binary_keeps_what_json_cannot() -> Outcome {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Wrapped(Option<Option<Mood>>);
+
+    let moods = [None, Some(None), Some(Some(Mood::Angry))];
+    let nested: Vec<_> = moods
+        .into_iter()
+        .map(Wrapped)
+        .map(Some)
+        .chain([None])
+        .collect();
+    let values = (
+        nested,
+        [Some(()), None],
+        [Some(Value::Null), None],
+        i128::MIN,
+    );
+    assert_kept(&values, Format::Binary)?;
+    assert_kept(
+        &Tagged::Holds {
+            value: (values.0, values.1, values.2),
+        },
+        Format::Binary,
+    )?;
+    assert_kept(&BTreeMap::from([((1, 2), u128::MAX)]), Format::Binary)
+}
+
+#[test]
+fn a_type_that_changes_on_loading_is_written() -> Outcome {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Cached {
+        #[serde(skip_deserializing)]
+        hits: u8,
+    }
+
+    for format in FORMATS {
+        for trip in trips(&Cached { hits: 3 }, format)? {
+            assert_eq!(trip?, Cached { hits: 0 });
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_type_that_cannot_read_what_it_writes_is_refused() -> Outcome {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Forgetful {
+        #[serde(skip_serializing)]
+        needed: u8,
+    }
+
+    FORMATS
+        .into_iter()
+        .try_for_each(|format| assert_refused(&Forgetful { needed: 1 }, format))
 }
 
 #[derive(Clone, Debug, PartialEq, Event, Serialize, Deserialize)]
@@ -92,50 +196,38 @@ enum Mood {
 }
 
 #[test]
-fn binary_refuses_a_variant_that_would_load_as_its_neighbour() -> Outcome {
-    assert_kept(&Mood::Calm, Format::Binary)?;
-    assert_needs_json(&Mood::Angry)?;
-    assert_needs_json(&Mood::Dead)?;
-    assert_needs_json(&BTreeMap::from([(1, vec![Some(Mood::Angry), None])]))
-}
-
-#[test]
-fn a_pending_event_that_would_load_as_another_is_refused_and_the_old_file_stays() -> Outcome {
-    let folder = tempfile::tempdir()?;
-    let (schema, path) = (Schema::<Mood>::new(), folder.path().join("quick.sav"));
-    let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-    schema.save(&path, &mut world, &scheduler)?;
+fn a_variant_after_one_that_is_skipped_loads_as_itself() -> Outcome {
+    assert_kept_by_both(&BTreeMap::from([(
+        1,
+        vec![Mood::Calm, Mood::Angry, Mood::Dead],
+    )]))?;
+    let (schema, mut world, mut scheduler) = (Schema::new(), World::new(), Scheduler::new());
     let mut timers = scheduler.spawn(&mut world, ());
     timers.set_after(Span::from_secs(1), Mood::Angry);
-    let error = schema.save(&path, &mut world, &scheduler).unwrap_err();
-    assert!(error.to_string().contains("\"scheduled\""), "{error}");
-    assert_eq!(schema.load(&path)?.0.len(), 0);
+    let bytes = schema
+        .snapshot(&mut world, &scheduler)?
+        .to_bytes(Format::Binary)?;
+    let (mut world, mut scheduler) = schema.from_bytes(&bytes)?.restore()?;
+    assert_eq!(
+        scheduler.step(&mut world)?.map(|it| it.event),
+        Some(Mood::Angry)
+    );
     Ok(())
 }
 
 #[test]
-fn json_refuses_an_untagged_variant_that_would_load_as_another() -> Outcome {
-    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-    #[serde(untagged)]
-    enum Amount {
-        Share(f64),
-        Count(u64),
-    }
-
-    assert_kept(&Amount::Share(0.5), Format::Json)?;
-    assert_refused(&Amount::Count(3), Format::Json)
-}
-
-#[test]
-fn json_is_read_back_or_refused_at_every_depth_of_nesting() -> Outcome {
-    let nested = |depth| (0..depth).fold(Value::Null, |inner, _| json!([inner]));
-    assert_kept(&nested(100), Format::Json)?;
-    for value in (115..130).map(nested) {
-        for trip in trips(&value, Format::Json)?.into_iter().flatten() {
-            assert_eq!(trip, value);
+fn a_value_is_read_back_or_refused_at_every_depth_of_nesting() -> Outcome {
+    let nested = |depth| (0..depth).fold(Value::Null, |inner, _| Value::Array(vec![inner]));
+    for (format, too_deep) in [(Format::Json, 130), (Format::Binary, 400)] {
+        assert_kept(&nested(100), format)?;
+        for value in (115..130).map(nested) {
+            for trip in trips(&value, format)?.into_iter().flatten() {
+                assert_eq!(trip, value);
+            }
         }
+        assert_refused(&nested(too_deep), format)?;
     }
-    assert_refused(&nested(130), Format::Json)
+    Ok(())
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Saving and loading from inside the loop.
 
 use hecs_desk::prelude::*;
-use hecs_desk::save::Format;
+use hecs_desk::save::{Format, Header};
 
 use crate::Outcome;
 use crate::rig::{Game, frames, next, open_window, reloaded, secs, tick_every, until, with_layers};
@@ -43,11 +43,12 @@ fn unheard_news_survives_a_save_and_a_rollback() -> Outcome {
 }
 
 #[test]
-fn a_save_with_news_in_format_2_loads() -> Outcome {
+fn a_save_with_news_and_a_note_loads() -> Outcome {
     let expected = three_steps(&mut with_news()?)?;
     for name in ["news-v2.json", "news-v2.save"] {
         let path = format!("{}/tests/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
         let mut sim = with_layers();
+        assert_eq!(Header::read(&path)?.note, "two unheard");
         sim.load(path)?;
         assert_eq!(three_steps(&mut sim)?, expected);
     }

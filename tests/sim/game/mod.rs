@@ -20,7 +20,7 @@ use crate::Outcome;
 
 const END: Time = Time::from_secs(20);
 
-type State = (u64, Market, Vec<(Entity, [f64; 2])>, String);
+type State = ([u64; 2], Market, Vec<(Entity, [f64; 2])>, String);
 
 fn state(sim: &mut Sim<Game>) -> Outcome<State> {
     let (now, fingerprint) = (sim.now(), sim.scheduler().fingerprint());
@@ -29,7 +29,8 @@ fn state(sim: &mut Sim<Game>) -> Outcome<State> {
         .map(|(entity, body)| (entity, body.position(now).into()))
         .collect();
     let report = sim.queues()?.report().to_string();
-    Ok((fingerprint, market(sim).1.clone(), places, report))
+    let hashes = [fingerprint, sim.checksum()?];
+    Ok((hashes, market(sim).1.clone(), places, report))
 }
 
 fn run(sim: &mut Sim<Game>, limit: Time) -> Outcome {

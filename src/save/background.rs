@@ -1,0 +1,98 @@
+//! Writing saves on another thread.
+
+use std::{
+    collections::VecDeque,
+    panic::{self, AssertUnwindSafe},
+    path::{self, Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    thread::{self, JoinHandle},
+};
+
+use super::{Error, Snapshot};
+use crate::Event;
+
+/// One thread writes the saves in the order in which they came, so an older one never replaces a
+/// newer. It runs only while there are some.
+pub(crate) struct Writer<E: Event> {
+    shared: Arc<Mutex<Shared<E>>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+/// Each queue has at most one entry for a file, which bounds its memory.
+struct Shared<E: Event> {
+    waiting: VecDeque<(PathBuf, Snapshot<E>)>,
+    ended: VecDeque<(PathBuf, Result<(), Error>)>,
+    is_running: bool,
+}
+
+fn lock<E: Event>(shared: &Mutex<Shared<E>>) -> MutexGuard<'_, Shared<E>> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<E: Event> Writer<E> {
+    pub(crate) fn new() -> Self {
+        let shared = Shared {
+            waiting: VecDeque::new(),
+            ended: VecDeque::new(),
+            is_running: false,
+        };
+        let (shared, thread) = (Arc::new(Mutex::new(shared)), None);
+        Self { shared, thread }
+    }
+
+    pub(crate) fn write(&mut self, path: &Path, snapshot: Snapshot<E>) -> Result<(), Error> {
+        let failed = |error| {
+            let path = path.to_owned();
+            Error::Io { path, error }
+        };
+        // The game may change its current folder meanwhile.
+        let absolute = path::absolute(path).map_err(failed)?;
+        let mut shared = lock(&self.shared);
+        if !shared.is_running {
+            let theirs = Arc::clone(&self.shared);
+            let thread = thread::Builder::new().name("autosave".into());
+            self.thread = Some(thread.spawn(move || work(&theirs)).map_err(failed)?);
+            shared.is_running = true;
+        }
+        shared.waiting.retain(|(other, _)| *other != absolute);
+        shared.waiting.push_back((absolute, snapshot));
+        Ok(())
+    }
+
+    pub(crate) fn next_ended(&mut self) -> Option<Result<PathBuf, Error>> {
+        let (path, result) = lock(&self.shared).ended.pop_front()?;
+        Some(result.map(|()| path))
+    }
+
+    pub(crate) fn wait(&mut self) {
+        if let Some(thread) = self.thread.take() {
+            // `work` has turned a panic in a save into that save's error.
+            _ = thread.join();
+        }
+    }
+}
+
+/// A game that ends in the ordinary way keeps its last save.
+impl<E: Event> Drop for Writer<E> {
+    fn drop(&mut self) {
+        self.wait();
+    }
+}
+
+fn work<E: Event>(shared: &Mutex<Shared<E>>) {
+    let next = || {
+        let mut shared = lock(shared);
+        let next = shared.waiting.pop_front();
+        shared.is_running = next.is_some();
+        next
+    };
+    while let Some((path, snapshot)) = next() {
+        let result = panic::catch_unwind(AssertUnwindSafe(|| snapshot.save(&path)));
+        let panicked = |_| Err(Error::unwritable("a type's serde code panicked"));
+        let mut shared = lock(shared);
+        shared.ended.retain(|(other, _)| *other != path);
+        shared
+            .ended
+            .push_back((path, result.unwrap_or_else(panicked)));
+    }
+}
