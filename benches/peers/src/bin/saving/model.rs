@@ -71,28 +71,29 @@ impl Plan {
     }
 }
 
+type Parts<'a> = (&'a mut World, &'a mut Scheduler<Hold>);
+
+#[inline]
+pub fn wake((world, scheduler): Parts<'_>, entity: Entity) {
+    let found = scheduler.on_query::<&mut Dice>(world, entity);
+    let (mut timers, dice) = found.expect("every entity has dice");
+    timers.set_after(delay(dice), Hold::Wake);
+}
+
+/// Replaces an entity by a new one.
+pub fn respawn((world, scheduler): Parts<'_>, entity: Entity) {
+    let dice = world
+        .remove_one::<Dice>(entity)
+        .expect("every entity has dice");
+    world.despawn(entity).expect("it is alive");
+    let heir = scheduler.spawn(world, (Position([0.0; 2]), dice)).entity();
+    wake((world, scheduler), heir);
+}
+
 impl Game {
     #[inline]
     pub fn wake(&mut self, entity: Entity) {
-        let found = self
-            .scheduler
-            .on_query::<&mut Dice>(&mut self.world, entity);
-        let (mut timers, dice) = found.expect("every entity has dice");
-        timers.set_after(delay(dice), Hold::Wake);
-    }
-
-    /// Replaces an entity by a new one.
-    pub fn respawn(&mut self, entity: Entity) {
-        let dice = self
-            .world
-            .remove_one::<Dice>(entity)
-            .expect("every entity has dice");
-        self.world.despawn(entity).expect("it is alive");
-        let heir = self
-            .scheduler
-            .spawn(&mut self.world, (Position([0.0; 2]), dice))
-            .entity();
-        self.wake(heir);
+        wake((&mut self.world, &mut self.scheduler), entity);
     }
 
     pub fn snapshot(&mut self, schema: &Schema<Hold>) -> Snapshot<Hold> {

@@ -3,7 +3,7 @@
 use hecs_desk::hecs::Entity;
 use hecs_desk::replay::{Recording, Step};
 use hecs_desk::trace::Trace;
-use peers::{Result, Suite, Table, Target, cpu_seconds, show};
+use peers::{Result, Suite, Table, cpu_seconds, show};
 
 use crate::model::{Game, Hold, Plan, schema};
 
@@ -55,8 +55,7 @@ fn play(game: &mut Game, recording: &mut Recording<Hold, Entity>) -> Entity {
 }
 
 pub fn run(suite: &Suite) -> Result<()> {
-    let mut targets = Table::targets();
-    let mut trace_costs = Vec::new();
+    let mut table = Table::new(["entities", "an event", "a recording adds", "a `Trace` adds"]);
     for entities in suite.sizes(&[100, 10_000, 100_000], &[100, 10_000]) {
         let plan = Plan::new(entities);
         let [mut plain, mut taped, mut traced] = [(); 3].map(|()| plan.spawn());
@@ -80,22 +79,12 @@ pub fn run(suite: &Suite) -> Result<()> {
         );
         anyhow::ensure!(recording.snapshot_bytes() > 0, "no snapshot was taken");
         let each = totals.map(|total| total / events as f64);
-        let measure = format!(
-            "slowdown at {} entities, from {} an event",
+        table.row([
             show::count(entities),
-            show::duration(each[0])
-        );
-        targets.target(
-            measure,
-            each[1] / each[0] - 1.0,
-            Target::Under(0.05),
-            show::percent,
-        );
-        trace_costs.push(show::percent(each[2] / each[0] - 1.0));
+            show::duration(each[0]),
+            show::percent(each[1] / each[0] - 1.0),
+            show::percent(each[2] / each[0] - 1.0),
+        ]);
     }
-    targets.note(format!(
-        "A `Trace` slows the same runs by {}.",
-        trace_costs.join(", ")
-    ));
-    suite.table("recording", &targets)
+    suite.table("recording", &table)
 }

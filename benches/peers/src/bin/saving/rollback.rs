@@ -1,48 +1,53 @@
-//! A rollback as ggrs asks for it: one rewind, then each frame played and saved again.
+//! A rollback as ggrs asks for it: one restore, then each frame played, saved and summed again.
 
 use std::collections::VecDeque;
+use std::hint::black_box;
 
-use hecs_desk::Span;
-use peers::{Result, Suite, Table, Target, cpu_seconds, median, show};
+use hecs_desk::{Sim, Span};
+use peers::{Result, Suite, Table, cpu_seconds, median, show};
 
-use crate::model::{Game, Plan, schema};
+use crate::model::{Game, Hold, Plan, respawn, schema, wake};
 
 const ENTITIES: u64 = 10_000;
 const FRAMES: usize = 8;
 const FRAME: Span = Span::hz(60);
 
-/// With `churn`, one event in ten replaces its entity, so that a rewind must rebuild the world.
-fn advance(game: &mut Game, churn: bool) {
-    let end = game.scheduler.now() + FRAME;
-    while let Some(fired) = game
-        .scheduler
-        .step_until(&mut game.world, end)
-        .expect("no loop")
-    {
+/// With `churn`, one event in ten replaces its entity, so that a restore must rebuild the world.
+fn advance(sim: &mut Sim<Hold>, churn: bool) {
+    let end = sim.now() + FRAME;
+    while let Some(fired) = sim.step_until(end).expect("no loop") {
         match churn && fired.ticket.order() % 10 == 0 {
-            true => game.respawn(fired.entity),
-            false => game.wake(fired.entity),
+            true => respawn(sim.parts(), fired.entity),
+            false => wake(sim.parts(), fired.entity),
         }
     }
 }
 
 pub fn run(suite: &Suite) -> Result<()> {
-    let (schema, mut targets) = (schema(), Table::targets());
+    let mut table = Table::new([
+        "10,000 entities",
+        "snapshot",
+        "checksum",
+        "checksum / snapshot",
+        "rollback",
+        "share of a frame",
+    ]);
     for (label, churn) in [
         ("only values change", false),
         ("entities come and go", true),
     ] {
-        let mut game = Plan::new(ENTITIES).spawn();
-        let mut saved = VecDeque::from([game.snapshot(&schema)]);
-        let mut samples = Vec::new();
+        let Game { world, scheduler } = Plan::new(ENTITIES).spawn();
+        let mut sim = Sim::from_parts(world, scheduler);
+        sim.set_schema(schema());
+        let mut saved = VecDeque::from([sim.snapshot()?]);
+        let [mut snapshots, mut checksums, mut rollbacks] = [const { Vec::new() }; 3];
         for _ in 0..suite.pick(600, 60) {
-            samples.push(cpu_seconds(|| {
-                saved[0]
-                    .rewind(&mut game.world, &mut game.scheduler)
-                    .expect("it is sound");
+            rollbacks.push(cpu_seconds(|| {
+                sim.restore(&saved[0]).expect("it is sound");
                 for frame in 1..=FRAMES {
-                    advance(&mut game, churn);
-                    let snapshot = game.snapshot(&schema);
+                    advance(&mut sim, churn);
+                    let snapshot = sim.snapshot().expect("all is listed");
+                    black_box(sim.checksum().expect("all is listed"));
                     match saved.get_mut(frame) {
                         Some(old) => *old = snapshot,
                         None => saved.push_back(snapshot),
@@ -50,19 +55,18 @@ pub fn run(suite: &Suite) -> Result<()> {
                 }
                 saved.pop_front()
             }));
+            snapshots.push(cpu_seconds(|| sim.snapshot()));
+            checksums.push(cpu_seconds(|| sim.checksum()));
         }
-        let measure = format!(
-            "{FRAMES} frames, {} entities, {label}",
-            show::count(ENTITIES)
-        );
-        let quarter = Target::AtMost(FRAME.as_secs_f64() / 4.0);
-        targets.target(measure, median(samples), quarter, show::duration);
+        let [snapshot, checksum, rollback] = [snapshots, checksums, rollbacks].map(median);
+        table.row([
+            label.into(),
+            show::duration(snapshot),
+            show::duration(checksum),
+            show::times(checksum / snapshot),
+            show::duration(rollback),
+            show::percent(rollback / FRAME.as_secs_f64()),
+        ]);
     }
-    let snapshot = Plan::new(ENTITIES).spawn().snapshot(&schema);
-    let [checksum] = suite.compare([&mut || cpu_seconds(|| snapshot.checksum())]);
-    targets.note(format!(
-        "`Snapshot::checksum` would add {} for each frame.",
-        show::duration(checksum)
-    ));
-    suite.table("rollback", &targets)
+    suite.table("rollback", &table)
 }
