@@ -1,20 +1,33 @@
 //! A snowball duel on two facing lanes. It knows nothing of the network.
 
 use hecs_desk::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 const FRAME: Span = Span::hz(60);
-const STRIDE: Span = Span::from_millis(70);
+const STRIDE: Span = Span::from_millis(120);
 const RELOAD: Span = Span::from_millis(300);
-const FLIGHT: Span = Span::from_millis(250);
+const FLIGHT: Span = Span::from_millis(450);
 const CHILL: Span = Span::from_millis(800);
-const LANE: i32 = 3;
+pub(crate) const LANE: i32 = 3;
 
 /// What a player holds down during one frame.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Buttons {
     pub(crate) direction: i8,
     pub(crate) throw: bool,
+}
+
+impl Buttons {
+    /// Stands in for a player, who changes buttons every few frames.
+    pub(crate) fn of_bot(player: usize, frame: i32) -> Self {
+        let mut random = Pcg32::seed_from_u64((frame / 7) as u64 * 2 + player as u64);
+        Self {
+            direction: random.random_range(-1..=1),
+            throw: random.random_bool(0.4),
+        }
+    }
 }
 
 #[derive(Clone, Event, Serialize, Deserialize)]
@@ -27,17 +40,35 @@ pub(crate) enum Duel {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Player {
-    place: i32,
-    hits_taken: u32,
+pub(crate) struct Player {
+    pub(crate) place: i32,
+    pub(crate) hits_taken: u32,
 }
+
+/// Marks the player at this keyboard. The peers differ in it, so it is only for show.
+#[derive(Clone, Default)]
+pub(crate) struct You;
+
+/// Where a snowball has burst. It lives in the world for show.
+#[derive(PartialEq)]
+pub(crate) struct Puff {
+    pub(crate) time: Time,
+    pub(crate) place: i32,
+    pub(crate) target: Entity,
+}
+
+pub(crate) const PUFF_LIFE: Span = Span::from_millis(400);
 
 /// Handles survive a rollback, so these need no saving.
 pub(crate) type Players = [Entity; 2];
 
 pub(crate) fn start() -> (Sim<Duel>, Players) {
     let mut sim = Sim::new();
-    sim.set_schema(Schema::new().component::<Player>("player"));
+    sim.set_schema(
+        Schema::new()
+            .component::<Player>("player")
+            .for_show::<You>("you"),
+    );
     let players = [(); 2].map(|()| sim.spawn((Player::default(),)).entity());
     (sim, players)
 }
@@ -76,6 +107,15 @@ fn handle(sim: &mut Sim<Duel>, fired: Fired<Duel>) -> Result<(), Error> {
         }
         Duel::Land { place, target } => {
             sim.despawn(fired.entity)?;
+            let time = fired.time;
+            show(
+                sim.show_world_mut(),
+                Puff {
+                    time,
+                    place,
+                    target,
+                },
+            )?;
             let (timers, player) = sim.on_query::<&mut Player>(target)?;
             if player.place.abs_diff(place) <= 1 {
                 player.hits_taken += 1;
@@ -86,6 +126,17 @@ fn handle(sim: &mut Sim<Duel>, fired: Fired<Duel>) -> Result<(), Error> {
         Duel::Thaw => sim.set_rate(fired.entity, 1.0)?,
         Duel::Reloaded => {}
     }
+    Ok(())
+}
+
+/// Adds a puff, and clears away old ones. A rollback plays a landing again, which then has its puff.
+fn show(puffs: &mut World, new: Puff) -> Result<(), Error> {
+    let all = puffs.query_mut::<(Entity, &Puff)>().into_iter();
+    let stale = all.filter(|(_, puff)| **puff == new || puff.time + PUFF_LIFE < new.time);
+    for entity in stale.map(|(entity, _)| entity).collect::<Vec<_>>() {
+        puffs.despawn(entity)?;
+    }
+    puffs.spawn((new,));
     Ok(())
 }
 
