@@ -1,4 +1,4 @@
-//! All that differs between a desktop and a browser: options, output, the clock, sleep and the end of the program.
+//! All that differs between a desktop and a browser: options, output, saves, the clock, sleep and the end of the program.
 
 #[cfg(target_family = "wasm")]
 mod browser;

@@ -1,14 +1,19 @@
 //! A module in the page of `demo/web`, which shows what is logged here.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io;
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::Parser;
 use hecs_desk::realtime::{Clock, SecondsClock};
+use hecs_desk::{Event, Sim, save::Format};
 use macroquad::logging;
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::egui::Key;
 
@@ -64,6 +69,51 @@ fn log(text: impl Display) {
 /// The log passes C strings, and panics at a NUL.
 fn without_nul(text: impl Display) -> String {
     text.to_string().replace('\0', "\u{fffd}")
+}
+
+thread_local! {
+    /// The saves that the browser refused to store.
+    static UNSTORED: RefCell<BTreeMap<String, String>> = RefCell::default();
+}
+
+fn storage_key(path: &Path) -> String {
+    format!("hecs-desk/{}", path.display())
+}
+
+/// To the browser's local storage, which holds only text.
+pub(crate) fn save<E: Event + Serialize + DeserializeOwned>(
+    sim: &mut Sim<E>,
+    path: &Path,
+) -> Result<()> {
+    let (key, text) = (
+        storage_key(path),
+        BASE64_STANDARD.encode(sim.save_to_bytes(Format::Binary)?),
+    );
+    quad_storage_sys::set(&key, &text);
+    let is_stored = quad_storage_sys::get(&key).as_ref() == Some(&text);
+    UNSTORED.with_borrow_mut(|unstored| match is_stored {
+        true => unstored.remove(&key),
+        false => unstored.insert(key, text),
+    });
+    ensure!(
+        is_stored,
+        "the browser's storage is full or off, so this save lasts only until a reload"
+    );
+    Ok(())
+}
+
+pub(crate) fn load<E: Event + Serialize + DeserializeOwned>(
+    sim: &mut Sim<E>,
+    path: &Path,
+) -> Result<()> {
+    let key = storage_key(path);
+    let text = UNSTORED.with_borrow(|unstored| unstored.get(&key).cloned());
+    let text =
+        (text.or_else(|| quad_storage_sys::get(&key))).context("nothing has been saved yet")?;
+    let bytes = BASE64_STANDARD
+        .decode(text)
+        .context("the stored save is damaged")?;
+    Ok(sim.load_bytes(&bytes)?)
 }
 
 /// Wall time since a fixed start. The browser gives the date, which the user may set back.

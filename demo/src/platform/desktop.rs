@@ -2,12 +2,15 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Parser;
+use hecs_desk::{Event, Sim};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::egui::Key;
 
@@ -32,6 +35,20 @@ pub(crate) fn print(text: impl Display) -> io::Result<()> {
 /// Prints an error or a note.
 pub(crate) fn warn(text: impl Display) {
     eprintln!("{text}");
+}
+
+pub(crate) fn save<E: Event + Serialize + DeserializeOwned>(
+    sim: &mut Sim<E>,
+    path: &Path,
+) -> Result<()> {
+    Ok(sim.save(path)?)
+}
+
+pub(crate) fn load<E: Event + Serialize + DeserializeOwned>(
+    sim: &mut Sim<E>,
+    path: &Path,
+) -> Result<()> {
+    Ok(sim.load(path)?)
 }
 
 /// Wall time since a fixed start.

@@ -114,7 +114,7 @@ impl Session {
     }
 
     /// Swaps in a saved game, and records from there.
-    pub(crate) fn load(&mut self, path: Option<&Path>) -> Result<()> {
+    pub(crate) fn load(&mut self, path: &Path) -> Result<()> {
         self.stage.call(Call::Load(path))?;
         let world = self.stage.world();
         (self.screen, self.prompt) = (only::<Screen>(world)?, only::<Prompt>(world)?);

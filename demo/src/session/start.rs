@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, bail};
 use hecs_desk::realtime::FrameRate;
-use hecs_desk::{Sim, Span, Time, save};
+use hecs_desk::{Span, Time, save};
 
 use super::Session;
 use crate::cli::{Options, Usage};
 use crate::console::{Console, Prompt};
 use crate::platform;
-use crate::scene::{Screen, Setup, Shell, only};
+use crate::scene::{Screen, Setup, only};
 use crate::scenes::SCENES;
 use crate::stage::{Call, Origin, Scene, Stage};
 
@@ -115,18 +115,10 @@ fn choose_scene(options: &Options) -> Result<Scene> {
     found.copied().with_context(cause)
 }
 
-/// A schema without a name refuses the file, and tells whose it is. Other faults show when it is loaded.
+/// A fault in the file shows when it is loaded.
 fn scene_of_file(options: &Options) -> Option<String> {
-    let mut nameless = Sim::<Shell>::new();
-    let refusal = match (&options.load, &options.replay) {
-        (Some(path), _) => nameless.load(path).err(),
-        (_, Some(path)) => nameless.replay(path).err(),
-        _ => None,
-    };
-    match refusal?.downcast_ref()? {
-        save::Error::OtherGame { found, .. } => Some(found.clone()),
-        _ => None,
-    }
+    let path = options.replay.as_ref().or(options.load.as_ref())?;
+    Some(save::Header::read(path).ok()?.game)
 }
 
 fn open(scene: &Scene, options: &Options) -> Result<Box<dyn Stage>> {

@@ -36,7 +36,7 @@ impl Session {
         // One file that fails does not cost the others.
         let stage = &mut self.stage;
         let saved = options.save.as_deref().map(|path| {
-            let saved = stage.call(Call::Save(Some(path)));
+            let saved = stage.call(Call::Save(path));
             saved.context("cannot write the save")
         });
         let recorded = options.record.as_deref().map(|path| {

@@ -86,10 +86,11 @@ fn a_seek_ahead_shows_the_second_before_it() {
 
 #[test]
 fn a_load_cancels_the_steps_asked_for_before_it() {
-    let mut session = start(&[]);
-    session.stage.call(Call::Save(None)).unwrap();
+    let (folder, mut session) = (tempfile::tempdir().unwrap(), start(&[]));
+    let path = folder.path().join("save");
+    session.stage.call(Call::Save(&path)).unwrap();
     session.stage.call(Call::SingleStep).unwrap();
-    session.load(None).unwrap();
+    session.load(&path).unwrap();
     settle(&mut session);
     assert_eq!(session.stage.state().world_events, 0);
 }
@@ -104,7 +105,7 @@ fn a_save_that_lacks_the_scene_s_parts_leaves_the_game_as_it_was() {
 
     let mut session = start(&[]);
     run_to(&mut session, 1);
-    let error = session.load(Some(&path)).unwrap_err().to_string();
+    let error = session.load(&path).unwrap_err().to_string();
     assert!(error.contains("the world has no"), "{error}");
     assert_eq!(run_to(&mut session, 2), run_to(&mut start(&[]), 2));
 }

@@ -80,10 +80,10 @@ pub(crate) enum Call<'a> {
     SetSeekBudget(usize),
     Seek(Time),
     GoLive,
-    /// To a file, or else to memory.
-    Save(Option<&'a Path>),
-    /// From a file, or else from memory. A failure leaves the running game as it is.
-    Load(Option<&'a Path>),
+    /// To a file, or in a browser to its storage.
+    Save(&'a Path),
+    /// A failure leaves the running game as it is.
+    Load(&'a Path),
     SaveRecording(&'a Path),
     /// Starts a trace of so many events.
     Trace(usize),

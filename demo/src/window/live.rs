@@ -117,15 +117,14 @@ impl Live {
 
     pub(super) fn quick_save(&mut self) -> Result<()> {
         let (file, now) = (self.quick_file(), self.session.stage.now());
-        self.session.stage.call(Call::Save(file.as_deref()))?;
-        let place = file.map_or_else(String::new, |file| format!(" to {}", file.display()));
-        let text = format!("saved at {:.2} s{place}", now.as_secs_f64());
+        self.session.stage.call(Call::Save(&file))?;
+        let text = format!("saved at {:.2} s as {}", now.as_secs_f64(), file.display());
         self.session.print(Tone::Reply, &text)
     }
 
     pub(super) fn quick_load(&mut self) -> Result<()> {
         let file = self.quick_file();
-        self.session.load(file.as_deref()).context("cannot load")?;
+        self.session.load(&file).context("cannot load")?;
         // The screen may be another entity in that world.
         self.start_frames()?;
         let now = self.session.stage.now();
@@ -171,7 +170,7 @@ impl Live {
             && self.idle_frame.is_none_or(|due| platform::now() < due)
     }
 
-    fn quick_file(&self) -> Option<PathBuf> {
-        (!platform::IS_BROWSER).then(|| format!("{}.quicksave", self.session.scene.name).into())
+    fn quick_file(&self) -> PathBuf {
+        format!("{}.quicksave", self.session.scene.name).into()
     }
 }

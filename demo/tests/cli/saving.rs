@@ -25,6 +25,23 @@ fn every_scene_goes_on_from_a_save_as_it_would_have() {
 }
 
 #[test]
+fn a_json_save_with_sorted_keys_and_no_checksum_names_its_scene() {
+    let folder = tempdir().unwrap();
+    let (run, path) = (
+        |arguments: String| outcome(folder.path(), &arguments),
+        folder.path().join("save.json"),
+    );
+    for scene in scene_names() {
+        let expected = run(format!("{scene} --seconds 0.5 --save save.json"));
+        let mut file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        file.as_object_mut().unwrap().remove("checksum").unwrap();
+        file.sort_all_objects();
+        fs::write(&path, file.to_string()).unwrap();
+        assert_eq!(run("--load save.json --seconds 0.5".into()), expected);
+    }
+}
+
+#[test]
 fn every_scene_replays_and_traces() {
     let folder = tempdir().unwrap();
     let run = |arguments: String| outcome(folder.path(), &arguments);

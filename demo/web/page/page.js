@@ -45,6 +45,22 @@ function adaptImports({ env }) {
   };
 }
 
+// The imports of the crate quad-storage-sys. A browser throws when its storage is full or off, and
+// the demo finds that out by reading back.
+function addStorage({ env }) {
+  const attempt = (action) => {
+    try {
+      return action();
+    } catch {
+      return null;
+    }
+  };
+  const stored = (key) => attempt(() => localStorage.getItem(get_js_object(key)));
+  env.quad_storage_has_value = (key) => Number(stored(key) !== null);
+  env.quad_storage_get = (key) => js_object(stored(key) ?? "");
+  env.quad_storage_set = (key, text) => attempt(() => localStorage.setItem(get_js_object(key), get_js_object(text)));
+}
+
 function adaptInput() {
   const keycode = into_sapp_keycode;
   into_sapp_keycode = (code) => (code === "Backquote" ? INSERT_KEY : keycode(code));
@@ -74,6 +90,7 @@ async function start() {
   adaptInput();
   register_plugins(plugins);
   adaptImports(importObject);
+  addStorage(importObject);
   const { instance } = await WebAssembly.instantiate(await download("demo.wasm"), importObject);
   const frame = () => {
     isFrameStart = true;

@@ -66,8 +66,12 @@ test("each press of the full stop fires one event", async (t) => {
   assert.deepEqual(tab.faults, []);
 });
 
-test("the console takes typing, and a quick load undoes it", async (t) => {
-  const tab = await site.visit(t, FEW_BALLS);
+test("the console takes typing, and a quick load undoes it even if the storage is full", async (t) => {
+  const tab = await site.visit(t, FEW_BALLS, () => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
   const spawn = async (count) => {
     const { keyboard } = tab.page;
     const steps = [() => keyboard.press("Backquote"), () => keyboard.type(`spawn ${count}`), () => keyboard.press("Enter")];
@@ -84,6 +88,34 @@ test("the console takes typing, and a quick load undoes it", async (t) => {
   await tab.control("KeyL");
   await tab.frames(2);
   assert.equal((await tab.quit()).balls, 10 + 5);
+  assert.deepEqual(tab.faults, []);
+});
+
+/** Presses Ctrl and the key, and waits until the demo has acted. */
+async function order(tab, key) {
+  await tab.frames(2);
+  await tab.control(key);
+  await tab.frames(2);
+}
+
+test("a quick save outlasts a reload of the page", async (t) => {
+  const tab = await site.visit(t, { ...FEW_BALLS, objects: 17 });
+  await order(tab, "KeyS");
+  // The page starts again with other balls, so only the save can bring those back.
+  await tab.page.evaluate((query) => history.replaceState(null, "", `?${new URLSearchParams(query)}`), FEW_BALLS);
+  await tab.page.reload();
+  await order(tab, "KeyL");
+  assert.equal((await tab.quit()).balls, 17);
+  assert.deepEqual(tab.faults, []);
+});
+
+test("a stored save that is damaged leaves the game running", async (t) => {
+  const tab = await site.visit(t, FEW_BALLS);
+  for (const text of ["not base64!", btoa("hecs-desk save")]) {
+    await tab.page.evaluate((text) => localStorage.setItem("hecs-desk/balls.quicksave", text), text);
+    await order(tab, "KeyL");
+  }
+  assert.equal((await tab.quit()).balls, 10);
   assert.deepEqual(tab.faults, []);
 });
 

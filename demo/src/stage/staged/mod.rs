@@ -8,7 +8,6 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use hecs_desk::monitor::Monitor;
 use hecs_desk::prelude::*;
-use hecs_desk::save::Snapshot;
 
 use super::echo::{Echo, label};
 use super::interface::{Call, Cue, Focus, Origin, Pace, Request, Scene, Stage, State};
@@ -32,8 +31,6 @@ struct Staged<V: View> {
     focus: Focus,
     /// In the order first seen, which gives each its colour.
     kinds: RefCell<Vec<KindOf<V>>>,
-    /// The quick save, where there are no files.
-    slot: Option<Snapshot<EventOf<V>>>,
 }
 
 pub(crate) const fn scene<V: View>() -> Scene {
@@ -77,7 +74,6 @@ fn open<V: View>(origin: Origin<'_>) -> Result<Box<dyn Stage>> {
         actions: Actions::new(),
         focus: Focus::default(),
         kinds: RefCell::default(),
-        slot: None,
     }))
 }
 
@@ -130,17 +126,10 @@ impl<V: View> Staged<V> {
         })
     }
 
-    fn load(&mut self, path: Option<&Path>) -> Result<()> {
+    fn load(&mut self, path: &Path) -> Result<()> {
         // A file that was edited may load, and yet lack what the scene or the shell needs.
         let before = self.sim.snapshot()?;
-        match (path, &self.slot) {
-            (Some(path), _) => self.sim.load(path)?,
-            (None, slot) => {
-                let slot = slot.as_ref().context("nothing has been saved yet")?;
-                self.sim.restore(slot)?;
-                self.sim.record();
-            }
-        }
+        platform::load(&mut self.sim, path)?;
         let world = self.sim.world();
         let shell = only::<Screen>(world).and(only::<Prompt>(world));
         match shell.and_then(|_| V::Model::attach(world)) {
@@ -198,8 +187,7 @@ impl<V: View> Stage for Staged<V> {
             Call::SetSeekBudget(bytes) => sim.set_seek_budget(bytes),
             Call::Seek(time) => sim.seek(time)?,
             Call::GoLive => sim.go_live(),
-            Call::Save(Some(path)) => sim.save(path)?,
-            Call::Save(None) => self.slot = Some(sim.snapshot()?),
+            Call::Save(path) => platform::save(sim, path)?,
             Call::Load(path) => self.load(path)?,
             Call::SaveRecording(path) => sim.save_recording(path)?,
             Call::Trace(events) => sim.add(Trace::new(events)),
