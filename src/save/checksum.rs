@@ -7,52 +7,86 @@ use hecs::{Archetype, Component, Entity, World};
 use serde::{Serialize, de::value};
 
 use super::{Error, Schema, digest::Digest, table};
-use crate::{Event, Scheduled, Scheduler};
+use crate::{Event, Scheduled, Scheduler, scheduled::Timer};
 
-/// The sum over an archetype's values of one type. The digest holds the type's name.
-pub(super) type SumColumn = fn(&Archetype, Digest) -> Result<u64, value::Error>;
-
-#[inline(always)]
-fn sum_rows<T: Component>(
-    archetype: &Archetype,
-    name: Digest,
-    hash: impl Fn(&T, Digest) -> Result<u64, value::Error>,
-) -> Result<u64, value::Error> {
-    let rows = archetype.get::<&T>().expect("the archetype has this type");
-    let mut sum = 0_u64;
-    for (row, id) in rows.iter().zip(archetype.ids()) {
-        sum = sum.wrapping_add(hash(row, name.with(id)?)?);
-    }
-    Ok(sum)
-}
+/// The sum over an archetype's values of one type, given the hash of the type's name.
+pub(super) type SumColumn = fn(&Archetype, u64) -> Result<u64, value::Error>;
 
 pub(super) fn sum_values<T: Component + Serialize>(
     archetype: &Archetype,
-    name: Digest,
+    name: u64,
 ) -> Result<u64, value::Error> {
-    sum_rows(archetype, name, |value: &T, start| {
-        Ok(start.with(value)?.finish())
-    })
+    let rows = archetype.get::<&T>().expect("the archetype has this type");
+    let mut sum = 0_u64;
+    for (row, &id) in rows.iter().zip(archetype.ids()) {
+        sum = sum.wrapping_add(Digest::of_row(name, id).with(row)?.finish());
+    }
+    Ok(sum)
 }
 
 /// Leaves out system events. A `Scheduled` with nothing else in it counts as none at all.
 pub(super) fn sum_pending<E: Event + Serialize>(
     archetype: &Archetype,
-    name: Digest,
+    name: u64,
 ) -> Result<u64, value::Error> {
-    sum_rows(archetype, name, |scheduled: &Scheduled<E>, start| {
-        let mut sum = match scheduled.own_clock() {
-            Some(clock) => start.with(clock)?.finish(),
-            None => 0,
-        };
-        scheduled.timers().try_for_each(|timer| {
-            if !timer.ticket.is_system() {
-                sum = sum.wrapping_add(start.with(&timer)?.finish());
+    let rows = (archetype.get::<&Scheduled<E>>()).expect("the archetype has this type");
+    let mut sum = 0_u64;
+    for (scheduled, &id) in rows.iter().zip(archetype.ids()) {
+        let start = Digest::of_row(name, id);
+        if let Some(timers) = scheduled.plain_timers() {
+            for timer in timers {
+                sum = sum.wrapping_add(hash_timer(start, timer)?);
             }
-            Ok(())
-        })?;
-        Ok(sum)
+        } else {
+            sum = sum.wrapping_add(hash_any(start, scheduled)?);
+        }
+    }
+    Ok(sum)
+}
+
+#[inline(never)]
+fn hash_any<E: Event + Serialize>(
+    start: Digest,
+    scheduled: &Scheduled<E>,
+) -> Result<u64, value::Error> {
+    let clock = scheduled.own_clock().map(|clock| start.with(clock));
+    let clock = clock.transpose()?.map_or(0, Digest::finish);
+    (scheduled.timers()).try_fold(clock, |sum, timer| {
+        Ok(sum.wrapping_add(hash_timer(start, timer)?))
     })
+}
+
+#[inline(always)]
+fn hash_timer<E: Serialize>(start: Digest, timer: Timer<&E>) -> Result<u64, value::Error> {
+    let Timer {
+        due,
+        ticket,
+        source,
+        span,
+        own_clock,
+        deadline,
+        period,
+        repeats,
+        event,
+    } = timer;
+    if ticket.is_system() {
+        return Ok(0);
+    }
+    // In as few words as it takes. A world event's ticket leaves its lowest bit free.
+    let ticket = ticket.bits() | u64::from(own_clock);
+    let source = source.map_or(0, |source| source.to_bits().get());
+    let mut digest = start
+        .with(&due)?
+        .with(&ticket)?
+        .with(&source)?
+        .with(&span)?;
+    if deadline.is_some() || repeats.is_some() {
+        digest = digest.with(&(deadline, repeats))?;
+    }
+    Ok(digest
+        .with(&period.unwrap_or_default())?
+        .with(event)?
+        .finish())
 }
 
 impl<E: Event + Serialize> Schema<E> {
@@ -69,7 +103,7 @@ impl<E: Event + Serialize> Schema<E> {
                     continue;
                 };
                 let column = (Digest::default().with(listed.name))
-                    .and_then(|name| sum_column(archetype, name))
+                    .and_then(|name| sum_column(archetype, name.finish()))
                     .map_err(|error| format!("component {:?}: {error}", listed.name));
                 sum = sum.wrapping_add(column.map_err(Error::unwritable)?);
             }

@@ -30,6 +30,7 @@ const MOST_DEPTH: usize = 400;
 pub(super) type ReadColumn =
     fn(Input<'_, '_>, usize, &[Conversion]) -> erased_serde::Result<Box<dyn Column>>;
 
+type Pack = fn(&dyn Column) -> Result<Vec<u8>, rmp_serde::encode::Error>;
 type Unpack = fn(&[u8], usize) -> Result<Box<dyn Column>, rmp_serde::decode::Error>;
 
 /// A listed type, and what can be done with a column of it.
@@ -41,7 +42,9 @@ pub(super) struct ColumnType {
     pub(super) role: Role,
     pub(super) copy: fn(&Archetype) -> Box<dyn Column>,
     pub(super) read: ReadColumn,
-    /// `read` for a binary file. It is compiled for the one type, and so is several times as quick.
+    /// These two are for binary files. They are compiled for the one type, and so are several times
+    /// as quick as `read`.
+    pub(super) pack: Pack,
     pub(super) unpack: Option<Unpack>,
     /// None if the values are left out of checksums.
     pub(super) sum: Option<SumColumn>,
@@ -79,6 +82,7 @@ impl ColumnType {
             role: Role::Saved,
             copy: |archetype| saved(rows_of::<T>(archetype)),
             read: |input, most, _| Ok(saved(Rows(most, PhantomData::<T>).deserialize(input)?)),
+            pack: |column| exact::pack(column.rows::<T>()),
             unpack: Some(|bytes, most| {
                 exact::unpack(bytes, MOST_DEPTH, Rows(most, PhantomData::<T>)).map(saved)
             }),
@@ -98,6 +102,7 @@ impl ColumnType {
                 Rows(most, PhantomData::<IgnoredAny>).deserialize(input)?;
                 Ok(Box::new(Defaults::<T>(PhantomData)))
             },
+            pack: |_| exact::pack(NOTHING),
             unpack: None,
             sum: None,
         }
@@ -119,6 +124,7 @@ impl ColumnType {
             role: Role::Old,
             copy: |archetype| in_memory(rows_of::<T>(archetype)),
             read: |input, most, _| Ok(in_memory(Rows(most, PhantomData::<T>).deserialize(input)?)),
+            pack: |_| exact::pack(NOTHING),
             unpack: None,
             sum: None,
         }
@@ -152,17 +158,11 @@ impl dyn Column {
 
 /// A list of values that can be written.
 pub(super) trait Stored: erased_serde::Serialize {
-    /// As `exact::pack`, which is quick only where it knows the type.
-    fn pack(&self) -> Result<Vec<u8>, rmp_serde::encode::Error>;
     /// The heap that a value owns cannot be seen, so all that it serialises counts as heap.
     fn estimated_heap(&self) -> usize;
 }
 
 impl<T: Serialize> Stored for Vec<T> {
-    fn pack(&self) -> Result<Vec<u8>, rmp_serde::encode::Error> {
-        exact::pack(self)
-    }
-
     fn estimated_heap(&self) -> usize {
         if !mem::needs_drop::<T>() || self.is_empty() {
             return 0;

@@ -8,19 +8,58 @@ use serde::{Serialize, Serializer, de::value::Error, ser};
 const HEADER: usize = 3 * size_of::<usize>();
 const TAG: usize = size_of::<usize>();
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+const PI: u64 = 0x243f_6a88_85a3_08d3;
 
-#[derive(Clone, Copy, Default)]
+/// Takes words in pairs: the first is laid over the hash, and that is multiplied by the second.
+#[derive(Clone, Copy)]
 pub(super) struct Digest {
     hash: u64,
+    last: Step,
     /// The bytes of all the numbers and text so far, at their width in memory.
     pub(super) bytes: usize,
 }
 
-impl Digest {
-    /// Each step can be undone, so a change to any one word changes the hash.
+/// Where a type's layout is fixed, the compiler knows this at each word.
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Start,
+    First,
+    Second,
+}
+
+/// Both halves of the product, so that each bit of either factor reaches every bit.
+#[inline(always)]
+fn fold(hash: u64, word: u64) -> u64 {
+    let product = u128::from(hash) * u128::from(word ^ GOLDEN_RATIO);
+    product as u64 ^ (product >> 64) as u64
+}
+
+impl Default for Digest {
     #[inline(always)]
-    pub(super) fn word(&mut self, word: u64, bytes: usize) -> &mut Self {
-        self.hash = (self.hash.rotate_left(26) ^ word).wrapping_mul(GOLDEN_RATIO);
+    fn default() -> Self {
+        Self::from_seed(PI)
+    }
+}
+
+impl Digest {
+    #[inline(always)]
+    fn from_seed(hash: u64) -> Self {
+        let (last, bytes) = (Step::Start, 0);
+        Self { hash, last, bytes }
+    }
+
+    /// A start for one entity's value of the type whose name has this hash.
+    #[inline(always)]
+    pub(super) fn of_row(name: u64, id: u32) -> Self {
+        Self::from_seed(name ^ u64::from(id).wrapping_mul(PI))
+    }
+
+    #[inline(always)]
+    fn word(&mut self, word: u64, bytes: usize) -> &mut Self {
+        (self.hash, self.last) = match self.last {
+            Step::First => (fold(self.hash, word), Step::Second),
+            _ => (self.hash ^ word, Step::First),
+        };
         self.bytes += bytes;
         self
     }
@@ -34,8 +73,10 @@ impl Digest {
     /// The hash, with its bits mixed so well that hashes can be added up.
     #[inline(always)]
     pub(super) fn finish(self) -> u64 {
-        let hash = (self.hash ^ self.hash >> 32 ^ 1).wrapping_mul(GOLDEN_RATIO);
-        hash ^ hash >> 29
+        match self.last {
+            Step::Second => self.hash,
+            _ => fold(self.hash, PI),
+        }
     }
 }
 
@@ -193,7 +234,7 @@ macro_rules! helpers {
 
             // Or the next field's value could pass for this one's.
             $(fn skip_field(&mut self, _: $key) -> Result<(), Error> {
-                self.word(GOLDEN_RATIO, 0);
+                self.word(PI, 0);
                 Ok(())
             })?
 

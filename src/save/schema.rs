@@ -9,7 +9,7 @@ use super::{
     Error, Snapshot, checksum,
     column::ColumnType,
     container::{self, Content},
-    file,
+    exact, file,
     old_events::{self, Holders},
     read::SnapshotSeed,
     snapshot::Unheard,
@@ -110,9 +110,14 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     pub fn new() -> Self {
         let mut list = List::default();
         old_events::built_in::<E>(&mut list);
-        list.by_id_mut(TypeId::of::<Scheduled<E>>()).sum = Some(checksum::sum_pending::<E>);
         list.add(ColumnType::saved::<crate::sleep::Timing>("hecs-desk.timing"));
         list.add(ColumnType::saved::<crate::sleep::Waiters>("hecs-desk.waiters"));
+        let scheduled = list.by_id_mut(TypeId::of::<Scheduled<E>>());
+        scheduled.sum = Some(checksum::sum_pending::<E>);
+        scheduled.pack = |column| {
+            let rows = column.rows::<Scheduled<E>>().iter();
+            exact::pack(&rows.map(Scheduled::brief).collect::<Vec<_>>())
+        };
         Self {
             list: Arc::new(list),
             upgrades: Arc::new(AssertUnwindSafe(Upgrades::new())),

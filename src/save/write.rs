@@ -104,11 +104,11 @@ impl Serialize for Columns<'_> {
         let Part { part, is_packed } = *self.0;
         let mut map = serializer.serialize_map(Some(part.columns.len()))?;
         for (listed, column) in &part.columns {
-            let (name, stored) = (listed.name, column.stored());
+            let name = listed.name;
             let written = match is_packed {
-                true => (stored.pack().map_err(S::Error::custom))
+                true => ((listed.pack)(&**column).map_err(S::Error::custom))
                     .and_then(|bytes| map.serialize_entry(name, &Bytes(&bytes))),
-                false => map.serialize_entry(name, &Exact::<&Values<'_>>(stored)),
+                false => map.serialize_entry(name, &Exact::<&Values<'_>>(column.stored())),
             };
             written.map_err(|error| S::Error::custom(format!("component {name:?}: {error}")))?;
         }

@@ -28,26 +28,71 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Er
     }
 }
 
-/// In firing order, so that equal components give equal bytes.
-struct Events<'a, E: Event>(&'a Scheduled<E>);
+/// A way to write a `Scheduled`. If it is `BRIEF`, each event's fields are a list without names,
+/// which a format that describes itself reads just the same.
+struct Written<'a, E: Event, const BRIEF: bool>(&'a Scheduled<E>);
 
-impl<E: Event + Serialize> Serialize for Events<'_, E> {
+impl<E: Event + Serialize, const BRIEF: bool> Serialize for Written<'_, E, BRIEF> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut stored = serializer.serialize_struct("Scheduled", 3)?;
+        stored.serialize_field("version", &VERSION)?;
+        stored.serialize_field("clock", &self.0.own_clock())?;
+        stored.serialize_field("events", &Events::<E, BRIEF>(self.0))?;
+        stored.end()
+    }
+}
+
+/// In firing order, so that equal components give equal bytes.
+struct Events<'a, E: Event, const BRIEF: bool>(&'a Scheduled<E>);
+
+impl<E: Event + Serialize, const BRIEF: bool> Serialize for Events<'_, E, BRIEF> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut events = serializer.serialize_seq(Some(self.0.len()))?;
-        self.0
-            .in_firing_order()
-            .try_for_each(|timer| events.serialize_element(&timer))?;
+        self.0.in_firing_order().try_for_each(|timer| {
+            if !BRIEF {
+                return events.serialize_element(&timer);
+            }
+            let Timer {
+                due,
+                ticket,
+                source,
+                span,
+                own_clock,
+                deadline,
+                period,
+                repeats,
+                event,
+            } = timer;
+            events.serialize_element(&(
+                due, ticket, source, span, own_clock, deadline, period, repeats, event,
+            ))
+        })?;
         events.end()
     }
 }
 
 impl<E: Event + Serialize> Serialize for Scheduled<E> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut stored = serializer.serialize_struct("Scheduled", 3)?;
-        stored.serialize_field("version", &VERSION)?;
-        stored.serialize_field("clock", &self.own_clock())?;
-        stored.serialize_field("events", &Events(self))?;
-        stored.end()
+        Written::<E, false>(self).serialize(serializer)
+    }
+}
+
+#[cfg(feature = "save")]
+impl<E: Event + Serialize> Scheduled<E> {
+    /// For a binary file, where the names would be most of the work.
+    pub(crate) fn brief(&self) -> impl Serialize {
+        Written::<E, true>(self)
+    }
+
+    /// A quicker [`timers`](Self::timers) for the usual entity, which has no clock. None for others.
+    #[inline(always)]
+    pub(crate) fn plain_timers(&self) -> Option<impl Iterator<Item = Timer<&E>>> {
+        match &self.storage {
+            super::storage::Storage::Compact(compact) => {
+                Some(compact.slots().map(|slot| slot.view(|| None)))
+            }
+            _ => None,
+        }
     }
 }
 
