@@ -1,7 +1,6 @@
 //! A rollback as ggrs asks for it: one restore, then each frame played, saved and summed again.
 
 use std::collections::VecDeque;
-use std::hint::black_box;
 
 use hecs_desk::{Sim, Span};
 use peers::{Result, Suite, Table, cpu_seconds, median, show};
@@ -46,17 +45,17 @@ pub fn run(suite: &Suite) -> Result<()> {
                 sim.restore(&saved[0]).expect("it is sound");
                 for frame in 1..=FRAMES {
                     advance(&mut sim, churn);
-                    let snapshot = sim.snapshot().expect("all is listed");
-                    black_box(sim.checksum().expect("all is listed"));
-                    match saved.get_mut(frame) {
-                        Some(old) => *old = snapshot,
-                        None => saved.push_back(snapshot),
-                    }
+                    snapshots.push(cpu_seconds(|| {
+                        let snapshot = sim.snapshot().expect("all is listed");
+                        match saved.get_mut(frame) {
+                            Some(old) => *old = snapshot,
+                            None => saved.push_back(snapshot),
+                        }
+                    }));
+                    checksums.push(cpu_seconds(|| sim.checksum().expect("all is listed")));
                 }
                 saved.pop_front()
             }));
-            snapshots.push(cpu_seconds(|| sim.snapshot()));
-            checksums.push(cpu_seconds(|| sim.checksum()));
         }
         let [snapshot, checksum, rollback] = [snapshots, checksums, rollbacks].map(median);
         table.row([
