@@ -7,8 +7,9 @@ use serde::{Serialize, Serializer, de::value::Error, ser};
 /// The pointer, length and capacity of a collection, or the tag of an enum, with its padding.
 const HEADER: usize = 3 * size_of::<usize>();
 const TAG: usize = size_of::<usize>();
-const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-const PI: u64 = 0x243f_6a88_85a3_08d3;
+/// Odd numbers that mean nothing. A well-known constant would turn up among a game's values.
+const KEY: u64 = 0xb5c3_6f1d_84e9_27a3;
+const SEED: u64 = 0x5d91_e84b_3ac7_d06f;
 
 /// Takes words in pairs: the first is laid over the hash, and that is multiplied by the second.
 #[derive(Clone, Copy)]
@@ -27,17 +28,18 @@ enum Step {
     Second,
 }
 
-/// Both halves of the product, so that each bit of either factor reaches every bit.
+/// Both halves of the product, so that each bit of either factor reaches every bit. The factors
+/// are added in, or one that is zero would wipe out the other.
 #[inline(always)]
 fn fold(hash: u64, word: u64) -> u64 {
-    let product = u128::from(hash) * u128::from(word ^ GOLDEN_RATIO);
-    product as u64 ^ (product >> 64) as u64
+    let product = u128::from(hash) * u128::from(word ^ KEY);
+    (product as u64 ^ (product >> 64) as u64).wrapping_add(hash ^ word)
 }
 
 impl Default for Digest {
     #[inline(always)]
     fn default() -> Self {
-        Self::from_seed(PI)
+        Self::from_seed(SEED)
     }
 }
 
@@ -51,7 +53,7 @@ impl Digest {
     /// A start for one entity's value of the type whose name has this hash.
     #[inline(always)]
     pub(super) fn of_row(name: u64, id: u32) -> Self {
-        Self::from_seed(name ^ u64::from(id).wrapping_mul(PI))
+        Self::from_seed(name ^ u64::from(id).wrapping_mul(SEED))
     }
 
     #[inline(always)]
@@ -75,7 +77,7 @@ impl Digest {
     pub(super) fn finish(self) -> u64 {
         match self.last {
             Step::Second => self.hash,
-            _ => fold(self.hash, PI),
+            _ => fold(self.hash, SEED),
         }
     }
 }
@@ -234,7 +236,7 @@ macro_rules! helpers {
 
             // Or the next field's value could pass for this one's.
             $(fn skip_field(&mut self, _: $key) -> Result<(), Error> {
-                self.word(PI, 0);
+                self.word(SEED, 0);
                 Ok(())
             })?
 
