@@ -16,7 +16,7 @@ use super::{
     column::{self, ReadColumn, Rows},
     source::Input,
 };
-use crate::{Event, Scheduled, cohort::Roster, replay::Recorded, scheduler::News};
+use crate::{Event, Scheduled, cohort::Roster, replay::Recorded, scheduler::News, sleep::Levels};
 
 /// A stored type of the library's that has the game's events inside it.
 pub(crate) trait HoldsEvents<E>: Sized {
@@ -33,6 +33,7 @@ pub(crate) trait HoldsEvents<E>: Sized {
 pub(super) fn built_in<E: Event + Serialize + DeserializeOwned>(list: &mut impl Holders<E>) {
     list.holder::<Scheduled<E>>("scheduled");
     list.holder::<Roster<E>>("hecs-desk.cohort");
+    list.holder::<Levels<E>>("hecs-desk.levels");
 }
 
 pub(super) trait Holders<E> {

@@ -110,8 +110,12 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     pub fn new() -> Self {
         let mut list = List::default();
         old_events::built_in::<E>(&mut list);
-        list.add(ColumnType::saved::<crate::sleep::Timing>("hecs-desk.timing"));
-        list.add(ColumnType::saved::<crate::sleep::Waiters>("hecs-desk.waiters"));
+        list.add(ColumnType::saved::<crate::sleep::Timing>(
+            "hecs-desk.timing",
+        ));
+        list.add(ColumnType::saved::<crate::sleep::Waiters>(
+            "hecs-desk.waiters",
+        ));
         let scheduled = list.by_id_mut(TypeId::of::<Scheduled<E>>());
         scheduled.sum = Some(checksum::sum_pending::<E>);
         scheduled.pack = |column| {

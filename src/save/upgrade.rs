@@ -101,8 +101,8 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
         self
     }
 
-    /// Converts the events in files of version `from` or older: those pending, those of cohorts,
-    /// unheard news, and a recording's inputs.
+    /// Converts the events in files of version `from` or older: those pending, those of cohorts and
+    /// levels, unheard news, and a recording's inputs.
     ///
     /// They are read as `Old`. `upgrade` returns today's event, or what a later upgrade takes, or
     /// `None` to drop it. A pending event keeps its time, clock, period, count and ticket.

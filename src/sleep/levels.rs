@@ -213,6 +213,16 @@ mod stored {
         ))
     }
 
+    #[cfg(feature = "save")]
+    impl<E> crate::save::HoldsEvents<E> for Levels<E> {
+        fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
+            stored: D,
+            upgrade: impl Fn(Old) -> Option<E>,
+        ) -> Result<Option<Self>, D::Error> {
+            read(stored, upgrade).map(Some)
+        }
+    }
+
     impl<'de, E: Deserialize<'de>> Deserialize<'de> for Levels<E> {
         fn deserialize<D: Deserializer<'de>>(stored: D) -> Result<Self, D::Error> {
             read(stored, Some)

@@ -342,6 +342,28 @@ fn unheard_news_and_the_event_of_a_cohort_are_upgraded() -> Outcome {
 }
 
 #[test]
+fn the_marks_of_a_level_and_a_suspended_timer_are_upgraded() -> Outcome {
+    let mut old = v1::sim();
+    let [stove, bomb] = [(); 2].map(|()| old.spawn(()).entity());
+    let fuel = Level::new("fuel", 10.0).falling_to(5.0, v1::Game::Smoke);
+    old.add_level(stove, fuel.falling_to(0.0, v1::Game::Boom))?;
+    old.on(bomb)?.set_after(secs(3), v1::Game::Boom);
+    run(&mut old, 1)?;
+    old.on(bomb)?.suspend(v1::GameKind::Boom);
+    run(&mut old, 2)?;
+    for bytes in saves(&mut old)? {
+        let mut sim = loaded(schema(), &bytes)?;
+        sim.level(stove, "fuel")?.set_slope(-2.0)?;
+        sim.on(bomb)?.resume(GameKind::Explode);
+        let fired = run(&mut sim, 60)?
+            .into_iter()
+            .map(|it| (it.entity, it.time));
+        assert!(fired.eq([(bomb, Time::from_secs(4)), (stove, Time::from_secs(7))]));
+    }
+    Ok(())
+}
+
+#[test]
 fn an_old_recording_replays_with_its_inputs_upgraded() -> Outcome {
     let mut old = v1::sim();
     let cart = old.spawn((v1::cart(1.0),)).entity();
