@@ -111,6 +111,16 @@ fn periodic_timers_that_all_tie_do_not_allocate() {
 }
 
 #[test]
+fn staggered_timers_of_several_periods_do_not_allocate() {
+    let mut crowd = Crowd::new(3000, |mut timers, rng| {
+        let period = Span::from_millis([500, 2000, 7000][rng.random_range(0..3)]);
+        let first = period.mul_f64(rng.random());
+        timers.set_every(first, period, Game::Act).unwrap();
+    });
+    assert_eq!(crowd.allocations(50_000, |_, _| {}), 0);
+}
+
+#[test]
 fn a_second_event_that_comes_and_goes_does_not_allocate() {
     let allocations = Crowd::new(1000, act_soon).allocations(100_000, |crowd, entity| {
         crowd.act_again(entity);
@@ -217,6 +227,15 @@ fn nor_do_many_resets_in_each_handler() {
             timers.cancel(Game::Timeout);
             timers.send_after(HOUR, Game::Timeout);
         }
+    });
+    assert!(growth < SLACK_BYTES, "{growth} bytes");
+}
+
+#[test]
+fn nor_does_a_periodic_timer_that_is_replaced_each_time_it_fires() {
+    let growth = Crowd::new(1, act_soon).growth(100_000, |crowd, entity| {
+        let first = Span::from_millis(1);
+        crowd.on(entity).set_every(first, HOUR, Game::Act).unwrap();
     });
     assert!(growth < SLACK_BYTES, "{growth} bytes");
 }

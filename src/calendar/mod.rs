@@ -2,13 +2,21 @@
 //!
 //! Entries wait unsorted in tiers of buckets over the bits of their key. The earliest few are
 //! *opened*: taken out and sorted once. Everything opened comes before everything that waits.
+//!
+//! Beside the tiers are a few [lanes](lane), for entries that come in order anyway. The first entry
+//! is the earlier of the first that is open and the first in any lane.
 
 mod bucket;
+mod lane;
+mod open;
 mod sort;
 #[cfg(test)]
 mod tests;
 mod tier;
 
+use lane::{LaneCursor, Lanes};
+pub(crate) use open::BATCH;
+use open::Open;
 use sort::Sorter;
 use tier::{Branch, Spares};
 
@@ -36,11 +44,14 @@ impl Entry {
 
 /// How far a sweep has come.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Cursor(u128);
+pub(crate) struct Cursor {
+    /// In the tiers, which come first. `u128::MAX` once they are done.
+    key: u128,
+    lanes: LaneCursor,
+}
 
 pub(crate) struct Calendar {
-    /// Sorted, with the first entry last.
-    open: Vec<Entry>,
+    open: Open,
     /// The last key opened. No waiting entry has a lower one.
     horizon: u128,
     /// How many open entries were moved since the last opening, beyond the free moves.
@@ -49,6 +60,9 @@ pub(crate) struct Calendar {
     opened: usize,
     opening: usize,
     waiting: Branch,
+    lanes: Lanes,
+    /// The last entry that was peeked at is in a lane.
+    peeked_lane: bool,
     len: usize,
     /// Storage for this many entries is at hand.
     reserved: usize,
@@ -59,12 +73,14 @@ pub(crate) struct Calendar {
 impl Calendar {
     pub(crate) fn new() -> Self {
         Self {
-            open: Vec::new(),
+            open: Open::default(),
             horizon: 0,
             moves: 0,
             opened: 0,
             opening: MIN_OPENING,
             waiting: Branch::default(),
+            lanes: Lanes::default(),
+            peeked_lane: false,
             len: 0,
             reserved: 0,
             spares: Spares::new(),
@@ -79,37 +95,53 @@ impl Calendar {
 
     #[inline(always)] // or the entry goes through memory, in pieces that stall the load
     pub(crate) fn push(&mut self, entry: Entry) {
-        self.len += 1;
-        if self.len > self.reserved {
-            self.reserve();
-        }
-        if entry.key() < self.horizon {
-            self.push_open(entry.time, entry.rank, entry.item);
-        } else {
-            self.waiting.push(entry, &mut self.spares);
+        self.grow();
+        self.place(entry);
+    }
+
+    /// [`push`](Self::push) for an entry that is due `period` after the one that has just come out.
+    #[inline(always)]
+    pub(crate) fn push_periodic(&mut self, entry: Entry, period: u64) {
+        self.grow();
+        if !self.lanes.offer(entry, period, &mut self.spares.chunks) {
+            self.place_out_of_line(entry.time, entry.rank, entry.item);
         }
     }
 
     /// The first entry.
     #[inline]
     pub(crate) fn peek(&mut self) -> Option<Entry> {
-        if self.open.is_empty() {
-            self.open_more();
-        }
-        self.open.last().copied()
+        self.front().first().copied()
     }
 
-    /// Removes the entry that `peek` has just returned.
-    #[inline]
+    /// [`peek`](Self::peek), which every so often shows a batch of the entries that come next, in
+    /// reverse. Nearly every entry is shown once, shortly before it comes out.
+    #[inline(always)]
+    pub(crate) fn peek_and_show(&mut self, show: impl FnOnce(&[Entry])) -> Option<Entry> {
+        let front = self.front();
+        if let Some(batch) = front.next_batch() {
+            show(batch);
+        }
+        front.first().copied()
+    }
+
+    /// Removes the entry that was just peeked at.
+    #[inline(always)]
     pub(crate) fn advance(&mut self) {
         self.len -= 1;
-        self.open.pop();
+        match self.peeked_lane {
+            true => self.lanes.advance(&mut self.spares.chunks),
+            false => _ = self.open.entries.pop(),
+        }
     }
 
-    /// The entries that come next, in reverse.
+    /// Entries that come soon, in reverse: the rest of the list that was last peeked at.
     #[inline]
     pub(crate) fn upcoming(&self) -> &[Entry] {
-        &self.open
+        match self.peeked_lane {
+            true => &self.lanes.leader().entries,
+            false => &self.open.entries,
+        }
     }
 
     /// Hands a few waiting entries, from `cursor` on, to `keep`. That moves those worth keeping to
@@ -125,25 +157,64 @@ impl Calendar {
             self.len -= entries.len() - kept;
             kept
         };
-        let next = self
-            .waiting
-            .sweep(cursor.0..=u128::MAX, &mut self.spares, &mut counted)?;
-        (next != u128::MAX).then_some(Cursor(next))
+        if cursor.key == u128::MAX {
+            let pool = &mut self.spares.chunks;
+            let lanes = self.lanes.sweep(cursor.lanes, pool, &mut counted)?;
+            return Some(Cursor { lanes, ..cursor });
+        }
+        let keys = cursor.key..=u128::MAX;
+        let next = self.waiting.sweep(keys, &mut self.spares, &mut counted);
+        let key = next.unwrap_or(u128::MAX);
+        Some(Cursor { key, ..cursor })
     }
 
     /// Empties the calendar and keeps its storage.
     pub(crate) fn clear(&mut self) {
         self.waiting.clear(&mut self.spares);
-        self.open.clear();
+        self.lanes.clear(&mut self.spares.chunks);
+        self.open.entries.clear();
         (self.horizon, self.len) = (0, 0);
+    }
+
+    /// The list that has the first entry, if there is any.
+    #[inline(always)]
+    fn front(&mut self) -> &mut Open {
+        if self.open.entries.is_empty() && !self.waiting.is_empty() {
+            self.open_more();
+        }
+        let lane = self.lanes.leader_before(self.open.first());
+        self.peeked_lane = lane.is_some();
+        lane.unwrap_or(&mut self.open)
+    }
+
+    #[inline(always)]
+    fn grow(&mut self) {
+        self.len += 1;
+        if self.len > self.reserved {
+            self.reserve();
+        }
+    }
+
+    #[inline(always)]
+    fn place(&mut self, entry: Entry) {
+        if entry.key() < self.horizon {
+            self.push_open(entry.time, entry.rank, entry.item);
+        } else {
+            self.waiting.push(entry, &mut self.spares);
+        }
+    }
+
+    #[inline(never)]
+    fn place_out_of_line(&mut self, time: u64, rank: u64, item: u64) {
+        self.place(Entry { time, rank, item });
     }
 
     #[inline(never)]
     fn push_open(&mut self, time: u64, rank: u64, item: u64) {
-        let entry = Entry { time, rank, item };
-        self.open.push(entry);
-        self.moves += sort::settle_last(&mut self.open, entry).saturating_sub(FREE_MOVES);
-        if self.moves > 4 * self.opening || self.open.len() > 2 * self.opening {
+        let (entry, open) = (Entry { time, rank, item }, &mut self.open.entries);
+        open.push(entry);
+        self.moves += sort::settle_last(open, entry).saturating_sub(FREE_MOVES);
+        if self.moves > 4 * self.opening || open.len() > 2 * self.opening {
             self.close();
         }
     }
@@ -151,7 +222,7 @@ impl Calendar {
     /// The opening reached too far ahead, perhaps to one distant entry: the tiers do better.
     #[cold]
     fn close(&mut self) {
-        while let Some(entry) = self.open.pop() {
+        while let Some(entry) = self.open.entries.pop() {
             self.waiting.push(entry, &mut self.spares);
         }
         (self.horizon, self.opened) = (0, 0);
@@ -168,12 +239,11 @@ impl Calendar {
         } else if moves < self.opening / 2 && self.opened > self.opening / 4 {
             self.opening = MAX_OPENING.min(self.opening + step);
         }
-        let largest = self
-            .waiting
-            .take_first(self.opening, &mut self.open, &mut self.spares);
-        self.opened = self.open.len();
-        self.sorter.sort(&mut self.open, largest);
-        self.horizon = self.open.first().map_or(0, Entry::key);
+        let open = self.open.refill();
+        let largest = (self.waiting).take_first(self.opening, open, &mut self.spares);
+        self.opened = open.len();
+        self.sorter.sort(open, largest);
+        self.horizon = open.first().map_or(0, Entry::key);
     }
 
     /// Allocates when the number of entries peaks, and enough that nothing else has to.
@@ -184,8 +254,8 @@ impl Calendar {
         self.spares.reserve(self.reserved);
         let room = self.reserved.next_power_of_two();
         let most_open = room.min(2 * MAX_OPENING + 1);
-        self.open
-            .reserve_exact(most_open.saturating_sub(self.open.len()));
+        let open = &mut self.open.entries;
+        open.reserve_exact(most_open.saturating_sub(open.len()));
         self.sorter.reserve(room.min(MAX_OPENING));
     }
 }

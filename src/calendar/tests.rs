@@ -33,6 +33,13 @@ impl Pair {
         self.model.insert((time, rank, self.pushed));
     }
 
+    fn push_periodic(&mut self, now: u64, period: u64, rank: u64) {
+        self.pushed += 1;
+        let (time, item) = (now + period, self.pushed);
+        (self.calendar).push_periodic(Entry { time, rank, item }, period);
+        self.model.insert((time, rank, item));
+    }
+
     fn peek(&mut self) -> Option<Entry> {
         let entry = self.calendar.peek();
         let expected = self.model.first().map(|&(time, rank, _)| (time, rank));
@@ -107,6 +114,67 @@ fn random_operations_agree_with_a_sorted_set_over_the_whole_range() {
         }
         pair.drain();
     }
+}
+
+#[test]
+fn periodic_entries_agree_with_a_sorted_set_in_lanes_and_out() {
+    for seed in 0..40 {
+        let mut rng = Pcg64::seed_from_u64(seed);
+        // Up to twice as many periods as lanes. Short ones make times tie.
+        let periods: Vec<u64> = (0..=seed % 16).map(|_| 1 + skewed(&mut rng, 12)).collect();
+        let (mut pair, mut cursor, mut now) = (Pair::new(), Cursor::default(), 0);
+        for _ in 0..200 {
+            let operation = rng.random_range(0..100);
+            let period = periods[rng.random_range(0..periods.len())];
+            for _ in 0..=skewed(&mut rng, 8) {
+                // One in eight is out of order among its ties.
+                let rank = pair.pushed | u64::from(rng.random_ratio(1, 8)) << 63;
+                match operation {
+                    0..30 => pair.push_periodic(now, period, rank),
+                    30..40 => pair.push(now + skewed(&mut rng, 12), rank),
+                    40..70 => {
+                        now = pair.pop().unwrap_or(now);
+                        pair.push_periodic(now, period, rank);
+                    }
+                    70..92 => now = pair.pop().unwrap_or(now),
+                    92..99 => cursor = pair.sweep(cursor, 5).unwrap_or_default(),
+                    _ => {
+                        pair.calendar.clear();
+                        pair.model.clear();
+                    }
+                }
+            }
+        }
+        pair.drain();
+    }
+}
+
+#[test]
+fn entries_of_one_period_pass_the_tiers_by() {
+    let mut pair = Pair::new();
+    (0..1000).for_each(|now| pair.push_periodic(now, 1000, 0));
+    // The first had no company yet.
+    pair.pop();
+    assert!(pair.calendar.waiting.is_empty() && pair.calendar.open.entries.is_empty());
+    pair.drain();
+}
+
+#[test]
+fn every_entry_is_shown_once_before_it_comes_out() {
+    let mut pair = Pair::new();
+    for now in 0..500 {
+        pair.push_periodic(now, 1000, 0);
+        pair.push_periodic(now, 1000, 1);
+        pair.push(900 + 2 * now, 2);
+    }
+    let mut shown = BTreeSet::new();
+    while let Some(first) = pair.calendar.peek_and_show(|batch| {
+        assert!(batch.iter().all(|entry| shown.insert(entry.item)));
+    }) {
+        assert!(shown.contains(&first.item));
+        pair.pop();
+    }
+    assert_eq!(shown.len(), 1500);
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl Tier {
 
 /// Storage that is not in use.
 pub(super) struct Spares {
-    chunks: Pool,
+    pub(super) chunks: Pool,
     #[expect(
         clippy::vec_box,
         reason = "tiers move in and out of the tree by pointer"
@@ -143,7 +143,7 @@ impl Spares {
 
 impl Branch {
     #[inline]
-    fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         matches!(self, Self::Bucket(bucket) if bucket.len() == 0)
     }
 

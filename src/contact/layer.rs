@@ -37,6 +37,7 @@ impl<E: Nests<ContactEvent>> Layer<E> for ContactLayer<E> {
 
     fn handle(sim: &mut Sim<E>, fired: Fired<E>) -> Result<(), crate::Error> {
         let (world, scheduler) = sim.parts();
+        scheduler.read_ahead::<Body>();
         if let Some(&event) = fired.event.nested()
             && let Some(contact) = handle(world, scheduler, fired.entity, event)?
         {

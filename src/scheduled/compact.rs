@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::slot::{Firing, Rearm, Slot};
+use super::slot::{Firing, Slot};
 use super::storage::{FEW, INLINE};
 use crate::prefetch::prefetch;
 use crate::{Event, Ticket, Time};
@@ -92,26 +92,23 @@ impl<E: Event> Compact<E> {
     }
 
     #[inline(always)]
-    pub(super) fn fire(
-        &mut self,
-        ticket: Ticket,
-        time: Time,
-        rearm: impl Rearm<E>,
-    ) -> Option<Firing<E>> {
+    pub(super) fn fire(&mut self, ticket: Ticket, time: Time, next: Ticket) -> Option<Firing<E>> {
         let place = self.place_of(ticket)?;
         let slot = place.as_mut().filter(|slot| slot.due == time)?;
         if !slot.tag.is_periodic() {
-            return place.take().map(|slot| (slot.source, slot.event));
+            return place.take().map(Slot::into_last_firing);
         }
-        slot.repeat(rearm);
-        Some((slot.source, slot.event.clone()))
+        slot.repeat(next);
+        Some(slot.firing())
     }
 
     #[inline]
-    pub(super) fn prefetch_heap(&self, ticket: Ticket) {
-        if !self.inline.iter().any(|place| holds(place, ticket)) {
+    pub(super) fn prefetch_heap(&self, ticket: Ticket) -> bool {
+        let on_heap = !self.more.is_empty() && !self.inline.iter().any(|it| holds(it, ticket));
+        if on_heap {
             prefetch(&*self.more);
         }
+        on_heap
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::compact::Compact;
 use super::overflow::Overflow;
-use super::slot::{Detail, Firing, Rearm, Slot};
+use super::slot::{Detail, Firing, Slot};
 use super::storage::{FEW, INLINE};
 use super::{Clock, Timer};
 use crate::prefetch::prefetch;
@@ -128,14 +128,9 @@ impl<E: Event> Detailed<E> {
     }
 
     #[inline(never)]
-    pub(super) fn fire(
-        &mut self,
-        ticket: Ticket,
-        time: Time,
-        rearm: impl Rearm<E>,
-    ) -> Option<Firing<E>> {
+    pub(super) fn fire(&mut self, ticket: Ticket, time: Time, next: Ticket) -> Option<Firing<E>> {
         let Some(index) = self.index_of(ticket) else {
-            return self.fire_from_overflow(ticket, time, rearm);
+            return self.fire_from_overflow(ticket, time, next);
         };
         let (slot, detail) = &mut self.few[index];
         if slot.due != time {
@@ -143,18 +138,14 @@ impl<E: Event> Detailed<E> {
         }
         let mut repeats = false;
         let repeat = |timer: &mut Timer<&E>| {
-            repeats = timer.repeat(self.clock.as_ref());
-            if repeats {
-                timer.ticket = rearm(timer.due, timer.event);
-            }
+            repeats = timer.repeat(next, self.clock.as_ref());
             repeats
         };
         *detail = slot.retime(|| Some(*detail), repeat).unwrap_or(*detail);
-        if repeats {
-            return Some((slot.source, slot.event.clone()));
-        }
-        let (slot, _) = self.few.swap_remove(index);
-        Some((slot.source, slot.event))
+        Some(match repeats {
+            true => slot.firing(),
+            false => self.few.swap_remove(index).0.into_last_firing(),
+        })
     }
 
     #[inline(never)]
@@ -162,22 +153,23 @@ impl<E: Event> Detailed<E> {
         &mut self,
         ticket: Ticket,
         time: Time,
-        rearm: impl Rearm<E>,
+        next: Ticket,
     ) -> Option<Firing<E>> {
         let mut timer = self.overflow.as_mut()?.remove(ticket, Some(time))?;
-        if !timer.repeat(self.clock.as_ref()) {
-            return Some((timer.source, timer.event));
-        }
-        timer.ticket = rearm(timer.due, &timer.event);
-        let firing = (timer.source, timer.event.clone());
+        let repeats = timer.repeat(next, self.clock.as_ref());
         let (slot, detail) = Slot::pack(timer);
+        if !repeats {
+            return Some(slot.into_last_firing());
+        }
+        let firing = slot.firing();
         self.insert(slot, detail);
         Some(firing)
     }
 
     #[inline]
-    pub(super) fn prefetch_heap(&self) {
+    pub(super) fn prefetch_heap(&self) -> bool {
         prefetch(&*self.few);
+        true
     }
 
     #[inline]

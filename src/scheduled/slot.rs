@@ -148,7 +148,7 @@ impl<E> Slot<E> {
     }
 
     /// `detail` is asked for only if there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unpack(self, detail: impl FnOnce() -> Option<Detail>) -> Timer<E> {
         let Self {
             due,
@@ -178,7 +178,7 @@ impl<E> Slot<E> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn view(&self, detail: impl FnOnce() -> Option<Detail>) -> Timer<&E> {
         let Self {
             due,
@@ -198,7 +198,7 @@ impl<E> Slot<E> {
     }
 
     /// Lets `change` move the event in time. If it does, returns the detail to store from now on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn retime(
         &mut self,
         detail: impl FnOnce() -> Option<Detail>,
@@ -215,21 +215,41 @@ impl<E> Slot<E> {
 
     /// [`Timer::repeat`] for a slot that [is periodic](Tag::is_periodic), without unpacking it.
     #[inline(always)]
-    pub(super) fn repeat(&mut self, rearm: impl Rearm<E>) {
+    pub(super) fn repeat(&mut self, next: Ticket) {
         if self.tag.has(Tag::STAGGERED) {
             self.wait = Staggered(self.wait).period().ticks();
         }
-        let period = Span::from_ticks(self.wait);
-        self.due += period;
-        let flags = Tag::PERIODIC | self.tag.0.get() & Tag::OWN_CLOCK;
-        self.tag = Tag::new(rearm(self.due, &self.event), flags);
+        self.due += Span::from_ticks(self.wait);
+        self.tag = Tag::new(next, Tag::PERIODIC | self.tag.0.get() & Tag::OWN_CLOCK);
     }
 }
 
-/// Is told when a periodic event is next due, and gives the ticket for that firing.
-pub(crate) trait Rearm<E>: FnOnce(Time, &E) -> Ticket {}
+/// What is left in hand when an event has fired.
+pub(crate) struct Firing<E> {
+    pub(crate) source: Option<Entity>,
+    pub(crate) event: E,
+    /// When it is next due, if it was re-armed.
+    pub(crate) again: Option<Time>,
+}
 
-impl<E, F: FnOnce(Time, &E) -> Ticket> Rearm<E> for F {}
+impl<E: Clone> Slot<E> {
+    /// The firing of an event that is now gone.
+    #[inline(always)]
+    pub(super) fn into_last_firing(self) -> Firing<E> {
+        Firing {
+            source: self.source,
+            event: self.event,
+            again: None,
+        }
+    }
 
-/// The source and the event of a firing.
-pub(super) type Firing<E> = (Option<Entity>, E);
+    /// The firing of an event that has been re-armed.
+    #[inline(always)]
+    pub(super) fn firing(&self) -> Firing<E> {
+        Firing {
+            source: self.source,
+            event: self.event.clone(),
+            again: Some(self.due),
+        }
+    }
+}

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::compact::Compact;
 use super::detailed::Detailed;
 use super::overflow::Overflow;
-use super::slot::{Detail, Firing, Rearm, Slot, Tag};
+use super::slot::{Detail, Firing, Slot, Tag};
 use super::timer::Position;
 use super::{Clock, Scheduled, Timer};
 use crate::{Event, Ticket, Time};
@@ -182,23 +182,23 @@ impl<E: Event> Scheduled<E> {
         (slot.due == time).then_some(&mut slot.tag)
     }
 
-    /// Fires that event, and re-arms it if it is periodic.
+    /// Fires that event, and if it is periodic re-arms it under the ticket `next`. The caller indexes that.
     #[inline(always)]
-    pub(crate) fn fire(
-        &mut self,
-        ticket: Ticket,
-        time: Time,
-        rearm: impl Rearm<E>,
-    ) -> Option<Firing<E>> {
+    pub(crate) fn fire(&mut self, ticket: Ticket, time: Time, next: Ticket) -> Option<Firing<E>> {
         match &mut self.storage {
-            Storage::Compact(compact) => compact.fire(ticket, time, rearm),
-            Storage::Detailed(detailed) => detailed.fire(ticket, time, rearm),
+            Storage::Compact(compact) => compact.fire(ticket, time, next),
+            // Rebuilt field by field, or the other arm's result would go through memory too.
+            Storage::Detailed(detailed) => (detailed.fire(ticket, time, next)).map(|it| Firing {
+                source: it.source,
+                event: it.event,
+                again: it.again,
+            }),
         }
     }
 
-    /// Starts fetching what firing that event would read outside the component.
+    /// Starts fetching what firing that event would read outside the component. False if nothing.
     #[inline]
-    pub(crate) fn prefetch_heap(&self, ticket: Ticket) {
+    pub(crate) fn prefetch_heap(&self, ticket: Ticket) -> bool {
         match &self.storage {
             Storage::Compact(compact) => compact.prefetch_heap(ticket),
             Storage::Detailed(detailed) => detailed.prefetch_heap(),

@@ -94,19 +94,20 @@ impl<E> Timer<E> {
         }
     }
 
+    #[inline]
     pub(crate) fn aim(&mut self, deadline: OwnTime, now: Time, clock: &Clock) {
         self.deadline = Some(deadline);
         self.due = clock.due(deadline, now);
     }
 
-    /// Moves an event that fires now on to its next firing, still under the old ticket. False, with
+    /// Moves an event that fires now on to its next firing, under the ticket `next`. False, with
     /// nothing changed, if this is its last.
-    #[inline]
-    pub(super) fn repeat(&mut self, clock: Option<&Clock>) -> bool {
+    #[inline(always)]
+    pub(super) fn repeat(&mut self, next: Ticket, clock: Option<&Clock>) -> bool {
         let Some(period) = self.period.filter(|_| self.repeats != Some(1)) else {
             return false;
         };
-        self.span = period;
+        (self.ticket, self.span) = (next, period);
         self.repeats = self.repeats.map(|left| left - 1);
         match self.deadline.zip(clock) {
             Some((deadline, clock)) => self.aim(deadline.after(period), self.due, clock),

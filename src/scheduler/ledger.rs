@@ -53,6 +53,17 @@ impl Run {
         Ticket::new(*order, system)
     }
 
+    /// What [`ticket`](Self::ticket) would give.
+    #[inline]
+    pub(super) fn next_ticket(&self, system: bool) -> Ticket {
+        let order = if system {
+            self.system_order
+        } else {
+            self.world_order
+        };
+        Ticket::new(order + 1, system)
+    }
+
     #[inline]
     pub(super) fn advance_to(&mut self, time: Time) {
         if time > self.now {
@@ -114,17 +125,33 @@ impl<E> Ledger<E> {
     #[inline(always)]
     pub(super) fn index(&mut self, entity: Entity, due: Time, rank: Rank) {
         if due != Time::NEVER {
-            self.calendar.push(Entry {
-                time: due.ticks(),
-                rank: rank.0,
-                item: entity.to_bits().get(),
-            });
+            self.calendar.push(entry(entity, due, rank));
         }
+    }
+
+    /// Indexes the next firing of the event that fires now, which has taken the
+    /// [next ticket](Run::next_ticket).
+    #[inline(always)]
+    pub(super) fn rearm(&mut self, entity: Entity, due: Time, rank: Rank) {
+        self.run.ticket(rank.ticket().is_system());
+        if due != Time::NEVER {
+            let period = due.ticks().wrapping_sub(self.run.now.ticks());
+            (self.calendar).push_periodic(entry(entity, due, rank), period);
+        }
+    }
+}
+
+#[inline(always)]
+fn entry(entity: Entity, due: Time, rank: Rank) -> Entry {
+    Entry {
+        time: due.ticks(),
+        rank: rank.0,
+        item: entity.to_bits().get(),
     }
 }
 
 /// Whose event an entry stands for.
 #[inline]
 pub(super) fn entity_of(entry: &Entry) -> Entity {
-    Entity::from_bits(entry.item).expect("`index` stored an entity's bits")
+    Entity::from_bits(entry.item).expect("`entry` stored an entity's bits")
 }

@@ -301,7 +301,8 @@ impl<E: Event> Scheduler<E> {
         self.first_effect = self.next_order();
         let ledger = &mut self.ledger;
         self.sweeper.step::<E>(&mut ledger.calendar, world);
-        while let Some(entry) = self.read_ahead.peek::<E>(ledger, world)
+        while let Some(entry) = (ledger.calendar)
+            .peek_and_show(|batch| self.read_ahead.fetch::<E>(batch, &ledger.run, world))
             && entry.time <= limit.ticks()
         {
             let (time, entity, ticket) = (
@@ -324,20 +325,19 @@ impl<E: Event> Scheduler<E> {
                 Self::check_stall(&mut ledger.run, scheduled, time, entity, ticket)?;
             }
             ledger.calendar.advance();
-            let rearm = |due: Time, event: &E| {
-                let next = ledger.run.ticket(ticket.is_system());
-                ledger.index(entity, due, Rank::new(next, event));
-                next
-            };
-            if let Some((source, event)) = scheduled.fire(ticket, time, rearm) {
+            let next = ledger.run.next_ticket(ticket.is_system());
+            if let Some(firing) = scheduled.fire(ticket, time, next) {
                 ledger.run.begin(time, entity, ticket);
                 ledger.hosting.ticket = ticket;
+                if let Some(due) = firing.again {
+                    ledger.rearm(entity, due, Rank::new(next, &firing.event));
+                }
                 return Ok(Some(Fired {
                     time,
                     entity,
-                    source,
+                    source: firing.source,
                     ticket,
-                    event,
+                    event: firing.event,
                 }));
             }
         }
@@ -392,7 +392,7 @@ impl<E: Event> Scheduler<E> {
 
     pub(crate) fn next_ticket(&mut self, world: &World) -> Option<(Time, Ticket)> {
         loop {
-            let entry = self.read_ahead.peek_only(&mut self.ledger.calendar)?;
+            let entry = self.ledger.calendar.peek()?;
             let (time, ticket) = (Time::from_ticks(entry.time), Rank(entry.rank).ticket());
             let scheduled = world.get::<&Scheduled<E>>(entity_of(&entry));
             if scheduled.is_ok_and(|scheduled| scheduled.due_at(ticket, time).is_some()) {
@@ -400,6 +400,17 @@ impl<E: Event> Scheduler<E> {
             }
             self.ledger.calendar.advance();
         }
+    }
+
+    /// An entity that is likely to have an event a few steps from now.
+    #[inline]
+    pub(crate) fn soon_due(&self) -> Option<Entity> {
+        self.ledger
+            .calendar
+            .upcoming()
+            .iter()
+            .nth_back(3)
+            .map(entity_of)
     }
 
     /// Sets how many world events the handlers of world events may schedule for the very instant at
@@ -412,7 +423,8 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// Names a component that handlers touch, to be fetched into the cache for the entities that are
-    /// due next. It pays from about 100,000 busy entities up, and changes no result.
+    /// due next. It pays from about 100,000 busy entities up, and changes no result. Pending events and
+    /// the bodies of `contact` are fetched without it, but hecs shows other components only by type.
     ///
     /// ```
     /// # #[cfg(feature = "derive")] {

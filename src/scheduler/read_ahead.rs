@@ -5,15 +5,13 @@ use std::hint::black_box;
 
 use hecs::{Component, World};
 
-use super::ledger::{Ledger, entity_of};
-use crate::calendar::{Calendar, Entry};
+use super::ledger::{Run, entity_of};
+use crate::calendar::{BATCH, Entry};
 use crate::prefetch::prefetch;
 use crate::ticket::Rank;
 use crate::{Event, Scheduled};
 
-const BATCH: usize = 32;
-
-/// Ages of an entry, in events scheduled since, by which the entity's `Scheduled` has left the
+/// How many other entities have had events by the time that an entity's `Scheduled` has left the
 /// cache, and then its smaller components and its place in hecs's table. Sooner than that, a second
 /// look-up costs more than it saves.
 const COLD: u64 = 3_000;
@@ -23,13 +21,15 @@ const VERY_COLD: u64 = 12_000;
 const SCATTERED: u32 = 50_000;
 const SCATTERED_AGEING: u64 = 16;
 
+/// After a batch with no slot on the heap, so many are not searched for one.
+const HEAP_REST: u32 = 15;
+
 type Fetch = fn(&mut World, &[Entry]);
 
 #[derive(Default)]
 pub(super) struct ReadAhead {
     pub(super) components: Vec<(TypeId, Fetch)>,
-    /// How many upcoming entries were beyond the last batch.
-    unread: usize,
+    heap_rest: u32,
 }
 
 impl ReadAhead {
@@ -40,59 +40,43 @@ impl ReadAhead {
         }
     }
 
-    /// The calendar's first entry, reading ahead if the last batch is used up.
-    #[inline]
-    pub(super) fn peek<E: Event>(
-        &mut self,
-        ledger: &mut Ledger<E>,
-        world: &mut World,
-    ) -> Option<Entry> {
-        if ledger.calendar.upcoming().len() <= self.unread {
-            self.fetch::<E>(ledger, world);
-        }
-        ledger.calendar.upcoming().last().copied()
-    }
-
-    /// The same with no world at hand, which leaves the reading to the next step.
-    pub(super) fn peek_only(&mut self, calendar: &mut Calendar) -> Option<Entry> {
-        if calendar.upcoming().is_empty() {
-            self.unread = usize::MAX;
-        }
-        calendar.peek()
-    }
-
+    /// Fetches as much for a batch of upcoming entries as is likely to have left the cache.
     #[inline(never)]
-    fn fetch<E: Event>(&mut self, ledger: &mut Ledger<E>, world: &mut World) {
-        ledger.calendar.peek();
-        let upcoming = ledger.calendar.upcoming();
-        self.unread = upcoming.len().saturating_sub(BATCH);
-        let batch = &upcoming[self.unread..];
-        let [first, .., last] = batch else { return };
-        let middle = &batch[batch.len() / 2];
-        let apart = |other: &Entry| entity_of(middle).id().abs_diff(entity_of(other).id());
-        let ageing = match apart(first).max(apart(last)) {
-            // Entities that come in the order of their spawning are fetched by the processor itself.
-            apart if apart <= BATCH as u32 => return,
-            ..SCATTERED => 1,
-            SCATTERED.. => SCATTERED_AGEING,
-        };
-        let age = |entry: &Entry| {
-            ledger
-                .run
-                .world_order
-                .saturating_sub(Rank(entry.rank).ticket().order())
-        };
-        match (age(first) + age(middle) + age(last)) / 3 * ageing {
-            ..COLD => {}
-            COLD..VERY_COLD => located::<E>(world, batch),
-            VERY_COLD.. => {
-                scheduled::<E>(world, batch);
-                self.components
-                    .iter()
-                    .for_each(|(_, fetch)| fetch(world, batch));
+    pub(super) fn fetch<E: Event>(&mut self, batch: &[Entry], run: &Run, world: &mut World) {
+        let coldness = coldness(batch, run, world);
+        if coldness < COLD {
+            return;
+        }
+        if coldness < VERY_COLD {
+            component::<Scheduled<E>>(world, batch);
+        } else {
+            scheduled::<E>(world, batch);
+            for (_, fetch) in &self.components {
+                fetch(world, batch);
             }
         }
+        // Last, since it must wait for the components to arrive.
+        self.heap_rest = match self.heap_rest {
+            0 if heap_slots::<E>(world, batch) > BATCH / 8 => 0,
+            0 => HEAP_REST,
+            rest => rest - 1,
+        };
     }
+}
+
+/// About how many other entities have had events since those of the batch last had one.
+fn coldness(batch: &[Entry], run: &Run, world: &World) -> u64 {
+    let [first, .., last] = batch else { return 0 };
+    let middle = &batch[batch.len() / 2];
+    let apart = |other: &Entry| entity_of(middle).id().abs_diff(entity_of(other).id());
+    let ageing = match apart(first).max(apart(last)) {
+        // Entities that come in the order of their spawning are fetched by the processor itself.
+        apart if apart <= BATCH as u32 => 0,
+        ..SCATTERED => 1,
+        SCATTERED.. => SCATTERED_AGEING,
+    };
+    let age = |entry: &Entry| (run.world_order).saturating_sub(Rank(entry.rank).ticket().order());
+    ((age(first) + age(middle) + age(last)) / 3).min(world.len().into()) * ageing
 }
 
 pub(super) fn scheduled<E: Event>(world: &mut World, entries: &[Entry]) {
@@ -100,20 +84,7 @@ pub(super) fn scheduled<E: Event>(world: &mut World, entries: &[Entry]) {
     for entry in entries {
         black_box(world.contains(entity_of(entry)));
     }
-    located::<E>(world, entries);
-}
-
-fn located<E: Event>(world: &mut World, entries: &[Entry]) {
-    for entry in entries.iter().rev() {
-        if let Ok(scheduled) = world.query_one_mut::<&Scheduled<E>>(entity_of(entry)) {
-            prefetch(scheduled);
-        }
-    }
-    for entry in entries.iter().rev() {
-        if let Ok(scheduled) = world.query_one_mut::<&Scheduled<E>>(entity_of(entry)) {
-            scheduled.prefetch_heap(Rank(entry.rank).ticket());
-        }
-    }
+    component::<Scheduled<E>>(world, entries);
 }
 
 fn component<T: Component>(world: &mut World, entries: &[Entry]) {
@@ -122,4 +93,15 @@ fn component<T: Component>(world: &mut World, entries: &[Entry]) {
             prefetch(component);
         }
     }
+}
+
+/// Returns how many of the events are stored outside their component.
+fn heap_slots<E: Event>(world: &mut World, entries: &[Entry]) -> usize {
+    let mut found = 0;
+    for entry in entries.iter().rev() {
+        if let Ok(scheduled) = world.query_one_mut::<&Scheduled<E>>(entity_of(entry)) {
+            found += usize::from(scheduled.prefetch_heap(Rank(entry.rank).ticket()));
+        }
+    }
+    found
 }

@@ -70,6 +70,7 @@ fn undisturbed_openings_grow_gradually_up_to_the_most() {
 fn an_opening_grows_only_if_over_a_quarter_of_it_was_needed() {
     for (count, grows) in [(32, false), (33, true)] {
         let mut calendar = opened(count, 128);
+        calendar.push(entry(u64::MAX, 0));
         reopen(&mut calendar);
         assert_eq!(calendar.opening > 128, grows);
     }
@@ -194,6 +195,6 @@ fn a_sweep_that_empties_the_tiers_gives_them_back() {
 #[test]
 fn room_for_all_that_can_be_open_is_reserved_at_the_peak() {
     let calendar = opened(20_000, MIN_OPENING);
-    assert!(calendar.open.capacity() > 2 * MAX_OPENING);
+    assert!(calendar.open.entries.capacity() > 2 * MAX_OPENING);
     assert!((20_000..30_000).contains(&calendar.reserved));
 }
