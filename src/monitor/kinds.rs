@@ -2,6 +2,8 @@ use std::{cmp::Reverse, collections::HashMap, time::Duration};
 
 use hecs::World;
 
+use super::sampler::{Sampler, nanos};
+use crate::event::MANY_KINDS;
 use crate::{Event, Scheduled};
 
 /// A kind may carry data, so there can be any number of them.
@@ -15,7 +17,8 @@ pub struct KindCost<K> {
     pub kind: K,
     /// Events fired.
     pub events: u64,
-    /// Time in their handlers, and in the step that followed each.
+    /// Time in their handlers, and in the step that followed each. For a common kind that takes
+    /// under 5 µs, a `Sim` estimates it from a sample.
     pub cost: Duration,
 }
 
@@ -25,6 +28,10 @@ pub(super) struct Kinds<K> {
     pub(super) total: Vec<KindCost<K>>,
     pub(super) last_frame: Vec<KindCost<K>>,
     at_frame_start: Vec<KindCost<K>>,
+    /// One for each row of `total`.
+    pub(super) samplers: Vec<Sampler>,
+    /// The row last found for each [variant](Event::variant_number).
+    recent: [u8; MANY_KINDS as usize + 1],
 }
 
 impl<K: Copy + Eq> Kinds<K> {
@@ -33,14 +40,31 @@ impl<K: Copy + Eq> Kinds<K> {
             total: Vec::new(),
             last_frame: Vec::new(),
             at_frame_start: Vec::new(),
+            samplers: Vec::new(),
+            recent: [0; _],
         }
     }
 
     /// Counts one event, and returns its row in `total` if the table has room for it.
-    pub(super) fn count(&mut self, kind: K) -> Option<usize> {
+    #[inline]
+    pub(super) fn count(&mut self, event: &impl Event<Kind = K>) -> Option<usize> {
+        let (kind, variant) = (
+            event.kind(),
+            usize::from(event.variant_number().min(MANY_KINDS)),
+        );
+        let row = match usize::from(self.recent[variant]) {
+            row if self.total.get(row).is_some_and(|it| it.kind == kind) => row,
+            _ => self.search(kind, variant)?,
+        };
+        self.total[row].events += 1;
+        Some(row)
+    }
+
+    #[inline(never)]
+    fn search(&mut self, kind: K, variant: usize) -> Option<usize> {
         let row = self.total.iter().position(|row| row.kind == kind);
         let row = row.or_else(|| self.add(kind))?;
-        self.total[row].events += 1;
+        self.recent[variant] = row as u8;
         Some(row)
     }
 
@@ -54,8 +78,31 @@ impl<K: Copy + Eq> Kinds<K> {
             };
             self.total.push(empty);
             self.at_frame_start.push(empty);
+            self.samplers.push(Sampler::new());
             row
         })
+    }
+
+    /// Charges `spent` to the one event since the last reading, which has this number.
+    pub(super) fn charge(&mut self, row: usize, number: u64, spent: Duration) {
+        self.total[row].cost += spent;
+        self.samplers[row].timed(number, spent);
+    }
+
+    /// Shares all of `spent` among the untimed events since the last reading.
+    pub(super) fn share(&mut self, spent: Duration) {
+        let whole: f64 = self.samplers.iter().map(Sampler::weight).sum();
+        let (mut weighed, mut shared) = (0.0, Duration::ZERO);
+        for (sampler, row) in self.samplers.iter_mut().zip(&mut self.total) {
+            if sampler.weight() > 0.0 {
+                // From running sums, so that rounding loses nothing.
+                weighed += sampler.weight();
+                let so_far = Duration::from_nanos((weighed / whole * nanos(spent)) as u64);
+                row.cost += so_far - shared;
+                sampler.settle(so_far - shared);
+                shared = so_far;
+            }
+        }
     }
 
     pub(super) fn end_frame(&mut self) {

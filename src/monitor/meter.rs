@@ -7,6 +7,18 @@ use super::rates::Rates;
 use super::{KindCost, Phase, Usage};
 use crate::{Event, Fired, Time};
 
+/// The most events between two readings of the clock.
+const LONGEST_RUN: u64 = 128;
+
+/// What the time since the last reading of the clock is charged to.
+#[derive(Clone, Copy)]
+enum Charge {
+    NoKind,
+    /// One event: the row of its kind, and its number.
+    Timed(usize, u64),
+    Untimed,
+}
+
 /// Adds up wall time and events. The [module's page](super) shows how to feed it.
 ///
 /// Every `wall` argument is a reading of one clock. One that goes back counts as no time passing.
@@ -14,8 +26,9 @@ use crate::{Event, Fired, Time};
 pub struct Monitor<E: Event> {
     phase: Phase,
     since: Option<Duration>,
-    /// The row of the kind that the time since then is charged to.
-    handling: Option<usize>,
+    charge: Charge,
+    /// The clock must be read for the event of this number, at the latest.
+    read_by: u64,
     frame: Usage,
     total: Usage,
     history: VecDeque<Usage>,
@@ -36,7 +49,8 @@ impl<E: Event> Monitor<E> {
         Self {
             phase: Phase::Free,
             since: None,
-            handling: None,
+            charge: Charge::NoKind,
+            read_by: 0,
             frame: Usage::default(),
             total: Usage::default(),
             history: VecDeque::new(),
@@ -51,26 +65,64 @@ impl<E: Event> Monitor<E> {
         let spent = wall.saturating_sub(self.since.replace(wall).unwrap_or(wall));
         self.frame.spend(self.phase, spent);
         self.total.spend(self.phase, spent);
-        if let Some(row) = self.handling.take() {
-            self.kinds.total[row].cost += spent;
+        match std::mem::replace(&mut self.charge, Charge::NoKind) {
+            Charge::NoKind => {}
+            Charge::Timed(row, number) => self.kinds.charge(row, number, spent),
+            Charge::Untimed => self.kinds.share(spent),
         }
-        self.phase = phase;
+        (self.phase, self.read_by) = (phase, 0);
     }
 
     /// Notes an event that is about to be handled. The time until the next call is its cost.
     pub fn event(&mut self, fired: &Fired<E>, wall: Duration) {
-        self.enter(Phase::Simulate, wall);
+        let row = self.count(fired);
+        self.start_timing(row, wall);
+    }
+
+    /// [`event`](Self::event), which reads the clock only for a [sample](super::sampler) of them.
+    #[inline]
+    pub(crate) fn sample(&mut self, fired: &Fired<E>, wall: impl FnOnce() -> Duration) {
+        let (row, number) = (self.count(fired), self.total.events);
+        match row {
+            Some(row) if !self.kinds.samplers[row].wants(number) => {
+                if number >= self.read_by {
+                    self.start_untimed_run(wall());
+                }
+                self.kinds.samplers[row].skip();
+            }
+            _ => self.start_timing(row, wall()),
+        }
+    }
+
+    /// Counts an event and its visit. Returns the row of its kind.
+    #[inline]
+    fn count(&mut self, fired: &Fired<E>) -> Option<usize> {
         self.frame.events += 1;
         self.total.events += 1;
-        self.handling = self.kinds.count(fired.event.kind());
-        if !fired.event.is_system()
-            && self
-                .rates
-                .visit(fired.entity, fired.time, self.total.frames)
-        {
-            self.frame.visited += 1;
-            self.total.visited += 1;
+        if !fired.event.is_system() {
+            let is_new = (self.rates).visit(fired.entity, fired.time, self.total.frames);
+            self.frame.visited += u64::from(is_new);
+            self.total.visited += u64::from(is_new);
         }
+        self.kinds.count(&fired.event)
+    }
+
+    #[inline(never)]
+    fn start_timing(&mut self, row: Option<usize>, wall: Duration) {
+        self.enter(Phase::Simulate, wall);
+        self.charge = row.map_or(Charge::NoKind, |row| Charge::Timed(row, self.total.events));
+    }
+
+    #[inline(never)]
+    fn start_untimed_run(&mut self, wall: Duration) {
+        self.enter(Phase::Simulate, wall);
+        (self.charge, self.read_by) = (Charge::Untimed, self.total.events + LONGEST_RUN);
+    }
+
+    /// Starts fetching what an event for this entity would read.
+    #[inline]
+    pub(crate) fn expect(&self, entity: Entity) {
+        self.rates.prefetch(entity);
     }
 
     /// Notes how far the simulation is behind the wall clock.

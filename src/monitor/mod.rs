@@ -1,7 +1,8 @@
 //! Measures where the wall time goes: by frame, by kind of event and by entity.
 //!
 //! After [`Sim::set_monitor`](crate::Sim::set_monitor), the `Sim` tells a [`Monitor`] of every event
-//! and frame, for one reading of the clock each. A `Sim` without one pays nothing.
+//! and frame. Counts and the time of each [`Phase`] are exact. Every event of a dear or a rare kind is
+//! timed, and a sample of the others. A `Sim` without a monitor pays nothing.
 //!
 //! ```
 //! use hecs_desk::{monitor::Monitor, prelude::*};
@@ -29,6 +30,7 @@
 mod kinds;
 mod meter;
 mod rates;
+mod sampler;
 mod usage;
 
 pub use kinds::{KindCost, pending_by_kind};

@@ -1,5 +1,6 @@
 use hecs::Entity;
 
+use crate::prefetch::prefetch;
 use crate::{Span, TICKS_PER_SECOND, Time};
 
 /// How often each entity is visited, indexed by its id. hecs reuses ids, so they stay dense.
@@ -30,7 +31,25 @@ impl Rates {
     }
 
     /// Notes a visit. False if the entity is known to have had one in this frame already.
+    #[inline]
     pub(super) fn visit(&mut self, entity: Entity, time: Time, frame: u64) -> bool {
+        match self.visits.get_mut(entity.id() as usize) {
+            Some(Some(known)) if known.entity == entity && known.last <= time => {
+                let (mean, gap) = (known.interval.ticks(), time.ticks() - known.last.ticks());
+                known.interval = Span::from_ticks(match (mean, gap) {
+                    (0, _) | (_, 0) => mean + gap,
+                    _ => mean - mean / 4 + gap / 4,
+                });
+                known.last = time;
+                std::mem::replace(&mut known.frame, frame) != frame
+            }
+            _ => self.first_visit(entity, time, frame),
+        }
+    }
+
+    /// For a new entity, or a clock that was rewound.
+    #[inline(never)]
+    fn first_visit(&mut self, entity: Entity, time: Time, frame: u64) -> bool {
         let id = entity.id() as usize;
         if id >= self.limit {
             return true;
@@ -40,24 +59,20 @@ impl Rates {
             self.visits.reserve_exact(length - self.visits.len());
             self.visits.resize(length, None);
         }
-        let interval = match self.visits[id] {
-            Some(known) if known.entity == entity && known.last <= time => {
-                match (known.interval, time - known.last) {
-                    (mean, Span::ZERO) => mean,
-                    (Span::ZERO, gap) => gap,
-                    (mean, gap) => mean - mean / 4 + gap / 4,
-                }
-            }
-            // A new entity, or a clock that was rewound.
-            _ => Span::ZERO,
-        };
         let previous = self.visits[id].replace(Visits {
             entity,
             last: time,
-            interval,
+            interval: Span::ZERO,
             frame,
         });
         previous.is_none_or(|known| (known.entity, known.frame) != (entity, frame))
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, entity: Entity) {
+        if let Some(visits) = self.visits.get(entity.id() as usize) {
+            prefetch(visits);
+        }
     }
 
     pub(super) fn last_visit(&self, entity: Entity) -> Option<Time> {

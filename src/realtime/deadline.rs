@@ -27,6 +27,18 @@ impl Deadline {
         }
     }
 
+    /// Whether the next answer is no, without a reading.
+    #[inline]
+    pub(super) fn is_far(&self) -> bool {
+        self.countdown > 0
+    }
+
+    /// Counts an event for which it was not asked, as it [was far](Self::is_far).
+    #[inline]
+    pub(super) fn skip(&mut self) {
+        self.countdown -= 1;
+    }
+
     /// Asked before each event. The first answer is no, so that the world always moves.
     pub(super) fn has_passed(&mut self, wall: &mut Wall) -> bool {
         if self.countdown > 0 {

@@ -268,7 +268,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
         scheduler: &mut Scheduler<E>,
         limit: Time,
     ) -> Result<Option<Step<E, I>>, Error> {
-        if scheduler.world_events() >= self.idle_until || scheduler.epoch != self.epoch {
+        if !self.is_idle(scheduler) {
             self.attend(world, scheduler, limit)
                 .map_err(|error| *error)?;
             return Ok(self.outbox.take());
@@ -277,12 +277,23 @@ impl<E: Event, I: Clone> Recording<E, I> {
         // it. Moving it whole stalls the processor on every event.
         match scheduler.step_until(world, limit) {
             Ok(Some(fired)) => {
-                self.fingerprint = scheduler.fingerprint();
+                self.note_event(scheduler);
                 Ok(Some(Step::Event(fired.map(|event| event))))
             }
             Ok(None) => Ok(None),
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// Whether the next step is the scheduler's, followed by [`note_event`](Self::note_event).
+    #[inline]
+    pub(crate) fn is_idle(&self, scheduler: &Scheduler<E>) -> bool {
+        scheduler.world_events() < self.idle_until && scheduler.epoch == self.epoch
+    }
+
+    #[inline]
+    pub(crate) fn note_event(&mut self, scheduler: &Scheduler<E>) {
+        self.fingerprint = scheduler.fingerprint();
     }
 
     /// As [`Scheduler::next_time`], counting inputs and seeks too. A loop that sleeps needs it.

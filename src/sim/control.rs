@@ -66,6 +66,33 @@ impl<E: Event> Control<E> {
         if self.tape.is_on() {
             return false;
         }
+        self.lets_through()
+    }
+
+    /// Whether the next step is the scheduler's, followed by [`after_routine`](Self::after_routine).
+    #[inline]
+    #[cfg_attr(not(feature = "save"), allow(unused_variables))]
+    pub(super) fn is_routine(&self, scheduler: &Scheduler<E>) -> bool {
+        #[cfg(feature = "save")]
+        match &self.tape.recording {
+            Some(recording) if !recording.is_idle(scheduler) => return false,
+            None if self.tape.is_on() => return false,
+            _ => {}
+        }
+        self.lets_through() && !self.is_seeking()
+    }
+
+    #[inline]
+    #[cfg_attr(not(feature = "save"), allow(unused_variables))]
+    pub(super) fn after_routine(&mut self, scheduler: &Scheduler<E>) {
+        #[cfg(feature = "save")]
+        if let Some(recording) = &mut self.tape.recording {
+            recording.note_event(scheduler);
+        }
+    }
+
+    #[inline]
+    fn lets_through(&self) -> bool {
         self.pause == Pause::Off && self.inputs.is_empty() && self.direct.is_empty()
     }
 

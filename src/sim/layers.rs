@@ -61,7 +61,7 @@ struct Added<E: Event> {
 pub(super) struct Layers<E: Event> {
     /// In the order of their names.
     added: Vec<Added<E>>,
-    /// A bit for each [variant](Event::variant_number) that a layer may want to take or to watch.
+    /// A bit for each [variant](Event::variant_number) that a layer may want to take.
     pub(super) wanted: u64,
     /// Set by the default `watch`.
     pub(super) not_watching: bool,
@@ -88,8 +88,11 @@ impl<E: Event> Layers<E> {
     /// The handler of the layer whose event this is.
     #[inline]
     pub(super) fn taker(&mut self, event: &E) -> Option<Handle<E>> {
+        if self.wanted >> event.variant_number().min(MANY_KINDS) & 1 == 0 {
+            return None;
+        }
         let taker = self.added.iter().find(|added| (added.hooks.takes)(event));
-        if taker.is_none() && event.variant_number() < MANY_KINDS && !self.are_watching() {
+        if taker.is_none() && event.variant_number() < MANY_KINDS {
             self.wanted &= !(1 << event.variant_number());
         }
         taker.map(|added| added.hooks.handle)

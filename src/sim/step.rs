@@ -1,4 +1,10 @@
 //! The step: news first, then the next event, less those that a layer takes.
+//!
+//! It has three paths, of which each falls back on the next:
+//!
+//! 1. The *quick* one is the scheduler's step alone, inlined into the game's loop.
+//! 2. The *routine* one also shows the event to a monitor, a recording, real time and the layers.
+//! 3. The *full* one does all else: news, input, the pause, frames, seeks and rewinds.
 
 use super::Sim;
 use super::control::Halt;
@@ -39,13 +45,39 @@ impl<E: Event> Sim<E> {
                 Err(error) => return Err(error),
             }
         }
-        self.step_slowly(limit).map_err(|error| *error)?;
+        self.step_routinely(limit).map_err(|error| *error)?;
         Ok(self.outbox.take())
     }
 
     /// Leaves the next event for the game in the outbox.
     #[inline(never)]
-    fn step_slowly(&mut self, limit: Time) -> Result<(), Box<Error>> {
+    fn step_routinely(&mut self, limit: Time) -> Result<(), Box<Error>> {
+        // Only the full path clears `attention`, so it must be taken when nobody is left to watch.
+        while self.is_accompanied()
+            && !self.has_backlog()
+            && self.control.is_routine(&self.scheduler)
+            && let Some(due_by) = self.runner.routine_limit(self.paced, self.scheduler.now())
+        {
+            let scheduler = &mut self.scheduler;
+            let Some(fired) = scheduler.step_until(&mut self.world, limit.min(due_by))? else {
+                self.runner.after_routine(self.paced, None, scheduler);
+                break;
+            };
+            self.control.after_routine(scheduler);
+            self.runner
+                .after_routine(self.paced, Some(&fired), scheduler);
+            self.show_to_layers(&fired);
+            let Some(handle) = self.layers.taker(&fired.event) else {
+                self.outbox = Some(fired.map(|event| event));
+                return Ok(());
+            };
+            handle(self, fired)?;
+        }
+        self.step_fully(limit)
+    }
+
+    #[inline(never)]
+    fn step_fully(&mut self, limit: Time) -> Result<(), Box<Error>> {
         self.outbox = loop {
             self.inform_layers()?;
             if self.runner.is_stopped() {
@@ -72,14 +104,23 @@ impl<E: Event> Sim<E> {
                 None => break Some(fired),
             }
         };
-        let busy = !self.is_plain()
-            || self.layers.are_watching()
-            || !self.scheduler.news().is_empty()
-            || self.epoch != self.scheduler.epoch
-            || matches!(self.rewind_news, Some((_, true)));
-        let hosting = self.scheduler.hosting();
-        hosting.attention = busy || !hosting.changes.is_empty();
+        self.scheduler.hosting().attention = self.is_accompanied() || self.has_backlog();
         Ok(())
+    }
+
+    /// Whether anything but the scheduler has a part in every step.
+    #[inline]
+    fn is_accompanied(&self) -> bool {
+        !self.is_plain() || self.layers.are_watching()
+    }
+
+    /// Whether the game or the layers have something to hear before the next event.
+    #[inline]
+    fn has_backlog(&mut self) -> bool {
+        !self.scheduler.news().is_empty()
+            || !self.scheduler.hosting().changes.is_empty()
+            || self.epoch != self.scheduler.epoch
+            || matches!(self.rewind_news, Some((_, true)))
     }
 
     /// Whether the next event is simply the scheduler's.

@@ -1,10 +1,25 @@
 //! Where the wall time went.
 
+use std::time::Duration;
+
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::monitor::{KindCost, Monitor, Phase, pending_by_kind};
-use hecs_desk::{Event, Fired, Span, Time};
+use hecs_desk::realtime::ManualClock;
+use hecs_desk::{Event, Fired, Sim, Span, Time};
+use rand::{RngExt, SeedableRng};
 
 use crate::rig::{Game, GameKind, Rig, assert_near, ms};
+
+#[derive(Clone)]
+struct Numbered(u64);
+
+impl Event for Numbered {
+    type Kind = u64;
+
+    fn kind(&self) -> u64 {
+        self.0
+    }
+}
 
 fn fired(millis: u64, entity: Entity, event: Game) -> Fired<Game> {
     Fired::new(Time::from_millis(millis), entity, event)
@@ -85,16 +100,6 @@ fn an_entity_does_not_inherit_the_rate_of_the_one_whose_id_it_took() {
 
 #[test]
 fn memory_stops_growing_at_the_limits() {
-    #[derive(Clone)]
-    struct Numbered(u64);
-    impl Event for Numbered {
-        type Kind = u64;
-
-        fn kind(&self) -> u64 {
-            self.0
-        }
-    }
-
     let mut world = World::new();
     let entities: Vec<Entity> = (0..5_000).map(|_| world.spawn(())).collect();
     let mut monitor = Monitor::with_limits(10, 100);
@@ -130,7 +135,7 @@ fn pending_events_are_counted_by_kind() {
 
 #[test]
 fn a_runner_with_no_monitor_reads_the_clock_far_less_than_once_an_event() {
-    let readings = hecs_desk::realtime::ManualClock::new();
+    let readings = ManualClock::new();
     let counter = readings.clone();
     let mut rig = Rig::on(|clock| {
         hecs_desk::realtime::Runner::with_clock(move || {
@@ -143,4 +148,71 @@ fn a_runner_with_no_monitor_reads_the_clock_far_less_than_once_an_event() {
     rig.clock.advance(ms(100));
     assert_eq!(std::iter::from_fn(|| rig.try_step()).count(), 10_000);
     assert!(readings.elapsed().as_millis() < 10_000 / 25);
+}
+
+/// Runs 100,000 events, whose kinds and nanoseconds `draw` gives by their number. Returns each kind's
+/// cost by the monitor over its true cost, and how often the clock was read.
+fn estimates<const KINDS: usize>(mut draw: impl FnMut(u64) -> (u64, u64)) -> ([f64; KINDS], u128) {
+    let (clock, readings) = (ManualClock::new(), ManualClock::new());
+    let (mut sim, wall, counter) = (Sim::<Numbered>::new(), clock.clone(), readings.clone());
+    sim.set_clock(move || {
+        counter.advance(ms(1));
+        wall.elapsed()
+    });
+    sim.set_monitor(Monitor::new());
+    let entity = sim.spawn(()).entity();
+    let mut truth = [(0, Duration::ZERO); KINDS];
+    for number in 0..100_000 {
+        let (kind, nanos) = draw(number);
+        sim.send(entity, Numbered(kind));
+        sim.step().unwrap().unwrap();
+        clock.advance(Duration::from_nanos(nanos));
+        truth[kind as usize].0 += 1;
+        truth[kind as usize].1 += Duration::from_nanos(nanos);
+    }
+    assert!(sim.step().unwrap().is_none());
+
+    let monitor = sim.monitor().unwrap();
+    assert_eq!(monitor.total().simulate, clock.elapsed());
+    let costs = monitor.kinds().iter().map(|row| row.cost);
+    assert_eq!(costs.sum::<Duration>(), clock.elapsed());
+    let mut ratios = [0.0; KINDS];
+    for row in monitor.kinds() {
+        let (events, cost) = truth[row.kind as usize];
+        assert_eq!(row.events, events);
+        ratios[row.kind as usize] = row.cost.div_duration_f64(cost);
+    }
+    (ratios, readings.elapsed().as_millis())
+}
+
+#[test]
+fn cheap_kinds_are_costed_from_a_few_readings_of_the_clock() {
+    let mut rng = rand_pcg::Pcg64::seed_from_u64(1);
+    let (ratios, readings) = estimates::<3>(|_| {
+        let kind = rng.random_range(0..3);
+        (kind, rng.random_range(10..50) * (1 + 2 * kind))
+    });
+    ratios.iter().for_each(|&it| assert_near(it, 1.0, 0.1));
+    assert!(readings < 100_000 / 20, "{readings} readings");
+}
+
+#[test]
+fn dear_kinds_and_rare_ones_among_cheap_ones_are_costed_exactly() {
+    let (ratios, _) = estimates::<3>(|number| match number {
+        // This one is cheap for long, and then dear.
+        _ if number % 2000 == 7 => (1, if number < 80_000 { 10 } else { 3_000_000 }),
+        _ if number % 50 == 3 => (2, 6_000 + number),
+        _ => (0, 50),
+    });
+    assert_eq!(ratios, [1.0; 3]);
+}
+
+#[test]
+fn a_common_kind_that_is_dear_now_and_then_gets_the_blame() {
+    let mut rng = rand_pcg::Pcg64::seed_from_u64(2);
+    let (ratios, _) = estimates::<2>(|_| match rng.random_range(0..1000) {
+        0 => (1, 2_000_000),
+        other => (other % 2, 50),
+    });
+    assert_near(ratios[1], 1.0, 0.1);
 }

@@ -78,6 +78,46 @@ impl<E: Event> Runner<E> {
             && !self.is_stopped()
     }
 
+    /// If all that the next step needs of the runner is [`after_routine`](Self::after_routine), the
+    /// time by which its event must be due.
+    #[inline]
+    pub(crate) fn routine_limit(&self, paced: bool, now: Time) -> Option<Time> {
+        if self.pace.is_held() {
+            None
+        } else if paced {
+            let catching_up = matches!(self.stage, Stage::CatchingUp) && now == self.left_at;
+            (catching_up && self.round.deadline.is_far()).then(|| self.pace.target.max(now))
+        } else {
+            let quiet = !self.inbox.has_rung() && !self.inbox.is_closed();
+            quiet.then_some(Time::NEVER)
+        }
+    }
+
+    /// Takes note of a routine step, and of its event if it found one.
+    #[inline]
+    pub(crate) fn after_routine(
+        &mut self,
+        paced: bool,
+        fired: Option<&Fired<E>>,
+        scheduler: &Scheduler<E>,
+    ) {
+        if paced {
+            self.left_at = scheduler.now();
+        }
+        let Some(fired) = fired else { return };
+        if let (Some(monitor), Some(entity)) = (&self.monitor, scheduler.soon_due()) {
+            monitor.expect(entity);
+        }
+        if paced {
+            self.round.deadline.skip();
+            return self.note(fired);
+        }
+        self.ran_dry = false;
+        if let Some(monitor) = &mut self.monitor {
+            monitor.sample(fired, || self.wall.now());
+        }
+    }
+
     /// While it is held, no simulated time is owed for the wall time that passes.
     #[inline]
     pub(crate) fn hold(&mut self, held: bool) {
@@ -139,7 +179,7 @@ impl<E: Event> Runner<E> {
         self.ran_dry = !matches!(result, Ok(Some(_)));
         match (&result, &mut self.monitor) {
             (_, None) => {}
-            (Ok(Some(fired)), Some(monitor)) => monitor.event(fired, self.wall.now()),
+            (Ok(Some(fired)), Some(monitor)) => monitor.sample(fired, || self.wall.now()),
             // A game with frames of its own steps until there is nothing, once in each.
             (_, Some(monitor)) => monitor.end_frame(self.wall.now()),
         }

@@ -37,7 +37,7 @@ pub(super) struct Round {
     from: Time,
     /// The instant at which its inputs were delivered.
     settled_at: Time,
-    deadline: Deadline,
+    pub(super) deadline: Deadline,
     /// It ran out of time with events still due.
     cut: bool,
     frame: Frame,
@@ -127,16 +127,21 @@ impl<E: Event> Runner<E> {
     }
 
     fn hand_over(&mut self, fired: Fired<E>) -> Fired<E> {
-        let is_frame = |frames: &Frames<E>| frames.is_frame(&fired);
+        self.note(&fired);
+        fired
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, fired: &Fired<E>) {
+        let is_frame = |frames: &Frames<E>| frames.is_frame(fired);
         if fired.event.is_system() && self.frames.as_ref().is_some_and(is_frame) {
             self.start_frame(fired.time);
         } else {
             self.changed = true;
             if let Some(monitor) = &mut self.monitor {
-                monitor.event(&fired, self.wall.now());
+                monitor.sample(fired, || self.wall.now());
             }
         }
-        fired
     }
 
     fn wait<D: Driver<E> + ?Sized>(
