@@ -1,4 +1,4 @@
-//! The hold model beside `BinaryHeap` with one hecs look-up. `benches/peers` has the full comparison.
+//! The hold model and three periodic timers, beside `BinaryHeap` with one hecs look-up. `benches/peers` has the full comparison.
 
 #[allow(dead_code, reason = "benches/peers runs the other workloads")]
 mod model;
@@ -10,39 +10,41 @@ use model::{
     desk::Desk,
     queue::{Heap, Queued},
     runner::Runner,
-    workload::Hold,
+    workload::{Hold, Staggered, Workload},
 };
 
-/// Entities, and how many times as fast as the heap this crate should be with so many.
-const TARGETS: [(u32, f64); 3] = [(100, 0.8), (10_000, 1.5), (1_000_000, 5.0)];
+const SIZES: [u32; 3] = [100, 10_000, 1_000_000];
 const REPEATS: usize = 7;
 const EVENTS: u64 = 200_000;
 
 fn main() {
     // `cargo test --all-targets` runs this too, without the flag, and should not have to wait.
     let benching = env::args().any(|argument| argument == "--bench");
-    let targets = if benching { &TARGETS } else { &TARGETS[..1] };
+    let sizes = if benching { &SIZES } else { &SIZES[..1] };
 
-    println!("| entities | hecs-desk | BinaryHeap |  ratio | target | result |");
-    println!("| -------: | --------: | ---------: | -----: | -----: | ------ |");
-    for &(entities, target) in targets {
-        let [desk, heap] = nanoseconds_per_event(entities);
-        let ratio = heap / desk;
-        let result = if ratio >= target { "met" } else { "missed" };
-        println!(
-            "| {entities:8} | {desk:6.1} ns | {heap:7.1} ns | {ratio:5.2}x | {target:5}x | {result:6} |"
-        );
+    println!("| workload     | entities | hecs-desk | BinaryHeap |  ratio |");
+    println!("| ------------ | -------: | --------: | ---------: | -----: |");
+    for &entities in sizes {
+        row("hold", Hold::new(entities, Delays::exponential(1.0)));
+    }
+    for &entities in sizes {
+        row("three timers", Staggered::<false>(entities));
     }
 }
 
+fn row(name: &str, workload: impl Workload) {
+    let (entities, [desk, heap]) = (workload.entities(), nanoseconds_per_event(&workload));
+    let ratio = heap / desk;
+    println!("| {name:12} | {entities:8} | {desk:6.1} ns | {heap:7.1} ns | {ratio:5.2}x |");
+}
+
 /// The medians of samples that the two take in turn.
-fn nanoseconds_per_event(entities: u32) -> [f64; 2] {
-    let hold = Hold::new(entities, Delays::exponential(1.0));
-    let desk = Box::new(Desk::<_, true>::new(hold.clone()));
-    let heap = Box::new(Queued::new(hold.clone(), Heap::new()));
+fn nanoseconds_per_event(workload: &impl Workload) -> [f64; 2] {
+    let desk = Box::new(Desk::<_>::new(workload.clone()));
+    let heap = Box::new(Queued::new(workload.clone(), Heap::new()));
     let mut runners = [
-        Runner::new(desk, &hold, EVENTS),
-        Runner::new(heap, &hold, EVENTS),
+        Runner::new(desk, workload, EVENTS),
+        Runner::new(heap, workload, EVENTS),
     ];
 
     let rounds = [(); REPEATS].map(|()| runners.each_mut().map(|runner| runner.sample(seconds)));

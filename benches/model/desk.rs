@@ -9,7 +9,7 @@ use hecs_desk::{
 
 use super::{
     runner::{Body, Contender, Tally},
-    workload::{Agenda, Stamp, Wakes, Workload, period},
+    workload::{Agenda, Stamp, Wakes, Workload},
 };
 
 /// Eight bytes, as a game's event might be. The peers carry no payload.
@@ -17,24 +17,24 @@ use super::{
 pub(crate) enum Signal {
     Wake(u32),
     Timeout,
+    /// An entity's second and third periodic timers.
+    Heal,
+    Grow,
 }
 
 const _: () = assert!(size_of::<Signal>() == 8);
 
-/// With `TUNED`, it uses `read_ahead` and `on_query`. Without, a look-up and then `on`.
-pub(crate) struct Desk<W, const TUNED: bool> {
+/// A handler that sets a timer uses `on_query` if `ON_QUERY`, and otherwise a look-up and then `on`.
+pub(crate) struct Desk<W, const ON_QUERY: bool = true> {
     pub(crate) world: World,
     pub(crate) scheduler: Scheduler<Signal>,
     workload: W,
     tally: Tally,
 }
 
-impl<W: Workload, const TUNED: bool> Desk<W, TUNED> {
+impl<W: Workload, const ON_QUERY: bool> Desk<W, ON_QUERY> {
     pub(crate) fn new(workload: W) -> Self {
         let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-        if TUNED {
-            scheduler.read_ahead::<Body>();
-        }
         for id in 0..workload.entities() {
             if W::MORTAL {
                 // A steady state holds the dead entry of about one forerunner for each entity.
@@ -43,7 +43,9 @@ impl<W: Workload, const TUNED: bool> Desk<W, TUNED> {
                 workload.woke(2, id, &mut Self::agenda(timers));
                 world.despawn(forerunner).expect("it was just spawned");
             }
-            let timers = scheduler.spawn(&mut world, (Body::default(),));
+            let mut timers = scheduler.spawn(&mut world, (Body::default(),));
+            let rate = 1.0 / W::slowing(id) as f64;
+            timers.set_rate(rate).expect("the rate is at most 1");
             workload.open(id, &mut Self::agenda(timers));
         }
         Self {
@@ -54,10 +56,17 @@ impl<W: Workload, const TUNED: bool> Desk<W, TUNED> {
         }
     }
 
+    pub(crate) fn reading_ahead(mut self) -> Self {
+        self.scheduler.read_ahead::<Body>();
+        self
+    }
+
     #[inline(always)]
     pub(crate) fn handle(&mut self, fired: Fired<Signal>) {
         let (now, entity) = (fired.time.ticks(), fired.entity);
         match fired.event {
+            _ if W::WAKES == Wakes::Periodic => self.visit(now, entity),
+            Signal::Heal | Signal::Grow => unreachable!("these are periodic"),
             Signal::Timeout if W::Stamp::TIMEOUTS => {
                 self.visit(now, entity);
                 if W::MORTAL {
@@ -68,8 +77,7 @@ impl<W: Workload, const TUNED: bool> Desk<W, TUNED> {
                 }
             }
             Signal::Timeout => unreachable!("this workload sets no timeout"),
-            Signal::Wake(_) if W::WAKES == Wakes::Periodic => self.visit(now, entity),
-            Signal::Wake(id) if TUNED => {
+            Signal::Wake(id) if ON_QUERY => {
                 let found = (self.scheduler).on_query::<&mut Body>(&mut self.world, entity);
                 let (timers, body) = found.expect("it has just fired");
                 self.tally.visit(now, id, body);
@@ -97,7 +105,7 @@ impl<W: Workload, const TUNED: bool> Desk<W, TUNED> {
     }
 }
 
-impl<W: Workload, const TUNED: bool> Contender for Desk<W, TUNED> {
+impl<W: Workload, const ON_QUERY: bool> Contender for Desk<W, ON_QUERY> {
     fn run_until(&mut self, limit: u64) {
         let limit = Time::from_ticks(limit);
         while let Some(fired) = (self.scheduler)
@@ -122,9 +130,21 @@ impl<W: Workload> Agenda for OnTimers<'_, W> {
         match W::WAKES {
             Wakes::Timer => self.0.set_after(delay, Signal::Wake(id)),
             Wakes::Messages => _ = self.0.send_after(delay, Signal::Wake(id)),
-            Wakes::Periodic => (self.0)
-                .set_every(delay, Span::from_ticks(period(id)), Signal::Wake(id))
-                .expect("no period is zero"),
+            Wakes::Periodic => {
+                let due = (self.0.now() + delay).ticks();
+                let signal = match W::timer(due) {
+                    0 => Signal::Wake(id),
+                    1 => Signal::Heal,
+                    _ => Signal::Grow,
+                };
+                let period = Span::from_ticks(W::period(due, id));
+                let [first, period] = [delay, period].map(|span| span / W::slowing(id));
+                let set = match W::COUNTED {
+                    true => self.0.set_repeat(first, period, u32::MAX, signal),
+                    false => self.0.set_every(first, period, signal),
+                };
+                set.expect("no period is zero");
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use hecs_desk::hecs::{Entity, World};
 
 use super::{
     runner::{Body, Tally},
-    workload::{Agenda, Stamp, Wakes, Workload, period},
+    workload::{Agenda, Stamp, Wakes, Workload},
 };
 
 /// An event in a peer's queue: when it is due, and for whom.
@@ -68,7 +68,7 @@ impl<W: Workload> Game<W> {
             let mut on = OnSink::new(now, entity, body, sink);
             self.workload.woke(now, id, &mut on);
             if W::WAKES == Wakes::Periodic && !K::REPEATS {
-                on.wake_after(period(id));
+                on.wake_after(W::period(now, id));
             }
         } else if W::MORTAL {
             self.world.despawn(entity).expect("it has just fired");

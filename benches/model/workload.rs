@@ -19,7 +19,7 @@ pub(crate) trait Agenda {
 pub(crate) enum Wakes {
     /// By one timer, which its handler sets again.
     Timer,
-    /// By a timer that repeats every [`period`].
+    /// By timers that repeat, each with its [`Workload::period`].
     Periodic,
     /// By any number of messages.
     Messages,
@@ -60,6 +60,8 @@ pub(crate) trait Workload: Clone + Send + Sync + 'static {
     const WAKES: Wakes = Wakes::Timer;
     /// Whether a timeout despawns its entity, and another is spawned in its place.
     const MORTAL: bool = false;
+    /// Whether periodic timers have a count. It never runs out, so the peers keep none.
+    const COUNTED: bool = false;
 
     fn entities(&self) -> u32;
     /// The ticks in which about so many events fire.
@@ -70,6 +72,18 @@ pub(crate) trait Workload: Clone + Send + Sync + 'static {
     fn woke(&self, _now: u64, _id: u32, _agenda: &mut impl Agenda) {}
     /// Schedules the events of an entity that was spawned in place of another.
     fn born(&self, _now: u64, _id: u32, _agenda: &mut impl Agenda) {}
+    /// The period of the entity's timer that is due then.
+    fn period(_due: u64, _id: u32) -> u64 {
+        unreachable!("this workload has no periodic timers")
+    }
+    /// Which of an entity's periodic timers is due then, from 0 to 2.
+    fn timer(_due: u64) -> u64 {
+        0
+    }
+    /// By how much the entity's clock is slowed. Delays and periods include that already.
+    fn slowing(_id: u32) -> u64 {
+        1
+    }
 }
 
 /// The hold model: each entity wakes, and sets its timer again.
@@ -167,20 +181,6 @@ impl Workload for Hold {
 
 const HERTZ: [u32; 8] = [1, 2, 4, 5, 10, 20, 30, 60];
 
-/// The period of an entity in [`Periodic`].
-#[inline(always)]
-pub(crate) fn period(id: u32) -> u64 {
-    const PERIODS: [u64; 8] = {
-        let (mut periods, mut index) = ([0; 8], 0);
-        while index < 8 {
-            periods[index] = Span::hz(HERTZ[index]).ticks();
-            index += 1;
-        }
-        periods
-    };
-    PERIODS[(id.wrapping_mul(0x9e37_79b9) >> 29) as usize]
-}
-
 /// So many repeating timers, from 1 to 60 Hz, each with its own phase.
 #[derive(Clone)]
 pub(crate) struct Periodic(pub(crate) u32);
@@ -199,7 +199,65 @@ impl Workload for Periodic {
     }
 
     fn open(&self, id: u32, agenda: &mut impl Agenda) {
-        agenda.wake_after(2 + (share_of(period(id), noise(0, id)) & !1));
+        agenda.wake_after(2 + (share_of(Self::period(0, id), noise(0, id)) & !1));
+    }
+
+    #[inline(always)]
+    fn period(_: u64, id: u32) -> u64 {
+        const PERIODS: [u64; 8] = {
+            let (mut periods, mut index) = ([0; 8], 0);
+            while index < 8 {
+                periods[index] = Span::hz(HERTZ[index]).ticks();
+                index += 1;
+            }
+            periods
+        };
+        PERIODS[(id.wrapping_mul(0x9e37_79b9) >> 29) as usize]
+    }
+}
+
+/// So many entities with three repeating timers each, of 0.5, 2 and 7 s, all with phases of their own.
+/// If `VARIED`, the timers have counts, and every fourth entity runs at half speed.
+///
+/// The low bits of a time tell which timer is due, so the peers' entries need not say.
+#[derive(Clone)]
+pub(crate) struct Staggered<const VARIED: bool>(pub(crate) u32);
+
+impl<const VARIED: bool> Workload for Staggered<VARIED> {
+    type Stamp = ();
+    const WAKES: Wakes = Wakes::Periodic;
+    const COUNTED: bool = VARIED;
+
+    fn entities(&self) -> u32 {
+        self.0
+    }
+
+    fn span_of(&self, events: u64) -> u64 {
+        // 2 + 1/2 + 1/7 events a second, and an eighth fewer if some entities are slow.
+        let in_112_seconds = u64::from(self.0) * if VARIED { 259 } else { 296 };
+        events * 112 * SECOND / in_112_seconds
+    }
+
+    fn open(&self, id: u32, agenda: &mut impl Agenda) {
+        for low_bits in [0, 2, 4] {
+            let phase = share_of(Self::period(low_bits, id), noise(low_bits, id));
+            agenda.wake_after(8 + (phase & !7) + low_bits);
+        }
+    }
+
+    #[inline(always)]
+    fn period(due: u64, id: u32) -> u64 {
+        [SECOND / 2, 2 * SECOND, 7 * SECOND, 0][Self::timer(due) as usize] * Self::slowing(id)
+    }
+
+    #[inline(always)]
+    fn timer(due: u64) -> u64 {
+        due % 8 / 2
+    }
+
+    #[inline(always)]
+    fn slowing(id: u32) -> u64 {
+        1 + u64::from(VARIED && id.is_multiple_of(4))
     }
 }
 

@@ -17,13 +17,7 @@ use crate::model::{
 
 const RUNS: usize = 3;
 
-pub(crate) struct Longest {
-    pub(crate) pending: u64,
-    pub(crate) seconds: f64,
-}
-
-/// Returns the longest step of any run without a mass despawn.
-pub(crate) fn run(suite: &Suite) -> Result<Longest> {
+pub(crate) fn run(suite: &Suite) -> Result<()> {
     let pending = suite.sizes(&[1_000_000], &[10_000]).into_iter().max();
     let pending = pending.context("no size")?;
     let n = crate::entities(pending)?;
@@ -39,30 +33,23 @@ pub(crate) fn run(suite: &Suite) -> Result<Longest> {
         let at = |share: f64| times[((times.len() - 1) as f64 * share).round() as usize];
         let cells = [first, at(0.5), at(0.999), at(1.0)].map(show::duration);
         table.row([name.to_owned()].into_iter().chain(cells));
-        at(1.0)
     };
 
-    // These two keep two events on each entity.
+    // Timeouts and churn keep two events on each entity.
     let half = n.div_ceil(2);
-    let longest = [
-        report("hold", fresh(steps, &hold)?),
-        report("skewed", fresh(steps, &Hold::new(n, Delays::skewed()))?),
-        report("periodic", fresh(steps, &Periodic(n))?),
-        report("timeouts", fresh(steps, &Timeouts::new(half))?),
-        report("churn", fresh(steps, &Churn::new(half))?),
-        report("instant", fresh(steps, &Hold::together(n))?),
-        report(
-            "hold, after `rewind`",
-            least(steps / 10, || rewound(&hold))?,
-        ),
-    ];
+    report("hold", fresh(steps, &hold)?);
+    report("skewed", fresh(steps, &Hold::new(n, Delays::skewed()))?);
+    report("periodic", fresh(steps, &Periodic(n))?);
+    report("timeouts", fresh(steps, &Timeouts::new(half))?);
+    report("churn", fresh(steps, &Churn::new(half))?);
+    report("instant", fresh(steps, &Hold::together(n))?);
+    let times = least(steps / 10, || rewound(&hold))?;
+    report("hold, after `rewind`", times);
     for (name, survivors) in [("9 in 10", n.div_ceil(10)), ("all but one", 1)] {
         let times = least(steps / 10, || despawned(&hold, survivors))?;
         report(&format!("hold, after despawning {name}"), times);
     }
-    suite.table("latency", &table)?;
-    let seconds = longest.into_iter().fold(0.0, f64::max);
-    Ok(Longest { pending, seconds })
+    suite.table("latency", &table)
 }
 
 fn fresh<W: Workload>(steps: usize, workload: &W) -> Result<Vec<f64>> {
@@ -70,7 +57,7 @@ fn fresh<W: Workload>(steps: usize, workload: &W) -> Result<Vec<f64>> {
 }
 
 /// Each step's least time, in seconds, over runs that begin from `start`. Handlers are not timed.
-fn least<W: Workload>(steps: usize, start: impl Fn() -> Result<Desk<W, true>>) -> Result<Vec<f64>> {
+fn least<W: Workload>(steps: usize, start: impl Fn() -> Result<Desk<W>>) -> Result<Vec<f64>> {
     let mut times = vec![f64::INFINITY; steps.max(1)];
     for _ in 0..RUNS {
         let mut desk = start()?;
@@ -84,7 +71,7 @@ fn least<W: Workload>(steps: usize, start: impl Fn() -> Result<Desk<W, true>>) -
     Ok(times)
 }
 
-fn rewound(hold: &Hold) -> Result<Desk<Hold, true>> {
+fn rewound(hold: &Hold) -> Result<Desk<Hold>> {
     let mut desk = under_way(hold)?;
     let checkpoint = desk.scheduler.checkpoint();
     desk.scheduler.rewind(&checkpoint, &mut desk.world)?;
@@ -93,7 +80,7 @@ fn rewound(hold: &Hold) -> Result<Desk<Hold, true>> {
 
 /// Keeps so many entities, chosen at random. A lone survivor is put behind every dead entry, which
 /// is the worst case.
-fn despawned(hold: &Hold, survivors: u32) -> Result<Desk<Hold, true>> {
+fn despawned(hold: &Hold, survivors: u32) -> Result<Desk<Hold>> {
     let mut desk = under_way(hold)?;
     let mut entities: Vec<Entity> = desk.world.iter().map(|found| found.entity()).collect();
     entities.sort_by_cached_key(|entity| noise(1, entity.id()));
@@ -107,7 +94,7 @@ fn despawned(hold: &Hold, survivors: u32) -> Result<Desk<Hold, true>> {
     Ok(desk)
 }
 
-fn under_way(hold: &Hold) -> Result<Desk<Hold, true>> {
+fn under_way(hold: &Hold) -> Result<Desk<Hold>> {
     let mut desk = Desk::new(hold.clone());
     for _ in 0..hold.entities() / 10 {
         let fired = desk.scheduler.step(&mut desk.world)?;

@@ -6,11 +6,10 @@ mod latency;
 #[path = "../../../../model/mod.rs"]
 mod model;
 mod race;
-mod targets;
 mod throughput;
 
 use anyhow::{Result, ensure};
-use peers::{Suite, Table, show};
+use peers::{Suite, show};
 
 use crate::contenders::Who;
 
@@ -22,31 +21,19 @@ fn main() -> Result<()> {
     let suite = Suite::from_args("kernel", &parts)?;
     Who::chosen(&suite)?;
 
-    let mut table = Table::targets();
     for part in throughput::PARTS {
         if suite.wants(part) {
-            let series = throughput::run(&suite, part)?;
-            if part == "hold" {
-                targets::hold(&mut table, &series);
-            }
-            targets::worst_size(&mut table, &series);
+            throughput::run(&suite, part)?;
         }
     }
     if suite.wants("sleepers") {
-        targets::sleepers(&mut table, &throughput::sleepers(&suite)?);
+        throughput::sleepers(&suite)?;
     }
     if suite.wants("latency") {
-        targets::latency(&mut table, &latency::run(&suite)?);
+        latency::run(&suite)?;
     }
     if suite.wants("polling") {
         crossover::run(&suite)?;
-    }
-
-    if parts.iter().all(|part| suite.wants(part)) {
-        suite.table("targets", &table)?;
-    } else if !table.is_empty() {
-        // Some of the targets must not replace all of them in the manual.
-        println!("## targets of these parts\n\n{table}");
     }
     Ok(())
 }

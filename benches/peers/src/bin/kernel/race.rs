@@ -22,11 +22,6 @@ impl Times {
         Some(self.of(who)? / self.of(Who::Desk)?)
     }
 
-    pub(crate) fn fastest(&self, among: impl Fn(Who) -> bool) -> Option<Who> {
-        let times = self.0.iter().filter(|time| among(time.0));
-        times.min_by(|a, b| a.1.total_cmp(&b.1)).map(|time| time.0)
-    }
-
     /// `97.2 ns (2.1x)`, or a dash.
     pub(crate) fn cell(&self, who: Who) -> String {
         match (self.of(who), self.ratio(who)) {
@@ -80,7 +75,7 @@ mod tests {
     use crate::model::{
         delays::Delays,
         runner::Tally,
-        workload::{Churn, Hold, Mail, Periodic, Timeouts},
+        workload::{Churn, Hold, Mail, Periodic, Staggered, Timeouts},
     };
 
     fn tally(who: Who, workload: impl Workload, limit: u64) -> Tally {
@@ -112,6 +107,8 @@ mod tests {
         check(Hold::new(200_000, Delays::uniform()));
         check(Hold::new(200_000, Delays::skewed()));
         check(Periodic(200_000));
+        check(Staggered::<false>(200_000));
+        check(Staggered::<true>(200_000));
         check(Timeouts::new(200_000));
         check(Churn::new(200_000));
         check(Mail::new(200_000));

@@ -7,25 +7,22 @@ use crate::{
     contenders::Who,
     model::{
         delays::Delays,
-        workload::{Churn, Hold, Mail, Periodic, Sleepers, Timeouts, Workload},
+        workload::{Churn, Hold, Mail, Periodic, Sleepers, Staggered, Timeouts, Workload},
     },
     race::{Times, race},
 };
 
 /// The parts that run one workload at several sizes.
-pub(crate) const PARTS: [&str; 8] = [
-    "hold", "uniform", "skewed", "periodic", "timeouts", "churn", "instant", "messages",
+pub(crate) const PARTS: [&str; 10] = [
+    "hold", "three", "varied", "uniform", "skewed", "periodic", "timeouts", "churn", "instant",
+    "messages",
 ];
 
-/// One workload's times at each size.
-pub(crate) struct Series {
-    pub(crate) part: &'static str,
-    pub(crate) by_size: Vec<(u64, Times)>,
-}
-
-pub(crate) fn run(suite: &Suite, part: &'static str) -> Result<Series> {
+pub(crate) fn run(suite: &Suite, part: &str) -> Result<()> {
     match part {
         "hold" => series(suite, part, |n| Hold::new(n, Delays::exponential(1.0))),
+        "three" => series(suite, part, Staggered::<false>),
+        "varied" => series(suite, part, Staggered::<true>),
         "uniform" => series(suite, part, |n| Hold::new(n, Delays::uniform())),
         "skewed" => series(suite, part, |n| Hold::new(n, Delays::skewed())),
         "periodic" => series(suite, part, Periodic),
@@ -38,53 +35,39 @@ pub(crate) fn run(suite: &Suite, part: &'static str) -> Result<Series> {
 }
 
 fn sizes(suite: &Suite, part: &str) -> Vec<u64> {
-    let all = [100, 10_000, 100_000, 1_000_000, 10_000_000];
-    let largest = match part {
-        "messages" => 100_000,
-        "instant" => 1_000_000,
-        _ => 10_000_000,
+    let all: &[u64] = match part {
+        "hold" => &[100, 10_000, 100_000, 1_000_000, 10_000_000],
+        "three" | "varied" => &[1_000, 10_000, 100_000, 1_000_000],
+        "messages" => &[100, 10_000, 100_000],
+        _ => &[100, 10_000, 100_000, 1_000_000],
     };
-    suite.sizes(
-        &all[..all.partition_point(|&size| size <= largest)],
-        &all[..2],
-    )
+    suite.sizes(all, &all[..2])
 }
 
-/// Two variants of peers have a row only where they show something.
+/// A contender has a row only where it shows something.
 fn has_row(who: Who, part: &str) -> bool {
     match who {
-        Who::NexosimModels => part == "hold",
+        Who::TwoLookUps | Who::NexosimModels | Who::Nexosim | Who::Desque | Who::Handler => {
+            part == "hold"
+        }
         Who::OrderedRadix => part == "instant",
+        // A timer component holds one deadline.
+        Who::Polling => !matches!(part, "three" | "varied" | "messages"),
         _ => true,
     }
 }
 
 /// Why a contender sits out, if it does.
-fn excuse(who: Who, part: &str, size: u64) -> Option<&'static str> {
-    match who {
-        Who::Polling if part == "messages" => {
-            Some("Polling is left out: a timer component holds one deadline.")
-        }
-        Who::Wheel if part == "periodic" && size > 1_000_000 => {
-            Some("So does the timer wheel here, where a whole sample lies within one of its ticks.")
-        }
-        Who::NexosimModels if size > 100_000 => {
-            Some("A NeXosim model for each entity stops at 100,000, to save memory and time.")
-        }
-        Who::Plain | Who::Desque | Who::Nexosim | Who::Handler
-            if size > 1_000_000 && part != "hold" =>
-        {
-            Some("Rows with a dash stop at 1,000,000, to save memory and time.")
-        }
-        _ => None,
-    }
+fn excuse(who: Who, size: u64) -> Option<&'static str> {
+    let most = match who {
+        Who::NexosimModels => 100_000,
+        Who::TwoLookUps | Who::Desque | Who::Nexosim => 1_000_000,
+        _ => return None,
+    };
+    (size > most).then_some("A dash saves memory and time.")
 }
 
-fn series<W: Workload>(
-    suite: &Suite,
-    part: &'static str,
-    workload: impl Fn(u32) -> W,
-) -> Result<Series> {
+fn series<W: Workload>(suite: &Suite, part: &str, workload: impl Fn(u32) -> W) -> Result<()> {
     let mut rows = Who::chosen(suite)?;
     rows.retain(|&who| has_row(who, part));
     let sizes = sizes(suite, part);
@@ -96,7 +79,7 @@ fn series<W: Workload>(
     for size in sizes {
         let mut field = rows.clone();
         field.retain(|&who| {
-            let excuse = excuse(who, part, size);
+            let excuse = excuse(who, size);
             excuse.inspect(|why| table.note(why)).is_none()
         });
         let [times] = race(suite, &field, [workload(crate::entities(size)?)])
@@ -111,8 +94,27 @@ fn series<W: Workload>(
     suite.table(part, &table)?;
     if part == "hold" && by_size.len() > 1 {
         suite.chart(part, &chart(&rows, &by_size))?;
+        suite.table("headline", &headline(&by_size))?;
     }
-    Ok(Series { part, by_size })
+    Ok(())
+}
+
+/// The README's figures.
+fn headline(by_size: &[(u64, Times)]) -> Table {
+    let sizes = by_size.iter().map(|(size, _)| show::count(*size));
+    let mut table = Table::new(["Entities".to_owned()].into_iter().chain(sizes));
+    let ratios = by_size.iter().map(|(_, times)| times.ratio(Who::Heap));
+    if let Some(cells) = ratios
+        .map(|it| it.map(show::times))
+        .collect::<Option<Vec<_>>>()
+    {
+        table.row(
+            ["Times as fast as the heap".to_owned()]
+                .into_iter()
+                .chain(cells),
+        );
+    }
+    table
 }
 
 fn chart(rows: &[Who], by_size: &[(u64, Times)]) -> Chart {
@@ -123,22 +125,13 @@ fn chart(rows: &[Who], by_size: &[(u64, Times)]) -> Chart {
         let points = (by_size.iter()).filter_map(|(n, times)| Some((*n as f64, times.of(who)?)));
         match who {
             Who::Handler => chart.guide(who.name(), points),
-            Who::NexosimModels => chart,
+            Who::NexosimModels | Who::TwoLookUps => chart,
             _ => chart.line(who.name(), points),
         }
     })
 }
 
-/// The times of 1,000 busy entities.
-pub(crate) struct AmongSleepers {
-    pub(crate) count: u64,
-    pub(crate) alone: Times,
-    /// With sleepers added that have no event, and that have one each.
-    pub(crate) added: [Times; 2],
-    pub(crate) mixed: Times,
-}
-
-pub(crate) fn sleepers(suite: &Suite) -> Result<AmongSleepers> {
+pub(crate) fn sleepers(suite: &Suite) -> Result<()> {
     let count = suite.sizes(&[1_000_000], &[10_000]).into_iter().max();
     let count = crate::entities(count.context("no size")?)?;
     let busy = Hold::new(1_000, Delays::exponential(1.0));
@@ -170,12 +163,5 @@ pub(crate) fn sleepers(suite: &Suite) -> Result<AmongSleepers> {
         let cells = times.iter().map(|times| times.cell(who));
         table.row([who.name().to_owned()].into_iter().chain(cells));
     }
-    suite.table("sleepers", &table)?;
-    let [alone, idle, pending, mixed] = times;
-    Ok(AmongSleepers {
-        count: count.into(),
-        alone,
-        added: [idle, pending],
-        mixed,
-    })
+    suite.table("sleepers", &table)
 }

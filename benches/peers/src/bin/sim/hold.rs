@@ -1,9 +1,9 @@
-//! The hold model through the bare scheduler, a `Sim`, and a `Sim` with layers that it does not use.
+//! The hold model through the bare scheduler, and through a `Sim` with and without layers and watchers.
 
 use anyhow::ensure;
-use hecs_desk::Scheduler;
 use hecs_desk::prelude::*;
-use peers::{Result, Suite, Table, Target, cpu_seconds, show};
+use hecs_desk::{Scheduler, monitor::Monitor, trace::Trace};
+use peers::{Result, Suite, Table, cpu_seconds, show};
 
 use crate::model::delays::Delays;
 use crate::model::desk::Signal;
@@ -128,32 +128,77 @@ fn with_layers(world: World, scheduler: Scheduler<Game>) -> Sim<Game> {
     sim
 }
 
-pub(crate) fn run(suite: &Suite, targets: &mut Table) -> Result<()> {
-    let mut table = Table::new(["entities", "no layers", "contact and queueing, unused"]);
+fn watched(hold: &Hold, monitor: bool, trace: bool) -> Box<dyn Contender> {
+    Holding::start::<Signal>(hold, |world, scheduler| {
+        let mut sim = Sim::from_parts(world, scheduler);
+        if monitor {
+            sim.set_monitor(Monitor::new());
+        }
+        if trace {
+            sim.add(Trace::new(10_000));
+        }
+        sim
+    })
+}
+
+/// A table with a row for each size, of the `cells` for the times of four contenders.
+fn table(
+    suite: &Suite,
+    headings: &[&str],
+    contenders: fn(&Hold) -> [Box<dyn Contender>; 4],
+    cells: fn(&[f64]) -> Vec<String>,
+) -> Result<Table> {
+    let mut table = Table::new(["entities"].iter().chain(headings));
     for size in suite.sizes(&[100, 10_000, 100_000, 1_000_000], &[100]) {
         let hold = Hold::new(size.try_into()?, Delays::exponential(1.0));
-        let contenders: [Box<dyn Contender>; 4] = [
-            Holding::start::<Signal>(&hold, |world, scheduler| (world, scheduler)),
-            Holding::start::<Signal>(&hold, Sim::from_parts),
-            Holding::start::<Game>(&hold, |world, scheduler| (world, scheduler)),
-            Holding::start(&hold, with_layers),
-        ];
         let events = suite.pick(200_000, 20_000);
-        let mut runners = contenders.map(|contender| Runner::new(contender, &hold, events));
+        let mut runners = contenders(&hold).map(|contender| Runner::new(contender, &hold, events));
+        if size > 100_000 {
+            // A watcher takes its memory as it meets the entities.
+            for runner in &mut runners {
+                (0..size / events * 2).for_each(|_| _ = runner.sample(|work| cpu_seconds(work)));
+            }
+        }
         let times = suite.interleave(4, |index| runners[index].sample(|work| cpu_seconds(work)));
         let tallies = runners.each_mut().map(Runner::tally);
         ensure!(tallies == [tallies[0]; 4], "they fired different events");
-
-        let ratios = [times[1] / times[0], times[3] / times[2]];
-        table.row(
-            [show::count(size)]
-                .into_iter()
-                .chain(ratios.map(show::times)),
-        );
-        for (name, ratio, most) in [("no", ratios[0], 1.05), ("two", ratios[1], 1.1)] {
-            let measure = format!("{name} layers, {} entities", show::count(size));
-            targets.target(measure, ratio, Target::AtMost(most), show::times);
-        }
+        table.row([show::count(size)].into_iter().chain(cells(&times)));
     }
-    suite.table("hold", &table)
+    Ok(table)
+}
+
+pub(crate) fn layers(suite: &Suite) -> Result<()> {
+    let table = table(
+        suite,
+        &["no layers", "contact and queueing, unused"],
+        |hold| {
+            [
+                Holding::start::<Signal>(hold, |world, scheduler| (world, scheduler)),
+                Holding::start::<Signal>(hold, Sim::from_parts),
+                Holding::start::<Game>(hold, |world, scheduler| (world, scheduler)),
+                Holding::start(hold, with_layers),
+            ]
+        },
+        |times| (times.chunks(2).map(|pair| show::times(pair[1] / pair[0]))).collect(),
+    );
+    suite.table("hold", &table?)
+}
+
+pub(crate) fn watching(suite: &Suite) -> Result<()> {
+    let table = table(
+        suite,
+        &["unwatched", "a monitor", "a trace", "both"],
+        |hold| {
+            [(false, false), (true, false), (false, true), (true, true)]
+                .map(|(monitor, trace)| watched(hold, monitor, trace))
+        },
+        |times| {
+            let ratios = times[1..].iter().map(|time| show::times(time / times[0]));
+            [show::duration(times[0])]
+                .into_iter()
+                .chain(ratios)
+                .collect()
+        },
+    );
+    suite.table("watching", &table?)
 }

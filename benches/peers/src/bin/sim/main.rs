@@ -5,14 +5,15 @@ mod hold;
 #[path = "../../../../model/mod.rs"]
 mod model;
 
-use peers::{Result, Suite, Table};
+use peers::{Result, Suite};
 
 fn main() -> Result<()> {
-    let suite = Suite::from_args("sim", &["hold"])?;
-    let mut targets = Table::targets();
+    let suite = Suite::from_args("sim", &["hold", "watching"])?;
     if suite.wants("hold") {
-        hold::run(&suite, &mut targets)?;
+        hold::layers(&suite)?;
     }
-    println!("## targets\n\n{targets}");
+    if suite.wants("watching") {
+        hold::watching(&suite)?;
+    }
     Ok(())
 }

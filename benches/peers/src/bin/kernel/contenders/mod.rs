@@ -27,7 +27,8 @@ use crate::model::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Who {
     Desk,
-    Plain,
+    ReadingAhead,
+    TwoLookUps,
     Heap,
     KeyedHeap,
     Radix,
@@ -41,9 +42,10 @@ pub(crate) enum Who {
 }
 
 /// Each contender, with its word for `--only` and its name in a table.
-const ROLL: [(Who, &str, &str); 12] = [
+const ROLL: [(Who, &str, &str); 13] = [
     (Who::Desk, "desk", "hecs-desk"),
-    (Who::Plain, "plain", "hecs-desk, plainest use"),
+    (Who::ReadingAhead, "ahead", "hecs-desk, with read_ahead"),
+    (Who::TwoLookUps, "on", "hecs-desk, without on_query"),
     (Who::Heap, "heap", "BinaryHeap"),
     (Who::KeyedHeap, "keyed", "BinaryHeap, tuned"),
     (Who::Radix, "radix", "radix-heap"),
@@ -79,14 +81,11 @@ impl Who {
         !matches!(self, Self::Wheel | Self::Polling)
     }
 
-    pub(crate) fn is_exact_peer(self) -> bool {
-        self.is_exact() && !matches!(self, Self::Desk | Self::Plain | Self::Handler)
-    }
-
     pub(crate) fn start<W: Workload>(self, workload: W) -> Box<dyn Contender> {
         match self {
-            Self::Desk => Box::new(Desk::<W, true>::new(workload)),
-            Self::Plain => Box::new(Desk::<W, false>::new(workload)),
+            Self::Desk => Box::new(Desk::<W>::new(workload)),
+            Self::ReadingAhead => Box::new(Desk::<W>::new(workload).reading_ahead()),
+            Self::TwoLookUps => Box::new(Desk::<W, false>::new(workload)),
             Self::Heap => Box::new(Queued::new(workload, Heap::new())),
             Self::KeyedHeap => Box::new(Queued::new(workload, KeyedHeap::new())),
             Self::Radix => Box::new(Queued::new(workload, RadixQueue::<u64, _>::new())),

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::{
     game::{Entry, Game, Sink},
     runner::{Contender, Tally},
-    workload::{Stamp, Wakes, Workload, period},
+    workload::{Stamp, Wakes, Workload},
 };
 
 pub(crate) fn instant(ticks: u64) -> MonotonicTime {
@@ -129,7 +129,7 @@ impl<W: Workload> Sink<W::Stamp> for OnContext<'_, W> {
     fn push(&mut self, (due, entity, stamp): Entry<W::Stamp>) {
         let (time, argument) = (instant(due), (due, entity, stamp.generation()));
         let scheduled = if W::WAKES == Wakes::Periodic {
-            let period = Duration::from_nanos(period(entity.id()));
+            let period = Duration::from_nanos(W::period(due, entity.id()));
             (self.cx).schedule_periodic_event(time, period, self.fire, argument)
         } else if Self::CANCELS && stamp.generation() != 0 {
             let key = self.cx.schedule_keyed_event(time, self.fire, argument);

@@ -8,7 +8,7 @@ use hecs_desk::{
 
 use crate::model::{
     runner::{Body, Contender, Tally},
-    workload::{Agenda, Stamp, Wakes, Workload, period},
+    workload::{Agenda, Stamp, Wakes, Workload},
 };
 
 pub(crate) const FRAME: u64 = Span::hz(60).ticks();
@@ -56,7 +56,7 @@ impl<W: Workload> Polling<W> {
             tally.visit(due, id, body);
             workload.woke(due, id, &mut timers);
             if W::WAKES == Wakes::Periodic {
-                timers.wake_after(period(id));
+                timers.wake_after(W::period(due, id));
             }
             timers
         };
