@@ -7,6 +7,7 @@ use hecs::{Entity, Query, World};
 use super::roster::{Roster, elapsed_on_own_clock};
 use super::visit::{Effect, Visit, writes};
 use super::wheel::ROWS;
+use crate::scheduler::FetchMembers;
 use crate::{Event, Span, Time};
 
 /// The slots of at least so many members are listed before they are visited. That keeps the
@@ -28,9 +29,10 @@ impl<E: Event> Beat<E> {
         roster: &mut Roster<E>,
         world: &World,
         now: Time,
+        fetchers: &[FetchMembers],
         mut each: impl FnMut(&mut Visit<'_, E>, Q::Item<'_>) -> Option<Span>,
     ) {
-        let (mut view, mut slots) = (world.view::<Q>(), Vec::new());
+        let (mut slots, mut entities) = (Vec::new(), Vec::new());
         let parts = roster.wheel.parts();
         for part in 0..parts {
             roster.wheel.take_part(part, &mut slots);
@@ -38,7 +40,14 @@ impl<E: Event> Beat<E> {
                 continue;
             }
             let entity_in = |&slot: &u32| roster.members[slot as usize].entity;
-            if parts > 1 && are_scattered(&slots) {
+            let reads_ahead = parts > 1 && !fetchers.is_empty() && are_sparser_than(2, &slots);
+            if reads_ahead {
+                entities.clear();
+                entities.extend(slots.iter().map(entity_in));
+                fetchers.iter().for_each(|fetch| fetch(world, &entities));
+            }
+            let mut view = world.view::<Q>();
+            if parts > 1 && !reads_ahead && are_sparser_than(8, &slots) {
                 // The processor cannot foresee these addresses. In a loop this short, its misses in the
                 // cache overlap, and the visits then find the members and hecs's records of them there.
                 black_box(
@@ -77,9 +86,9 @@ impl<E: Event> Beat<E> {
     }
 }
 
-/// Whether a batch holds fewer than one in eight of the slots in its range.
-fn are_scattered(slots: &[u32]) -> bool {
-    matches!(slots, [first, .., last] if (last - first) as usize > 8 * slots.len())
+/// Whether a batch holds fewer than one in `n` of the slots in its range.
+fn are_sparser_than(n: usize, slots: &[u32]) -> bool {
+    matches!(slots, [first, .., last] if (last - first) as usize > n * slots.len())
 }
 
 /// Visits members that were taken from the wheel, and puts them back. Returns, in order, the slots of

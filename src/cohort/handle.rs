@@ -117,7 +117,8 @@ impl<E: Event> Cohort<'_, E> {
             visited: self.sim.is_watched().then(Vec::new),
         };
         if !roster.beats.is_between(now) {
-            beat.run::<Q>(&mut roster, world, now, each);
+            let fetchers = self.sim.scheduler().fetchers::<Q>();
+            beat.run::<Q>(&mut roster, world, now, &fetchers, each);
         }
         drop(roster);
         aim(self.sim, self.entity);

@@ -147,8 +147,14 @@ impl<E: Event> Monitor<E> {
 
     /// Notes the visits that a cohort has made.
     pub(crate) fn visit_members(&mut self, members: &[Entity], time: Time) {
-        let is_new = |member: &&Entity| self.rates.visit(**member, time, self.total.frames);
-        let visited = members.iter().filter(is_new).count() as u64;
+        let mut visited = 0;
+        for (index, &member) in members.iter().enumerate() {
+            // Far enough ahead for its record to arrive from memory in time.
+            if let Some(&later) = members.get(index + 24) {
+                self.rates.prefetch(later);
+            }
+            visited += u64::from(self.rates.visit(member, time, self.total.frames));
+        }
         self.frame.visited += visited;
         self.total.visited += visited;
     }

@@ -30,6 +30,7 @@ use hosting::Hosting;
 #[cfg(feature = "save")]
 pub(crate) use hosting::News;
 use ledger::{Ledger, Run, entity_of};
+pub(crate) use read_ahead::FetchMembers;
 use read_ahead::ReadAhead;
 use sweep::Sweeper;
 pub use timers::Timers;
@@ -423,8 +424,9 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// Names a component that handlers touch, to be fetched into the cache for the entities that are
-    /// due next. It pays from about 100,000 busy entities up, and changes no result. Pending events and
-    /// the bodies of `contact` are fetched without it, but hecs shows other components only by type.
+    /// due next, for an event or in a cohort. It pays from about 100,000 busy entities up, and changes no
+    /// result. Pending events and the bodies of `contact` are fetched without it, but hecs shows other
+    /// components only by type.
     ///
     /// ```
     /// # #[cfg(feature = "derive")] {
@@ -438,6 +440,16 @@ impl<E: Event> Scheduler<E> {
     /// ```
     pub fn read_ahead<T: Component>(&mut self) {
         self.read_ahead.add::<T>();
+    }
+
+    /// What fetches those of a query's components that were named for [`read_ahead`](Self::read_ahead).
+    pub(crate) fn fetchers<Q: hecs::Query>(&self) -> Vec<FetchMembers> {
+        let mut fetchers = Vec::new();
+        <Q::Fetch as hecs::Fetch>::for_each_borrow(|id, _| {
+            let named = self.read_ahead.components.iter().find(|it| it.0 == id);
+            fetchers.extend(named.map(|it| it.2));
+        });
+        fetchers
     }
 
     /// Takes over what was named for [`read_ahead`](Self::read_ahead) from a scheduler that it replaces.

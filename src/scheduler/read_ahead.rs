@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::hint::black_box;
 
-use hecs::{Component, World};
+use hecs::{Component, Entity, World};
 
 use super::ledger::{Run, entity_of};
 use crate::calendar::{BATCH, Entry};
@@ -25,18 +25,20 @@ const SCATTERED_AGEING: u64 = 16;
 const HEAP_REST: u32 = 15;
 
 type Fetch = fn(&mut World, &[Entry]);
+/// Fetches one component of a cohort's members.
+pub(crate) type FetchMembers = fn(&World, &[Entity]);
 
 #[derive(Default)]
 pub(super) struct ReadAhead {
-    pub(super) components: Vec<(TypeId, Fetch)>,
+    pub(super) components: Vec<(TypeId, Fetch, FetchMembers)>,
     heap_rest: u32,
 }
 
 impl ReadAhead {
     pub(super) fn add<T: Component>(&mut self) {
         let id = TypeId::of::<T>();
-        if self.components.iter().all(|&(known, _)| known != id) {
-            self.components.push((id, component::<T>));
+        if self.components.iter().all(|&(known, ..)| known != id) {
+            self.components.push((id, component::<T>, of_members::<T>));
         }
     }
 
@@ -51,7 +53,7 @@ impl ReadAhead {
             component::<Scheduled<E>>(world, batch);
         } else {
             scheduled::<E>(world, batch);
-            for (_, fetch) in &self.components {
+            for (_, fetch, _) in &self.components {
                 fetch(world, batch);
             }
         }
@@ -93,6 +95,11 @@ fn component<T: Component>(world: &mut World, entries: &[Entry]) {
             prefetch(component);
         }
     }
+}
+
+fn of_members<T: Component>(world: &World, members: &[Entity]) {
+    let view = world.view::<&T>();
+    (members.iter().filter_map(|&member| view.get(member))).for_each(prefetch);
 }
 
 /// Returns how many of the events are stored outside their component.
