@@ -3,6 +3,7 @@
 pub mod balls;
 pub mod chain;
 pub mod defence;
+pub mod factory;
 pub mod faucet;
 pub mod gas;
 pub mod load;
@@ -22,5 +23,6 @@ pub(crate) const SCENES: &[Scene] = &[
     scene::<load::LoadView>(),
     scene::<queues::QueuesView>(),
     scene::<gas::GasView>(),
+    scene::<factory::FactoryView>(),
     scene::<defence::DefenceView>(),
 ];

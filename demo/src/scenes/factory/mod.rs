@@ -1,0 +1,15 @@
+//! Production lines whose machines sleep while they are starved or blocked.
+//!
+//! `sleeping` runs the factory with this crate, and `polling` runs the same [`parts`] in a frame loop.
+
+mod art;
+mod floor;
+mod model;
+mod parts;
+mod polling;
+mod sleeping;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use view::FactoryView;
