@@ -1,19 +1,22 @@
 //! The component, which holds the truth about a body. The grid is only an index of these.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 use hecs::{Entity, World};
 
-use super::course::{Course, Moment};
+use super::course::Course;
+use super::error::check_length;
 use super::guard::Streak;
-use super::layers::Layers;
-use super::layout::Place;
-use super::links::{Links, Tag};
-use super::predict::{Figure, Form};
-use super::shape::{Outline, Shape};
-use super::space::Space;
+use super::shape::Outline;
+use super::{
+    Error, Extra, Figure, Flight, Form, Full, Layers, Links, Moment, PLAIN, Place, Shape, Space,
+    Tag,
+};
+use crate::motion::{Motion, predict};
 use crate::{Span, Time};
 
-/// The component of an entity that is in a [`Space`]: a disc, a wall or a sensor.
+/// The component of an entity that is in a [`Space`]: a disc, a wall, a polygon or a sensor.
 ///
 /// It is for reading. Changes go through [`Bodies`](super::Bodies),
 /// which also predicts anew. It is `Clone` for the sake of snapshots; a copy put on another entity
@@ -31,6 +34,8 @@ pub struct Body {
     pub(super) links: Links,
     pub(super) place: Place,
     pub(super) may_overlap: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) extra: Option<Arc<Extra>>,
     pub(super) course: Course,
     pub(super) role: Role,
     pub(super) on: Layers,
@@ -46,7 +51,7 @@ pub struct Body {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Role {
-    /// The mass is None if infinite, which JSON cannot hold.
+    /// The mass is None if infinite, which JSON cannot hold. A polygon is the disc round it.
     Disc {
         radius: f64,
         mass: Option<f64>,
@@ -73,51 +78,84 @@ impl Body {
     pub fn position(&self, time: Time) -> DVec2 {
         match self.role {
             Role::Wall { to } => self.course.origin.midpoint(to),
-            _ => self.course.position(Moment::at(time)),
+            _ => self.flight(Moment::at(time)).position,
         }
     }
 
-    /// The velocity as it was set, in units a second of the body's own clock.
+    /// Its present course on the world's clock, for code that samples, draws or predicts a `Motion`.
+    /// The acceleration is what its supports leave, so a sleeping disc [is resting](Motion::is_resting).
+    pub fn motion(&self) -> Motion<2> {
+        let time = self.course.since.tick;
+        let flight = self.flight(Moment::at(time));
+        Motion::new(time, self.position(time), flight.velocity).with_acceleration(flight.pull)
+    }
+
+    /// The velocity as it was last set or bounced, in units a second of the body's own clock.
     pub fn velocity(&self) -> DVec2 {
         self.velocity
     }
 
-    /// The velocity times the entity's [rate](crate::Sim::set_rate): the one to aim by.
+    /// The [`velocity`](Self::velocity) with what its acceleration has added by `time`.
+    pub fn velocity_at(&self, time: Time) -> DVec2 {
+        let mut body = self.trial();
+        body.restart(Moment::at(time));
+        body.velocity
+    }
+
+    /// The [`velocity`](Self::velocity) times the entity's [rate](crate::Sim::set_rate).
     pub fn world_velocity(&self) -> DVec2 {
         self.course.velocity
+    }
+
+    /// The acceleration as it was set, on the body's own clock.
+    pub fn acceleration(&self) -> DVec2 {
+        self.extra().acceleration
+    }
+
+    /// The bodies that it slides or sleeps on. There are none while it flies.
+    pub fn supports(&self) -> impl ExactSizeIterator<Item = Entity> {
+        self.extra().footing.supports.iter().map(|tag| tag.entity)
+    }
+
+    /// A polygon's corners at `time`, anticlockwise if y is up. Other bodies have none.
+    pub fn corners(&self, time: Time) -> impl ExactSizeIterator<Item = DVec2> {
+        let (centre, edges) = (self.position(time), self.extra().hull.0.iter());
+        edges.map(move |edge| centre + edge.corner)
     }
 
     /// Where to aim: the first point at which a shot that leaves `from` at `now`, with this `speed`,
     /// meets the body's centre if it keeps its course. None if the shot can never catch it.
     pub fn intercept(&self, now: Time, from: DVec2, speed: f64) -> Option<DVec2> {
-        let (position, velocity) = (self.position(now), self.course.velocity);
-        let apart = position - from;
+        let Flight { velocity, pull, .. } = self.flight(Moment::at(now));
+        let (position, apart) = (self.position(now), self.position(now) - from);
+        if pull != DVec2::ZERO {
+            let path = Flight::new(position, velocity, pull).path(from);
+            let seconds = predict::overtaken(&path, speed)?;
+            return Some(from + DVec2::from(path.position(seconds)));
+        }
         let (distance, closing) = (apart.length_squared(), -apart.dot(velocity));
         let margin = speed * speed - velocity.length_squared();
         let divisor = closing + (closing * closing + margin * distance).sqrt();
-        let seconds = if distance == 0.0 {
-            0.0
-        } else {
-            distance / divisor
-        };
+        let seconds = distance / if distance == 0.0 { 1.0 } else { divisor };
         (speed > 0.0 && (0.0..f64::INFINITY).contains(&seconds))
             .then(|| position + velocity * seconds)
     }
 
-    /// The radius of a disc or the range of a sensor. Zero for a wall.
+    /// The radius of a disc or the range of a sensor. Zero for a wall or a polygon.
+    #[inline]
     pub fn radius(&self) -> f64 {
         match self.role {
+            _ if self.is_polygon() => 0.0,
             Role::Disc { radius, .. } | Role::Sensor { radius, .. } => radius,
             Role::Wall { .. } => 0.0,
         }
     }
 
-    /// Infinite for an immovable disc, a wall or a sensor.
+    /// Infinite for an immovable disc, a wall, a polygon or a sensor.
+    #[inline]
     pub fn mass(&self) -> f64 {
         match self.role {
-            Role::Disc {
-                mass: Some(mass), ..
-            } => mass,
+            Role::Disc { mass, .. } => mass.unwrap_or(f64::INFINITY),
             _ => f64::INFINITY,
         }
     }
@@ -151,25 +189,32 @@ impl Body {
     }
 
     /// The serial number, the owner and the place are the space's to fill in.
-    pub(super) fn new(shape: &Shape, space: Space, now: Time, rate: f64) -> Self {
+    pub(super) fn new(shape: &Shape, space: Space, now: Time, rate: f64) -> Result<Self, Error> {
+        shape.check()?;
+        let mut extra = PLAIN.clone();
+        extra.acceleration = shape.acceleration;
         let role = match shape.outline {
-            Outline::Disc { radius } => Role::Disc {
-                radius,
-                mass: Some(shape.mass).filter(|mass| mass.is_finite()),
-            },
+            Outline::Disc { radius } => {
+                let mass = Some(shape.mass).filter(|mass| mass.is_finite());
+                Role::Disc { radius, mass }
+            }
             Outline::Wall { to } => Role::Wall { to },
             Outline::Sensor { radius } => {
-                let watch = Watch {
-                    roll_call: shape.roll_call,
-                    gone: Default::default(),
-                };
-                Role::Sensor {
-                    radius,
-                    watch: Box::new(watch),
-                }
+                extra.senses_walls = shape.senses_walls;
+                let (roll_call, gone) = (shape.roll_call, Default::default());
+                let watch = Box::new(Watch { roll_call, gone });
+                Role::Sensor { radius, watch }
+            }
+            Outline::Polygon(corners, count) => {
+                let corners = corners.map(|corner| corner - shape.position)[..count].to_vec();
+                let radius = corners.iter().fold(0.0, |most, at| at.length().max(most));
+                extra.hull = corners.try_into()?;
+                check_length("polygon's reach", radius)?;
+                Role::Disc { radius, mass: None }
             }
         };
-        Self {
+        Ok(Self {
+            extra: (extra != PLAIN).then(|| Arc::new(extra)),
             space,
             serial: 0,
             links: Links::default(),
@@ -187,15 +232,78 @@ impl Body {
             rate,
             streak: Streak::default(),
             owner: Entity::DANGLING,
+        })
+    }
+
+    /// A copy to try a change on.
+    pub(super) fn trial(&self) -> Self {
+        let (links, role, extra) = (Links::default(), self.role.clone(), self.extra.clone());
+        Self {
+            links,
+            role,
+            extra,
+            ..*self
+        }
+    }
+
+    #[inline]
+    pub(super) fn extra(&self) -> &Extra {
+        self.extra.as_deref().unwrap_or(&PLAIN)
+    }
+
+    /// The change must then be [stored](super::planner::Planner::store_extra).
+    pub(super) fn extra_mut(&mut self) -> &mut Extra {
+        Arc::make_mut(self.extra.get_or_insert_with(|| Arc::new(PLAIN.clone())))
+    }
+
+    #[inline]
+    pub(super) fn is_polygon(&self) -> bool {
+        self.extra
+            .as_ref()
+            .is_some_and(|extra| !extra.hull.0.is_empty())
+    }
+
+    #[inline]
+    fn flight(&self, moment: Moment) -> Flight {
+        let (velocity, pull) = self.drift();
+        Flight::new(self.course.origin, velocity, pull)
+            .after(moment.seconds_since(self.course.since))
+    }
+
+    /// Its velocity at the start of its course, and its pull.
+    #[inline]
+    pub(super) fn drift(&self) -> (DVec2, DVec2) {
+        (self.course.velocity, self.extra().footing.pull)
+    }
+
+    #[inline]
+    pub(super) fn set_world_velocity(&mut self, velocity: DVec2) {
+        (self.course.velocity, self.velocity) = (velocity, velocity / self.rate);
+    }
+
+    /// The same course, described from `moment` on.
+    #[inline]
+    pub(super) fn restart(&mut self, moment: Moment) {
+        let flight = self.flight(moment);
+        (self.course.origin, self.course.since) = (flight.position, moment);
+        if flight.pull != DVec2::ZERO {
+            self.set_world_velocity(flight.velocity);
+        }
+    }
+
+    /// Readies the course for a change at `now`. After a hit in this very tick it is left to start
+    /// at the hit, so that a handler's change takes effect at the exact point of contact.
+    #[inline]
+    pub(super) fn catch_up(&mut self, now: Time) {
+        if self.course.since.tick != now {
+            self.restart(Moment::at(now));
         }
     }
 
     #[inline]
     pub(super) fn tag(&self, entity: Entity) -> Tag {
-        Tag {
-            serial: self.serial,
-            entity,
-        }
+        let serial = self.serial;
+        Tag { serial, entity }
     }
 
     /// The mass that a bounce meets: a frozen body cannot be moved.
@@ -229,13 +337,11 @@ impl Body {
     }
 
     #[inline]
-    pub(super) fn figure(&self) -> Figure {
-        let Course {
-            origin,
-            velocity,
-            since,
-        } = self.course;
+    pub(super) fn full(&self) -> Full<'_> {
+        let (Course { origin, since, .. }, extra) = (self.course, self.extra());
+        let (velocity, pull) = self.drift();
         let (form, vector, size) = match self.role {
+            Role::Disc { radius, .. } if self.is_polygon() => (Form::Polygon, velocity, radius),
             Role::Disc { radius, .. } => (Form::Disc, velocity, radius),
             Role::Sensor { radius, .. } => (Form::Sensor, velocity, radius),
             Role::Wall { to } => {
@@ -243,17 +349,20 @@ impl Body {
                 (Form::Wall, (to - origin) / length, length)
             }
         };
-        let (tick, offset) = (since.tick, since.offset);
-        Figure {
+        let figure = Figure {
             origin,
             vector,
             size,
-            tick,
-            offset,
+            tick: since.tick,
+            offset: since.offset,
             on: self.on,
             meets: self.meets,
             form,
-        }
+            plain: self.extra.is_none(),
+            curved: pull != DVec2::ZERO,
+            senses_walls: extra.senses_walls,
+        };
+        Full { figure, extra }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::{Block, Place};
+use super::Place;
+use super::layout::Block;
 
 pub(super) const INLINE: usize = 5;
 

@@ -1,22 +1,15 @@
-//! Changing a body, and taking it away.
+//! Changing a body, and taking it away. The public functions are documented on `Bodies`.
 
 use glam::DVec2;
 use hecs::{Entity, World};
 
-use super::body::{Body, Role};
-use super::course::Moment;
-use super::error::{Error, check_length, check_position, check_speed, check_velocity};
-use super::event::{ContactEvent, ContactEventKind};
-use super::layers::Layers;
-use super::links::{Links, Tag};
-use super::planner::{Planner, body_mut};
+use super::error::{check_acceleration, check_length, check_position, check_speed, check_velocity};
+use super::{
+    Body, ContactEvent, ContactEventKind, Error, Extra, Layers, Moment, Planner, Role, Tag,
+    body_mut,
+};
 use crate::{Has, Scheduler, Span};
 
-/// Sets the velocity of a disc or a sensor from now on, in units a second of its own clock.
-///
-/// # Errors
-/// [`Error::NoBody`], [`Error::FixedWall`], or [`Error::OutOfRange`] for a
-/// component that is NaN or beyond 10⁹.
 #[doc(hidden)]
 pub fn set_velocity<E: Has<ContactEvent>>(
     world: &mut World,
@@ -31,14 +24,20 @@ pub fn set_velocity<E: Has<ContactEvent>>(
     })
 }
 
-/// Sends a disc or a sensor straight towards `target`, and returns the span of the trip on the
-/// entity's own clock. Give that to `set_after`, and the timer fires on arrival whatever
-/// [`set_rate`] does on the way. The body does not stop there by itself. If it is there already,
-/// it stands still and the span is zero.
-///
-/// # Errors
-/// As for [`set_velocity`], and [`Error::OutOfRange`] for a bad target, or unless `speed` is
-/// from 10⁻⁹ to 10⁹.
+pub(super) fn set_acceleration<E: Has<ContactEvent>>(
+    world: &mut World,
+    scheduler: &mut Scheduler<E>,
+    entity: Entity,
+    acceleration: DVec2,
+) -> Result<(), Error> {
+    check_acceleration(acceleration)?;
+    refuse_unless_round(world, entity)?;
+    Planner::run_on(world, scheduler, entity, |planner, tag| {
+        planner.steer(tag, |body| body.extra_mut().acceleration = acceleration)?;
+        planner.store_extra(tag)
+    })
+}
+
 #[doc(hidden)]
 pub fn head_for<E: Has<ContactEvent>>(
     world: &mut World,
@@ -51,21 +50,11 @@ pub fn head_for<E: Has<ContactEvent>>(
     check_speed(speed)?;
     let way = target - body_mut(world, entity)?.position(scheduler.now());
     let distance = way.length();
-    let direction = if distance > 0.0 {
-        way / distance
-    } else {
-        DVec2::ZERO
-    };
+    let direction = way / if distance > 0.0 { distance } else { 1.0 };
     set_velocity(world, scheduler, entity, direction * speed)?;
     Ok(Span::from_secs_f64(distance / speed))
 }
 
-/// Sets the rate of the entity's clock as [`Timers::set_rate`](crate::Timers::set_rate) does, and
-/// scales its motion to match: at 0.5 it moves at half speed, and at 0 it stands still and cannot
-/// be pushed. (`Timers::set_rate` alone slows the timers and leaves the motion as it is.)
-///
-/// # Errors
-/// [`Error::NoBody`], or [`Error::Scheduler`] for a rate that the scheduler refuses.
 #[doc(hidden)]
 pub fn set_rate<E: Has<ContactEvent>>(
     world: &mut World,
@@ -87,11 +76,6 @@ pub fn set_rate<E: Has<ContactEvent>>(
     })
 }
 
-/// Moves a disc or a sensor at once, meeting nothing on the way. It keeps its velocity.
-///
-/// # Errors
-/// [`Error::NoBody`], [`Error::FixedWall`], [`Error::Overlap`], or
-/// [`Error::OutOfRange`] for a coordinate that is NaN or beyond 10¹².
 #[doc(hidden)]
 pub fn set_position<E: Has<ContactEvent>>(
     world: &mut World,
@@ -106,11 +90,6 @@ pub fn set_position<E: Has<ContactEvent>>(
     })
 }
 
-/// Sets the radius of a disc or the range of a sensor.
-///
-/// # Errors
-/// [`Error::NoBody`], [`Error::FixedWall`], [`Error::Overlap`], or
-/// [`Error::OutOfRange`] unless the radius is from 10⁻⁹ to 10¹².
 #[doc(hidden)]
 pub fn set_radius<E: Has<ContactEvent>>(
     world: &mut World,
@@ -119,7 +98,7 @@ pub fn set_radius<E: Has<ContactEvent>>(
     radius: f64,
 ) -> Result<(), Error> {
     check_length("radius", radius)?;
-    refuse_wall(world, entity)?;
+    refuse_unless_round(world, entity)?;
     reshape(world, scheduler, entity, |body| {
         if let Role::Disc { radius: old, .. } | Role::Sensor { radius: old, .. } = &mut body.role {
             *old = radius;
@@ -127,11 +106,6 @@ pub fn set_radius<E: Has<ContactEvent>>(
     })
 }
 
-/// Puts a body `on` other layers, and says which it `meets`. A wall that meets none is an open door.
-///
-/// # Errors
-/// [`Error::NoBody`], or [`Error::Overlap`] if it lies on a body that it would then
-/// be able to hit.
 #[doc(hidden)]
 pub fn set_layers<E: Has<ContactEvent>>(
     world: &mut World,
@@ -145,11 +119,6 @@ pub fn set_layers<E: Has<ContactEvent>>(
     })
 }
 
-/// Takes the entity out of its space, and leaves its other components and events. Sensors that it
-/// was in hear at this instant that it left.
-///
-/// # Errors
-/// [`Error::NoBody`] if it has none.
 #[doc(hidden)]
 pub fn remove<E: Has<ContactEvent>>(
     world: &mut World,
@@ -157,18 +126,11 @@ pub fn remove<E: Has<ContactEvent>>(
     entity: Entity,
 ) -> Result<(), Error> {
     Planner::run_on(world, scheduler, entity, |planner, tag| planner.detach(tag))?;
-    world
-        .remove_one::<Body>(entity)
-        .map_err(|_| Error::NoBody { entity })?;
+    world.remove_one::<Body>(entity).ok();
+    world.remove_one::<Extra>(entity).ok();
     Ok(())
 }
 
-/// Despawns an entity, with or without a body. Sensors that it was in hear at this instant that it
-/// left. A plain `World::despawn` is as safe, but they then hear at their next
-/// [roll call](super::Shape::roll_call).
-///
-/// # Errors
-/// [`Error::Scheduler`] if there is no such entity.
 #[doc(hidden)]
 pub fn despawn<E: Has<ContactEvent>>(
     world: &mut World,
@@ -196,6 +158,11 @@ fn refuse_wall(world: &mut World, entity: Entity) -> Result<(), Error> {
         .map_or(Ok(()), |_| Err(Error::FixedWall {}))
 }
 
+fn refuse_unless_round(world: &mut World, entity: Entity) -> Result<(), Error> {
+    let is_round = body_mut(world, entity)?.radius() > 0.0;
+    is_round.then_some(()).ok_or(Error::FixedWall {})
+}
+
 /// Makes a change that could put the body on top of another, so it is tried on a copy first.
 fn reshape<E: Has<ContactEvent>>(
     world: &mut World,
@@ -204,37 +171,27 @@ fn reshape<E: Has<ContactEvent>>(
     change: impl Fn(&mut Body),
 ) -> Result<(), Error> {
     Planner::run_on(world, scheduler, entity, |planner, tag| {
-        let now = planner.now;
-        let change = |body: &mut Body| {
-            body.course.restart(Moment::at(now));
+        let old = body_mut(planner.world, entity)?.trial();
+        let mut new = old.trial();
+        new.catch_up(planner.now);
+        new.restart(Moment::at(planner.now));
+        change(&mut new);
+        planner.vet(&mut new, Some(entity), Some(&old))?;
+        planner.steer(tag, |body| {
             change(body);
-        };
-        let body = body_mut(planner.world, entity)?;
-        if !body.may_overlap && !body.is_sensor() {
-            let mut trial = Body {
-                links: Links::default(),
-                role: body.role.clone(),
-                ..*body
-            };
-            let before = body.figure();
-            change(&mut trial);
-            planner.refuse_overlap(&trial.figure(), Some((entity, &before)))?;
-        }
-        planner.steer(tag, change)
+            (body.course, body.velocity) = (new.course, new.velocity);
+        })
     })
 }
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
-    fn steer(&mut self, tag: Tag, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
+    pub(super) fn steer(&mut self, tag: Tag, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
         let body = body_mut(self.world, tag.entity)?;
-        body.course.catch_up(self.now);
+        body.catch_up(self.now);
         change(body);
         body.course.velocity = body.velocity * body.rate;
-        Self::refile(self.index, tag, body);
-        if !body.links.is_empty() {
-            self.review_links(tag)?;
-        }
-        self.replan(tag)
+        self.set_off(tag)?;
+        self.wake(tag, None)
     }
 
     /// Leaves nothing of the body but its component.
@@ -249,6 +206,6 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         let mut timers = self.scheduler.on(self.world, tag.entity)?;
         timers.cancel(ContactEventKind::Next);
         timers.cancel(ContactEventKind::RollCall);
-        Ok(())
+        self.wake(tag, None)
     }
 }

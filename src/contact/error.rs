@@ -36,9 +36,12 @@ pub enum Error {
     /// The [`Space`](super::Space) was despawned, or belongs to another world.
     #[non_exhaustive]
     NoSpace {},
-    /// A wall cannot move or change its size.
+    /// A wall cannot move, and a wall or a polygon can neither accelerate nor change its size.
     #[non_exhaustive]
     FixedWall {},
+    /// The corners do not go round a convex polygon that has an area.
+    #[non_exhaustive]
+    NotConvex {},
     /// The scheduler refused.
     Scheduler(crate::Error),
 }
@@ -51,12 +54,7 @@ impl fmt::Display for Error {
                 value,
                 min,
                 max,
-            } => {
-                write!(
-                    f,
-                    "the {name} is {value:?}, but must be from {min:?} to {max:?}"
-                )
-            }
+            } => write!(f, "the {name} is {value:?}, but must be from {min:?} to {max:?}"),
             Self::Overlap { with } => write!(
                 f,
                 "the body would overlap entity {with:?}; move it, or use `Shape::may_overlap`"
@@ -65,9 +63,10 @@ impl fmt::Display for Error {
                 write!(f, "entity {entity:?} is gone or has no body in a space")
             }
             Self::NoSpace {} => f.write_str("the space is not in this world"),
-            Self::FixedWall {} => {
-                f.write_str("a wall cannot move or change its size; insert a new one instead")
-            }
+            Self::FixedWall {} => f.write_str(
+                "a wall cannot move, and a wall or polygon cannot accelerate or change its size; insert a new one instead",
+            ),
+            Self::NotConvex {} => f.write_str("the corners do not go round a convex polygon"),
             Self::Scheduler(error) => error.fmt(f),
         }
     }
@@ -93,16 +92,16 @@ const SHORTEST: f64 = 1e-9;
 const FASTEST: f64 = 1e9;
 
 pub(super) fn check(name: &'static str, value: f64, min: f64, max: f64) -> Result<(), Error> {
-    if (min..=max).contains(&value) {
-        Ok(())
-    } else {
-        Err(Error::OutOfRange {
-            name,
-            value,
-            min,
-            max,
-        })
-    }
+    let refusal = || Error::OutOfRange {
+        name,
+        value,
+        min,
+        max,
+    };
+    (min..=max)
+        .contains(&value)
+        .then_some(())
+        .ok_or_else(refusal)
 }
 
 pub(super) fn check_length(name: &'static str, length: f64) -> Result<(), Error> {
@@ -121,6 +120,18 @@ pub(super) fn check_speed(speed: f64) -> Result<(), Error> {
 pub(super) fn check_velocity(velocity: DVec2) -> Result<(), Error> {
     check("x velocity", velocity.x, -FASTEST, FASTEST)?;
     check("y velocity", velocity.y, -FASTEST, FASTEST)
+}
+
+pub(super) fn check_acceleration(pull: DVec2) -> Result<(), Error> {
+    check("x acceleration", pull.x, -FASTEST, FASTEST)?;
+    check("y acceleration", pull.y, -FASTEST, FASTEST)
+}
+
+pub(super) fn check_bounds(min: DVec2, max: DVec2) -> Result<(), Error> {
+    check_position(min)?;
+    check_position(max)?;
+    check_length("space's width", max.x - min.x)?;
+    check_length("space's height", max.y - min.y)
 }
 
 impl From<Error> for crate::Error {

@@ -3,7 +3,7 @@
 use hecs::{Entity, World};
 
 use super::steps::STEPS;
-use super::{Contact, ContactEvent, DVec2, Shape, Space, dvec2, handle, set_velocity};
+use super::{Cast, Contact, ContactEvent, DVec2, Shape, Space, dvec2, handle, set_velocity};
 use crate::{Scheduler, Time};
 
 type Clock = Scheduler<ContactEvent>;
@@ -75,5 +75,14 @@ fn a_new_space_does_not_look_at_the_bodies_of_others() {
                 .spawn(world, clock, Shape::disc(DVec2::ZERO, 1.0), ())
                 .unwrap();
         }
+    });
+}
+
+#[test]
+fn a_cast_pays_for_its_length_and_not_for_its_bounding_box() {
+    // Four times the area has twice the diagonal, and so twice as many casts take four times the steps.
+    assert_linear(|world, clock, space, _, side| {
+        let cast = Cast::ray(dvec2(0.5, 0.0), dvec2(side + 0.5, side));
+        (0..side as u32).for_each(|_| assert_eq!(space.cast(world, clock.now(), cast), None));
     });
 }

@@ -5,6 +5,9 @@
 //! driving it, which the streak itself will turn round. The discs of a jam stay *strained* until
 //! they have room, so that their neighbours cannot set it off again.
 
+use glam::DVec2;
+
+use super::Body;
 use crate::{Span, Time};
 
 /// A gap of less than this share of the radius is narrow. A distance, unlike a time, suits a world
@@ -64,6 +67,20 @@ impl Streak {
         self.rattle > 0 && self.last == now
     }
 
+    pub(super) fn rattles(&self) -> bool {
+        self.rattle > RATTLE
+    }
+
+    /// Its pile keeps it hopping.
+    pub(super) fn is_crowded(&self) -> bool {
+        self.rattle > 8 * RATTLE
+    }
+
+    /// A disc that falls is wedged this soon, since it can sleep where others could only stop.
+    pub(super) fn is_wedged(&self) -> bool {
+        self.quick() > 3 * RATTLE
+    }
+
     fn quick(&self) -> u16 {
         self.jam & MOST_QUICK
     }
@@ -81,13 +98,28 @@ impl Streak {
 #[derive(Clone, Copy)]
 pub(super) struct Party {
     pub(super) streak: Streak,
-    /// Zero for a wall, which keeps no streak.
-    pub(super) radius: f64,
+    /// Zero for a wall or a polygon, which keep no streak.
+    radius: f64,
     /// Infinite for what cannot be moved.
-    pub(super) mass: f64,
+    mass: f64,
+    /// An immovable disc, or a polygon that moves.
+    is_press: bool,
+    falls: bool,
 }
 
 impl Party {
+    #[inline]
+    pub(super) fn of(body: &Body) -> Self {
+        let (radius, mass) = (body.radius(), body.inertia());
+        Self {
+            streak: body.streak,
+            radius,
+            mass,
+            is_press: mass.is_infinite() && (radius > 0.0 || body.course.velocity != DVec2::ZERO),
+            falls: body.falls(),
+        }
+    }
+
     fn is_movable(&self) -> bool {
         self.mass.is_finite()
     }
@@ -166,8 +198,7 @@ pub(super) fn judge(parties: &mut [Party; 2], now: Time, closing_speed: f64) -> 
     let rattle = movable().map(|party| party.streak.rattle).min()?;
     let quick = movable().map(|party| party.streak.quick()).min()?;
     // A press heats all the discs before it, not just the one that stops it.
-    let is_press = |party: &Party| party.radius > 0.0 && !party.is_movable();
-    let crushed = quick > 2 * WEDGE && parties.iter().any(is_press);
+    let crushed = quick > 2 * WEDGE && parties.iter().any(|party| party.is_press);
     if crushed || movable().any(|party| party.streak.rattle > SNUG) {
         for Party { streak, .. } in parties.iter_mut().filter(|party| party.radius > 0.0) {
             streak.set_jam(streak.quick(), streak.strain().max(STRAIN_AT_FIRST));
@@ -177,7 +208,8 @@ pub(super) fn judge(parties: &mut [Party; 2], now: Time, closing_speed: f64) -> 
     match () {
         () if quick > 2 * WEDGE || strain == STRAIN_TO_STOP => Some(Guard::Stop),
         () if quick > WEDGE || strain >= STRAIN_TO_SLIDE => Some(Guard::Slide),
-        () if rattle > RATTLE => Some(Guard::Elastic),
+        // Discs that fall must lose their energy to come to rest. They hop apart instead.
+        () if rattle > RATTLE && !parties.iter().any(|party| party.falls) => Some(Guard::Elastic),
         () => None,
     }
 }

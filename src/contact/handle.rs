@@ -2,16 +2,13 @@
 
 use hecs::{Entity, World};
 
-use super::course::Moment;
-use super::error::Error;
-use super::event::{Cause, ContactEvent};
-use super::guard::{self, Party};
-use super::hit::Hit;
-use super::links::Tag;
-use super::planner::{Planner, body_mut};
-use super::predict::{self, Form};
-use super::search::Search;
-use crate::{Has, Scheduler};
+use super::approach::blur;
+use super::figure::SEAM;
+use super::guard::Party;
+use super::{
+    Cause, ContactEvent, Error, Form, Hit, Moment, Planner, Tag, approach, body_mut, guard,
+};
+use crate::{Has, Scheduler, Span};
 
 /// Something that two bodies did at this instant. Each is reported once.
 ///
@@ -20,30 +17,26 @@ use crate::{Has, Scheduler};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Contact {
-    /// A disc touched a disc or a wall. If you do nothing, they pass through each other.
+    /// A disc touched a disc, a wall or a polygon. If you do nothing, they pass through each other.
     Hit(Hit),
-    /// A disc came into a sensor's range, or was there when either was added.
+    /// A body came into a sensor's range, or was there when either was added.
     Entered {
         /// The sensor.
         sensor: Entity,
-        /// The disc.
+        /// The disc, polygon or wall.
         body: Entity,
     },
-    /// A disc that had entered is out of range or no longer meets the sensor's layers, or either
+    /// A body that had entered is out of range or no longer meets the sensor's layers, or either
     /// of the two is gone.
     Left {
         /// The sensor, which may have been despawned.
         sensor: Entity,
-        /// The disc, which may have been despawned.
+        /// The body, which may have been despawned.
         body: Entity,
     },
 }
 
-/// Handles a [`ContactEvent`] that fired on `entity`. Over a bare scheduler, call it for every one.
-/// Most are bookkeeping and give None.
-///
-/// # Errors
-/// [`Error::NoSpace`] if the body's space was despawned.
+/// Handles an event that fired on `entity`. Most are bookkeeping and give None.
 #[doc(hidden)]
 pub fn handle<E: Has<ContactEvent>>(
     world: &mut World,
@@ -57,10 +50,7 @@ pub fn handle<E: Has<ContactEvent>>(
         Cause::Crossing => planner.cross(tag).map(|()| None),
         Cause::Meeting(other) => planner.meet(tag, other),
         Cause::Replan => planner.plan(tag).map(|()| None),
-        Cause::RollCall => Ok(planner.roll_call(tag)?.map(|body| Contact::Left {
-            sensor: entity,
-            body,
-        })),
+        Cause::RollCall => planner.roll_call(tag),
     });
     match result {
         // The component was taken off by hand, and its event outlived it.
@@ -71,68 +61,77 @@ pub fn handle<E: Has<ContactEvent>>(
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
     fn cross(&mut self, tag: Tag) -> Result<(), Error> {
-        let id = tag.entity.id();
-        let figure = self.index.figure(id);
-        let (moment, next) = self.index.layout.crossing(figure, self.place(tag)?);
-        if moment.tick <= self.now {
+        let (id, now) = (tag.entity.id(), self.now);
+        let me = self.index.full(id);
+        let (moment, next) = self.index.layout.crossing(&me, self.place(tag)?, now);
+        if !me.plain
+            && let (turn, jump) = self.turn(&me)
+            && turn.tick <= now
+            && turn <= moment
+        {
+            let body = body_mut(self.world, tag.entity)?;
+            body.restart(turn.later(body.course.since));
+            return self.steer(tag, |body| body.course.origin += jump);
+        } else if moment.tick <= now {
             self.index.shift(id, next);
             body_mut(self.world, tag.entity)?.place = next;
         }
         self.plan(tag)
     }
 
-    fn meet(&mut self, tag: Tag, other: Entity) -> Result<Option<Contact>, Error> {
-        let (id, now) = (tag.entity.id(), self.now);
-        self.index.prefetch(other.id());
-        let links = &body_mut(self.world, tag.entity)?.links;
-        let search = Search {
-            index: self.index,
-            id,
-            me: self.index.figure(id),
-            links,
-            now,
+    /// When the pair is due, if that is by now, and whether it is linked.
+    #[inline]
+    fn due(&mut self, tag: Tag, other: Tag) -> Option<(Moment, bool)> {
+        let (now, linked) = (self.now, self.live(tag)?.links.contains(other));
+        let form = |tag: Tag| self.index.figure(tag.entity.id());
+        let forms = [form(tag), form(other)];
+        if !forms[0].is_round() && !forms[1].is_round() || !linked && !forms[0].can_meet(forms[1]) {
+            return None;
+        }
+        let [me, it] = self.index.pair(tag, other, Moment::at(now));
+        let moment = if linked {
+            approach::parting(&me, &it, now)?
+        } else {
+            approach::meeting(&me, &it, now, Moment::at(now + Span::from_ticks(1)))?
         };
-        let due = self
-            .index
-            .tag(other.id())
+        (moment.tick <= now && self.live(other).is_some()).then_some((moment, linked))
+    }
+
+    fn meet(&mut self, tag: Tag, other: Entity) -> Result<Option<Contact>, Error> {
+        self.index.prefetch(other.id());
+        let due = (self.index.tag(other.id()))
             .filter(|found| found.entity == other && other != tag.entity)
-            .and_then(|other| Some((search.with(other)?, other, links.contains(other))))
-            .filter(|&(moment, other, _)| moment.tick <= now && self.live(other).is_some());
-        let Some((moment, other, linked)) = due else {
+            .and_then(|other| Some((other, self.due(tag, other)?)));
+        let Some((other, (moment, linked))) = due else {
             return self.plan(tag).map(|()| None);
         };
-
-        let (sensor, body) = match self.index.figure(id).form {
-            Form::Sensor => (tag, other),
-            _ if self.index.figure(other.entity.id()).form == Form::Sensor => (other, tag),
-            _ => {
-                return self
-                    .hit(tag, other, moment)
-                    .map(|hit| Some(Contact::Hit(hit)));
+        let is_sensor = |tag: Tag| self.index.figure(tag.entity.id()).form == Form::Sensor;
+        let (watcher, seen) = match () {
+            () if is_sensor(tag) => (tag, other),
+            () if is_sensor(other) => (other, tag),
+            () if linked => {
+                self.unlink(tag, other);
+                return self.plan(tag).map(|()| None);
             }
+            () => return Ok(Some(Contact::Hit(self.hit(tag, other, moment)?))),
         };
+        let (sensor, body) = (watcher.entity, seen.entity);
         let contact = if linked {
-            self.unlink(sensor, body);
-            Contact::Left {
-                sensor: sensor.entity,
-                body: body.entity,
-            }
+            self.unlink(watcher, seen);
+            Contact::Left { sensor, body }
         } else {
-            self.link(sensor, body)?;
-            self.link(body, sensor)?;
-            Contact::Entered {
-                sensor: sensor.entity,
-                body: body.entity,
-            }
+            self.link(watcher, seen)?;
+            self.link(seen, watcher)?;
+            Contact::Entered { sensor, body }
         };
-        self.keep_watch(sensor)?;
+        self.keep_watch(watcher)?;
         self.plan(tag)?;
         Ok(Some(contact))
     }
 
     fn hit(&mut self, tag: Tag, other: Tag, moment: Moment) -> Result<Hit, Error> {
-        let at_wall = self.index.figure(other.entity.id()).form == Form::Wall;
-        let (a, b) = if at_wall || tag < other {
+        let rank = |tag: Tag| (!self.index.figure(tag.entity.id()).is_round(), tag);
+        let (a, b) = if rank(tag) < rank(other) {
             (tag, other)
         } else {
             (other, tag)
@@ -143,34 +142,37 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         } else {
             moment
         };
-        let (first, second) = (
-            self.index.figure(a.entity.id()),
-            self.index.figure(b.entity.id()),
-        );
-        let normal = predict::normal(first, second, moment);
-        let point = first.position(moment) - normal * first.size;
-        let speed = (second.velocity() - first.velocity()).dot(normal).max(0.0);
-        let mut party = |tag: Tag| {
-            body_mut(self.world, tag.entity).map(|body| Party {
-                streak: body.streak,
-                radius: body.radius(),
-                mass: body.inertia(),
-            })
+        let [first, second] = self.index.pair(a, b, moment);
+        let (mine, theirs) = (first.flight(moment), second.flight(moment));
+        let seam = if first.plain & second.plain {
+            SEAM * first.size
+        } else {
+            blur(first.size, mine.position)
         };
+        let (normal, _) = second.push(moment, mine.position, 2.0 * seam);
+        let point = self.index.fold(mine.position - normal * first.size);
+        let speed = (theirs.velocity - mine.velocity).dot(normal).max(0.0);
+        let at_wall = second.form == Form::Wall;
+
+        let mut party = |tag: Tag| body_mut(self.world, tag.entity).map(|body| Party::of(body));
         let mut parties = [party(a)?, party(b)?];
         let guard = guard::judge(&mut parties, self.now, speed);
-        let discs = if at_wall { 1 } else { 2 };
-        for ((disc, other), party) in [(a, b), (b, a)].into_iter().zip(parties).take(discs) {
-            let body = body_mut(self.world, disc.entity)?;
-            body.course.restart(moment);
+        for ((side, other), party) in [(a, b), (b, a)]
+            .into_iter()
+            .zip(parties)
+            .take(2 - usize::from(at_wall))
+        {
+            let body = body_mut(self.world, side.entity)?;
+            body.restart(moment);
             body.streak = party.streak;
-            self.index.set_figure(disc.entity.id(), body.figure());
-            self.link(disc, other)?;
+            self.index.update(side.entity.id(), body);
+            self.link(side, other)?;
         }
-        self.schedule(tag.entity, self.now, Cause::Replan)?;
+        self.schedule(tag, self.now, Cause::Replan)?;
+        let (a, b) = (a.entity, b.entity);
         Ok(Hit {
-            a: a.entity,
-            b: b.entity,
+            a,
+            b,
             point,
             normal,
             speed,

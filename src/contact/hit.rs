@@ -3,16 +3,16 @@
 use glam::DVec2;
 use hecs::{Component, Entity, World};
 
-use super::guard::Guard;
+use super::Guard;
 
-/// A disc touching a disc or a wall.
+/// A disc touching a disc, a wall or a polygon.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Hit {
     /// The disc; of two, the one that was put in the space first.
     pub a: Entity,
-    /// The wall, or the other disc.
+    /// The wall, the polygon, or the other disc.
     pub b: Entity,
     /// Where they touch.
     pub point: DVec2,

@@ -4,18 +4,20 @@
 //! accident of history. No result may depend on either: whoever picks a body from here breaks ties
 //! by serial number, and checks that the one picked is still in the world.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
 use glam::DVec2;
 use hecs::{Entity, World};
 use prefetch_index::prefetch_index;
 
-use super::body::Body;
 use super::cells::{INLINE, Level};
-use super::layout::{Block, Layout, Place};
-use super::links::Tag;
+use super::layout::Block;
 use super::outlook::Outlooks;
-use super::predict::Figure;
-use super::space::Space;
-use super::steps;
+use super::{
+    Body, Extra, Figure, Form, Full, Layout, Moment, PLAIN, Place, Space, Tag, Wrap, steps,
+};
 
 /// Neighbours are gathered this many at a time before any is read, so that their cache misses
 /// overlap.
@@ -35,16 +37,23 @@ struct Record {
     level: u32,
 }
 
-/// `figures` and `records` are indexed by entity id, so an id that is used again evicts its last
+/// `figures`, `extras` and `records` are indexed by entity id, so an id that is used again evicts its last
 /// holder, and despawning can never make them grow.
 #[derive(Debug)]
 pub(super) struct Index {
     pub(super) space: Space,
     pub(super) layout: Layout,
+    pub(super) wrap: Option<Wrap>,
     levels: Vec<Level>,
     /// One bit for each level that has entries.
     occupied: u32,
     figures: Vec<Figure>,
+    /// Only as long as the bodies that are not plain need.
+    extras: Vec<Option<Arc<Extra>>>,
+    /// Their pulls again, close together for the look at a neighbour.
+    pulls: Vec<DVec2>,
+    /// The serial number of each support, with the id of each disc that rests on it.
+    riders: BTreeSet<(u64, u32)>,
     records: Vec<Option<Record>>,
     swept: usize,
     bodies: usize,
@@ -62,8 +71,13 @@ fn allowance(bodies: usize) -> usize {
 
 impl Index {
     /// For a new space, whose size the program chose.
-    pub(super) fn new(space: Space, layout: Layout) -> Self {
+    pub(super) fn new(world: &World, space: Space, layout: Layout) -> Self {
+        let wrap = world.get::<&Wrap>(space.0).map(|wrap| *wrap);
         Self {
+            wrap: wrap.ok().filter(Wrap::is_sound),
+            extras: Vec::new(),
+            pulls: Vec::new(),
+            riders: BTreeSet::new(),
             space,
             layout,
             levels: vec![Level::default(); layout.top_level() as usize + 1],
@@ -86,17 +100,16 @@ impl Index {
             .iter()
             .filter(|(entity, body)| is_member(*entity, body))
             .count();
-        let mut index = Self::new(space, layout);
+        let mut index = Self::new(world, space, layout);
         index.allowance = allowance(members);
         for (entity, body) in query.iter() {
             steps::count(1);
             if is_member(entity, body) {
-                let figure = body.figure();
-                let fresh = layout.place(&figure);
+                let fresh = layout.place(&body.full());
                 let sound = body.place.level == fresh.level && layout.has(body.place);
                 index.insert(
                     body.tag(entity),
-                    figure,
+                    body,
                     if sound { body.place } else { fresh },
                 );
             }
@@ -109,6 +122,92 @@ impl Index {
         &self.figures[id as usize]
     }
 
+    #[inline]
+    pub(super) fn full(&self, id: u32) -> Full<'_> {
+        let figure = self.figures[id as usize];
+        let extra = (!figure.plain).then(|| self.extras[id as usize].as_deref());
+        let extra = extra.flatten().unwrap_or(&PLAIN);
+        Full { figure, extra }
+    }
+
+    #[inline]
+    pub(super) fn pull(&self, id: u32) -> DVec2 {
+        self.pulls.get(id as usize).copied().unwrap_or_default()
+    }
+
+    /// Two bodies, of which one is round. The first is the image that is nearest to the second.
+    #[inline]
+    pub(super) fn pair(&self, a: Tag, b: Tag, moment: Moment) -> [Full<'_>; 2] {
+        let (a, b) = (self.full(a.entity.id()), self.full(b.entity.id()));
+        let Some(wrap) = &self.wrap else {
+            return [a, b];
+        };
+        let images = wrap
+            .shifts([wrap.min, wrap.max])
+            .into_iter()
+            .map(|shift| a.shifted(shift));
+        let deeper = |x: &Full, y: &Full| x.depth(&b, moment).total_cmp(&y.depth(&b, moment));
+        [images.max_by(deeper).unwrap_or(a), b]
+    }
+
+    /// The shifts of the images of a rectangle. Unless the space wraps there is one, of zero.
+    #[inline]
+    pub(super) fn shifts(&self, rect: [DVec2; 2]) -> ArrayVec<DVec2, 9> {
+        (self.wrap).map_or_else(
+            || [DVec2::ZERO].into_iter().collect(),
+            |wrap| wrap.shifts(rect),
+        )
+    }
+
+    #[inline]
+    pub(super) fn fold(&self, point: DVec2) -> DVec2 {
+        self.wrap.map_or(point, |wrap| wrap.fold(point))
+    }
+
+    /// The length of a cast's next step.
+    #[inline]
+    pub(super) fn stride(&self, point: DVec2, direction: DVec2, radius: f64) -> f64 {
+        let finest = self.occupied.trailing_zeros().min(self.layout.top_level());
+        let stride = self
+            .layout
+            .stride(point, direction, self.layout.width(finest) + radius);
+        self.wrap
+            .map_or(stride, |wrap| stride.min(0.25 * wrap.size().min_element()))
+    }
+
+    #[inline]
+    pub(super) fn has_riders(&self) -> bool {
+        !self.riders.is_empty()
+    }
+
+    /// The discs that rest on a body, youngest first.
+    #[inline]
+    pub(super) fn riders(&self, Tag { serial, .. }: Tag) -> Vec<Tag> {
+        let ids = self.riders.range((serial, 0)..=(serial, u32::MAX));
+        let mut tags: Vec<Tag> = ids.filter_map(|&(_, id)| self.tag(id)).collect();
+        tags.sort_by(|a, b| b.cmp(a));
+        tags
+    }
+
+    fn set_extra(&mut self, id: u32, new: Option<&Arc<Extra>>) {
+        if new.is_some() && self.extras.len() <= id as usize {
+            self.extras.resize(id as usize + 1, None);
+            self.pulls.resize(id as usize + 1, DVec2::ZERO);
+        }
+        if let Some(held) = self.extras.get_mut(id as usize)
+            && held.as_ref().map(Arc::as_ptr) != new.map(Arc::as_ptr)
+        {
+            for support in held.iter().flat_map(|old| &old.footing.supports) {
+                self.riders.remove(&(support.serial, id));
+            }
+            let supports = new.iter().flat_map(|new| &new.footing.supports);
+            self.riders
+                .extend(supports.map(|support| (support.serial, id)));
+            self.pulls[id as usize] = new.map_or(DVec2::ZERO, |new| new.footing.pull);
+            *held = new.cloned();
+        }
+    }
+
     /// Starts to load what an event on this entity will need, while its component is looked up.
     #[inline]
     pub(super) fn prefetch(&self, id: u32) {
@@ -116,11 +215,14 @@ impl Index {
         prefetch_index(&self.records, id as usize);
     }
 
-    /// For a figure that has neither left its cell nor grown.
+    /// For a body that has neither left its cell nor grown.
     #[inline]
-    pub(super) fn set_figure(&mut self, id: u32, figure: Figure) {
+    pub(super) fn update(&mut self, id: u32, body: &Body) {
         self.touch(id);
-        self.figures[id as usize] = figure;
+        self.figures[id as usize] = body.full().figure;
+        if body.extra.is_some() {
+            self.set_extra(id, body.extra.as_ref());
+        }
     }
 
     #[inline]
@@ -135,42 +237,39 @@ impl Index {
         (record.tag == tag).then_some(record.place)
     }
 
-    pub(super) fn insert(&mut self, tag: Tag, figure: Figure, place: Place) {
-        let id = tag.entity.id();
+    pub(super) fn insert(&mut self, tag: Tag, body: &Body, place: Place) {
+        let (id, figure) = (tag.entity.id(), body.full().figure);
         self.remove(id);
         if self.records.len() <= id as usize {
             self.records.resize(id as usize + 1, None);
-            self.figures.resize(id as usize + 1, Figure::VACANT);
+            self.figures.resize(id as usize + 1, figure);
         }
-        self.figures[id as usize] = figure;
-        self.touch(id);
-        let mut number = place.level;
+        self.update(id, body);
+        let mut level = place.level;
         let spare = self
             .allowance
             .saturating_sub(self.wall_cells)
             .max(SHORT_WALL);
-        while self.layout.pieces(&figure, number) > spare {
-            number += 1;
+        while self.layout.pieces(&figure, level) > spare {
+            level += 1;
         }
-        self.records[id as usize] = Some(Record {
-            tag,
-            place,
-            level: number,
-        });
-        self.wall_cells += self.layout.pieces(&figure, number);
+        self.records[id as usize] = Some(Record { tag, place, level });
+        self.wall_cells += self.layout.pieces(&figure, level);
         self.bodies += 1;
-        self.occupied |= 1 << number;
+        self.occupied |= 1 << level;
         self.allowance = self.allowance.max(allowance(self.bodies));
-        if self.levels[number as usize].entries == 0 || self.bodies.is_power_of_two() {
+        if self.levels[level as usize].entries == 0 || self.bodies.is_power_of_two() {
             self.spread();
         }
-        let level = &mut self.levels[number as usize];
+        let cells = &mut self.levels[level as usize];
         self.layout
-            .for_places(&figure, place.on_level(number), |place| {
-                level.push(place, id)
+            .for_places(&figure, place.on_level(level), |place| {
+                cells.push(place, id)
             });
-        level.entries += 1;
-        level.largest = level.largest.max(figure.radius());
+        cells.entries += 1;
+        if figure.form != Form::Wall {
+            cells.largest = cells.largest.max(figure.size);
+        }
     }
 
     fn spread(&mut self) {
@@ -200,6 +299,7 @@ impl Index {
             self.occupied &= !(1 << record.level);
         }
         self.outlooks.forget(id);
+        self.set_extra(id, None);
     }
 
     /// Notes that `holder` has gained or lost its link to `other`.
@@ -216,7 +316,7 @@ impl Index {
         self.outlooks.note(id, self.bodies);
     }
 
-    /// Moves a disc or a sensor to another cell of its level.
+    /// Moves a body that is no wall to another cell of its level.
     #[inline]
     pub(super) fn shift(&mut self, id: u32, to: Place) {
         self.touch(id);
@@ -242,19 +342,51 @@ impl Index {
         }
     }
 
-    /// Visits the bodies, on the levels in the mask, that can touch one in `place`. A wall may come
-    /// up more than once.
-    pub(super) fn for_around(&self, place: Place, levels: u32, visit: impl FnMut(u32, &Figure)) {
-        let block = |level| self.layout.around(place, level);
-        self.for_blocks(levels, block, |_, _| true, visit);
+    /// Visits the bodies, on the levels in the mask, that can meet `me` while it is in the cell where
+    /// its course starts, each with the image of `me` that it can meet. One may come up more than once.
+    pub(super) fn for_around(
+        &self,
+        me: &Full,
+        levels: u32,
+        mut visit: impl FnMut(&Full, Tag, &Full),
+    ) {
+        for shift in self.shifts(
+            self.wrap
+                .map_or([me.origin; 2], |wrap| [wrap.min, wrap.max]),
+        ) {
+            let me = me.shifted(shift);
+            self.layout
+                .for_places(&me, self.layout.place(&me), |place| {
+                    let block = |level| self.layout.around(place, level);
+                    self.for_blocks(
+                        levels,
+                        block,
+                        |_, other| me.can_meet(other),
+                        |id| {
+                            self.tag(id).inspect(|&tag| visit(&me, tag, &self.full(id)));
+                        },
+                    );
+                });
+        }
     }
 
-    /// Visits at least the bodies that reach into a rectangle. A wall may come up more than once.
-    pub(super) fn for_rect(&self, min: DVec2, max: DVec2, visit: impl FnMut(u32, &Figure)) {
-        self.sift_rect([min, max], u32::MAX, |_, _| true, visit);
+    /// Visits at least the bodies that reach into a rectangle, each with the shift of the image of
+    /// the rectangle that it may reach into. One may come up more than once.
+    pub(super) fn for_rect(&self, rect: [DVec2; 2], mut visit: impl FnMut(DVec2, Tag, &Full)) {
+        for shift in self.shifts(rect) {
+            self.sift_rect(
+                rect.map(|corner| corner + shift),
+                u32::MAX,
+                |_, _| true,
+                |id| {
+                    self.tag(id)
+                        .inspect(|&tag| visit(shift, tag, &self.full(id)));
+                },
+            );
+        }
     }
 
-    /// As `for_rect`, but only those on the levels in the mask that `keep` passes. If that has no
+    /// Visits those of one image, on the levels in the mask, that `keep` passes. If that has no
     /// branches, then the cache misses of all the neighbours overlap.
     #[inline]
     pub(super) fn sift_rect(
@@ -262,7 +394,7 @@ impl Index {
         [min, max]: [DVec2; 2],
         levels: u32,
         keep: impl Fn(u32, &Figure) -> bool,
-        visit: impl FnMut(u32, &Figure),
+        visit: impl FnMut(u32),
     ) {
         let block = |level: u32| {
             self.layout
@@ -277,7 +409,7 @@ impl Index {
         levels: u32,
         block: impl Fn(u32) -> Block,
         keep: impl Fn(u32, &Figure) -> bool,
-        mut visit: impl FnMut(u32, &Figure),
+        mut visit: impl FnMut(u32),
     ) {
         let figures = &self.figures[..];
         let mut flush = |ids: &[u32]| {
@@ -290,7 +422,7 @@ impl Index {
                 while kept != 0 {
                     let id = ids[kept.trailing_zeros() as usize];
                     kept &= kept - 1;
-                    visit(id, &figures[id as usize]);
+                    visit(id);
                 }
             }
         };

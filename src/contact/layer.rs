@@ -1,17 +1,14 @@
 //! Contact in a `Sim`: the layer, and the handle for its calls.
 
 use glam::DVec2;
-use hecs::{DynamicBundle, Entity};
+use hecs::{DynamicBundle, Entity, EntityRef};
 
-use super::body::{Body, Role};
-use super::change::{self, detach_if_any};
-use super::error::Error;
-use super::event::ContactEvent;
-use super::handle::{Contact, handle};
-use super::hit::Hit;
-use super::layers::Layers;
-use super::shape::Shape;
-use super::space::Space;
+use super::change::detach_if_any;
+use super::handle::handle;
+use super::{
+    Body, Cast, Contact, ContactEvent, Error, Hit, Layers, Nearby, Obstacle, Role, Shape, Space,
+    change,
+};
 use crate::{Fired, Layer, Nests, Sim, Span};
 
 /// The contact layer, for [`Sim::add`]. `news` turns each [`Contact`] into one of your events.
@@ -116,11 +113,11 @@ impl<E: Nests<ContactEvent>> Sim<E> {
     }
 }
 
-/// Adds and changes bodies. [`Sim::contact`] gives one. A refused call changes nothing.
+/// Adds, changes and finds bodies. [`Sim::contact`] gives one. A refused call changes nothing.
 ///
-/// A call on an entity that is gone or has no body fails with [`Error::NoBody`], one that would move
-/// or resize a wall with [`Error::FixedWall`], and one with a NaN or a number past its limit with
-/// [`Error::OutOfRange`].
+/// A call on an entity that is gone or has no body fails with [`Error::NoBody`], one that a wall or
+/// a polygon cannot follow with [`Error::FixedWall`], and one with a NaN or a number past its limit
+/// with [`Error::OutOfRange`].
 ///
 /// [`Sim::set_rate`] scales a body's motion: at 0.5 it moves at half speed, and at 0 it stands still
 /// and cannot be pushed.
@@ -131,7 +128,7 @@ pub struct Bodies<'a, E: Nests<ContactEvent>> {
 }
 
 impl<E: Nests<ContactEvent>> Bodies<'_, E> {
-    /// Chooses where new bodies go, in a world with several spaces. The default is [`Space::find`]'s.
+    /// Chooses where new bodies go and queries look, in a world with several spaces. The default is [`Space::find`]'s.
     #[must_use]
     pub fn in_space(self, space: Space) -> Self {
         let space = Some(space);
@@ -141,8 +138,8 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
     /// Spawns an entity with a [`Body`] of this shape, and with your `components`.
     ///
     /// # Errors
-    /// [`Error::NoSpace`] before [`Space::new`], [`Error::Overlap`], [`Error::OutOfRange`], or
-    /// [`Error::FixedWall`] for a wall with a velocity.
+    /// [`Error::NoSpace`] before [`Space::new`], [`Error::Overlap`], [`Error::OutOfRange`],
+    /// [`Error::NotConvex`] or [`Error::FixedWall`].
     pub fn spawn(&mut self, shape: Shape, components: impl DynamicBundle) -> Result<Entity, Error> {
         let space = self.space()?;
         let (world, scheduler) = self.sim.parts();
@@ -190,7 +187,7 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
         hit.bounce(world, scheduler, restitution)
     }
 
-    /// Sets the velocity of a disc or a sensor from now on, in units a second of its own clock.
+    /// Sets the velocity from now on, in units a second of its own clock.
     ///
     /// # Errors
     /// If a component is beyond 10⁹.
@@ -199,7 +196,16 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
         change::set_velocity(world, scheduler, entity, velocity)
     }
 
-    /// Sends a disc or a sensor straight towards `target`, and returns the span of the trip on the
+    /// Sets the [acceleration](Shape::acceleration) of a disc or a sensor from now on, on its own clock.
+    ///
+    /// # Errors
+    /// If a component is beyond 10⁹.
+    pub fn set_acceleration(&mut self, entity: Entity, acceleration: DVec2) -> Result<(), Error> {
+        let (world, scheduler) = self.sim.parts();
+        change::set_acceleration(world, scheduler, entity, acceleration)
+    }
+
+    /// Sends a body that has no acceleration straight towards `target`, and returns the span of the trip on the
     /// entity's own clock. Give that to `set_after`, and the timer fires on arrival whatever happens
     /// to its rate on the way. The body does not stop there by itself. If it is there already, it
     /// stands still and the span is zero.
@@ -211,7 +217,7 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
         change::head_for(world, scheduler, entity, target, speed)
     }
 
-    /// Moves a disc or a sensor at once, meeting nothing on the way. It keeps its velocity.
+    /// Moves a body at once, meeting nothing on the way. It keeps its velocity.
     ///
     /// # Errors
     /// [`Error::Overlap`], or if a coordinate is beyond 10¹².
@@ -238,14 +244,32 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
         change::set_layers(world, scheduler, entity, on, meets)
     }
 
-    /// The discs that have [entered](Contact::Entered) a sensor and are still in it, oldest first.
+    /// The bodies that have [entered](Contact::Entered) a sensor and are still in it, oldest first.
     /// Empty if the entity is not a sensor.
     pub fn inside(&self, sensor: Entity) -> Vec<Entity> {
         super::query::inside(self.sim.world(), sensor)
     }
 
-    fn space(&mut self) -> Result<Space, Error> {
-        self.space = self.space.or_else(|| Space::find(self.sim.world()));
-        self.space.ok_or(Error::NoSpace {})
+    /// The first body in the way of a ray or a disc: [`Space::cast`], now.
+    pub fn cast(&self, cast: Cast<impl Fn(EntityRef<'_>) -> bool>) -> Option<Obstacle> {
+        (self.space().ok()?).cast(self.sim.world(), self.sim.now(), cast)
+    }
+
+    /// The solids in range of a point, nearest first: [`Space::within`], now.
+    pub fn within(&self, point: DVec2, range: f64, layers: Layers) -> Vec<Nearby> {
+        let (world, now) = (self.sim.world(), self.sim.now());
+        (self.space()).map_or(Vec::new(), |space| {
+            space.within(world, now, point, range, layers)
+        })
+    }
+
+    /// The first of those: [`Space::nearest`], now.
+    pub fn nearest(&self, point: DVec2, range: f64, layers: Layers) -> Option<Nearby> {
+        (self.space().ok()?).nearest(self.sim.world(), self.sim.now(), point, range, layers)
+    }
+
+    fn space(&self) -> Result<Space, Error> {
+        let found = self.space.or_else(|| Space::find(self.sim.world()));
+        found.ok_or(Error::NoSpace {})
     }
 }

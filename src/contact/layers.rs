@@ -42,6 +42,7 @@ impl Layers {
     }
 
     /// Whether the sets share a layer.
+    #[inline]
     pub const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

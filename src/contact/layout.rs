@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use super::course::Moment;
-use super::error::{Error, check, check_length, check_position};
-use super::predict::{Figure, Form};
+use super::error::check_bounds;
+use super::{Error, Figure, Form, Full, Moment, check};
+use crate::Time;
 
 const MOST_BODIES: f64 = 16_777_216.0;
 /// Fewer means more crossings, and more means more pairs to try.
@@ -62,11 +62,8 @@ fn each_axis<T>(value: impl Fn(usize) -> T) -> [T; 2] {
 
 impl Layout {
     pub(super) fn new(min: DVec2, max: DVec2, bodies: usize) -> Result<Self, Error> {
-        check_position(min)?;
-        check_position(max)?;
+        check_bounds(min, max)?;
         let size = max - min;
-        check_length("space's width", size.x)?;
-        check_length("space's height", size.y)?;
         check("number of bodies", bodies as f64, 0.0, MOST_BODIES)?;
         let cells = (bodies as f64 / BODIES_PER_CELL).max(1.0);
         let width = (size.x * size.y / cells)
@@ -81,15 +78,21 @@ impl Layout {
         })
     }
 
-    /// For a layout that comes from a file.
     #[cfg(feature = "serde")]
-    pub(super) fn check(&self) -> Result<(), Error> {
-        let [columns, rows] = self.counts.map(f64::from);
-        check("number of cells", columns * rows, 1.0, 6.0 * MOST_BODIES)?;
-        check("cell's width", self.width, f64::MIN_POSITIVE, f64::MAX)?;
-        self.corner
-            .iter()
-            .try_for_each(|&value| check("grid's corner", value, f64::MIN, f64::MAX))
+    pub(super) fn read<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let layout: Self = serde::Deserialize::deserialize(from)?;
+        let ([columns, rows], [x, y]) = (layout.counts.map(f64::from), layout.corner);
+        check("number of cells", columns * rows, 1.0, 6.0 * MOST_BODIES)
+            .and(check(
+                "cell's width",
+                layout.width,
+                f64::MIN_POSITIVE,
+                f64::MAX,
+            ))
+            .and(check("grid's corner", x, f64::MIN, f64::MAX))
+            .and(check("grid's corner", y, f64::MIN, f64::MAX))
+            .map_err(|error| serde::de::Error::custom(format!("in a space, {error}")))?;
+        Ok(layout)
     }
 
     pub(super) fn top_level(&self) -> u32 {
@@ -174,10 +177,8 @@ impl Layout {
             let (from, to) = (joint(piece), joint(piece + 1));
             let [columns, rows] = self.covering(from.min(to), from.max(to), 0.0, level);
             for row in rows {
-                places.extend(columns.clone().map(|column| Place {
-                    level,
-                    cell: [column, row],
-                }));
+                let cells = columns.clone().map(|column| [column, row]);
+                places.extend(cells.map(|cell| Place { level, cell }));
             }
         }
         places.sort_unstable();
@@ -211,10 +212,50 @@ impl Layout {
         each_axis(|axis| low.cell[axis]..high.cell[axis] + 1)
     }
 
-    /// When a disc or sensor leaves `place`, and for which cell.
+    /// How far a line from `point` goes before it is another `width` into the grid along an axis.
+    /// Outside the grid it passes no cells.
     #[inline]
-    pub(super) fn crossing(&self, figure: &Figure, place: Place) -> (Moment, Place) {
+    pub(super) fn stride(&self, point: DVec2, direction: DVec2, width: f64) -> f64 {
+        let [x, y] = each_axis(|axis| {
+            let (side, ahead) = (
+                self.width * f64::from(self.counts[axis]),
+                point[axis] - self.corner[axis],
+            );
+            let into = if direction[axis] > 0.0 {
+                ahead
+            } else {
+                side - ahead
+            };
+            let way = if into < side {
+                width - into.min(0.0)
+            } else {
+                f64::INFINITY
+            };
+            way / direction[axis].abs()
+        });
+        x.min(y)
+    }
+
+    /// When a body that is no wall leaves `place`, and for which cell.
+    #[inline]
+    pub(super) fn crossing(&self, figure: &Full, place: Place, now: Time) -> (Moment, Place) {
         let (counts, width) = (self.counts(place.level), self.width(place.level));
+        if figure.curved {
+            let side = |high: u32| {
+                DVec2::from(each_axis(|axis| match place.cell[axis] + high {
+                    0 => f64::NEG_INFINITY,
+                    edge if edge == counts[axis] => f64::INFINITY,
+                    edge => self.corner[axis] + f64::from(edge) * width,
+                }))
+            };
+            let (moment, axis, way) =
+                figure
+                    .start()
+                    .leaves(figure.since(), now, [side(0), side(1)]);
+            let mut next = place;
+            next.cell[axis] = place.cell[axis].wrapping_add_signed(way as i32);
+            return (moment, next);
+        }
         let [x, y] = each_axis(|axis| {
             let (cell, velocity) = (place.cell[axis], figure.vector[axis]);
             let edge = cell + u32::from(velocity > 0.0);

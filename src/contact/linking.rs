@@ -1,10 +1,10 @@
-//! Makes and drops the links between bodies that are in contact.
+//! Makes and drops the links between bodies that are in contact, and reports those that a sensor
+//! has lost.
 
-use super::error::Error;
-use super::event::ContactEvent;
-use super::links::Tag;
-use super::planner::{Planner, body_mut};
-use super::predict;
+use super::{
+    Body, Cause, Contact, ContactEvent, ContactEventKind, Error, Moment, Planner, Role, Tag,
+    approach, body_mut,
+};
 use crate::{Has, Span};
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
@@ -38,28 +38,59 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// After a change of course, lets a disc hit again the solids that it is no longer inside.
-    /// (On one straight course a pair meets only once, so links need no look in between.)
     pub(super) fn review_links(&mut self, tag: Tag) -> Result<(), Error> {
         let (body, now) = (body_mut(self.world, tag.entity)?, self.now);
         if body.is_sensor() {
             return Ok(());
         }
-        let (me, just_hit) = (body.figure(), body.streak.was_hit_at(now));
+        let (just_hit, soon) = (body.streak.was_hit_at(now), now + Span::from_ticks(1));
         for other in body.links.sorted() {
-            let holds = self.live(other).is_some_and(|other| {
-                let other = other.figure();
+            let holds = self.live(other).is_some() && self.index.place(other).is_some() && {
+                let [me, other] = self.index.pair(tag, other, Moment::at(now));
                 // A handler that steers, but not away, means the two to pass through.
-                let going_in = || {
-                    predict::meeting(&me, &other, now)
-                        .is_some_and(|at| at.tick <= now + Span::from_ticks(1))
-                };
-                predict::is_sensing(&me, &other)
-                    || predict::is_deep(&me, &other)
-                    || (just_hit && going_in())
-            });
+                let meeting = || approach::meeting(&me, &other, now, Moment::at(soon));
+                me.is_sensing(&other)
+                    || me.is_deep(&other)
+                    || (just_hit && meeting().is_some_and(|at| at.tick <= soon))
+            };
             if !holds {
                 self.unlink(tag, other);
             }
+        }
+        Ok(())
+    }
+
+    /// The next body that a sensor has lost.
+    pub(super) fn roll_call(&mut self, tag: Tag) -> Result<Option<Contact>, Error> {
+        let next_gone = |body: &mut Body| match &mut body.role {
+            Role::Sensor { watch, .. } => watch.gone.pop_front(),
+            _ => None,
+        };
+        let mut gone = next_gone(body_mut(self.world, tag.entity)?);
+        if gone.is_none() {
+            self.drop_dead_links(tag)?;
+            gone = next_gone(body_mut(self.world, tag.entity)?);
+        }
+        self.keep_watch(tag)?;
+        let sensor = tag.entity;
+        Ok(gone.map(|body| Contact::Left { sensor, body }))
+    }
+
+    /// Gives a sensor a roll call: now if it has losses to report, later if it is occupied.
+    pub(super) fn keep_watch(&mut self, sensor: Tag) -> Result<(), Error> {
+        let body = body_mut(self.world, sensor.entity)?;
+        let Role::Sensor { watch, .. } = &body.role else {
+            return Ok(());
+        };
+        let (losses, period) = (!watch.gone.is_empty(), watch.roll_call);
+        let empty = body.links.is_empty();
+        let mut timers = self.scheduler.on(self.world, sensor.entity)?;
+        if losses {
+            timers.set_at(self.now, ContactEvent(Cause::RollCall));
+        } else if empty {
+            timers.cancel(ContactEventKind::RollCall);
+        } else if !timers.scheduled().contains(ContactEventKind::RollCall) {
+            timers.set_at(self.now + period, ContactEvent(Cause::RollCall));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
-//! Exact contact between moving discs, walls and sensors in two dimensions, with no sweep over
-//! the world.
+//! Exact contact between moving discs, walls, polygons and sensors in two dimensions, with no
+//! sweep over the world.
 //!
-//! A [`Body`] moves in a straight line, so the instant at which it next meets something can be
+//! A [`Body`] moves on a line or a parabola, so the instant at which it next meets something can be
 //! worked out and scheduled. Nothing runs in between. When the instant comes, the [layer](layer())
 //! tells you of a [`Contact`], and you decide what it means: a bounce, damage, a despawn or nothing.
 //!
@@ -29,28 +29,25 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! | to | use |
-//! | --- | --- |
-//! | add a disc, a wall or a sensor | [`Bodies::spawn`] or [`Bodies::insert`], with a [`Shape`] |
-//! | say what meets what | [`Shape::layers`] |
-//! | read a position, or lead a target | [`Body::position`], [`Body::intercept`] |
-//! | change a body | [`Bodies`], and [`Sim::set_rate`](crate::Sim::set_rate) to slow it |
-//! | find bodies | [`Space::within`], [`Space::nearest`], [`Space::in_rect`], [`inside`] |
-//! | take one away | [`Sim::despawn`](crate::Sim::despawn), or [`Bodies::remove`] to keep its entity |
+//! [`Bodies`] adds, changes and finds bodies, which a [`Shape`] describes.
 
+mod approach;
 mod body;
 mod bounce;
+mod cast;
 mod cells;
 mod change;
 mod course;
 mod error;
 mod event;
-mod grid;
+mod extra;
+mod figure;
 #[cfg(test)]
 mod growth;
 mod guard;
 mod handle;
 mod hit;
+mod hull;
 mod index;
 mod layer;
 mod layers;
@@ -61,21 +58,23 @@ mod outlook;
 mod planner;
 mod predict;
 mod query;
-mod roll_call;
 mod search;
+mod settle;
 mod shape;
 mod space;
 mod spawn;
 mod steps;
+mod wrap;
 
 pub use body::Body;
+pub use cast::{Cast, Obstacle};
 pub use change::{
     despawn, head_for, remove, set_layers, set_position, set_radius, set_rate, set_velocity,
 };
 pub use error::Error;
 pub use event::{ContactEvent, ContactEventKind};
+pub(crate) use extra::adopt;
 pub use glam::{self, DVec2, dvec2};
-pub use grid::Grid;
 pub use guard::Guard;
 pub use handle::{Contact, handle};
 pub use hit::Hit;
@@ -83,16 +82,31 @@ pub use layer::{Bodies, layer};
 pub use layers::Layers;
 pub use query::{Nearby, inside};
 pub use shape::Shape;
-pub use space::Space;
+pub use space::{Grid, Space};
 
-/// Lists this layer's components for saving: `Schema::new().with(contact::components)`.
-///
-/// After a load, [`Space::find`] gives the space, and there is nothing else to call.
+use self::{
+    body::Role,
+    course::{Flight, Moment},
+    error::check,
+    event::Cause,
+    extra::{Extra, PLAIN},
+    figure::{Figure, Form, Full},
+    hull::Edge,
+    index::Index,
+    layout::{Layout, Place},
+    links::{Links, Tag},
+    planner::{Planner, body_mut},
+    settle::Bounce,
+    wrap::Wrap,
+};
+
 #[cfg(feature = "save")]
 #[must_use]
 #[doc(hidden)]
 pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
     schema
         .component::<Body>("contact.body")
+        .component::<extra::Extra>("contact.extra")
         .component::<Grid>("contact.grid")
+        .component::<wrap::Wrap>("contact.wrap")
 }

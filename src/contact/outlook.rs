@@ -7,8 +7,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::course::Moment;
-use super::links::Tag;
+use super::{Moment, Tag};
 
 /// When a body next meets or parts from another, and which.
 pub(super) type Prospect = (Moment, Tag);
@@ -109,12 +108,15 @@ impl Outlooks {
         (self.log.len() - outlook.read <= outlook.credit).then_some(outlook)
     }
 
-    pub(super) fn update(&self, outlook: &mut Outlook, check: impl Fn(u32) -> Option<Prospect>) {
-        let changed = &self.log[outlook.read..];
-        outlook.credit -= changed.len();
-        outlook
-            .entries
-            .extend(changed.iter().filter_map(|&id| check(id)).map(Entry));
+    pub(super) fn update(
+        &self,
+        mut old: Outlook,
+        check: impl Fn(u32) -> Option<Prospect>,
+    ) -> Outlook {
+        let changed = &self.log[old.read..];
+        old.credit -= changed.len();
+        (old.entries).extend(changed.iter().filter_map(|&id| check(id)).map(Entry));
+        old
     }
 
     pub(super) fn keep(&mut self, id: u32, mut outlook: Outlook) {

@@ -8,19 +8,16 @@
 //! A body at rest leaves its meetings with smaller bodies to them, and a wall leaves all. So a
 //! tower or a wall has no event, and no look at its many neighbours, until it is changed.
 
+use glam::DVec2;
 use hecs::{Entity, World};
 
-use super::body::Body;
-use super::course::Moment;
-use super::error::Error;
-use super::event::{Cause, ContactEvent, ContactEventKind};
-use super::index::Index;
-use super::layout::Place;
-use super::links::Tag;
+use super::figure::ALLOWED;
 use super::outlook::{CROWD, Outlook, Prospect};
-use super::predict::{self, Figure, Form};
 use super::search::{Search, own_levels};
-use super::space::Space;
+use super::{
+    Body, Cause, ContactEvent, ContactEventKind, Error, Form, Full, Index, Moment, Place, Space,
+    Tag, approach,
+};
 use crate::{Has, Scheduler, Time};
 
 /// One plan in so many also looks for a despawned body to drop from the index.
@@ -95,68 +92,83 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     #[inline]
-    pub(super) fn schedule(
-        &mut self,
-        entity: Entity,
-        time: Time,
-        cause: Cause,
-    ) -> Result<(), Error> {
-        self.scheduler
-            .on(self.world, entity)?
-            .set_at(time, ContactEvent(cause));
+    pub(super) fn schedule(&mut self, tag: Tag, time: Time, cause: Cause) -> Result<(), Error> {
+        let mut timers = self.scheduler.on(self.world, tag.entity)?;
+        timers.set_at(time, ContactEvent(cause));
         Ok(())
+    }
+
+    /// When a body that is not plain must begin a new course, because it slides off its face or
+    /// reaches an edge of the space, and how far it then jumps.
+    pub(super) fn turn(&self, me: &Full) -> (Moment, DVec2) {
+        let mut turn = (me.extra.footing.until, DVec2::ZERO);
+        if let Some(wrap) = &self.index.wrap
+            && let (moment, axis, way) =
+                me.start()
+                    .leaves(me.since(), self.now, [wrap.min, wrap.max])
+            && moment < turn.0
+        {
+            turn = (moment, -way * wrap.size() * DVec2::AXES[axis]);
+        }
+        turn
     }
 
     /// Replaces the body's pending event with the earliest thing it now foresees.
     pub(super) fn plan(&mut self, tag: Tag) -> Result<(), Error> {
-        let (place, me) = (self.place(tag)?, *self.index.figure(tag.entity.id()));
+        let place = self.place(tag)?;
+        let me = self.index.full(tag.entity.id());
         if me.form == Form::Wall {
             return Ok(());
         }
+        let (mut horizon, _) = self.index.layout.crossing(&me, place, self.now);
+        if !me.plain
+            && let (turn, _) = self.turn(&me)
+            && turn < horizon
+        {
+            horizon = turn;
+        }
+        let (levels, is_sensor) = (own_levels(&me, place), me.form == Form::Sensor);
         if self.scheduler.next_order().is_multiple_of(SWEEP_EVERY) {
             self.index.sweep(self.world, 1);
         }
-        let (crossing, _) = self.index.layout.crossing(&me, place);
-        match self.foresee(tag, &me, place, crossing)? {
-            Some((moment, other)) => {
-                self.schedule(tag.entity, moment.tick, Cause::Meeting(other.entity))
-            }
-            None if crossing.tick == Time::NEVER => {
-                self.scheduler
-                    .on(self.world, tag.entity)?
-                    .cancel(ContactEventKind::Next);
+        match self.foresee(tag, levels, is_sensor, horizon)? {
+            Some((moment, other)) => self.schedule(tag, moment.tick, Cause::Meeting(other.entity)),
+            None if horizon.tick == Time::NEVER => {
+                let mut timers = self.scheduler.on(self.world, tag.entity)?;
+                timers.cancel(ContactEventKind::Next);
                 Ok(())
             }
-            None => self.schedule(tag.entity, crossing.tick, Cause::Crossing),
+            None => self.schedule(tag, horizon.tick, Cause::Crossing),
         }
     }
 
-    /// The body's first meeting or parting before `horizon`, with one that is still in the world.
+    /// The body's first meeting or parting before `horizon`, with one that is still in the world. Of
+    /// several at once, that with the oldest body.
     #[inline]
     fn foresee(
         &mut self,
         tag: Tag,
-        me: &Figure,
-        place: Place,
+        levels: u32,
+        is_sensor: bool,
         horizon: Moment,
     ) -> Result<Option<Prospect>, Error> {
         let (id, now) = (tag.entity.id(), self.now);
-        let is_sensor = me.form == Form::Sensor;
-        let kept = if is_sensor {
-            self.index.outlooks.take(id)
-        } else {
-            None
-        };
+        let kept = is_sensor.then(|| self.index.outlooks.take(id)).flatten();
         if kept.is_none() {
-            let links = &body_mut(self.world, tag.entity)?.links;
-            let (first, count) = Search {
-                index: self.index,
-                id,
-                me,
+            let (index, links) = (&*self.index, &body_mut(self.world, tag.entity)?.links);
+            let (mut first, mut count) = (None, 0);
+            Search {
+                index,
+                tag,
+                levels,
                 links,
                 now,
+                horizon,
             }
-            .earliest(place, horizon);
+            .for_prospects(|found| {
+                count += 1;
+                first = first.filter(|&first| first <= found).or(Some(found));
+            });
             if !(is_sensor && count > CROWD)
                 && first.is_none_or(|(_, other)| self.live(other).is_some())
             {
@@ -166,29 +178,31 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
 
         // There is a crowd, or there are dead bodies to get past: put the prospects in order.
         let (world, index) = (&*self.world, &*self.index);
-        let body = world
-            .get::<&Body>(tag.entity)
-            .map_err(|_| Error::NoBody { entity: tag.entity })?;
+        let body = world.get::<&Body>(tag.entity);
+        let links = &body
+            .map_err(|_| Error::NoBody { entity: tag.entity })?
+            .links;
         let search = Search {
             index,
-            id,
-            me,
-            links: &body.links,
+            tag,
+            levels,
+            links,
             now,
+            horizon,
         };
-        let check = |other: u32| search.prospect(other, place, horizon);
         let mut outlook = match kept {
-            Some(mut outlook) => {
-                index.outlooks.update(&mut outlook, check);
-                outlook
+            Some(outlook) => index.outlooks.update(outlook, |id| search.prospect(id)),
+            None => {
+                let mut all = Vec::new();
+                search.for_prospects(|found| all.push(found));
+                Outlook::new(all)
             }
-            None => Outlook::new(search.prospects(place, horizon)),
         };
         let mut dead = Vec::new();
         let first = outlook.first(|other| {
             let id = other.entity.id();
             if Body::exists(world, index.space, other) {
-                return check(id);
+                return search.prospect(id);
             }
             dead.extend(index.place(other).map(|_| id));
             None
@@ -203,34 +217,49 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     /// Files a changed body anew. Predictions wait for `replan`, so that two can change together.
     #[inline]
     pub(super) fn refile(index: &mut Index, tag: Tag, body: &mut Body) {
-        let (id, figure) = (tag.entity.id(), body.figure());
+        let (id, figure) = (tag.entity.id(), body.full().figure);
         body.place = index.layout.place(&figure);
         if index.place(tag) == Some(body.place) && index.figure(id).size == figure.size {
-            index.set_figure(id, figure);
+            index.update(id, body);
         } else {
-            index.insert(tag, figure, body.place);
+            index.insert(tag, body, body.place);
         }
+    }
+
+    /// Copies the body's `Extra` to the component that is saved.
+    pub(super) fn store_extra(&mut self, tag: Tag) -> Result<(), Error> {
+        if let Some(extra) = body_mut(self.world, tag.entity)?.extra.as_deref().cloned() {
+            self.world.insert_one(tag.entity, extra)?;
+        }
+        Ok(())
+    }
+
+    /// Does all that follows when one body's course begins anew, but for waking those on it.
+    pub(super) fn set_off(&mut self, tag: Tag) -> Result<(), Error> {
+        let body = body_mut(self.world, tag.entity)?;
+        let is_linked = !body.links.is_empty();
+        Self::refile(self.index, tag, body);
+        if body.extra.is_some() {
+            self.settle(tag, None)?;
+        }
+        if is_linked {
+            self.review_links(tag)?;
+        }
+        self.replan(tag)
     }
 
     /// Plans for a body that is new or has changed, and for those that it leaves meetings to.
     pub(super) fn replan(&mut self, tag: Tag) -> Result<(), Error> {
         self.plan(tag)?;
-        let (id, place) = (tag.entity.id(), self.place(tag)?);
-        let me = *self.index.figure(id);
-        let theirs = !own_levels(&me, place);
+        let (index, id, now) = (&*self.index, tag.entity.id(), self.now);
+        let theirs = !own_levels(index.figure(id), self.place(tag)?);
         if theirs == 0 {
             return Ok(());
         }
-        let (index, now) = (&*self.index, self.now);
-        let links = &body_mut(self.world, tag.entity)?.links;
         // A linked body may have been left far behind, outside these cells.
-        let mut others: Vec<Tag> = links.iter().collect();
-        index.layout.for_places(&me, place, |place| {
-            index.for_around(place, theirs, |id, other| {
-                if me.can_meet(other) && predict::meeting(&me, other, now).is_some() {
-                    others.extend(index.tag(id));
-                }
-            });
+        let mut others: Vec<Tag> = body_mut(self.world, tag.entity)?.links.iter().collect();
+        index.for_around(&index.full(id), theirs, |me, tag, other| {
+            others.extend(approach::meeting(me, other, now, Moment::NEVER).map(|_| tag));
         });
         others.sort_unstable();
         others.dedup();
@@ -242,35 +271,40 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         Ok(())
     }
 
-    /// Refuses a figure that lies on a solid which it can hit. If it is to replace an entity's
-    /// body, then that body does not count, nor do the solids that it was passing through.
-    pub(super) fn refuse_overlap(
+    /// Puts a body that is new or reshaped between the edges of a space that wraps. Refuses it if it
+    /// does not fit, or lies on a solid which it can hit. The body of `entity` does not count, nor
+    /// do the solids that an `old` form of it was passing through.
+    pub(super) fn vet(
         &self,
-        figure: &Figure,
-        replaces: Option<(Entity, &Figure)>,
+        body: &mut Body,
+        entity: Option<Entity>,
+        old: Option<&Body>,
     ) -> Result<(), Error> {
         let (index, now) = (&*self.index, Moment::at(self.now));
-        let clash = |a: &Figure, b: &Figure| {
-            a.can_meet(b)
-                && !predict::is_sensing(a, b)
-                && predict::depth(a, b, now) > predict::ALLOWED
-        };
-        let mut oldest: Option<Tag> = None;
-        index
-            .layout
-            .for_places(figure, index.layout.place(figure), |place| {
-                index.for_around(place, u32::MAX, |id, other| {
-                    if clash(figure, other)
-                        && let Some(tag) = index.tag(id)
-                        && replaces
-                            .is_none_or(|(entity, old)| tag.entity != entity && !clash(old, other))
-                        && oldest.is_none_or(|oldest| tag < oldest)
-                        && Body::exists(self.world, index.space, tag)
-                    {
-                        oldest = Some(tag);
-                    }
-                });
-            });
-        oldest.map_or(Ok(()), |tag| Err(Error::Overlap { with: tag.entity }))
+        if let Some(wrap) = &index.wrap {
+            body.extra_mut();
+            wrap.check(&body.full())?;
+            if body.wall().is_none() {
+                body.course.origin = wrap.fold(body.course.origin);
+            }
+        }
+        if body.may_overlap || body.is_sensor() {
+            return Ok(());
+        }
+        let clash =
+            |a: &Full, b: &Full| a.can_meet(b) && !a.is_sensing(b) && a.depth(b, now) > ALLOWED;
+        let (new, mut oldest) = (body.full(), None);
+        index.for_around(&new, u32::MAX, |image, tag, other| {
+            if clash(image, other)
+                && Some(tag.entity) != entity
+                && old
+                    .is_none_or(|old| !clash(&old.full().shifted(image.origin - new.origin), other))
+                && oldest.is_none_or(|oldest| tag < oldest)
+                && Body::exists(self.world, index.space, tag)
+            {
+                oldest = Some(tag);
+            }
+        });
+        oldest.map_or(Ok(()), |tag: Tag| Err(Error::Overlap { with: tag.entity }))
     }
 }

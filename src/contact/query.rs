@@ -3,38 +3,29 @@
 use glam::DVec2;
 use hecs::{Entity, World};
 
-use super::body::Body;
-use super::course::Moment;
-use super::index::Index;
-use super::layers::Layers;
-use super::links::Tag;
-use super::predict::{Figure, Form, TOUCH};
-use super::space::Space;
+use super::figure::TOUCH;
+use super::{Body, Form, Full, Layers, Moment, Space, Tag};
 use crate::Time;
 
-/// A disc or a wall that a query found.
+/// A disc, wall or polygon that a query found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Nearby {
     /// Its entity.
     pub entity: Entity,
-    /// A disc's centre, or a wall's nearest point.
+    /// A disc's centre, or the nearest point of another body's outline.
     pub position: DVec2,
     /// From the point asked about to its edge. Negative if the point is inside it.
     pub distance: f64,
 }
 
-/// The discs that have [entered](super::Contact::Entered) a sensor, and have neither left nor been
-/// despawned, oldest first. Empty if the entity is not a sensor.
+#[doc(hidden)]
 pub fn inside(world: &World, sensor: Entity) -> Vec<Entity> {
-    let Some(body) = world
-        .get::<&Body>(sensor)
-        .ok()
-        .filter(|body| body.is_sensor())
-    else {
-        return Vec::new();
-    };
-    living(world, body.space, body.links.sorted())
+    let body = world.get::<&Body>(sensor).ok();
+    let sensor = body.filter(|body| body.is_sensor());
+    sensor.map_or(Vec::new(), |body| {
+        living(world, body.space, body.links.sorted())
+    })
 }
 
 fn living(world: &World, space: Space, tags: Vec<Tag>) -> Vec<Entity> {
@@ -47,7 +38,7 @@ fn living(world: &World, space: Space, tags: Vec<Tag>) -> Vec<Entity> {
 /// In each query `now` must be the present time, since the grid knows no other. Bodies
 /// are found by the layers they are on, whichever they meet. A NaN finds nothing.
 impl Space {
-    /// The discs and walls on `layers` that reach to within `range` of `point`, nearest first; of
+    /// The solids on `layers` that reach to within `range` of `point`, nearest first; of
     /// two as near, the older.
     ///
     /// ```
@@ -72,12 +63,28 @@ impl Space {
     ) -> Vec<Nearby> {
         let mut found = Vec::new();
         self.read_index(world, |index| {
-            for_within(index, now, point, range, layers, |tag, nearby| {
-                found.push((tag, nearby))
+            let (point, reach) = (index.fold(point), range.max(0.0));
+            index.for_rect([point - reach, point + reach], |shift, tag, body| {
+                let (position, distance) = body.core(Moment::at(now), point + shift);
+                let (entity, distance) = (tag.entity, distance - body.radius());
+                // With this allowance it finds the disc that a sensor of the same range just reported.
+                let is_near = distance <= range + TOUCH * (reach + body.radius());
+                if is_near && body.form != Form::Sensor && body.on.intersects(layers) {
+                    found.push((
+                        tag,
+                        Nearby {
+                            entity,
+                            position,
+                            distance,
+                        },
+                    ));
+                }
             });
         });
-        found.sort_unstable_by(|a, b| a.1.distance.total_cmp(&b.1.distance).then(a.0.cmp(&b.0)));
+        // Of several images, the nearest stays.
+        found.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.distance.total_cmp(&b.1.distance)));
         found.dedup_by_key(|found| found.0);
+        found.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
         found.retain(|found| Body::exists(world, self, found.0));
         found.into_iter().map(|found| found.1).collect()
     }
@@ -118,7 +125,7 @@ impl Space {
         }
     }
 
-    /// The discs, walls and sensors on `layers` that reach into a rectangle, oldest
+    /// The bodies on `layers` that reach into a rectangle, oldest
     /// first: what to draw for a camera.
     pub fn in_rect(
         self,
@@ -130,9 +137,15 @@ impl Space {
     ) -> Vec<Entity> {
         let mut found = Vec::new();
         self.read_index(world, |index| {
-            index.for_rect(min, max, |id, figure| {
-                if figure.on.intersects(layers) && reaches(figure, now, min, max) {
-                    found.extend(index.tag(id));
+            let start = if min.is_finite() {
+                index.fold(min) - min
+            } else {
+                DVec2::ZERO
+            };
+            let [min, max] = [min + start, max + start];
+            index.for_rect([min, max], |shift, tag, body| {
+                if body.on.intersects(layers) && reaches(body, now, min + shift, max + shift) {
+                    found.push(tag);
                 }
             });
         });
@@ -142,47 +155,23 @@ impl Space {
     }
 }
 
-fn reaches(figure: &Figure, now: Time, min: DVec2, max: DVec2) -> bool {
-    if figure.form != Form::Wall {
-        let centre = figure.position(Moment::at(now));
+fn reaches(body: &Full, now: Time, min: DVec2, max: DVec2) -> bool {
+    let origin = body.flight(Moment::at(now)).position;
+    if body.is_round() {
         return min.cmple(max).all()
-            && centre.distance_squared(centre.max(min).min(max)) <= figure.size * figure.size;
+            && origin.distance_squared(origin.max(min).min(max)) <= body.size * body.size;
     }
-    // The boxes overlap, and the rectangle's corners are not all on one side of the line.
-    let end = figure.origin + figure.vector * figure.size;
-    let side = figure.vector.perp();
-    let height = (min.midpoint(max) - figure.origin).dot(side).abs();
-    let beside = height > 0.5 * (max - min).dot(side.abs());
-    figure.origin.min(end).cmple(max).all() && figure.origin.max(end).cmpge(min).all() && !beside
-}
-
-fn for_within(
-    index: &Index,
-    now: Time,
-    point: DVec2,
-    range: f64,
-    layers: Layers,
-    mut visit: impl FnMut(Tag, Nearby),
-) {
-    let reach = range.max(0.0);
-    index.for_rect(point - reach, point + reach, |id, figure| {
-        if figure.form == Form::Sensor || !figure.on.intersects(layers) {
-            return;
-        }
-        let position = figure.core(Moment::at(now), point);
-        let distance = position.distance(point) - figure.radius();
-        // With this allowance a query finds the disc that a sensor of the same range just reported.
-        if distance <= range + TOUCH * (reach + figure.radius())
-            && let Some(tag) = index.tag(id)
-        {
-            visit(
-                tag,
-                Nearby {
-                    entity: tag.entity,
-                    position,
-                    distance,
-                },
-            );
-        }
-    });
+    // The bounding boxes overlap, and the rectangle is not wholly beyond any face.
+    let spare = &mut Default::default();
+    let edges = body.edges(spare).iter();
+    let corners = || edges.clone().map(|edge| origin + edge.corner);
+    let (middle, half) = (min.midpoint(max) - origin, 0.5 * (max - min));
+    corners().fold(DVec2::INFINITY, DVec2::min).cmple(max).all()
+        && corners()
+            .fold(DVec2::NEG_INFINITY, DVec2::max)
+            .cmpge(min)
+            .all()
+        && !edges
+            .clone()
+            .any(|edge| edge.height(middle) > half.dot(edge.outward().abs()))
 }

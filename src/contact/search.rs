@@ -2,13 +2,10 @@
 
 use glam::DVec2;
 
-use super::course::Moment;
-use super::index::Index;
-use super::layout::Place;
-use super::links::{Links, Tag};
 use super::outlook::Prospect;
-use super::predict::{self, Figure, Form};
-use super::steps;
+use super::{
+    Figure, Flight, Form, Full, Index, Links, Moment, Place, Tag, approach, predict, steps,
+};
 use crate::Time;
 
 /// The mask of the levels on which a body looks for meetings itself.
@@ -21,130 +18,150 @@ pub(super) fn own_levels(figure: &Figure, place: Place) -> u32 {
     }
 }
 
-/// The rectangle that a body covers from the start of this tick until `seconds` into its course.
-#[inline]
-fn swept(figure: &Figure, now: Time, seconds: f64) -> [DVec2; 2] {
-    let start = Moment {
-        tick: now,
-        offset: -1.0,
-    }
-    .later(figure.since());
-    let (from, to) = (
-        figure.position(start),
-        figure.origin + figure.vector * seconds,
-    );
-    [from.min(to) - figure.size, from.max(to) + figure.size]
-}
-
-/// One body's look at its neighbours.
+/// One body's look at its neighbours, for what happens before `horizon`.
 pub(super) struct Search<'a> {
     pub(super) index: &'a Index,
-    pub(super) id: u32,
-    pub(super) me: &'a Figure,
+    pub(super) tag: Tag,
+    pub(super) levels: u32,
     pub(super) links: &'a Links,
     pub(super) now: Time,
+    pub(super) horizon: Moment,
+}
+
+/// An image of the body, from the start of this tick until the horizon.
+struct Sweep<'a> {
+    me: Full<'a>,
+    start: Moment,
+    /// From the start of its course.
+    window: [f64; 2],
+    covered: [DVec2; 2],
 }
 
 impl Search<'_> {
-    /// When there is next something to report about `other`, which is in the index.
+    /// Offers every meeting and parting. One body may come up more than once.
     #[inline]
-    pub(super) fn with(&self, other: Tag) -> Option<Moment> {
-        steps::count(1);
-        let figure = self.index.figure(other.entity.id());
-        if self.links.contains(other) {
-            predict::is_sensing(self.me, figure)
-                .then(|| predict::parting(self.me, figure, self.now))?
-        } else {
-            self.me
-                .can_meet(figure)
-                .then(|| predict::meeting(self.me, figure, self.now))?
-        }
-    }
-
-    /// The first meeting or parting before `horizon`, and how many there are. Of several at once,
-    /// that with the oldest body.
-    #[inline]
-    pub(super) fn earliest(&self, place: Place, horizon: Moment) -> (Option<Prospect>, usize) {
-        let (mut best, mut count): (Option<Prospect>, usize) = (None, 0);
-        self.for_prospects(place, horizon, |found| {
-            count += 1;
-            if best.is_none_or(|best| found < best) {
-                best = Some(found);
-            }
-        });
-        (best, count)
-    }
-
-    /// Every meeting and parting before `horizon`. One with a wall may come up more than once.
-    pub(super) fn prospects(&self, place: Place, horizon: Moment) -> Vec<Prospect> {
-        let mut all = Vec::new();
-        self.for_prospects(place, horizon, |found| all.push(found));
-        all
-    }
-
-    /// What `prospects` would give for one body.
-    pub(super) fn prospect(&self, id: u32, place: Place, horizon: Moment) -> Option<Prospect> {
-        let tag = self.index.tag(id).filter(|_| id != self.id)?;
-        let (other, seconds) = (
-            self.index.figure(id),
-            horizon.seconds_since(self.me.since()),
-        );
-        let seen = self.is_on(own_levels(self.me, place), tag)
-            && (self.links.contains(tag)
-                || predict::may_meet(self.me, other, seconds)
-                    && self.is_near(swept(self.me, self.now, seconds), tag, other));
-        let moment = self.with(tag).filter(|&moment| seen && moment < horizon)?;
-        Some((moment, tag))
-    }
-
-    #[inline]
-    fn is_on(&self, levels: u32, tag: Tag) -> bool {
-        self.index
-            .place(tag)
-            .is_some_and(|place| levels >> place.level & 1 == 1)
-    }
-
-    /// A disc that is filed away from this path will cross a cell, and look, before it gets here.
-    #[inline]
-    fn is_near(&self, [min, max]: [DVec2; 2], tag: Tag, other: &Figure) -> bool {
-        other.form == Form::Wall
-            || self.index.place(tag).is_some_and(|place| {
-                let block = self
-                    .index
-                    .layout
-                    .covering(min, max, other.size, place.level);
-                block[0].contains(&place.cell[0]) && block[1].contains(&place.cell[1])
-            })
-    }
-
-    #[inline]
-    fn for_prospects(&self, place: Place, horizon: Moment, mut offer: impl FnMut(Prospect)) {
-        let levels = own_levels(self.me, place);
-        let (me, my_id) = (*self.me, self.id);
-        let seconds = horizon.seconds_since(me.since());
-        let keep =
-            move |id: u32, other: &Figure| (id != my_id) & predict::may_meet(&me, other, seconds);
-        let path = swept(&me, self.now, seconds);
-        self.index.sift_rect(path, levels, keep, |id, other| {
-            if self.me.can_meet(other)
-                && let Some(moment) = predict::meeting(self.me, other, self.now)
-                && moment < horizon
-                && let Some(tag) = self.index.tag(id)
-                && !self.links.contains(tag)
-                && self.is_near(path, tag, other)
-            {
-                offer((moment, tag));
+    pub(super) fn for_prospects(&self, mut offer: impl FnMut(Prospect)) {
+        let (index, my_id) = (self.index, self.tag.entity.id());
+        self.for_sweeps(|sweep| {
+            let visit = |id| _ = self.meeting(sweep, id).map(&mut offer);
+            if sweep.me.plain {
+                let (me, seconds) = (sweep.me.figure, sweep.window[1]);
+                let keep =
+                    move |id, it: &Figure| (id != my_id) & predict::may_meet(&me, it, seconds);
+                index.sift_rect(sweep.covered, self.levels, keep, visit);
+            } else {
+                let may_meet = self.may_meet(sweep);
+                index.sift_rect(
+                    sweep.covered,
+                    self.levels,
+                    |id, it| (id != my_id) & may_meet(id, it),
+                    visit,
+                );
             }
         });
         if !self.links.is_empty() {
-            for tag in self.links.iter() {
-                if self.is_on(levels, tag)
-                    && let Some(moment) = self.with(tag)
-                    && moment < horizon
-                {
-                    offer((moment, tag));
-                }
-            }
+            let partings = self.links.iter().filter_map(|tag| self.parting(tag));
+            partings.for_each(offer);
         }
+    }
+
+    /// The first that `for_prospects` would offer for one body.
+    pub(super) fn prospect(&self, id: u32) -> Option<Prospect> {
+        let (tag, other) = (self.index.tag(id)?, self.index.figure(id));
+        if tag == self.tag || !self.is_mine(tag) {
+            return None;
+        } else if self.links.contains(tag) {
+            return self.parting(tag);
+        }
+        let mut first = None;
+        self.for_sweeps(|sweep| {
+            steps::count(1);
+            let may_meet = match sweep.me.plain {
+                true => predict::may_meet(&sweep.me, other, sweep.window[1]),
+                false => self.may_meet(sweep)(id, other),
+            };
+            if may_meet && let Some(found) = self.meeting(sweep, id) {
+                first = first.filter(|&first| first <= found).or(Some(found));
+            }
+        });
+        first
+    }
+
+    #[inline]
+    fn for_sweeps(&self, mut look: impl FnMut(&Sweep)) {
+        let me = self.index.full(self.tag.entity.id());
+        let start = Moment::opening(self.now).later(me.since());
+        let [from, until] = [
+            start.seconds_since(me.since()),
+            self.horizon.seconds_since(me.since()),
+        ];
+        let [min, max] = if me.curved {
+            me.start().covers([from, until])
+        } else {
+            let (from, to) = (me.origin + me.vector * from, me.origin + me.vector * until);
+            [from.min(to), from.max(to)]
+        };
+        let (window, covered) = ([from, until], [min - me.size, max + me.size]);
+        let sweep = Sweep {
+            me,
+            start,
+            window,
+            covered,
+        };
+        let Some(wrap) = &self.index.wrap else {
+            return look(&sweep);
+        };
+        for shift in wrap.shifts(covered) {
+            let (me, covered) = (me.shifted(shift), covered.map(|at| at + shift));
+            look(&Sweep {
+                me,
+                covered,
+                ..sweep
+            });
+        }
+    }
+
+    /// As `predict::may_meet`, for a body that is not plain.
+    #[inline]
+    fn may_meet(&self, sweep: &Sweep) -> impl Fn(u32, &Figure) -> bool {
+        let [from, until] = sweep.window;
+        let (me, size, start) = (sweep.me.start().after(from), sweep.me.size, sweep.start);
+        move |id, other| {
+            let it = Flight::new(other.origin, other.vector, self.index.pull(id));
+            let it = it.after(start.seconds_since(other.since()));
+            let apart = Flight::new(me.position, me.velocity - it.velocity, me.pull - it.pull);
+            let chord = apart.chord([0.0, until - from]);
+            chord.nears(it.position, size + other.size) | (other.form == Form::Wall)
+        }
+    }
+
+    #[inline]
+    fn meeting(&self, Sweep { me, covered, .. }: &Sweep, id: u32) -> Option<Prospect> {
+        let (index, other) = (self.index, self.index.figure(id));
+        let moment = match me.can_meet(other).then_some(me.plain & other.plain)? {
+            true => predict::meeting(me, other, self.now)?,
+            false => approach::meeting(me, &index.full(id), self.now, self.horizon)?,
+        };
+        let tag = (moment < self.horizon).then(|| index.tag(id))??;
+        // A body that is filed away from this path will cross a cell, and look, before it gets here.
+        let is_near = |Place { level, cell }| {
+            let block = (index.layout).covering(covered[0], covered[1], other.size, level);
+            block[0].contains(&cell[0]) && block[1].contains(&cell[1])
+        };
+        let is_near = other.form == Form::Wall || index.place(tag).is_some_and(is_near);
+        (is_near && !self.links.contains(tag)).then_some((moment, tag))
+    }
+
+    fn parting(&self, tag: Tag) -> Option<Prospect> {
+        steps::count(1);
+        let pair = || self.index.pair(self.tag, tag, Moment::at(self.now));
+        let [me, other] = self.is_mine(tag).then(pair)?;
+        let moment = approach::parting(&me, &other, self.now)?;
+        (moment < self.horizon).then_some((moment, tag))
+    }
+
+    #[inline]
+    fn is_mine(&self, tag: Tag) -> bool {
+        (self.index.place(tag)).is_some_and(|place| self.levels >> place.level & 1 == 1)
     }
 }

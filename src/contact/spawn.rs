@@ -2,23 +2,11 @@
 
 use hecs::{DynamicBundle, Entity, EntityBuilder, World};
 
-use super::body::Body;
 use super::change::detach_if_any;
-use super::error::Error;
-use super::event::ContactEvent;
-use super::planner::{Planner, body_mut};
-use super::predict::Figure;
-use super::shape::Shape;
-use super::space::Space;
+use super::{Body, ContactEvent, Error, Extra, Planner, Shape, Space, body_mut};
 use crate::{Has, Scheduled, Scheduler};
 
 impl Space {
-    /// Spawns an entity with a [`Body`] of this shape, and with your `components`.
-    ///
-    /// # Errors
-    /// [`Error::OutOfRange`] for a number that is NaN or past its limit,
-    /// [`Error::FixedWall`] for a wall with a velocity, [`Error::Overlap`] and
-    /// [`Error::NoSpace`].
     #[doc(hidden)]
     pub fn spawn<E: Has<ContactEvent>>(
         self,
@@ -36,11 +24,6 @@ impl Space {
         Ok(entity)
     }
 
-    /// Gives an existing entity a [`Body`] of this shape, in place of any it had. If the entity's
-    /// clock has a rate, the body moves at that rate.
-    ///
-    /// # Errors
-    /// As for [`spawn`](Self::spawn), and [`Error::Scheduler`] if there is no such entity.
     #[doc(hidden)]
     pub fn insert<E: Has<ContactEvent>>(
         self,
@@ -52,6 +35,7 @@ impl Space {
         world.entity(entity)?;
         let body = self.admit(world, scheduler, &shape, Some(entity))?;
         detach_if_any(world, scheduler, entity)?;
+        world.remove_one::<Extra>(entity).ok();
         world.insert_one(entity, body)?;
         self.file(world, scheduler, entity)
     }
@@ -64,19 +48,12 @@ impl Space {
         shape: &Shape,
         entity: Option<Entity>,
     ) -> Result<Body, Error> {
-        shape.check()?;
         let rate = entity.and_then(|entity| Some(world.get::<&Scheduled<E>>(entity).ok()?.rate()));
-        let mut body = Body::new(shape, self, scheduler.now(), rate.unwrap_or(1.0));
+        let mut body = Body::new(shape, self, scheduler.now(), rate.unwrap_or(1.0))?;
         // This also builds the index, which must not find the new body in the world.
         Planner::run(world, scheduler, self, |planner| {
             planner.index.sweep(planner.world, 2);
-            if body.may_overlap || body.is_sensor() {
-                return Ok(());
-            }
-            planner.refuse_overlap(
-                &body.figure(),
-                entity.map(|entity| (entity, &Figure::VACANT)),
-            )
+            planner.vet(&mut body, entity, None)
         })?;
         body.serial = self.take_serial(world)?;
         Ok(body)
@@ -92,8 +69,8 @@ impl Space {
             let body = body_mut(planner.world, entity)?;
             body.owner = entity;
             let tag = body.tag(entity);
-            Planner::<E>::refile(planner.index, tag, body);
-            planner.replan(tag)
+            planner.store_extra(tag)?;
+            planner.set_off(tag)
         })
     }
 }

@@ -1,6 +1,9 @@
 use super::predict::{self, Path};
-use super::vector::{add_scaled, difference, dot, length};
+use super::vector::{add_scaled, along_plane, difference, dot, length};
 use crate::{Span, TICKS_PER_SECOND, Time};
+
+/// In seconds. Hops much shorter than this are kept up by the rounding of their times to ticks.
+const SHORTEST_HOP: f64 = 1e-6;
 
 /// A component: motion under constant acceleration in `N` dimensions, on the world's clock.
 ///
@@ -119,6 +122,43 @@ impl<const N: usize> Motion<N> {
         if along < 0.0 {
             self.velocity = add_scaled(self.velocity, normal, -along * (1.0 + restitution));
         }
+    }
+
+    /// As [`bounce`](Self::bounce), unless its acceleration would bring it back before it had risen
+    /// `lowest_hop` off the wall. Then it stays on the wall, and this returns true: it keeps only the
+    /// velocity and acceleration along the wall, and never [reaches](Self::reaches_plane) it again.
+    ///
+    /// When the wall ends or goes, give the acceleration back with
+    /// [`set_acceleration`](Self::set_acceleration).
+    ///
+    /// ```
+    /// use hecs_desk::{Time, motion::Motion};
+    ///
+    /// let (mut ball, mut now) = (Motion::resting([10.0]).with_acceleration([-9.8]), Time::ZERO);
+    /// while let Some(landing) = ball.reaches_plane(now, [0.0], [1.0]) {
+    ///     now = landing;
+    ///     ball.bounce_or_rest(now, [1.0], 0.5, 0.001);
+    /// }
+    /// assert!(ball.is_resting());
+    /// ```
+    pub fn bounce_or_rest(
+        &mut self,
+        now: Time,
+        normal: impl Into<[f64; N]>,
+        restitution: f64,
+        lowest_hop: f64,
+    ) -> bool {
+        let normal = normal.into();
+        self.bounce(now, normal, restitution);
+        let unit = normal.map(|part| part / length(normal));
+        let pull = -dot(self.acceleration, unit);
+        let slowest = predict::hop_speed(pull, lowest_hop).max(pull * SHORTEST_HOP);
+        let rests = pull > 0.0 && dot(self.velocity, unit) <= slowest;
+        if rests {
+            self.velocity = along_plane(self.velocity, unit);
+            self.acceleration = along_plane(self.acceleration, unit);
+        }
+        rests
     }
 
     /// The first time from `now` on at which it is at or behind a plane, and heading further in.

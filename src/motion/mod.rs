@@ -30,7 +30,7 @@
 #[cfg(feature = "serde")]
 mod array_serde;
 mod course;
-mod predict;
+pub(crate) mod predict;
 mod vector;
 
 pub use course::Motion;

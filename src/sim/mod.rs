@@ -300,6 +300,8 @@ impl<E: Event> Sim<E> {
         self.tell_scheduler_of_layers();
         crate::cohort::adopt(self);
         crate::sleep::adopt(self);
+        #[cfg(feature = "contact")]
+        crate::contact::adopt(&mut self.world);
     }
 
     #[cold]

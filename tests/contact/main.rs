@@ -3,12 +3,17 @@
 
 mod all_pairs;
 mod cases;
+mod casts;
 mod collapse;
 mod despawning;
+mod falling;
 mod gas;
 mod handlers;
 mod jams;
+mod marching;
 mod mayhem;
+mod piles;
+mod polygons;
 mod queries;
 mod rates;
 mod refusals;
@@ -17,4 +22,6 @@ mod rig;
 #[cfg(feature = "save")]
 mod saving;
 mod sensors;
+mod stage;
 mod walls;
+mod wrapping;

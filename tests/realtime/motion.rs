@@ -83,6 +83,52 @@ fn an_elastic_ball_keeps_its_rhythm_for_10_000_bounces() {
 }
 
 #[test]
+fn a_dropped_ball_comes_to_rest_on_a_floor() {
+    let (mut ball, mut landings) = (mover([0.0, 10.0], ORIGIN, [0.0, -9.8]), vec![START]);
+    while let Some(now) = ball.reaches_plane(landings[landings.len() - 1], ORIGIN, [0.0, 3.0]) {
+        assert_eq!(
+            ball.bounce_or_rest(now, [0.0, 3.0], 0.5, 0.001),
+            ball.is_resting()
+        );
+        landings.push(now);
+        assert!(landings.len() < 50 && now.as_secs_f64() < 30.0 / 7.0);
+    }
+    assert_near(landings[1].as_secs_f64(), 10.0 / 7.0, 1e-9);
+    assert!(ball.is_resting());
+    assert_near(ball.position_at(Time::from_secs(9))[1], 0.0, 1e-8);
+}
+
+#[test]
+fn a_ball_that_rests_on_any_slope_slides_and_never_reaches_it_again() {
+    let mut rng = Pcg64::seed_from_u64(1);
+    for _ in 0..500 {
+        let normal = [rng.random_range(-3.0..3.0), 1.0];
+        let lowest_hop = rng.random_range(-0.01..0.01f64).max(0.0);
+        let (mut ball, mut now) = (
+            mover([0.0, 2.0], [rng.random_range(-9.0..9.0), 0.0], [0.0, -9.8]),
+            START,
+        );
+        let rests = (0..50).any(|_| {
+            now = ball.reaches_plane(now, ORIGIN, normal).unwrap();
+            ball.bounce_or_rest(now, normal, 0.5, lowest_hop)
+        });
+        assert!(rests);
+        let slope = normal[0];
+        assert_near(
+            ball.acceleration()[0],
+            9.8 * slope / (1.0 + slope * slope),
+            1e-9,
+        );
+        for later in [0, 1, 1000] {
+            assert_eq!(
+                ball.reaches_plane(now + Span::from_secs(later), ORIGIN, normal),
+                None
+            );
+        }
+    }
+}
+
+#[test]
 fn a_bounce_keeps_the_speed_along_the_wall_and_happens_once() {
     let mut ball = mover(ORIGIN, [3.0, -4.0], ORIGIN);
     ball.bounce(START, [0.0, 2.0], 0.5);

@@ -40,10 +40,10 @@ pub(crate) fn touch(sim: &mut Sim<Game>, contact: Contact) -> Result<(), Error> 
 }
 
 pub(crate) fn aim(sim: &mut Sim<Game>, tower: Entity) -> Result<(), Error> {
-    let (world, now) = (sim.world(), sim.now());
-    let Some(&creep) = contact::inside(world, tower).first() else {
+    let Some(&creep) = sim.contact()?.inside(tower).first() else {
         return Ok(()); // It schedules nothing, and so it sleeps.
     };
+    let (world, now) = (sim.world(), sim.now());
     let from = world.get::<&Body>(tower)?.position(now);
     let target = world.get::<&Body>(creep)?.intercept(now, from, SHOT_SPEED);
     if let Some(target) = target {

@@ -7,6 +7,7 @@ pub mod factory;
 pub mod faucet;
 pub mod gas;
 pub mod load;
+pub mod pachinko;
 pub mod queues;
 #[cfg(test)]
 mod trial;
@@ -24,5 +25,6 @@ pub(crate) const SCENES: &[Scene] = &[
     scene::<queues::QueuesView>(),
     scene::<gas::GasView>(),
     scene::<factory::FactoryView>(),
+    scene::<pachinko::PachinkoView>(),
     scene::<defence::DefenceView>(),
 ];

@@ -1,35 +1,46 @@
 //! The gas on hecs-desk, written as a user would write it.
 
-use hecs_desk::contact::{self, Body, Contact, ContactEvent, DVec2, Shape, Space};
-use hecs_desk::hecs::World;
-use hecs_desk::{Scheduler, Span};
+use hecs_desk::contact::DVec2;
+use hecs_desk::prelude::*;
 use peers::Result;
 
 use crate::gas::{COVER, Disc, Gas, RADIUS, hit_rate};
 
+#[derive(Clone, Event)]
+pub enum Game {
+    Touched(Contact),
+    #[event(nested)]
+    Contact(ContactEvent),
+}
+
+/// An empty box with one corner at the origin.
+pub fn with_contact(size: DVec2, bodies: usize) -> Result<(Sim<Game>, Space)> {
+    let mut sim = Sim::new();
+    sim.add(contact::layer(Game::Touched));
+    sim.parts().1.read_ahead::<Body>();
+    let space = Space::new(sim.world_mut(), DVec2::ZERO, size, bodies)?;
+    for wall in Shape::walls_around(DVec2::ZERO, size) {
+        sim.contact()?.spawn(wall, ())?;
+    }
+    Ok((sim, space))
+}
+
 pub struct Desk {
-    world: World,
-    scheduler: Scheduler<ContactEvent>,
-    size: DVec2,
-    /// Between two discs; the walls' are not counted.
+    pub sim: Sim<Game>,
+    pub size: DVec2,
+    /// Those with the four walls are not counted.
     pub collisions: u64,
 }
 
 impl Desk {
     pub fn new(gas: &Gas) -> Result<Self> {
-        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-        scheduler.read_ahead::<Body>();
-        let space = Space::new(&mut world, DVec2::ZERO, gas.size, gas.discs.len())?;
-        for wall in Shape::walls_around(DVec2::ZERO, gas.size) {
-            space.spawn(&mut world, &mut scheduler, wall, ())?;
-        }
+        let (mut sim, _) = with_contact(gas.size, gas.discs.len())?;
         for disc in &gas.discs {
             let shape = Shape::disc(disc.position, RADIUS).velocity(disc.velocity);
-            space.spawn(&mut world, &mut scheduler, shape, ())?;
+            sim.contact()?.spawn(shape, ())?;
         }
         Ok(Self {
-            world,
-            scheduler,
+            sim,
             size: gas.size,
             collisions: 0,
         })
@@ -48,13 +59,10 @@ impl Desk {
     }
 
     fn try_run(&mut self, span: Span) -> Result<()> {
-        let (world, scheduler) = (&mut self.world, &mut self.scheduler);
-        let end = scheduler.now() + span;
-        while let Some(fired) = scheduler.step_until(world, end)? {
-            if let Some(Contact::Hit(hit)) =
-                contact::handle(world, scheduler, fired.entity, fired.event)?
-            {
-                hit.bounce(world, scheduler, 1.0)?;
+        let end = self.sim.now() + span;
+        while let Some(fired) = self.sim.step_until(end)? {
+            if let Game::Touched(Contact::Hit(hit)) = fired.event {
+                self.sim.contact()?.bounce(hit, 1.0)?;
                 // The walls were spawned first, after the space.
                 self.collisions += u64::from(hit.b.id() > 4);
             }
@@ -63,15 +71,15 @@ impl Desk {
     }
 
     pub fn events(&self) -> u64 {
-        self.scheduler.world_events()
+        self.sim.scheduler().world_events()
     }
 
     pub fn gas(&self) -> Gas {
-        let mut bodies = self.world.query::<&Body>();
-        let discs = bodies.iter().filter(|body| body.wall().is_none());
+        let mut bodies = self.sim.world().query::<&Body>();
+        let discs = bodies.iter().filter(|body| body.radius() > 0.0);
         let disc = |body: &Body| Disc {
-            position: body.position(self.scheduler.now()),
-            velocity: body.velocity(),
+            position: body.position(self.sim.now()),
+            velocity: body.velocity_at(self.sim.now()),
         };
         Gas {
             size: self.size,

@@ -1,21 +1,32 @@
-//! A gas of hard discs: how its cost grows with their number, and beside rapier2d.
+//! A gas of hard discs, projectiles among boxes, and rays, beside rapier2d.
 
 mod desk;
 mod gas;
 mod rapier;
+mod yard;
 
 use desk::Desk;
 use gas::{COVER, Gas};
-use peers::{Axis, Chart, Result, Suite, Table, Target, cpu_seconds, show};
+use peers::{Axis, Chart, Result, Suite, Table, cpu_seconds, show};
 use rapier::{BARE, LEAN, Rapier, USUAL};
+use yard::Yard;
 
 fn main() -> Result<()> {
-    let suite = Suite::from_args("contact", &["scaling", "rapier", "density"])?;
+    let suite = Suite::from_args(
+        "contact",
+        &["scaling", "rapier", "projectiles", "rays", "density"],
+    )?;
     if suite.wants("scaling") {
         scaling(&suite)?;
     }
     if suite.wants("rapier") {
         beside_rapier(&suite)?;
+    }
+    if suite.wants("projectiles") {
+        projectiles(&suite)?;
+    }
+    if suite.wants("rays") {
+        rays(&suite)?;
     }
     if suite.wants("density") {
         density(&suite)?;
@@ -47,25 +58,15 @@ fn scaling(suite: &Suite) -> Result<()> {
         "time per collision",
         "events per collision",
         "cost over the smallest",
-        "target",
-        "",
     ]);
     for (index, desk) in desks.iter().enumerate() {
         let (events, collisions) = before[index];
         let ratio = costs[index] / costs[0];
-        let judged = (sizes[0], sizes[index]) == (1_000, 100_000);
-        let [target, verdict] = if judged {
-            Target::AtMost(3.0).judge(ratio, show::times)
-        } else {
-            Default::default()
-        };
         table.row([
             show::count(sizes[index]),
             show::duration(costs[index]),
             show::number((desk.events() - events) as f64 / (desk.collisions - collisions) as f64),
             show::times(ratio),
-            target,
-            verdict,
         ]);
     }
     suite.table("scaling", &table)
@@ -118,12 +119,88 @@ fn beside_rapier(suite: &Suite) -> Result<()> {
         show::number(rate),
         show::number(simulated),
     ));
-    let ratio = costs[1].min(costs[2]) / costs[0];
-    let [target, verdict] = Target::AtLeast(20.0).judge(ratio, show::times);
-    table.note(format!(
-        "Against the faster set-up with CCD the target is {target}: {verdict}."
-    ));
     suite.table("rapier", &table)
+}
+
+fn projectiles(suite: &Suite) -> Result<()> {
+    let (yard, size, settings) = (Yard::new(), yard::SIZE, [USUAL, LEAN]);
+    let mut desk = Desk {
+        sim: yard.on_desk()?.0,
+        size,
+        collisions: 0,
+    };
+    let mut rapiers = settings.map(|settings| Rapier {
+        world: yard.on_rapier(settings),
+        size,
+    });
+    let (start, span) = (desk.gas(), suite.pick(4.0, 1.0));
+    let costs = suite.interleave(1 + rapiers.len(), |index| {
+        cpu_seconds(|| match index {
+            0 => desk.run(span),
+            _ => rapiers[index - 1].run(span),
+        }) / span
+    });
+
+    let mut table = Table::new([
+        "",
+        "time per simulated second",
+        "over hecs-desk",
+        "energy drift",
+    ]);
+    let names = ["hecs-desk", USUAL.name, LEAN.name];
+    let ends = [desk.gas(), rapiers[0].gas(), rapiers[1].gas()];
+    for ((name, end), cost) in names.into_iter().zip(ends).zip(&costs) {
+        table.row([
+            name.to_owned(),
+            show::duration(*cost),
+            show::times(cost / costs[0]),
+            show::percent(yard::energy(&end.discs) / yard::energy(&start.discs) - 1.0),
+        ]);
+    }
+    let seconds = desk.sim.now().as_secs_f64();
+    table.note(format!(
+        "Each projectile hit something {} times a second. The drift is after {} simulated seconds.",
+        show::number(desk.collisions as f64 / start.discs.len() as f64 / seconds),
+        show::number(seconds),
+    ));
+    suite.table("projectiles", &table)
+}
+
+fn rays(suite: &Suite) -> Result<()> {
+    let yard = Yard::new().without_projectiles();
+    let ((sim, space), world) = (yard.on_desk()?, yard.on_rapier(LEAN));
+    let mut table = Table::new([
+        "length of a ray",
+        "stopped",
+        "hecs-desk",
+        "rapier2d",
+        "rapier2d over hecs-desk",
+    ]);
+    for length in [5.0, 50.0, 500.0] {
+        let rays = yard.rays(suite.pick(200_000, 20_000), length);
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let costs = suite.compare([
+            &mut || cpu_seconds(|| ours = yard::cast_on_desk(&sim, space, &rays)),
+            &mut || cpu_seconds(|| theirs = yard::cast_on_rapier(&world, &rays, length)),
+        ]);
+        // In single precision a ray that grazes a corner can go the other way.
+        let differs = |(a, b): &(&Option<f64>, &Option<f64>)| {
+            (a.unwrap_or(length) - b.unwrap_or(length)).abs() > 0.01
+        };
+        let differing = ours.iter().zip(&theirs).filter(differs).count();
+        anyhow::ensure!(
+            differing < rays.len() / 1000,
+            "the two disagree on {differing} rays"
+        );
+        table.row([
+            format!("{length} m"),
+            show::percent(ours.iter().flatten().count() as f64 / rays.len() as f64),
+            show::duration(costs[0] / rays.len() as f64),
+            show::duration(costs[1] / rays.len() as f64),
+            show::times(costs[1] / costs[0]),
+        ]);
+    }
+    suite.table("rays", &table)
 }
 
 /// The speeds stay the same, so a denser gas has more hits.

@@ -34,41 +34,53 @@ pub const BARE: Settings = Settings {
 };
 
 pub struct Rapier {
-    world: PhysicsWorld,
-    size: DVec2,
+    pub world: PhysicsWorld,
+    pub size: DVec2,
 }
 
-fn vector(from: DVec2) -> Vector {
+pub fn vector(from: DVec2) -> Vector {
     Vector::new(from.x as Real, from.y as Real)
+}
+
+pub fn elastic(collider: ColliderBuilder) -> ColliderBuilder {
+    collider.restitution(1.0).friction(0.0)
+}
+
+/// An empty box with one corner at the origin, and no gravity.
+pub fn walled(size: DVec2, settings: Settings) -> PhysicsWorld {
+    let mut world = PhysicsWorld::new();
+    world.gravity = Vector::ZERO;
+    world.integration_parameters.dt = (1.0 / HERTZ) as Real;
+    world.integration_parameters.num_solver_iterations = settings.solver_iterations;
+    world.integration_parameters.max_ccd_substeps = settings.ccd.into();
+    let middle = size / 2.0;
+    for outwards in [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y] {
+        let half = vector(middle * outwards.perp().abs() + WALL);
+        let place =
+            RigidBodyBuilder::fixed().translation(vector(middle + outwards * (middle + WALL)));
+        world.insert(place, elastic(ColliderBuilder::cuboid(half.x, half.y)));
+    }
+    world
+}
+
+pub fn fill(world: &mut PhysicsWorld, discs: &[Disc], radius: f64, settings: Settings) {
+    for disc in discs {
+        let body = RigidBodyBuilder::dynamic()
+            .translation(vector(disc.position))
+            .linvel(vector(disc.velocity))
+            .lock_rotations()
+            .can_sleep(false)
+            .ccd_enabled(settings.ccd);
+        world.insert(body, elastic(ColliderBuilder::ball(radius as Real)));
+    }
+    // The first steps build the broad phase's tree, which is set-up.
+    (0..3).for_each(|_| world.step());
 }
 
 impl Rapier {
     pub fn new(gas: &Gas, settings: Settings) -> Self {
-        let mut world = PhysicsWorld::new();
-        world.gravity = Vector::ZERO;
-        world.integration_parameters.dt = (1.0 / HERTZ) as Real;
-        world.integration_parameters.num_solver_iterations = settings.solver_iterations;
-        world.integration_parameters.max_ccd_substeps = settings.ccd.into();
-        let elastic = |collider: ColliderBuilder| collider.restitution(1.0).friction(0.0);
-
-        let middle = gas.size / 2.0;
-        for outwards in [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y] {
-            let half = vector(middle * outwards.perp().abs() + WALL);
-            let place =
-                RigidBodyBuilder::fixed().translation(vector(middle + outwards * (middle + WALL)));
-            world.insert(place, elastic(ColliderBuilder::cuboid(half.x, half.y)));
-        }
-        for disc in &gas.discs {
-            let body = RigidBodyBuilder::dynamic()
-                .translation(vector(disc.position))
-                .linvel(vector(disc.velocity))
-                .lock_rotations()
-                .can_sleep(false)
-                .ccd_enabled(settings.ccd);
-            world.insert(body, elastic(ColliderBuilder::ball(RADIUS as Real)));
-        }
-        // The first steps build the broad phase's tree, which is set-up.
-        (0..3).for_each(|_| world.step());
+        let mut world = walled(gas.size, settings);
+        fill(&mut world, &gas.discs, RADIUS, settings);
         Self {
             world,
             size: gas.size,

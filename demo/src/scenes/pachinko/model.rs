@@ -1,0 +1,301 @@
+//! The rules of the board.
+
+use anyhow::{Result, ensure};
+use hecs_desk::contact::{self, Body, Contact, ContactEvent, DVec2, Layers, Shape, Space, dvec2};
+use hecs_desk::hecs::{Entity, World};
+use hecs_desk::save::Schema;
+use hecs_desk::{Event, Fired, Sim, Span, Time};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+use serde::{Deserialize, Serialize};
+
+use super::board::{self, CUPS, DRAIN, MARBLE, SIZE, SPOUT, TRACK};
+use crate::scene::{Model, Report, Setup, Shell, only};
+
+/// A cup that has caught this many marbles empties itself.
+pub const FULL: u32 = 20;
+/// The most that the restitution may be. Livelier marbles would jump out of the cups.
+pub const LIVELIEST: f64 = 0.8;
+const GRAVITY: DVec2 = dvec2(0.0, -20.0);
+const POUR_EVERY: Span = Span::from_millis(120);
+const PADDLE_SPEED: f64 = 6.0;
+
+/// What happens on the board.
+#[derive(Clone, Debug, Event, Serialize, Deserialize)]
+pub enum PachinkoEvent {
+    /// The spout lets a marble go.
+    Pour,
+    /// Starts or stops the spout and the paddle.
+    Toggle,
+    /// The player lets a marble go at this point.
+    Drop([f64; 2]),
+    /// Sets the restitution.
+    Restitution(f64),
+    /// The paddle heads for the far end of its track.
+    Turn,
+    /// A cup opens its door.
+    Open,
+    /// A cup shuts its door, once no marble is in the way.
+    Shut,
+    /// News of a hit, or of a marble at a cup's mouth.
+    Touched(Contact),
+    /// The contact layer's own events.
+    #[event(nested)]
+    Contact(ContactEvent),
+    /// The window's own events.
+    #[event(nested)]
+    Shell(Shell),
+}
+
+/// The machine's settings and tallies.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Machine {
+    /// Whether the spout and the paddle run.
+    pub running: bool,
+    /// Of every hit.
+    pub restitution: f64,
+    /// Marbles so far.
+    pub dropped: u64,
+    /// Hits so far.
+    pub hits: u64,
+    dice: Pcg64,
+}
+
+/// A disc that falls.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Marble {
+    /// How many were dropped before it.
+    pub number: u64,
+    /// Whether a cup has counted it.
+    pub caught: bool,
+}
+
+/// A part of the board that stands still.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fixture {
+    /// When a marble last hit it.
+    pub struck: Option<Time>,
+}
+
+/// The sensor at a cup's mouth.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cup {
+    /// Its floor.
+    pub door: Entity,
+    /// Marbles caught since the door was last shut.
+    pub held: u32,
+}
+
+/// The polygon that goes to and fro.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Paddle;
+
+/// The wall that takes marbles away.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Drain;
+
+/// The scene `pachinko`.
+#[derive(Debug)]
+pub struct Pachinko {
+    /// The entity with the [`Machine`].
+    pub machine: Entity,
+    paddle: Entity,
+}
+
+impl Model for Pachinko {
+    type Event = PachinkoEvent;
+
+    const NAME: &'static str = "pachinko";
+    const CAPTION: &'static str = "Marbles fly on exact parabolas from hit to hit, and cost nothing once they sleep in a cup.";
+
+    fn components(schema: Schema<PachinkoEvent>) -> Schema<PachinkoEvent> {
+        schema
+            .component::<Machine>("machine")
+            .component::<Marble>("marble")
+            .component::<Fixture>("fixture")
+            .component::<Cup>("cup")
+            .component::<Paddle>("paddle")
+            .component::<Drain>("drain")
+    }
+
+    fn install(sim: &mut Sim<PachinkoEvent>) {
+        sim.add(contact::layer(PachinkoEvent::Touched));
+    }
+
+    fn setup(sim: &mut Sim<PachinkoEvent>, setup: Setup) -> Result<()> {
+        Space::new(sim.world_mut(), DVec2::ZERO, SIZE, 400)?;
+        let mut bodies = sim.contact()?;
+        for shape in board::fixtures() {
+            bodies.spawn(shape, (Fixture { struck: None },))?;
+        }
+        for cup in 0..CUPS {
+            let door = bodies.spawn(board::door(cup), ())?;
+            let mouth = board::mouth(cup).roll_call(Span::FOREVER);
+            bodies.spawn(mouth, (Cup { door, held: 0 },))?;
+        }
+        bodies.spawn(
+            Shape::wall(dvec2(0.0, DRAIN), dvec2(SIZE.x, DRAIN)),
+            (Drain,),
+        )?;
+        let paddle = bodies.spawn(board::paddle(), (Paddle,))?;
+        sim.send(paddle, PachinkoEvent::Turn);
+
+        let machine = Machine {
+            running: true,
+            restitution: 0.55,
+            dropped: 0,
+            hits: 0,
+            dice: Pcg64::seed_from_u64(setup.seed),
+        };
+        sim.spawn((machine,))
+            .set_every(POUR_EVERY, POUR_EVERY, PachinkoEvent::Pour)?;
+        Ok(())
+    }
+
+    fn attach(world: &World) -> Result<Self> {
+        Ok(Self {
+            machine: only::<Machine>(world)?,
+            paddle: only::<Paddle>(world)?,
+        })
+    }
+
+    fn handle(&mut self, sim: &mut Sim<PachinkoEvent>, fired: Fired<PachinkoEvent>) -> Result<()> {
+        match fired.event {
+            PachinkoEvent::Touched(Contact::Hit(hit)) => {
+                if let Some((marble, _)) = hit.between::<Marble, Drain>(sim.world()) {
+                    return Ok(sim.despawn(marble)?);
+                }
+                if let Some((_, fixture)) = hit.between::<Marble, Fixture>(sim.world()) {
+                    sim.world().get::<&mut Fixture>(fixture)?.struck = Some(fired.time);
+                }
+                let machine = self.machine(sim)?;
+                machine.hits += 1;
+                let restitution = machine.restitution;
+                sim.contact()?.bounce(hit, restitution)?;
+            }
+            PachinkoEvent::Touched(Contact::Entered { sensor, body }) => catch(sim, sensor, body)?,
+            PachinkoEvent::Pour => {
+                let sideways = self.machine(sim)?.dice.random_range(-14.0..14.0);
+                self.drop_marble(sim, SPOUT, dvec2(sideways, -3.0))?;
+            }
+            PachinkoEvent::Drop(at) => self.drop_marble(sim, at.into(), DVec2::ZERO)?,
+            PachinkoEvent::Turn => {
+                let x = sim
+                    .world()
+                    .get::<&Body>(self.paddle)?
+                    .position(fired.time)
+                    .x;
+                let end = TRACK[usize::from(x < SIZE.x / 2.0)];
+                let trip = sim.contact()?.head_for(self.paddle, end, PADDLE_SPEED)?;
+                sim.on(self.paddle)?.set_after(trip, PachinkoEvent::Turn);
+            }
+            PachinkoEvent::Open => {
+                let door = sim.world().get::<&Cup>(fired.entity)?.door;
+                sim.contact()?
+                    .set_layers(door, Layers::NONE, Layers::NONE)?;
+                sim.on(fired.entity)?
+                    .set_after(Span::from_secs(1), PachinkoEvent::Shut);
+            }
+            PachinkoEvent::Shut => shut(sim, fired.entity)?,
+            PachinkoEvent::Toggle => {
+                let machine = self.machine(sim)?;
+                machine.running = !machine.running;
+                let rate = f64::from(machine.running);
+                sim.set_rate(self.machine, rate)?;
+                sim.set_rate(self.paddle, rate)?;
+            }
+            PachinkoEvent::Restitution(restitution) => {
+                ensure!(
+                    (0.0..=LIVELIEST).contains(&restitution),
+                    "the restitution is from 0 to {LIVELIEST}, not {restitution}"
+                );
+                self.machine(sim)?.restitution = restitution;
+            }
+            PachinkoEvent::Touched(_) | PachinkoEvent::Contact(_) | PachinkoEvent::Shell(_) => {}
+        }
+        Ok(())
+    }
+
+    fn report(&self, world: &World, _now: Time, report: &mut Report) {
+        let (asleep, moving) = census(world);
+        report.insert("asleep".into(), asleep.into());
+        report.insert("moving".into(), moving.into());
+        if let Ok(machine) = world.get::<&Machine>(self.machine) {
+            report.insert("dropped".into(), machine.dropped.into());
+            report.insert("hits".into(), machine.hits.into());
+        }
+    }
+}
+
+impl Pachinko {
+    fn machine<'a>(&self, sim: &'a mut Sim<PachinkoEvent>) -> Result<&'a mut Machine> {
+        Ok(sim
+            .world_mut()
+            .query_one_mut::<&mut Machine>(self.machine)?)
+    }
+
+    /// Does nothing if the point is off the board, or there is no room.
+    fn drop_marble(&self, sim: &mut Sim<PachinkoEvent>, at: DVec2, velocity: DVec2) -> Result<()> {
+        if !is_on_board(at) {
+            return Ok(());
+        }
+        let shape = Shape::disc(at, MARBLE)
+            .velocity(velocity)
+            .acceleration(GRAVITY);
+        let marble = Marble {
+            number: self.machine(sim)?.dropped,
+            caught: false,
+        };
+        match sim.contact()?.spawn(shape, (marble,)) {
+            Ok(_) => self.machine(sim)?.dropped += 1,
+            Err(contact::Error::Overlap { .. }) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+}
+
+/// Counts a marble at a cup's mouth, once.
+fn catch(sim: &mut Sim<PachinkoEvent>, cup: Entity, body: Entity) -> Result<()> {
+    let marble = sim.world_mut().query_one_mut::<&mut Marble>(body);
+    if marble.is_ok_and(|marble| !std::mem::replace(&mut marble.caught, true)) {
+        let cup_state = sim.world_mut().query_one_mut::<&mut Cup>(cup)?;
+        cup_state.held += 1;
+        if cup_state.held == FULL {
+            sim.on(cup)?
+                .set_after(Span::from_secs(1), PachinkoEvent::Open);
+        }
+    }
+    Ok(())
+}
+
+fn shut(sim: &mut Sim<PachinkoEvent>, cup: Entity) -> Result<()> {
+    let door = sim.world().get::<&Cup>(cup)?.door;
+    match sim
+        .contact()?
+        .set_layers(door, Layers::single(0), Layers::ALL)
+    {
+        Ok(()) => sim.world().get::<&mut Cup>(cup)?.held = 0,
+        Err(contact::Error::Overlap { .. }) => sim
+            .on(cup)?
+            .set_after(Span::from_millis(50), PachinkoEvent::Shut),
+        Err(error) => return Err(error.into()),
+    }
+    Ok(())
+}
+
+/// Whether a marble may be dropped from this point.
+pub fn is_on_board(point: DVec2) -> bool {
+    point.cmpgt(DVec2::ZERO).all() && point.cmplt(SIZE).all()
+}
+
+/// How many marbles sleep, and how many move.
+pub fn census(world: &World) -> (usize, usize) {
+    let mut marbles = world.query::<&Body>().with::<&Marble>();
+    let all = marbles.iter().len();
+    let asleep = marbles
+        .iter()
+        .filter(|body| body.motion().is_resting())
+        .count();
+    (asleep, all - asleep)
+}
