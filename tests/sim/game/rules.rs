@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use hecs_desk::contact::{DVec2, dvec2};
+use hecs_desk::contact::{DVec2, Layers, dvec2};
 use hecs_desk::prelude::*;
 use hecs_desk::queueing::{Client, Model, Source, Station, Times};
 use hecs_desk::realtime::Load;
@@ -102,6 +102,10 @@ pub(super) fn set_up(seed: u64) -> Outcome<Sim<Game>> {
     for wall in Shape::walls_around(DVec2::ZERO, HALL) {
         sim.contact()?.spawn(wall, ())?;
     }
+    // Stalls do not see it.
+    let fountain = Shape::rect(HALL / 2.0 - 1.5, HALL / 2.0 + 1.5);
+    sim.contact()?
+        .spawn(fountain.layers(Layers::single(1), Layers::ALL), ())?;
     let counter = Station::new("counter", Times::exponential(1.0)).servers(3);
     Model::new()
         .seed(seed)
@@ -132,7 +136,7 @@ fn somewhere(sim: &mut Sim<Game>) -> DVec2 {
 }
 
 fn add_stall(sim: &mut Sim<Game>) -> Outcome {
-    let shape = Shape::sensor(somewhere(sim), 3.0);
+    let shape = Shape::sensor(somewhere(sim), 3.0).layers(Layers::single(0), Layers::single(0));
     sim.contact()?.spawn(shape, (Stall,))?;
     Ok(())
 }
@@ -140,7 +144,9 @@ fn add_stall(sim: &mut Sim<Game>) -> Outcome {
 /// Makes a shopper of the entity, if the place that the dice choose is free.
 fn embody(sim: &mut Sim<Game>, entity: Entity) -> Outcome<bool> {
     let shape = Shape::disc(somewhere(sim), 0.6).velocity(somewhere(sim) - HALL / 2.0);
-    match sim.contact()?.insert(entity, shape) {
+    // Half of them are drawn to the south wall, where they slide and sleep.
+    let pull = dvec2(0.0, -3.0) * f64::from(somewhere(sim).x < HALL.x / 2.0);
+    match sim.contact()?.insert(entity, shape.acceleration(pull)) {
         Err(contact::Error::Overlap { .. }) => return Ok(false),
         result => result?,
     }
