@@ -76,7 +76,7 @@ pub trait Layer<E: Event>: Send + Sized + 'static {
 
     /// Sees the members of a [cohort](crate::cohort) that the present handler has visited. It is called
     /// only for a layer that has its own [`watch`](Self::watch).
-    fn watch_visits(&mut self, members: &[Entity]) {}
+    fn watch_visits(&mut self, sim: &mut Sim<E>, members: &[Entity]) {}
 
     /// The entity is being [despawned](Sim::despawn). It still has its components.
     ///

@@ -35,7 +35,7 @@ impl<E: Event> Copy for Hooks<E> {}
 /// The rest of a layer, with its type erased.
 trait Watcher<E: Event>: Any + Send {
     fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>);
-    fn watch_visits(&mut self, members: &[Entity]);
+    fn watch_visits(&mut self, sim: &mut Sim<E>, members: &[Entity]);
 }
 
 impl<E: Event, L: Layer<E>> Watcher<E> for L {
@@ -43,8 +43,8 @@ impl<E: Event, L: Layer<E>> Watcher<E> for L {
         Layer::watch(self, sim, fired);
     }
 
-    fn watch_visits(&mut self, members: &[Entity]) {
-        Layer::watch_visits(self, members);
+    fn watch_visits(&mut self, sim: &mut Sim<E>, members: &[Entity]) {
+        Layer::watch_visits(self, sim, members);
     }
 }
 
@@ -56,6 +56,8 @@ struct Added<E: Event> {
     layer: Option<Box<dyn Watcher<E>>>,
     /// True until its `watch` turns out to be the default one.
     watches: bool,
+    /// It is known to take no events.
+    built_in: bool,
 }
 
 pub(super) struct Layers<E: Event> {
@@ -140,6 +142,7 @@ impl<E: Event> Sim<E> {
                 hooks,
                 layer: Some(Box::new(layer)),
                 watches: true,
+                built_in: false,
             },
         );
         self.layers.wanted = u64::MAX;
@@ -157,8 +160,22 @@ impl<E: Event> Sim<E> {
             let added = self.layers.added.iter_mut();
             added
                 .filter(|it| it.id == TypeId::of::<L>())
-                .for_each(|it| it.watches = false);
+                .for_each(|it| (it.watches, it.built_in) = (false, true));
         }
+    }
+
+    /// Drops the layer of this type, such as a trace that is no longer read, and says whether there
+    /// was one. Its components stay, and its events go to the game from now on.
+    pub fn remove_layer<L: Layer<E>>(&mut self) -> bool {
+        let Some(index) = self.layers.position(TypeId::of::<L>()) else {
+            return false;
+        };
+        self.layers.added.remove(index);
+        if self.layers.added.iter().all(|added| added.built_in) {
+            self.layers.wanted = 0;
+        }
+        self.tell_scheduler_of_layers();
+        true
     }
 
     /// The layer of this type, if it was added.
@@ -198,29 +215,17 @@ impl<E: Event> Sim<E> {
         call: impl Fn(&mut Self, Hooks<E>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (mut index, mut result) = (0, Ok(()));
-        while let Some(&Added { id, hooks, .. }) = self.layers.added.get(index) {
+        while let Some(added) = self.layers.added.get(index) {
+            let (key, hooks) = ((added.name, added.id), added.hooks);
             result = result.and(call(self, hooks));
-            index = self.find_again(index, id) + 1;
+            index = (self.layers.added).partition_point(|it| (it.name, it.id) <= key);
         }
         result
     }
 
     #[inline]
     pub(super) fn show_to_layers(&mut self, fired: &Fired<E>) {
-        let mut index = 0;
-        while let Some(added) = self.layers.added.get_mut(index) {
-            if added.watches
-                && let Some(mut layer) = added.layer.take()
-            {
-                let id = added.id;
-                layer.watch(self, fired);
-                index = self.find_again(index, id);
-                let added = &mut self.layers.added[index];
-                added.watches = !std::mem::take(&mut self.layers.not_watching);
-                added.layer.get_or_insert(layer);
-            }
-            index += 1;
-        }
+        self.each_watcher(|layer, sim| layer.watch(sim, fired));
     }
 
     /// Whether [`show_visits`](Self::show_visits) has anyone to show them to.
@@ -233,18 +238,34 @@ impl<E: Event> Sim<E> {
         if let Some(monitor) = self.runner.monitor_mut() {
             monitor.visit_members(members, now);
         }
-        let watchers = self.layers.added.iter_mut().filter(|added| added.watches);
-        for layer in watchers.filter_map(|added| added.layer.as_mut()) {
-            layer.watch_visits(members);
-        }
+        self.each_watcher(|layer, sim| layer.watch_visits(sim, members));
     }
 
-    /// Where a layer is after a call to it, which may have added others.
     #[inline]
-    fn find_again(&self, index: usize, id: TypeId) -> usize {
-        match self.layers.added[index].id == id {
-            true => index,
-            false => self.layers.position(id).expect("no layer is removed"),
+    fn each_watcher(&mut self, call: impl Fn(&mut dyn Watcher<E>, &mut Self)) {
+        let mut index = 0;
+        while let Some(added) = self.layers.added.get_mut(index) {
+            if added.watches
+                && let Some(mut layer) = added.layer.take()
+            {
+                let (name, id) = (added.name, added.id);
+                call(&mut *layer, self);
+                let watches = !std::mem::take(&mut self.layers.not_watching);
+                // The call may have added or removed layers.
+                let list = &mut self.layers.added;
+                if list.get(index).is_none_or(|added| added.id != id) {
+                    match list.binary_search_by_key(&(name, id), |it| (it.name, it.id)) {
+                        Ok(moved) => index = moved,
+                        Err(next) => {
+                            index = next;
+                            continue;
+                        }
+                    }
+                }
+                list[index].watches = watches;
+                list[index].layer.get_or_insert(layer);
+            }
+            index += 1;
         }
     }
 }

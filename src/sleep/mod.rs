@@ -31,7 +31,7 @@ pub(crate) use self::levels::rearm;
 pub use self::levels::{LevelMut, Levels};
 pub use self::timed::{ClockEvent, layer};
 pub use self::timing::Timing;
-pub(crate) use self::wait::Waiters;
+pub use self::wait::Waiters;
 use crate::{Error, Event, Layer, Sim};
 
 /// Hears of despawns. A `Sim` adds it by itself with the first of this module's components.

@@ -14,16 +14,37 @@ use crate::{Error, Event, Scheduled, Sim, Span, Ticket};
 /// A shorter line is never searched for dead entries.
 const SHORT: usize = 8;
 
-/// The component of an entity that has been waited on.
-#[derive(Clone, Default)]
+/// The component of an entity that has been [waited](Sim::wait) on.
+#[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Waiters {
+pub struct Waiters {
     #[cfg(feature = "serde")]
     version: super::version::Version,
     /// In the order of waiting.
     line: VecDeque<(Entity, Ticket)>,
     /// The line's length after the last search for dead entries, or the least since.
     alive: usize,
+}
+
+impl Waiters {
+    fn new(line: VecDeque<(Entity, Ticket)>) -> Self {
+        Self {
+            #[cfg(feature = "serde")]
+            version: super::version::Version,
+            line,
+            alive: 0,
+        }
+    }
+
+    /// Who has joined the line, first come first, each with the ticket of the event that waits. A wait
+    /// lasts as long as that ticket is [pending](Scheduled::iter).
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, Ticket)> {
+        self.line.iter().copied()
+    }
+
+    fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(VecDeque::new()))
+    }
 }
 
 impl<E: Event> Sim<E> {
@@ -93,14 +114,10 @@ fn join<E: Event>(sim: &mut Sim<E>, target: Entity, entry: (Entity, Ticket)) -> 
             waiters.line.push_back(entry);
             return Ok(());
         }
-        Ok(waiters) => std::mem::take(waiters),
+        Ok(waiters) => waiters.take(),
         Err(_) => {
             sim.add_built_in(Sleep);
-            let line = VecDeque::from([entry]);
-            let waiters = Waiters {
-                line,
-                ..Waiters::default()
-            };
+            let waiters = Waiters::new(VecDeque::from([entry]));
             return Ok(sim.world_mut().insert_one(target, waiters)?);
         }
     };
@@ -127,7 +144,7 @@ pub(super) fn wake<E: Event>(
 ) -> (usize, Option<Entity>) {
     let (world, scheduler) = sim.parts();
     let mut waiters = match world.query_one_mut::<&mut Waiters>(target) {
-        Ok(waiters) if !waiters.line.is_empty() => std::mem::take(waiters),
+        Ok(waiters) if !waiters.line.is_empty() => waiters.take(),
         _ => return (0, None),
     };
     let (mut count, mut last, mut passed) = (0, None, Vec::new());

@@ -16,6 +16,8 @@ use crate::{Error, Event, Fired, Layer, Scheduler, Sim, Ticket, Time};
 pub struct Trace<E: Event> {
     /// Numbers rise, and so do the `effects`.
     entries: VecDeque<Entry<E::Kind>>,
+    /// The events of the newest entries, if they are kept.
+    events: Option<VecDeque<E>>,
     visits: Visits,
     capacity: usize,
     /// The lowest order number whose cause would be in the trace, if an event is its cause.
@@ -67,6 +69,7 @@ impl<E: Event> Trace<E> {
     pub fn new(capacity: usize) -> Self {
         Self {
             entries: VecDeque::new(),
+            events: None,
             visits: Visits::default(),
             capacity,
             known_from: u64::MAX,
@@ -74,6 +77,23 @@ impl<E: Event> Trace<E> {
             rolled_back: false,
             handled: None,
         }
+    }
+
+    /// Sets whether it keeps a clone of each [`event`](Self::event) from now on, and not only its kind.
+    /// Returns whether it did so before.
+    pub fn keep_events(&mut self, keep: bool) -> bool {
+        let kept = self.events.is_some();
+        if keep != kept {
+            self.events = keep.then(VecDeque::new);
+        }
+        kept
+    }
+
+    /// An entry's event with its data, if that was [kept](Self::keep_events).
+    pub fn event(&self, entry: &Entry<E::Kind>) -> Option<&E> {
+        let age = self.entries.back()?.number.checked_sub(entry.number)?;
+        let mut newest_first = self.events.as_ref()?.iter().rev();
+        newest_first.nth(age.try_into().ok()?)
     }
 
     /// Adds the event that the scheduler has just returned, unless it is a system event.
@@ -119,6 +139,12 @@ impl<E: Event> Trace<E> {
             effects: next..next,
             fingerprint: scheduler.fingerprint(),
         });
+        if let Some(events) = &mut self.events {
+            if events.len() == self.capacity {
+                events.pop_front();
+            }
+            events.push_back(fired.event.clone());
+        }
         let (first, handled) = scheduler.open_effects();
         self.newest_from = first;
         if !(self.handled.as_ref()).is_some_and(|known| Arc::ptr_eq(known, handled)) {
@@ -129,6 +155,7 @@ impl<E: Event> Trace<E> {
     fn drop_from(&mut self, number: u64) {
         while (self.entries.back()).is_some_and(|last| last.number >= number) {
             self.entries.pop_back();
+            self.events.as_mut().and_then(VecDeque::pop_back);
             self.visits.drop_from(number);
             (self.rolled_back, self.newest_from) = (true, u64::MAX);
         }
@@ -137,6 +164,7 @@ impl<E: Event> Trace<E> {
     /// Forgets everything.
     pub fn clear(&mut self) {
         self.entries.clear();
+        self.events.iter_mut().for_each(VecDeque::clear);
         self.visits.drop_from(0);
         self.known_from = u64::MAX;
     }
@@ -221,7 +249,7 @@ impl<E: Event> Layer<E> for Trace<E> {
         self.record(fired, sim.scheduler());
     }
 
-    fn watch_visits(&mut self, members: &[Entity]) {
+    fn watch_visits(&mut self, _: &mut Sim<E>, members: &[Entity]) {
         if let Some(newest) = self.entries.back() {
             self.visits.add(newest.number, members, self.capacity);
         }

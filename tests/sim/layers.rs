@@ -247,3 +247,33 @@ fn a_sim_can_move_to_another_thread() -> Outcome {
     );
     Ok(())
 }
+
+/// Removes itself and the first `Ear` at the first event that it sees.
+struct Quitter;
+
+impl Layer<Game> for Quitter {
+    fn name() -> &'static str {
+        "a quitter"
+    }
+
+    fn watch(&mut self, sim: &mut Sim<Game>, _: &Fired<Game>) {
+        assert!(sim.remove_layer::<Self>() && sim.remove_layer::<Ear<'a'>>());
+    }
+}
+
+#[test]
+fn a_layer_that_is_removed_hears_no_more_even_if_it_removes_itself() -> Outcome {
+    let mut sim = Sim::<Game>::new();
+    sim.add(Quitter);
+    sim.add(Ear::<'a'>);
+    sim.add(Ear::<'b'>);
+    sim.add(Trace::<Game>::new(10));
+    let entity = sim.spawn((7_u8,)).entity();
+    (0..2).for_each(|_| _ = sim.send(entity, Game::Tick));
+    while sim.step()?.is_some() {}
+    sim.despawn(entity)?;
+    assert_eq!(HEARD.take(), ["b despawn 7"]);
+    assert_eq!(sim.layer::<Trace<Game>>().map(Trace::len), Some(2));
+    assert!(!sim.remove_layer::<Quitter>());
+    Ok(())
+}
