@@ -6,8 +6,21 @@ use crate::egui::{
 use crate::paint::palette;
 use crate::platform;
 
-/// The width of the panels on the right.
+/// The width of the scene's panel.
 pub(crate) const SIDE_WIDTH: f32 = 320.0;
+
+/// Whether the window is too narrow for the world and the scene's panel side by side.
+pub(crate) fn is_narrow(context: &Context) -> bool {
+    context.screen_rect().width() < 700.0
+}
+
+/// Makes the controls of a narrow window, which may be a phone's, high enough for a finger.
+pub(crate) fn follow_size(context: &Context) {
+    let height = if is_narrow(context) { 28.0 } else { 18.0 };
+    if context.style().spacing.interact_size.y != height {
+        context.style_mut(|style| style.spacing.interact_size.y = height);
+    }
+}
 
 pub(crate) fn apply(context: &Context) {
     let mut visuals = Visuals::dark();
@@ -18,6 +31,7 @@ pub(crate) fn apply(context: &Context) {
     visuals.faint_bg_color = palette::FAINT.gamma_multiply(0.4);
     visuals.selection.bg_fill = Color32::from_rgb(38, 88, 150);
     visuals.selection.stroke = Stroke::new(1.0, palette::TEXT);
+    visuals.hyperlink_color = palette::CYAN;
     visuals.slider_trailing_fill = true;
     let widgets = &mut visuals.widgets;
     widgets.noninteractive.bg_stroke.color = palette::FAINT;

@@ -85,6 +85,8 @@ pub trait Model: Sized + 'static {
     const OBJECT_LIMITS: Option<(u32, u32)> = None;
     /// The default of `--seconds` in a headless run.
     const SECONDS: u64 = 30;
+    /// The kind of the event that visits every entity under the continuous loop.
+    const FRAME_LOOP: Option<<Self::Event as Event>::Kind> = None;
 
     /// Adds every component type that the scene uses, but for `Scheduled` and the layers'.
     fn components(schema: Schema<Self::Event>) -> Schema<Self::Event>;

@@ -28,8 +28,7 @@ pub(crate) struct Session {
     pub(crate) frame_rate: FrameRate,
     /// Nothing after this time fires.
     pub(crate) end: Time,
-    /// The goal of a seek that is on its way.
-    pub(crate) sought: Option<Time>,
+    is_seeking: bool,
     pub(crate) frames: u64,
     headless: bool,
     started: Duration,
@@ -49,8 +48,8 @@ impl Session {
     /// Runs the scene up to the shell's next event.
     pub(crate) fn advance(&mut self) -> Result<Turn> {
         let cue = self.stage.run_until(self.end);
-        if self.sought.is_some() && self.stage.state().seek_progress.is_none() {
-            self.sought = None;
+        if self.is_seeking && self.stage.state().seek_progress.is_none() {
+            self.is_seeking = false;
             self.set_console_timers()?;
         }
         match cue? {
@@ -104,13 +103,11 @@ impl Session {
         Ok(())
     }
 
-    /// Pauses, and sets out for a time that was recorded. Frames go on meanwhile.
-    pub(crate) fn seek(&mut self, time: Time) -> Result<()> {
-        let time = time.min(self.end);
-        self.stage.call(Call::Pause)?;
-        self.stage.call(Call::Seek(time))?;
-        (self.sought, self.console.fresh) = (Some(time), 0);
-        Ok(())
+    /// Takes note of a seek that the inspector has begun.
+    pub(crate) fn follow_seek(&mut self) {
+        if !self.is_seeking && self.stage.state().seek_progress.is_some() {
+            (self.is_seeking, self.console.fresh) = (true, 0);
+        }
     }
 
     /// Swaps in a saved game, and records from there.
@@ -118,7 +115,7 @@ impl Session {
         self.stage.call(Call::Load(path))?;
         let world = self.stage.world();
         (self.screen, self.prompt) = (only::<Screen>(world)?, only::<Prompt>(world)?);
-        (self.sought, self.console.fresh) = (None, 0);
+        (self.is_seeking, self.console.fresh) = (false, 0);
         self.take_up_world()
     }
 }

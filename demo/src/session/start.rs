@@ -70,7 +70,7 @@ impl Session {
             console,
             frame_rate,
             end,
-            sought: None,
+            is_seeking: false,
             frames: 0,
             headless: options.headless,
             started,

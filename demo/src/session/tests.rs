@@ -25,7 +25,9 @@ fn settle(session: &mut Session) {
 
 fn seek(session: &mut Session, time: Time) {
     session.end = Time::NEVER;
-    session.seek(time).unwrap();
+    session.stage.call(Call::Pause).unwrap();
+    session.stage.call(Call::Seek(time)).unwrap();
+    session.follow_seek();
     settle(session);
 }
 

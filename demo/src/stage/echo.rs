@@ -50,11 +50,15 @@ impl<E: Event + Debug> Layer<E> for Echo {
 
 /// What to call an entity, such as "ball 7".
 pub(super) fn label(world: &World, entity: Entity, name: Namer) -> String {
-    let name = match world.entity(entity) {
-        Ok(found) if found.has::<Screen>() => "screen",
-        Ok(found) if found.has::<Prompt>() => "console",
-        Ok(found) => name(found),
-        Err(_) => "gone",
-    };
+    let name = world.entity(entity).map_or("gone", |it| name_of(it, name));
     format!("{name} {}", entity.id())
+}
+
+/// The scene names all but the shell's own entities.
+pub(super) fn name_of(entity: EntityRef<'_>, name: Namer) -> &'static str {
+    match entity {
+        _ if entity.has::<Screen>() => "screen",
+        _ if entity.has::<Prompt>() => "console",
+        _ => name(entity),
+    }
 }

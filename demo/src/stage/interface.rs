@@ -11,10 +11,10 @@ use hecs_desk::hecs::Entity;
 use hecs_desk::realtime::{FrameRate, Status};
 use serde_json::Value;
 
-use crate::egui::Ui;
+use crate::egui::{Context, Ui};
 use crate::paint::{Bounds, Painter, Point};
 use crate::scene::{Input, Loop, Report, Setup, Shell, Wishes};
-use crate::visualizer::Probe;
+use crate::visualizer::{Probe, Visualizer};
 
 /// What is known of a scene before it runs.
 #[derive(Clone, Copy)]
@@ -49,6 +49,8 @@ pub(crate) trait Stage: Probe {
     /// A line for each event that a single step has fired since the last call.
     fn take_stepped(&mut self) -> Vec<String>;
     fn report(&self) -> Report;
+    /// Shows the inspector, which shares its selection and whether it is open with `visualizer`.
+    fn inspect(&mut self, context: &Context, visualizer: &mut Visualizer);
 
     // The rest go to the scene's view.
     fn set_focus(&mut self, focus: Focus);
@@ -78,7 +80,10 @@ pub(crate) enum Call<'a> {
     Record,
     SetSeekInterval(u64),
     SetSeekBudget(usize),
+    /// In a window, the inspector makes this call and the next.
+    #[cfg(test)]
     Seek(Time),
+    #[cfg(test)]
     GoLive,
     /// To a file, or in a browser to its storage.
     Save(&'a Path),

@@ -1,25 +1,15 @@
-//! The visualizer: who is visited, when and why, and what it costs.
+//! What the demo adds to the inspector: picking, and marks over the world.
 
-mod costs;
-mod history;
-mod inspector;
 mod overlay;
 mod probe;
-mod rows;
-#[cfg(test)]
-mod tests;
-mod timeline;
-mod tint;
+mod visited;
 
 use hecs_desk::hecs::Entity;
-pub(crate) use probe::{Excerpt, KindRow, Mark, PendingMark, Probe, SWEEP_RATE};
-pub(crate) use tint::tint;
+pub(crate) use probe::{Mark, Probe};
+pub(crate) use visited::visited_line;
 
-use self::costs::Costs;
-use self::inspector::Causes;
 use self::overlay::Rings;
-use self::timeline::Timeline;
-use crate::egui::{self, Context, Ui};
+use crate::egui::Ui;
 use crate::paint::{Painter, Point};
 use crate::theme;
 
@@ -29,9 +19,6 @@ pub(crate) struct Visualizer {
     pub(crate) selected: Option<Entity>,
     stored_positions: bool,
     messages: bool,
-    causes: Option<Causes>,
-    timeline: Timeline,
-    costs: Costs,
     rings: Rings,
 }
 
@@ -43,16 +30,12 @@ impl Visualizer {
             selected: None,
             stored_positions: true,
             messages: true,
-            causes: None,
-            timeline: Timeline::default(),
-            costs: Costs::default(),
             rings: Rings::default(),
         }
     }
 
     pub(crate) fn select(&mut self, entity: Option<Entity>) {
         self.selected = entity;
-        self.causes = None;
     }
 
     /// Selects the entity nearest to a click, if it is within `slack` of it.
@@ -66,50 +49,15 @@ impl Visualizer {
         self.select(hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| hit.1));
     }
 
-    /// The timeline, and beside it the selection.
-    pub(crate) fn bottom_panel(&mut self, context: &Context, probe: &dyn Probe) {
-        let height = (context.screen_rect().height() * 0.27).round();
-        let panel = egui::TopBottomPanel::bottom("visualizer").frame(egui::Frame::NONE);
-        panel
-            .resizable(true)
-            .default_height(height)
-            .min_height(90.0)
-            .show(context, |ui| {
-                let side = egui::SidePanel::right("inspector")
-                    .frame(theme::panel())
-                    .resizable(false);
-                side.exact_width(theme::SIDE_WIDTH).show_inside(ui, |ui| {
-                    egui::ScrollArea::vertical()
-                        .auto_shrink(false)
-                        .show(ui, |ui| self.inspect(ui, probe));
-                });
-                egui::CentralPanel::default()
-                    .frame(theme::panel())
-                    .show_inside(ui, |ui| {
-                        match self
-                            .timeline
-                            .show(ui, probe, self.selected, self.causes.as_ref())
-                        {
-                            Some(timeline::Choice::Row(entity)) => self.select(Some(entity)),
-                            Some(timeline::Choice::Event(mark)) => {
-                                self.causes = Some(Causes::of(mark, probe))
-                            }
-                            None => {}
-                        }
-                    });
-            });
-    }
-
-    pub(crate) fn side_panel(&mut self, ui: &mut Ui, probe: &dyn Probe) {
+    pub(crate) fn side_panel(&mut self, ui: &mut Ui) {
         theme::section(ui, "Sampling");
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.checkbox(&mut self.tinted, "tint").on_hover_text("Colour by sampling rate, and flash at each visit");
             ui.checkbox(&mut self.stored_positions, "stored positions")
                 .on_hover_text("A ring where the last event left it; the body is drawn where it is predicted to be");
             ui.checkbox(&mut self.messages, "messages").on_hover_text("An arrow from sender to receiver");
         });
-        tint::legend(ui);
-        self.costs.show(ui, probe);
+        hecs_desk_inspector::legend(ui);
     }
 
     /// Draws over the world. `speed` turns the wall time that things stay visible into simulated time.
@@ -123,40 +71,5 @@ impl Visualizer {
         if let Some(entity) = self.selected {
             overlay::selection(painter, probe, entity);
         }
-    }
-
-    fn inspect(&mut self, ui: &mut Ui, probe: &dyn Probe) {
-        if let Some(causes) = &self.causes {
-            if causes.show(ui) {
-                self.causes = None;
-            }
-        } else if let Some(entity) = self.selected {
-            self.causes = inspector::entity(ui, probe, entity).map(|mark| Causes::of(mark, probe));
-        } else {
-            inspector::hints(ui);
-        }
-    }
-}
-
-/// The line that says how many entities the last frame visited. A pause keeps the last that had any.
-pub(crate) fn visited_line(probe: &dyn Probe, paused: bool) -> String {
-    // The screen and the console are not the scene's.
-    let all = u64::from(probe.world().len().saturating_sub(2));
-    let visited = match probe.frames().find(|frame| !paused || frame.visited > 0) {
-        Some(frame) if probe.is_sweeping() && frame.visited > 0 => all,
-        frame => frame.map_or(0, |frame| frame.visited),
-    };
-    let when = if paused {
-        "before the pause"
-    } else {
-        "in this frame"
-    };
-    // In a long frame, entities may come and go.
-    let outnumbers = visited > all;
-    let (visited, all) = (theme::count(visited), theme::count(all));
-    if outnumbers {
-        format!("visited {visited} entities {when}; {all} are left")
-    } else {
-        format!("visited {visited} of {all} entities {when}")
     }
 }

@@ -1,84 +1,146 @@
-//! The bars around the world: the scene picker, the transport with its scrub bar, and the line of help.
+//! The bars around the world: the scene picker with the shell's buttons, and the line of help.
 
-use hecs_desk::Time;
 use hecs_desk::realtime::FrameRate;
 
 use super::keys;
 use super::order::Order;
+use crate::egui::text::LayoutJob;
 use crate::egui::{
-    self, Align, Button, Context, Layout, RichText, Sense, TopBottomPanel, Ui, pos2, vec2,
+    self, Align, ComboBox, Context, Label, Layout, RichText, TextStyle, TopBottomPanel, Ui,
 };
 use crate::paint::palette;
 use crate::scene::Loop;
 use crate::scenes::SCENES;
 use crate::session::Session;
-use crate::stage::{Pace, Scene, State};
+use crate::stage::{Scene, State};
 use crate::{theme, visualizer};
+
+/// The widths that the shell's buttons need in a row, and gathered in a menu.
+const BUTTONS_WIDTH: f32 = 420.0;
+const MENU_WIDTH: f32 = 130.0;
+
+/// What the top bar's buttons open and close.
+pub(super) struct Toggles<'a> {
+    pub(super) panel: &'a mut bool,
+    pub(super) console: &'a mut bool,
+}
 
 pub(super) fn top(
     context: &Context,
     state: &State,
     session: &Session,
     at_rest: bool,
+    toggles: Toggles<'_>,
     orders: &mut Vec<Order>,
 ) {
-    let (running, probe) = (session.scene, session.stage.as_ref());
-    TopBottomPanel::top("scenes")
-        .frame(theme::panel())
-        .show(context, |ui| {
-            ui.horizontal(|ui| {
-                ui.label(RichText::new("hecs-desk").size(18.0).color(palette::BLUE));
-                ui.add_space(6.0);
-                for scene in SCENES {
-                    let tab = ui.selectable_label(scene.name == running.name, scene.name);
-                    if tab.on_hover_text(scene.caption).clicked() && scene.name != running.name {
-                        orders.push(Order::Open(scene.name));
-                    }
+    let is_narrow = theme::is_narrow(context);
+    let panel = TopBottomPanel::top("scenes").frame(theme::panel());
+    panel.show(context, |ui| {
+        // As high as a button, so that all stand on one line.
+        ui.spacing_mut().interact_size.y = ui.spacing().interact_size.y.max(22.0);
+        ui.horizontal(|ui| {
+            ui.label(RichText::new("hecs-desk").size(18.0).color(palette::BLUE));
+            scenes(ui, session.scene.name, orders);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let has_room = !is_narrow && ui.available_width() >= BUTTONS_WIDTH;
+                ui.toggle_value(toggles.panel, "Panel");
+                if has_room {
+                    let rate = ComboBox::from_id_salt("fps").width(84.0);
+                    let rate = rate.selected_text(rate_name(session.frame_rate));
+                    rate.show_ui(ui, |ui| frame_rates(ui, session.frame_rate, orders));
+                    buttons(ui, toggles.console, orders);
+                } else {
+                    ui.menu_button("Menu", |ui| menu(ui, session, toggles.console, orders));
                 }
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    frame_rate(ui, session.frame_rate, orders);
-                    status(ui, state, at_rest);
-                });
-            });
-            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-                ui.label(
-                    RichText::new(visualizer::visited_line(probe, state.pace.paused))
-                        .color(palette::YELLOW),
-                );
-                ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
-                    ui.add(
-                        egui::Label::new(RichText::new(running.caption).color(palette::TEXT))
-                            .truncate(),
-                    );
-                });
             });
         });
+
+        let caption = RichText::new(session.scene.caption).color(palette::TEXT);
+        let visited = RichText::new(visualizer::visited_line(session.stage.as_ref()));
+        let (visited, status) = (visited.color(palette::YELLOW), status(state, at_rest));
+        let (first, rest) = if is_narrow {
+            ui.label(caption.small());
+            (status.small(), vec![visited.small()])
+        } else {
+            (caption, vec![visited, status])
+        };
+        ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+            for text in rest {
+                ui.add(Label::new(text).truncate());
+            }
+            ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
+                ui.add(Label::new(first).truncate())
+            });
+        });
+    });
 }
 
-fn frame_rate(ui: &mut Ui, chosen: FrameRate, orders: &mut Vec<Order>) {
-    let name = |rate: FrameRate| match rate == FrameRate::default() {
+/// A tab for each scene, or a list where those do not fit.
+fn scenes(ui: &mut Ui, running: &str, orders: &mut Vec<Order>) {
+    let mut list = |ui: &mut Ui| {
+        for scene in SCENES {
+            let tab = ui.selectable_label(scene.name == running, scene.name);
+            if tab.on_hover_text(scene.caption).clicked() && scene.name != running {
+                orders.push(Order::Open(scene.name));
+            }
+        }
+    };
+    let names = SCENES.iter().map(|scene| scene.name).collect();
+    let font = TextStyle::Button.resolve(ui.style());
+    let letters = ui.painter().layout_no_wrap(names, font, palette::TEXT);
+    let gap = 2.0 * ui.spacing().button_padding.x + ui.spacing().item_spacing.x;
+    if letters.size().x + gap * SCENES.len() as f32 + MENU_WIDTH <= ui.available_width() {
+        list(ui);
+    } else {
+        let picker = ComboBox::from_id_salt("scene").width(90.0).height(400.0);
+        picker.selected_text(running).show_ui(ui, list);
+    }
+}
+
+fn buttons(ui: &mut Ui, console: &mut bool, orders: &mut Vec<Order>) {
+    if ui.toggle_value(console, "Console").clicked() {
+        ui.close_menu();
+    }
+    for (name, tip, order) in [
+        ("Restart", "Ctrl+R", Order::Restart(None)),
+        ("Load", "Quick load (Ctrl+L)", Order::QuickLoad),
+        ("Save", "Quick save (Ctrl+S)", Order::QuickSave),
+    ] {
+        if ui.button(name).on_hover_text(tip).clicked() {
+            orders.push(order);
+            ui.close_menu();
+        }
+    }
+}
+
+fn menu(ui: &mut Ui, session: &Session, console: &mut bool, orders: &mut Vec<Order>) {
+    ui.set_width(240.0);
+    buttons(ui, console, orders);
+    ui.separator();
+    ui.horizontal_wrapped(|ui| frame_rates(ui, session.frame_rate, orders));
+    if theme::is_narrow(ui.ctx()) {
+        ui.separator();
+        ui.label(key_list(&session.scene));
+    }
+}
+
+fn rate_name(rate: FrameRate) -> String {
+    match rate == FrameRate::default() {
         true => "adaptive".to_owned(),
         false => format!("{rate} fps"),
-    };
-    egui::ComboBox::from_id_salt("fps")
-        .width(84.0)
-        .selected_text(name(chosen))
-        .show_ui(ui, |ui| {
-            let fixed = [10, 30, 60, 144, 240]
-                .into_iter()
-                .flat_map(FrameRate::fixed);
-            for frame_rate in fixed.chain([FrameRate::default()]) {
-                if ui
-                    .selectable_label(frame_rate == chosen, name(frame_rate))
-                    .clicked()
-                {
-                    orders.push(Order::SetFrameRate(frame_rate));
-                }
-            }
-        });
+    }
 }
 
-fn status(ui: &mut Ui, state: &State, at_rest: bool) {
+fn frame_rates(ui: &mut Ui, chosen: FrameRate, orders: &mut Vec<Order>) {
+    let fixed = [10, 30, 60, 144, 240].map(FrameRate::fixed);
+    for rate in fixed.into_iter().flatten().chain([FrameRate::default()]) {
+        if (ui.selectable_label(rate == chosen, rate_name(rate))).clicked() {
+            orders.push(Order::SetFrameRate(rate));
+        }
+    }
+}
+
+fn status(state: &State, at_rest: bool) -> RichText {
     let end = state.recorded.end().as_secs_f64();
     let (text, colour) = if state.seek_progress.is_some() {
         ("seeking".to_owned(), palette::ORANGE)
@@ -104,38 +166,40 @@ fn status(ui: &mut Ui, state: &State, at_rest: bool) {
             palette::MUTED,
         )
     };
-    ui.label(RichText::new(text).color(colour));
+    RichText::new(text).color(colour)
 }
 
+/// In a narrow window the keys are listed in the menu.
 pub(super) fn help(context: &Context, scene: &Scene) {
-    TopBottomPanel::bottom("help")
-        .frame(theme::panel())
-        .show(context, |ui| {
-            let mut text = egui::text::LayoutJob::default();
-            let format =
-                |colour| egui::TextFormat::simple(egui::FontId::proportional(12.0), colour);
-            for (keys, colour) in [
-                (scene.keys, palette::YELLOW),
-                (&keys::HELP[..], palette::TEXT),
-            ] {
-                for (key, meaning) in keys {
-                    text.append(
-                        key,
-                        if text.is_empty() { 0.0 } else { 14.0 },
-                        format(colour),
-                    );
-                    text.append(meaning, 4.0, format(palette::MUTED));
-                }
-            }
-            ui.label(text);
-        });
+    if !theme::is_narrow(context) {
+        let panel = TopBottomPanel::bottom("help").frame(theme::panel());
+        panel.show(context, |ui| ui.label(key_list(scene)));
+    }
+}
+
+fn key_list(scene: &Scene) -> LayoutJob {
+    let mut text = LayoutJob::default();
+    let format = |colour| egui::TextFormat::simple(egui::FontId::proportional(12.0), colour);
+    for (keys, colour) in [
+        (scene.keys, palette::YELLOW),
+        (&keys::HELP[..], palette::TEXT),
+    ] {
+        for (key, meaning) in keys {
+            // A line may break only between two keys.
+            let unbroken = |words: &str| words.replace(' ', "\u{a0}");
+            text.append(&unbroken(key), 0.0, format(colour));
+            let meaning = format!("\u{a0}{}     ", unbroken(meaning));
+            text.append(&meaning, 0.0, format(palette::MUTED));
+        }
+    }
+    text
 }
 
 pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {
     if state.loops.is_empty() {
         return;
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.label(theme::title("Loop"));
         for &choice in &state.loops {
             let (name, tip) = match choice {
@@ -149,134 +213,4 @@ pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {
             }
         }
     });
-}
-
-pub(super) fn transport(
-    ui: &mut Ui,
-    state: &State,
-    session: &Session,
-    toggles: [(&mut bool, &str); 2],
-    scrubber: &mut Scrubber,
-    orders: &mut Vec<Order>,
-) {
-    let (pace, now) = (state.pace, session.stage.now());
-    let mut button = |ui: &mut Ui, text: &str, width: f32, tip: &str, order: Order| {
-        if ui
-            .add(Button::new(text).min_size(vec2(width, 0.0)))
-            .on_hover_text(tip)
-            .clicked()
-        {
-            orders.push(order);
-        }
-    };
-    let sought = ui.horizontal(|ui| {
-        let toggled = Order::SetPace(Pace {
-            paused: !pace.paused,
-            ..pace
-        });
-        button(
-            ui,
-            if pace.paused { "▶ Play" } else { "⏸ Pause" },
-            72.0,
-            "Space",
-            toggled,
-        );
-        button(ui, "⏭ Step", 0.0, "Fire one event (.)", Order::StepOne);
-        button(
-            ui,
-            "−",
-            24.0,
-            "Slower (-)",
-            Order::SetPace(keys::slower(pace)),
-        );
-        ui.add_sized([48.0, 20.0], egui::Label::new(format!("{}×", pace.speed)));
-        button(
-            ui,
-            "+",
-            24.0,
-            "Faster (=)",
-            Order::SetPace(keys::faster(pace)),
-        );
-        let right = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            for (open, name) in toggles.into_iter().rev() {
-                ui.toggle_value(open, name);
-            }
-            ui.separator();
-            button(ui, "Restart", 0.0, "Ctrl+R", Order::Restart(None));
-            button(ui, "Load", 0.0, "Quick load (Ctrl+L)", Order::QuickLoad);
-            button(ui, "Save", 0.0, "Quick save (Ctrl+S)", Order::QuickSave);
-            // It keeps its place when it is of no use, or the scrub bar would change under the pointer.
-            ui.scope(|ui| {
-                if !state.replaying {
-                    ui.disable();
-                }
-                button(
-                    ui,
-                    "Take over",
-                    0.0,
-                    "Forget the rest of the replay, and play on from here",
-                    Order::TakeOver,
-                );
-            });
-            let reading = match state.seek_progress {
-                Some(done) => {
-                    RichText::new(format!("seek {:.0}%", done * 100.0)).color(palette::ORANGE)
-                }
-                None => RichText::new(format!("{:.2} s", now.as_secs_f64())),
-            };
-            ui.add_sized([68.0, 20.0], egui::Label::new(reading));
-            scrubber.show(ui, state, now, session.sought)
-        });
-        right.inner
-    });
-    orders.extend(sought.inner.map(Order::Seek));
-}
-
-/// The bar that goes back and forth in what has been recorded.
-#[derive(Default)]
-pub(super) struct Scrubber {
-    /// Where the pointer held it in the last frame.
-    held_at: Option<f32>,
-}
-
-impl Scrubber {
-    /// During a seek the handle stands at its goal, and the bar fills up to where the world is.
-    fn show(
-        &mut self,
-        ui: &mut Ui,
-        state: &State,
-        now: Time,
-        sought: Option<Time>,
-    ) -> Option<Time> {
-        let (area, response) =
-            ui.allocate_exact_size(vec2(ui.available_width().max(40.0), 20.0), Sense::drag());
-        let track = area.shrink2(vec2(10.0, 7.5));
-        let (start, length) = (
-            *state.recorded.start(),
-            *state.recorded.end() - *state.recorded.start(),
-        );
-        let x_of = |time: Time| match state.replaying {
-            true => track.left() + track.width() * (time - start).ratio(length).min(1.0) as f32,
-            false => track.right(),
-        };
-        let handle = pos2(x_of(sought.unwrap_or(now)), track.center().y);
-        let colour = if state.replaying {
-            palette::ORANGE
-        } else {
-            palette::BLUE
-        };
-        ui.painter().rect_filled(track, 2.5, palette::FAINT);
-        ui.painter()
-            .rect_filled(track.with_max_x(x_of(now)), 2.5, colour.gamma_multiply(0.6));
-        ui.painter().circle_filled(handle, 6.0, colour);
-
-        let response = response.on_hover_text("Drag to go back and forth in time");
-        let share = response
-            .interact_pointer_pos()
-            .map(|at| ((at.x - track.left()) / track.width()).clamp(0.0, 1.0));
-        let moved = std::mem::replace(&mut self.held_at, share) != share;
-        share
-            .filter(|_| moved)
-            .map(|share| start + length.mul_f64(share.into()))
-    }
 }

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::bars::{self, Scrubber};
+use super::bars::{self, Toggles};
 use super::keys;
 use super::live::{Attention, Live};
 use super::order::Order;
 use super::terminal::Terminal;
 use super::viewport::Viewport;
 use crate::cli::Options;
-use crate::egui::{self, Context};
+use crate::egui::{self, Context, Ui};
 use crate::stage::{Call, Request};
 use crate::visualizer::Visualizer;
 use crate::{platform, theme};
@@ -26,7 +26,8 @@ pub(super) struct Desk {
     viewport: Viewport,
     terminal: Terminal,
     orders: Vec<Order>,
-    scrubber: Scrubber,
+    /// Whether the scene's panel is shown in a wide window, and in a narrow one.
+    has_panel: [bool; 2],
     last_input: Duration,
     has_results: bool,
     quit: bool,
@@ -39,7 +40,7 @@ impl Desk {
             viewport: Viewport::new(),
             terminal: Terminal::default(),
             orders: Vec::new(),
-            scrubber: Scrubber::default(),
+            has_panel: [true, false],
             last_input: platform::now(),
             live,
             options,
@@ -50,9 +51,12 @@ impl Desk {
 
     /// Lays out and draws one frame, and collects what the user asks for.
     pub(super) fn show(&mut self, context: &Context) {
-        if context.input(|input| !input.events.is_empty() || input.pointer.any_down()) {
+        let has_input = context.input(|input| !input.events.is_empty() || input.pointer.any_down());
+        // The inspector asks for frames while it searches a large world.
+        if has_input || context.requested_repaint_last_pass() {
             self.last_input = platform::now();
         }
+        theme::follow_size(context);
         let session = &mut self.live.session;
         let (state, scene) = (session.stage.state(), session.scene);
         keys::read(
@@ -63,48 +67,41 @@ impl Desk {
             &mut self.viewport,
             &mut self.orders,
         );
-        bars::top(
-            context,
-            &state,
-            session,
-            self.live.at_rest,
-            &mut self.orders,
-        );
-        bars::help(context, &scene);
-        if self.visualizer.open {
-            self.visualizer
-                .bottom_panel(context, session.stage.as_ref());
+        let is_narrow = theme::is_narrow(context);
+        let has_panel = &mut self.has_panel[usize::from(is_narrow)];
+        let (had_panel, at_rest) = (*has_panel, self.live.at_rest);
+        let toggles = Toggles {
+            panel: has_panel,
+            console: &mut self.terminal.open,
+        };
+        bars::top(context, &state, session, at_rest, toggles, &mut self.orders);
+        // A narrow window has room for only one of the two.
+        if is_narrow && *has_panel {
+            self.visualizer.open &= had_panel;
+            *has_panel = !self.visualizer.open;
         }
-        egui::TopBottomPanel::bottom("transport")
-            .frame(theme::panel())
-            .show(context, |ui| {
-                let toggles = [
-                    (&mut self.visualizer.open, "Visualizer"),
-                    (&mut self.terminal.open, "Console"),
-                ];
-                bars::transport(
-                    ui,
-                    &state,
-                    session,
-                    toggles,
-                    &mut self.scrubber,
-                    &mut self.orders,
-                );
+        bars::help(context, &scene);
+        session.stage.inspect(context, &mut self.visualizer);
+        session.follow_seek();
+
+        let panel = |ui: &mut Ui| {
+            let scroll = egui::ScrollArea::vertical().auto_shrink(false);
+            scroll.min_scrolled_height(0.0).show(ui, |ui| {
+                bars::loop_choice(ui, &state, &mut self.orders);
+                ui.push_id(scene.name, |ui| session.stage.panel(ui));
+                if self.visualizer.open || is_narrow {
+                    self.visualizer.side_panel(ui);
+                }
             });
-        let side = egui::SidePanel::right("side")
-            .frame(theme::panel())
-            .resizable(false);
-        side.exact_width(theme::SIDE_WIDTH).show(context, |ui| {
-            egui::ScrollArea::vertical()
-                .auto_shrink(false)
-                .show(ui, |ui| {
-                    bars::loop_choice(ui, &state, &mut self.orders);
-                    ui.push_id(scene.name, |ui| session.stage.panel(ui));
-                    if self.visualizer.open {
-                        self.visualizer.side_panel(ui, session.stage.as_ref());
-                    }
-                });
-        });
+        };
+        let room = context.available_rect();
+        if *has_panel && is_narrow && room.height() > room.width() {
+            let below = egui::TopBottomPanel::bottom("below").frame(theme::panel());
+            (below.exact_height((room.height() / 2.0).round())).show(context, panel);
+        } else if *has_panel {
+            let side = egui::SidePanel::right("side").frame(theme::panel());
+            (side.resizable(false).exact_width(theme::SIDE_WIDTH)).show(context, panel);
+        }
         egui::CentralPanel::default()
             .frame(egui::Frame::NONE)
             .show(context, |ui| {
@@ -155,8 +152,6 @@ impl Desk {
             Order::SetSpeed(speed) => session.set_speed(speed)?,
             Order::SetFrameRate(rate) => session.frame_rate = rate,
             Order::StepOne => session.stage.call(Call::SingleStep)?,
-            Order::Seek(time) => session.seek(time)?,
-            Order::TakeOver => session.stage.call(Call::GoLive)?,
             Order::QuickSave => self.live.quick_save()?,
             Order::QuickLoad => self.live.quick_load()?,
             Order::SwitchLoop(to) => session.choose_loop(to)?,

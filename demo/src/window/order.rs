@@ -1,6 +1,5 @@
 use std::any::Any;
 
-use hecs_desk::Time;
 use hecs_desk::realtime::FrameRate;
 
 use crate::paint::Bounds;
@@ -13,8 +12,6 @@ pub(super) enum Order {
     SetSpeed(f64),
     SetFrameRate(FrameRate),
     StepOne,
-    Seek(Time),
-    TakeOver,
     QuickSave,
     QuickLoad,
     SwitchLoop(Loop),

@@ -16,7 +16,7 @@ type Area = (Range<u32>, Range<u32>);
 /// The upper half of the box, its floor, and the timeline's rows, in a window of 1280 by 800.
 const AIR: Area = (20..940, 150..320);
 const FLOOR: Area = (160..800, 360..480);
-const TIMELINE: Area = (110..930, 590..750);
+const TIMELINE: Area = (120..930, 570..750);
 
 fn have(tools: &[&str]) -> bool {
     let missing = tools
@@ -130,7 +130,7 @@ fn members_of_a_cohort_have_ticks_and_no_limit_is_found_at_speed_2() {
         .into_rgb8();
     // Only the ramp and the cohort have events, so more than two rows with ticks show members.
     let has_ticks = |&y: &u32| count(&picture, (200..760, y..y + 1), is_vivid) > 0;
-    assert!((592..745).step_by(13).filter(has_ticks).count() > 6);
+    assert!((575..745).step_by(13).filter(has_ticks).count() > 6);
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn the_window_draws_and_takes_keys_during_a_long_seek() {
     let script = r#"
         "$DEMO" --seconds 2000 --headless --fps 1 --record tape
         "$DEMO" --replay tape --fps 240 --json --screenshot shot.png &
-        until [ -e balls.quicksave ]; do xdotool mousemove 700 540 key ctrl+s; sleep 0.2; done
+        until [ -e balls.quicksave ]; do xdotool mousemove 990 528 key ctrl+s; sleep 0.2; done
         xdotool mousedown 1 key ctrl+q
         wait $!"#;
     let folder = tempdir().unwrap();
@@ -168,6 +168,6 @@ fn the_window_draws_and_takes_keys_during_a_long_seek() {
     let picture = image::open(folder.path().join("shot.png"))
         .unwrap()
         .into_rgb8();
-    assert!(count(&picture, (690..710, 525..555), is_vivid) > 60);
-    assert_eq!(count(&picture, (660..685, 525..555), is_vivid), 0);
+    assert!(count(&picture, (980..1000, 520..538), is_vivid) > 60);
+    assert_eq!(count(&picture, (950..975, 520..538), is_vivid), 0);
 }

@@ -85,6 +85,7 @@ impl Model for Balls {
         "Each ball picks its own next visit: often while fast, seldom while slow, never at rest.";
     const OBJECTS: u32 = 400;
     const OBJECT_LIMITS: Option<(u32, u32)> = Some((1, MOST_BALLS));
+    const FRAME_LOOP: Option<BallEventKind> = Some(BallEventKind::Step);
 
     fn components(schema: Schema<BallEvent>) -> Schema<BallEvent> {
         schema

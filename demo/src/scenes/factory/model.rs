@@ -140,6 +140,7 @@ impl Model for Factory {
     const CAPTION: &'static str = "A machine that is starved or blocked sleeps, and costs nothing until a neighbour wakes it.";
     const OBJECTS: u32 = 180;
     const OBJECT_LIMITS: Option<(u32, u32)> = Some((1, 1_000_000));
+    const FRAME_LOOP: Option<FactoryEventKind> = Some(FactoryEventKind::Step);
     const SECONDS: u64 = 120;
 
     fn components(schema: Schema<FactoryEvent>) -> Schema<FactoryEvent> {

@@ -177,6 +177,7 @@ impl Model for Load {
     const CAPTION: &'static str = "The balls multiply until no loop can hold 25 frames a second. Watch which runs out of time first.";
     const OBJECTS: u32 = 1_024_000;
     const OBJECT_LIMITS: Option<(u32, u32)> = Some((1, 4_096_000));
+    const FRAME_LOOP: Option<LoadEventKind> = Some(LoadEventKind::Step);
     const SECONDS: u64 = 8;
 
     fn components(schema: Schema<LoadEvent>) -> Schema<LoadEvent> {

@@ -2,26 +2,25 @@
 
 mod probe;
 
-use std::cell::RefCell;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use hecs_desk::monitor::Monitor;
 use hecs_desk::prelude::*;
+use hecs_desk_inspector::Inspector;
 
-use super::echo::{Echo, label};
+use super::echo::{Echo, label, name_of};
 use super::interface::{Call, Cue, Focus, Origin, Pace, Request, Scene, Stage, State};
 use crate::console::{Prompt, read_event};
-use crate::egui::Ui;
+use crate::egui::{self, Ui};
 use crate::paint::{Bounds, Painter};
 use crate::platform;
 use crate::scene::{
     Actions, Frame, FrameCost, Input, Loop, Model, Report, Screen, Shell, View, Wishes, only,
 };
-use crate::visualizer::{self, SWEEP_RATE};
+use crate::visualizer::Visualizer;
 
 type EventOf<V> = <<V as View>::Model as Model>::Event;
-type KindOf<V> = <EventOf<V> as Event>::Kind;
 
 struct Staged<V: View> {
     sim: Sim<EventOf<V>>,
@@ -29,8 +28,8 @@ struct Staged<V: View> {
     view: V,
     actions: Actions<V::Model>,
     focus: Focus,
-    /// In the order first seen, which gives each its colour.
-    kinds: RefCell<Vec<KindOf<V>>>,
+    /// `None` until a window shows it.
+    inspector: Option<Inspector<EventOf<V>>>,
 }
 
 pub(crate) const fn scene<V: View>() -> Scene {
@@ -73,7 +72,7 @@ fn open<V: View>(origin: Origin<'_>) -> Result<Box<dyn Stage>> {
         view: V::default(),
         actions: Actions::new(),
         focus: Focus::default(),
-        kinds: RefCell::default(),
+        inspector: None,
     }))
 }
 
@@ -81,21 +80,12 @@ fn open<V: View>(origin: Origin<'_>) -> Result<Box<dyn Stage>> {
 fn with_frame<M: Model, R>(
     sim: &Sim<M::Event>,
     model: &M,
+    inspector: Option<&Inspector<M::Event>>,
     focus: Focus,
     act: impl FnOnce(&Frame<'_, M>) -> R,
 ) -> R {
     let (now, monitor) = (sim.now(), sim.monitor());
-    let sweeping = focus.tinted && model.running_loop(sim.world()) == Loop::Continuous;
-    let tint = |entity: Entity| {
-        let monitor = monitor.filter(|_| focus.tinted)?;
-        if sweeping {
-            return Some(visualizer::tint(Some(SWEEP_RATE.into()), None, 1.0));
-        }
-        let age = monitor.last_visit(entity);
-        let age = age.map(|time| (now - time).as_secs_f64());
-        let rate = monitor.sampling_rate(entity, now);
-        Some(visualizer::tint(rate, age, sim.speed()))
-    };
+    let tint = |entity: Entity| inspector.filter(|_| focus.tinted)?.tint(sim, entity);
     let last = monitor.and_then(|monitor| monitor.frames().next_back());
     let last = last.copied().unwrap_or_default();
     let is_held = sim.is_paused() || sim.seek_progress().is_some();
@@ -121,9 +111,13 @@ impl<V: View> Staged<V> {
         &mut self,
         act: impl FnOnce(&mut V, &Frame<'_, V::Model>, &mut Actions<V::Model>) -> R,
     ) -> R {
-        with_frame(&self.sim, &self.model, self.focus, |frame| {
-            act(&mut self.view, frame, &mut self.actions)
-        })
+        with_frame(
+            &self.sim,
+            &self.model,
+            self.inspector.as_ref(),
+            self.focus,
+            |frame| act(&mut self.view, frame, &mut self.actions),
+        )
     }
 
     fn load(&mut self, path: &Path) -> Result<()> {
@@ -185,7 +179,9 @@ impl<V: View> Stage for Staged<V> {
             Call::Record => sim.record(),
             Call::SetSeekInterval(events) => sim.set_seek_interval(events),
             Call::SetSeekBudget(bytes) => sim.set_seek_budget(bytes),
+            #[cfg(test)]
             Call::Seek(time) => sim.seek(time)?,
+            #[cfg(test)]
             Call::GoLive => sim.go_live(),
             Call::Save(path) => platform::save(sim, path)?,
             Call::Load(path) => self.load(path)?,
@@ -280,6 +276,21 @@ impl<V: View> Stage for Staged<V> {
         (self.model).report(self.sim.world(), self.sim.now(), &mut report);
         self.view.report(&mut report);
         report
+    }
+
+    fn inspect(&mut self, context: &egui::Context, visualizer: &mut Visualizer) {
+        let inspector = self.inspector.get_or_insert_with(|| {
+            let inspector = Inspector::new(&mut self.sim);
+            let named = inspector.with_names(|entity| name_of(entity, V::name));
+            match V::Model::FRAME_LOOP {
+                Some(kind) => named.with_frame_loop(kind),
+                None => named,
+            }
+        });
+        inspector.set_open(visualizer.open);
+        inspector.select(visualizer.selected);
+        inspector.show(context, &mut self.sim);
+        (visualizer.open, visualizer.selected) = (inspector.is_open(), inspector.selected());
     }
 
     fn set_focus(&mut self, focus: Focus) {

@@ -1,7 +1,9 @@
 //! The colour of an entity: its sampling rate, and a flash when it is visited.
 
-use crate::egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
-use crate::paint::palette;
+use egui::{Align2, Color32, Rect, Sense, Ui, pos2, vec2};
+use hecs_desk::Span;
+
+use crate::look::{self, BLUE, CYAN, GREEN, RED, YELLOW};
 
 const ASLEEP: Color32 = Color32::from_rgb(72, 84, 108);
 /// The sampling rate of the hottest colour. The coldest is 1, and the scale is logarithmic.
@@ -9,12 +11,14 @@ const HOTTEST: f32 = 60.0;
 /// Wall seconds that a flash lasts.
 const FLASH: f64 = 0.14;
 
-/// `age` is the simulated seconds since the last visit.
-pub(crate) fn tint(rate: Option<f64>, age: Option<f64>, speed: f64) -> Color32 {
+/// `age` is the time since the last visit.
+pub(crate) fn tint(rate: Option<f64>, age: Option<Span>, speed: f64) -> Color32 {
     let rate = rate.unwrap_or(0.0);
     // At most half the time between visits, or busy entities would stay white.
     let flash = (FLASH * speed).min(0.5 / rate);
-    let glow = age.map_or(0.0, |age| 1.0 - age / flash).max(0.0);
+    let glow = age
+        .map_or(0.0, |age| 1.0 - age.as_secs_f64() / flash)
+        .max(0.0);
     let strength = 0.85 / (1.0 + rate / 20.0);
     match glow {
         0.0 => colour_of(rate as f32),
@@ -24,15 +28,24 @@ pub(crate) fn tint(rate: Option<f64>, age: Option<f64>, speed: f64) -> Color32 {
 
 fn colour_of(rate: f32) -> Color32 {
     if rate >= 1.0 {
-        palette::heat(rate.log(HOTTEST))
+        heat(rate.log(HOTTEST))
     } else if rate > 0.5 {
-        ASLEEP.lerp_to_gamma(palette::heat(0.0), 2.0 * rate - 1.0)
+        ASLEEP.lerp_to_gamma(heat(0.0), 2.0 * rate - 1.0)
     } else {
         ASLEEP
     }
 }
 
-pub(super) fn legend(ui: &mut Ui) {
+/// From cold at 0 to hot at 1.
+fn heat(share: f32) -> Color32 {
+    const STOPS: [Color32; 5] = [BLUE, CYAN, GREEN, YELLOW, RED];
+    let scaled = share.clamp(0.0, 1.0) * (STOPS.len() - 1) as f32;
+    let below = (scaled as usize).min(STOPS.len() - 2);
+    STOPS[below].lerp_to_gamma(STOPS[below + 1], scaled - below as f32)
+}
+
+/// Draws the scale of [`Inspector::tint`](crate::Inspector::tint), across the width that `ui` has left.
+pub fn legend(ui: &mut Ui) {
     const SLICES: u8 = 48;
     let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), 24.0), Sense::hover());
     let painter = ui.painter();
@@ -41,8 +54,8 @@ pub(super) fn legend(ui: &mut Ui) {
             pos2(x, area.bottom()),
             anchor,
             text,
-            FontId::proportional(11.0),
-            palette::MUTED,
+            look::SMALL,
+            look::muted(ui),
         );
     };
     painter.rect_filled(Rect::from_min_size(area.min, vec2(34.0, 8.0)), 0.0, ASLEEP);
@@ -52,7 +65,7 @@ pub(super) fn legend(ui: &mut Ui) {
     for slice in 0..SLICES {
         let [from, to] = [slice, slice + 1].map(|edge| f32::from(edge) / f32::from(SLICES));
         let rect = Rect::from_x_y_ranges(x_of(from)..=x_of(to), area.top()..=area.top() + 8.0);
-        painter.rect_filled(rect, 0.0, palette::heat(from));
+        painter.rect_filled(rect, 0.0, heat(from));
     }
     label(x_of(0.0), Align2::LEFT_BOTTOM, "1");
     for rate in [3.0_f32, 10.0] {

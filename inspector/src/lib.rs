@@ -1,0 +1,45 @@
+//! Shows a [`Sim`](hecs_desk::Sim) at work, in any [`egui`] host: who is visited, when and why, and what
+//! it costs.
+//!
+//! ```
+//! use hecs_desk::prelude::*;
+//! use hecs_desk_inspector::{Inspector, egui};
+//!
+//! #[derive(Clone, Debug, Event)]
+//! enum Game { Think }
+//!
+//! let mut sim = Sim::<Game>::new();
+//! let guard = sim.spawn(()).entity();
+//! sim.on(guard)?.set_every(Span::hz(10), Span::hz(10), Game::Think)?;
+//!
+//! let mut inspector = Inspector::new(&mut sim);
+//! inspector.select(Some(guard));
+//!
+//! let egui = egui::Context::default(); // Your host has one.
+//! for frame in 0..60 {
+//!     while sim.step_until(Time::ZERO + Span::hz(60) * frame)?.is_some() {}
+//!     let _ = egui.run(Default::default(), |egui| inspector.show(egui, &mut sim));
+//! }
+//! assert_eq!(inspector.rate(&sim, guard), Some(10.0));
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! It changes nothing in the run but the pause, the speed and the place in a recording.
+
+// Only `inspector`, `reader` and `watching` are generic. The panels see a `dyn Source`, so that a
+// program with several event types compiles them once.
+mod filter;
+mod inspector;
+mod look;
+mod panels;
+mod reader;
+mod refresh;
+mod source;
+mod timeline;
+mod tint;
+mod walk;
+mod watching;
+
+pub use egui;
+pub use inspector::Inspector;
+pub use tint::legend;

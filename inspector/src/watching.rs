@@ -1,0 +1,182 @@
+//! What the inspector adds to a `Sim`, and takes away again.
+
+use hecs_desk::hecs::Entity;
+use hecs_desk::monitor::Monitor;
+use hecs_desk::trace::Trace;
+use hecs_desk::{Error, Event, Fired, Layer, Sim};
+
+use crate::reader::costs;
+use crate::source::Rewind;
+
+const TRACED_EVENTS: usize = 100_000;
+const MONITORED_FRAMES: usize = 120;
+
+/// Which of the `Sim`'s watchers are the inspector's. The game may replace one at any time.
+pub(crate) struct Watching {
+    is_on: bool,
+    owns_trace: bool,
+    /// The game's own trace was asked to keep events.
+    asked_for_events: bool,
+    /// The sum of the events and frames that the inspector's monitor had counted by the last frame.
+    /// A monitor that has counted less is another.
+    own_monitor: Option<u64>,
+}
+
+impl Watching {
+    /// The monitor waits for the first frame, by which the game has set any of its own.
+    pub(crate) fn start<E: Event>(sim: &mut Sim<E>) -> Self {
+        let mut watching = Self {
+            is_on: true,
+            owns_trace: false,
+            asked_for_events: false,
+            own_monitor: None,
+        };
+        watching.keep_trace(sim);
+        sim.add(Rewinds(None));
+        watching
+    }
+
+    /// Adds or removes what is needed. Returns the rewind, if there was one since the last call.
+    pub(crate) fn follow<E: Event>(&mut self, sim: &mut Sim<E>, open: bool) -> Option<Rewind> {
+        let was_on = std::mem::replace(&mut self.is_on, open);
+        if !was_on && !open {
+            return None;
+        }
+        self.keep_trace(sim);
+        self.keep_monitor(sim);
+        if !open {
+            self.stop(sim);
+            return None;
+        }
+        if !was_on {
+            sim.add(Rewinds(None));
+            // Anything may have happened meanwhile.
+            return Some(rewind(sim, 0, false));
+        }
+        sim.layer_mut::<Rewinds>()?.0.take()
+    }
+
+    fn keep_trace<E: Event>(&mut self, sim: &mut Sim<E>) {
+        if let Some(trace) = sim.layer_mut::<Trace<E>>() {
+            if !trace.keep_events(true) {
+                (self.owns_trace, self.asked_for_events) = (false, true);
+            }
+        } else {
+            let mut trace = Trace::<E>::new(TRACED_EVENTS);
+            trace.keep_events(true);
+            sim.add(trace);
+            self.owns_trace = true;
+        }
+    }
+
+    fn keep_monitor<E: Event>(&mut self, sim: &mut Sim<E>) {
+        self.own_monitor = match sim.monitor().map(Monitor::total) {
+            Some(total) => {
+                let counted = total.events + total.frames;
+                (self.own_monitor.filter(|&before| before <= counted)).map(|_| counted)
+            }
+            None => {
+                sim.set_monitor(Monitor::with_limits(MONITORED_FRAMES, usize::MAX));
+                Some(0)
+            }
+        };
+    }
+
+    fn stop<E: Event>(&mut self, sim: &mut Sim<E>) {
+        sim.remove_layer::<Rewinds>();
+        if std::mem::take(&mut self.owns_trace) {
+            sim.remove_layer::<Trace<E>>();
+        }
+        if std::mem::take(&mut self.asked_for_events)
+            && let Some(trace) = sim.layer_mut::<Trace<E>>()
+        {
+            trace.keep_events(false);
+        }
+        if self.own_monitor.take().is_some() {
+            sim.runner_mut().set_monitor(None);
+        }
+    }
+}
+
+/// Notes the rewinds between two frames.
+struct Rewinds(Option<Rewind>);
+
+impl<E: Event> Layer<E> for Rewinds {
+    fn rewound(sim: &mut Sim<E>) -> Result<(), Error> {
+        let mut rewind = rewind(sim, sim.scheduler().world_events(), true);
+        if let Some(Self(noted)) = sim.layer_mut() {
+            rewind.kept = (noted.as_ref()).map_or(rewind.kept, |it| it.kept.min(rewind.kept));
+            *noted = Some(rewind);
+        }
+        Ok(())
+    }
+}
+
+fn rewind<E: Event>(sim: &Sim<E>, kept: u64, was_seen: bool) -> Rewind {
+    Rewind {
+        kept,
+        was_seen,
+        time: sim.now(),
+        costs: costs(sim).map(|(_, cost)| cost).collect(),
+    }
+}
+
+/// Pauses at the chosen events. It is in the `Sim` only while there are any.
+struct Stopper<E: Event> {
+    kinds: Vec<E::Kind>,
+    entities: Vec<Entity>,
+    /// The event in hand, while there are entities that it might visit.
+    in_hand: Option<Fired<E>>,
+    /// The event that it paused at, with its number. For a visit, the entity is the member.
+    hit: Option<(u64, Fired<E>)>,
+}
+
+impl<E: Event> Stopper<E> {
+    fn stop(&mut self, sim: &mut Sim<E>, fired: Fired<E>) {
+        // A seek passes over events on its way to where the user wants to be.
+        if sim.seek_progress().is_none() {
+            sim.pause();
+            self.hit = Some((sim.scheduler().world_events(), fired));
+        }
+    }
+}
+
+impl<E: Event> Layer<E> for Stopper<E> {
+    fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {
+        if fired.event.is_system() {
+            self.in_hand = None;
+        } else if self.entities.contains(&fired.entity) || self.kinds.contains(&fired.event.kind())
+        {
+            self.in_hand = None;
+            self.stop(sim, fired.clone());
+        } else if !self.entities.is_empty() {
+            self.in_hand = Some(fired.clone());
+        }
+    }
+
+    fn watch_visits(&mut self, sim: &mut Sim<E>, members: &[Entity]) {
+        if let Some(&member) = self.entities.iter().find(|it| members.contains(it))
+            && let Some(mut fired) = self.in_hand.take()
+        {
+            (fired.entity, fired.source) = (member, None);
+            self.stop(sim, fired);
+        }
+    }
+}
+
+pub(crate) fn set_stops<E: Event>(sim: &mut Sim<E>, kinds: Vec<E::Kind>, entities: Vec<Entity>) {
+    if kinds.is_empty() && entities.is_empty() {
+        sim.remove_layer::<Stopper<E>>();
+    } else {
+        sim.add(Stopper::<E> {
+            kinds,
+            entities,
+            in_hand: None,
+            hit: None,
+        });
+    }
+}
+
+pub(crate) fn take_hit<E: Event>(sim: &mut Sim<E>) -> Option<(u64, Fired<E>)> {
+    sim.layer_mut::<Stopper<E>>()?.hit.take()
+}

@@ -1,0 +1,69 @@
+use hecs_desk::prelude::*;
+
+use crate::Outcome;
+use crate::rig::{Game, GameKind, Screen, spawn};
+
+const TALL: egui::Vec2 = egui::vec2(1280.0, 1400.0);
+
+#[test]
+fn a_sleeper_shows_what_it_waits_for_until_it_is_woken() -> Outcome {
+    let mut sim = Sim::new();
+    let [arm, chest, belt] = ["arm", "chest", "belt"].map(|name| spawn(&mut sim, name));
+    sim.wait(arm, &[chest, belt], Span::FOREVER, Game::Take)?;
+    let mut screen = Screen::new(sim, TALL);
+    screen.inspector.select(Some(arm));
+    screen.settle();
+    for line in [
+        "Take when it is woken",
+        "waits for chest 1",
+        "waits for belt 2",
+    ] {
+        screen.find(line);
+    }
+
+    // The chest still lists the wait that this one replaces.
+    (screen.sim).wait(arm, &[belt], Span::from_secs(5), Game::Take)?;
+    screen.settle();
+    screen.find("Take when it is woken, or in 5.000 s");
+    assert!(screen.has("waits for belt 2") && !screen.has("waits for chest"));
+
+    screen.sim.wake_one(belt, GameKind::Take);
+    screen.run_to(100);
+    assert!(screen.has("Nothing is pending") && !screen.has("waits for"));
+    Ok(())
+}
+
+#[test]
+fn a_sleeper_shows_its_clocks_and_when_its_levels_reach_their_marks() -> Outcome {
+    let mut sim = Sim::new();
+    let [worker, grid, region] = ["worker", "grid", "region"].map(|name| spawn(&mut sim, name));
+    sim.clock_of(worker)?.follow(grid)?;
+    sim.clock_of(grid)?.follow(region)?;
+    sim.set_rate(grid, 0.5)?;
+    let food = Level::new("food", 50.0).with_slope(-2.0);
+    sim.add_level(
+        worker,
+        food.falling_to(30.0, Game::Hungry)
+            .rising_to(90.0, Game::Fed),
+    )?;
+    let mut screen = Screen::new(sim, TALL);
+    screen.inspector.select(Some(worker));
+    screen.run_to(4_000);
+    for line in [
+        "Its clock runs at 0.5×",
+        "follows grid 1: set to 0.5×",
+        "food is 46.00, falling by 2 a second",
+        "Hungry at 30 in 16.000 s",
+        "Fed at 90: not on this course",
+    ] {
+        screen.find(line);
+    }
+
+    screen.sim.clock_of(region)?.freeze()?;
+    screen.run_to(7_000);
+    screen.find("Its clock stands still");
+    screen.find("Hungry is held while its clock stands still");
+    screen.tap("follows region 2: frozen, 3.000 s behind");
+    assert_eq!(screen.inspector.selected(), Some(region));
+    Ok(())
+}
