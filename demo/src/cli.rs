@@ -9,7 +9,7 @@ use hecs_desk::Time;
 use hecs_desk::realtime::FrameRate;
 
 use crate::console::Command;
-use crate::platform;
+use crate::platform::{self, DASHES};
 use crate::scene::Loop;
 use crate::scenes::SCENES;
 
@@ -79,18 +79,24 @@ pub(crate) struct Options {
     /// Write the last events of the run and their causes, as a Chrome trace that Perfetto opens
     #[arg(long, value_name = "FILE", help_heading = "Saving")]
     pub(crate) trace: Option<PathBuf>,
+
+    /// Tells which parts of a page's address were passed over.
+    #[arg(skip)]
+    pub(crate) note: Option<String>,
 }
 
 impl Options {
     /// The options, or the exit status once help or a fault has been printed.
     pub(crate) fn read() -> Result<Self, u8> {
-        let options: Self = platform::parse_arguments()?;
+        let (options, note) = platform::parse_arguments()?;
+        let options = Self { note, ..options };
         let inputs = [("--load", &options.load), ("--replay", &options.replay)];
         let input = inputs.iter().find(|input| input.1.is_some());
         let output = options.outputs().next().map(|output| output.0);
         if platform::IS_BROWSER
             && let Some(flag) = input.map(|input| input.0).or(output)
         {
+            let flag = flag.trim_start_matches('-');
             platform::warn(format_args!("error: {flag}: a browser has no files"));
             return Err(2);
         }
@@ -131,7 +137,7 @@ impl Options {
         pairs
             .map(|[time, line]| {
                 check(time, line)
-                    .map_err(|cause: String| Usage(format!("--at {time} {line:?}: {cause}")))
+                    .map_err(|cause: String| Usage(format!("{DASHES}at {time} {line:?}: {cause}")))
             })
             .collect()
     }

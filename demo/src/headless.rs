@@ -7,7 +7,7 @@ use hecs_desk::Span;
 
 use crate::cli::{Options, Usage};
 use crate::console::Tone;
-use crate::platform;
+use crate::platform::{self, DASHES};
 use crate::scene::Shell;
 use crate::session::{Session, Summary, Turn};
 use crate::stage::Call;
@@ -50,7 +50,7 @@ fn schedule_frame(session: &mut Session, last_took: Duration) -> Result<()> {
 fn refuse_failed_command(session: &Session) -> Result<()> {
     let mut output = session.console.output.iter();
     if let Some((_, cause)) = output.find(|line| line.0 == Tone::Error) {
-        bail!(Usage(format!("--at: {cause}")));
+        bail!(Usage(format!("{DASHES}at: {cause}")));
     }
     Ok(())
 }

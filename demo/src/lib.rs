@@ -1,5 +1,8 @@
 //! The demo of hecs-desk: a shell that runs any [`scene`] in a window or headless, and the [`scenes`].
 
+// Parts of the shell serve only the other scenes.
+#![cfg_attr(not(feature = "all-scenes"), allow(dead_code, unused_imports))]
+
 mod cli;
 mod console;
 mod headless;
@@ -37,6 +40,7 @@ pub fn scene_names() -> impl Iterator<Item = &'static str> {
 fn start(options: Options) -> Result<u8> {
     options.check_outputs()?;
     if options.headless {
+        options.note.iter().for_each(platform::warn);
         let summary = headless::run(Session::start(&options)?, &options);
         return Ok(conclude(summary, options.json));
     }

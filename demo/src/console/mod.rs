@@ -1,13 +1,18 @@
-//! The console: an entity whose system events run the lines typed into it, and fade its output.
+//! The console: an entity whose system events run the lines given with `--at`, and what it has printed.
 
 mod command;
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 pub(crate) use command::{Command, HELP, MAX_SPEED, read_event};
 use hecs_desk::Time;
 
+use crate::platform;
+
 const MOST_LINES: usize = 12;
+/// How long a line stays on screen by the wall clock, which no pause stops.
+const FADE: Duration = Duration::from_secs(5);
 
 /// Marks the entity whose events wake the console.
 #[derive(Default)]
@@ -19,8 +24,8 @@ pub(crate) struct Console {
     /// Lines yet to run, in order of time.
     pub(crate) waiting: VecDeque<(Time, String)>,
     pub(crate) output: VecDeque<(Tone, String)>,
-    /// How many of the last lines of output have not faded.
-    pub(crate) fresh: usize,
+    /// When each of the last lines of output was printed, for those that have not faded.
+    fresh: VecDeque<Duration>,
 }
 
 /// What a line of output is.
@@ -47,12 +52,32 @@ impl Console {
     }
 
     pub(crate) fn print(&mut self, tone: Tone, text: &str) {
-        for line in text.lines() {
-            if self.output.len() == MOST_LINES {
-                self.output.pop_front();
+        for line in text.lines().map(|line| (tone, line.to_owned())) {
+            // A slider that is dragged during a replay is refused in every frame.
+            if tone == Tone::Error && self.output.back() == Some(&line) {
+                self.output.pop_back();
+                self.fresh.pop_back();
             }
-            self.output.push_back((tone, line.to_owned()));
-            self.fresh = self.output.len().min(self.fresh + 1);
+            self.output.push_back(line);
+            self.fresh.push_back(platform::now());
         }
+        self.output
+            .drain(..self.output.len().saturating_sub(MOST_LINES));
+        self.fresh
+            .drain(..self.fresh.len().saturating_sub(MOST_LINES));
+    }
+
+    /// How many of the last lines of output have not faded.
+    pub(crate) fn fresh(&self) -> usize {
+        self.fresh.len()
+    }
+
+    /// Fades the lines that are old at this wall time.
+    pub(crate) fn fade(&mut self, now: Duration) {
+        self.fresh.retain(|&printed| now < printed + FADE);
+    }
+
+    pub(crate) fn fade_all(&mut self) {
+        self.fresh.clear();
     }
 }

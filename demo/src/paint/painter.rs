@@ -7,7 +7,7 @@ use super::camera::{Bounds, Camera, Point};
 use crate::egui::epaint::{TessellationOptions, Tessellator};
 use crate::egui::{self, Align2, Color32, FontId, Pos2, Rect, Shape, Stroke, vec2};
 
-/// Discs up to this radius on screen are one textured quad each.
+/// Discs up to this radius in pixels are one textured quad each.
 const SMALL_DISC: f32 = 20.0;
 const TEXTURE_SIDE: u16 = 64;
 /// The share of the texture's side that its disc covers; the rest is a transparent rim.
@@ -23,6 +23,8 @@ pub struct Painter {
     tessellator: Tessellator,
     scratch: egui::Mesh,
     text: egui::Painter,
+    /// What the sizes of texts are multiplied by.
+    text_scale: f32,
 }
 
 impl Painter {
@@ -46,6 +48,7 @@ impl Painter {
             tessellator: Tessellator::new(text.pixels_per_point(), options, [1, 1], Vec::new()),
             scratch: egui::Mesh::default(),
             text,
+            text_scale: 1.0,
         }
     }
 
@@ -74,7 +77,7 @@ impl Painter {
         if !self.camera.viewport.intersects(reach) {
             return;
         }
-        if radius > SMALL_DISC {
+        if radius * self.text.pixels_per_point() > SMALL_DISC {
             return self.shape(Shape::circle_filled(centre, radius, Color32::WHITE), colour);
         }
         let first = self.reserve(4, 6);
@@ -165,6 +168,12 @@ impl Painter {
         self.fill(self.on_screen(corners), colour);
     }
 
+    /// Has the texts that follow shrink with the world once its [`scale`](Self::scale) is below
+    /// `least`, so that they keep clear of each other in a small window.
+    pub(crate) fn shrink_text_below(&mut self, least: f64) {
+        self.text_scale = (self.camera.scale / least).min(1.0) as f32;
+    }
+
     /// Text, with the `anchor` of its box at a point.
     pub fn text(
         &mut self,
@@ -177,13 +186,10 @@ impl Painter {
         let at = self.camera.to_screen(at.into());
         if self.camera.viewport.expand2(vec2(400.0, 60.0)).contains(at) {
             // Each size takes room in the font atlas, so sizes that follow the zoom are rounded.
-            self.text.text(
-                at,
-                anchor,
-                text,
-                FontId::proportional(size.round().clamp(4.0, 96.0)),
-                colour,
-            );
+            let ratio = self.text.pixels_per_point();
+            let pixels = (size * self.text_scale * ratio).round().clamp(4.0, 192.0);
+            let font = FontId::proportional(pixels / ratio);
+            self.text.text(at, anchor, text, font, colour);
         }
     }
 

@@ -15,6 +15,7 @@ use hecs_desk::{Event, Sim, save::Format};
 use macroquad::logging;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::address;
 use crate::egui::Key;
 
 /// miniquad loses the backtick in a browser, so the page sends this key in its place.
@@ -23,33 +24,16 @@ pub(crate) const CONSOLE_KEY: Key = Key::Insert;
 /// Points to scroll for one of egui's lines. A notch of the wheel arrives as over three.
 pub(crate) const SCROLL_SPEED: f32 = 12.0;
 
-/// The options in the query string, or the exit status once help or a fault has been printed.
-pub(crate) fn parse_arguments<P: Parser>() -> Result<P, u8> {
+/// The options in the query string and a note on the rest of it, or the exit status once help or a
+/// fault has been printed.
+pub(crate) fn parse_arguments<P: Parser>() -> Result<(P, Option<String>), u8> {
     std::panic::set_hook(Box::new(|panic| warn(format_args!("error: {panic}"))));
-    P::try_parse_from(arguments()).map_err(|refusal| {
-        if refusal.use_stderr() {
-            warn(&refusal);
-        } else {
-            log(&refusal);
-        }
-        refusal.exit_code() as u8
+    let parameters = quad_url::get_program_parameters();
+    address::parse(parameters.iter().skip(1)).map_err(|refusal| {
+        let status = refusal.exit_code() as u8;
+        log(address::explain(refusal));
+        status
     })
-}
-
-/// `?scene=gas&json&at=5+spawn+100` becomes `--json --at 5 "spawn 100" -- gas`.
-fn arguments() -> Vec<String> {
-    let (mut flags, mut scenes) = (vec![env!("CARGO_PKG_NAME").to_owned()], Vec::new());
-    for parameter in quad_url::get_program_parameters().into_iter().skip(1) {
-        match parameter.split_once('=') {
-            Some(("--scene", name)) => scenes.push(name.to_owned()),
-            Some(("--at", rest)) => {
-                flags.push("--at".to_owned());
-                flags.extend(rest.splitn(2, ' ').map(str::to_owned));
-            }
-            _ => flags.push(parameter),
-        }
-    }
-    [flags, vec!["--".to_owned()], scenes].concat()
 }
 
 pub(crate) fn print(text: impl Display) -> io::Result<()> {

@@ -23,9 +23,9 @@ pub(crate) const SCROLL_SPEED: f32 = if cfg!(target_os = "linux") {
     40.0
 };
 
-/// The options, or the exit status once help or a fault has been printed.
-pub(crate) fn parse_arguments<P: Parser>() -> Result<P, u8> {
-    Ok(P::parse())
+/// The options, with no note: a command line has nothing that may be passed over.
+pub(crate) fn parse_arguments<P: Parser>() -> Result<(P, Option<String>), u8> {
+    Ok((P::parse(), None))
 }
 
 pub(crate) fn print(text: impl Display) -> io::Result<()> {

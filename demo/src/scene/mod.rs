@@ -4,9 +4,11 @@
 //! the command line, pacing, the visualizer, the console, saving, replay and the scrub bar.
 
 mod model;
+mod slider;
 mod view;
 
 pub(crate) use model::Screen;
 pub use model::{Loop, Message, Model, Report, Setup, Shell, ShellKind, only};
+pub(crate) use slider::slider;
 pub(crate) use view::Wishes;
 pub use view::{Actions, Frame, FrameCost, Input, Place, View};

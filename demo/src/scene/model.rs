@@ -17,7 +17,7 @@ pub enum Shell {
     /// The console runs the lines that are due.
     #[event(system)]
     Command,
-    /// The console hides its output, a while after the last line.
+    /// Does nothing. Older saves hold it, and binary ones number the variants.
     #[event(system)]
     Fade,
     /// The world was loaded or put back.

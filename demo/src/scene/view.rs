@@ -13,7 +13,7 @@ use crate::paint::{Bounds, Painter, Point};
 /// The picture of a scene. It reads the world and changes it only by sending messages, which are recorded.
 ///
 /// The shell keeps these keys: space, `.`, `-`, `=`, `0`, `V`, Home, backtick, Escape, and all with Ctrl.
-/// The wheel zooms and a drag pans. Any click selects the entity under it; a view hears of the click too.
+/// The wheel zooms and a drag pans. While the visualizer is open, a click selects the entity under it.
 pub trait View: Default + 'static {
     /// What it shows.
     type Model: Model;
@@ -47,6 +47,7 @@ pub trait View: Default + 'static {
     }
 
     /// Widgets laid over the world, such as a game's HUD. `ui` covers the world's part of the window.
+    /// The shell's messages keep out of the room that is taken from it, as by a panel.
     fn hud(
         &mut self,
         _frame: &Frame<'_, Self::Model>,
@@ -62,6 +63,14 @@ pub trait View: Default + 'static {
         _input: Input,
         _actions: &mut Actions<Self::Model>,
     ) {
+    }
+
+    /// The message that a restart sends to the new world, to keep a choice that the user has made.
+    fn opening(
+        &self,
+        _frame: &Frame<'_, Self::Model>,
+    ) -> Option<Message<<Self::Model as Model>::Event>> {
+        None
     }
 
     /// Adds what it has measured in the window to the summary of a run.
@@ -153,6 +162,8 @@ pub enum Input {
     Released(Key),
     /// A click on the world, at this point of it.
     Click(PointerButton, Point),
+    /// A left click that has selected an entity. The user is looking, so the world should not change.
+    Selected(Point),
 }
 
 /// What a view asks of the shell. It is done after the frame.

@@ -9,9 +9,9 @@ mod tests;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Error, Result, anyhow};
 use hecs_desk::Time;
-use hecs_desk::hecs::Entity;
+use hecs_desk::hecs::{ComponentError, Entity, QueryOneError};
 use hecs_desk::realtime::FrameRate;
 pub(crate) use summary::{Summary, conclude};
 
@@ -23,6 +23,8 @@ pub(crate) struct Session {
     pub(crate) scene: Scene,
     pub(crate) stage: Box<dyn Stage>,
     pub(crate) console: Console,
+    /// The answers to `send`, which wait for the next frame, since a handler may yet refuse the event.
+    unconfirmed: Vec<String>,
     pub(crate) screen: Entity,
     prompt: Entity,
     pub(crate) frame_rate: FrameRate,
@@ -50,22 +52,29 @@ impl Session {
         let cue = self.stage.run_until(self.end);
         if self.is_seeking && self.stage.state().seek_progress.is_none() {
             self.is_seeking = false;
-            self.set_console_timers()?;
+            self.set_console_timer()?;
         }
         match cue? {
             Cue::Shell(Shell::Render) => {
                 for line in self.stage.take_stepped() {
-                    self.print(Tone::Reply, &line)?;
+                    self.console.print(Tone::Reply, &line);
+                }
+                for line in self.unconfirmed.drain(..) {
+                    self.console.print(Tone::Reply, &line);
                 }
                 return Ok(Turn::Frame);
             }
             Cue::Shell(Shell::Command) => self.run_due_commands()?,
-            Cue::Shell(Shell::Fade | Shell::Rewound) => self.console.fresh = 0,
-            // It failed in the recorded run too, which went on.
-            Cue::Failed(error) if self.stage.state().replaying => {
-                self.print(Tone::Error, &format!("{error:#}"))?;
+            Cue::Shell(Shell::Fade | Shell::Rewound) => {}
+            Cue::Failed(error) => {
+                self.unconfirmed.clear();
+                let error = in_plain_words(error);
+                if !self.stage.state().replaying {
+                    return Err(error);
+                }
+                // It failed in the recorded run too, which went on.
+                self.console.print(Tone::Error, &format!("{error:#}"));
             }
-            Cue::Failed(error) => return Err(error),
             // A pause may have come in the middle of the last instant.
             Cue::Limit if self.stage.state().pace.paused => self.stage.call(Call::Resume)?,
             Cue::Limit => return Ok(Turn::End),
@@ -106,7 +115,8 @@ impl Session {
     /// Takes note of a seek that the inspector has begun.
     pub(crate) fn follow_seek(&mut self) {
         if !self.is_seeking && self.stage.state().seek_progress.is_some() {
-            (self.is_seeking, self.console.fresh) = (true, 0);
+            self.is_seeking = true;
+            self.console.fade_all();
         }
     }
 
@@ -115,7 +125,26 @@ impl Session {
         self.stage.call(Call::Load(path))?;
         let world = self.stage.world();
         (self.screen, self.prompt) = (only::<Screen>(world)?, only::<Prompt>(world)?);
-        (self.is_seeking, self.console.fresh) = (false, 0);
+        self.is_seeking = false;
+        self.console.fade_all();
         self.take_up_world()
+    }
+}
+
+/// A handler that is given the wrong sort of entity fails at its first query, in hecs's words.
+fn in_plain_words(error: Error) -> Error {
+    let cause = error.root_cause();
+    let is_wrong_sort = matches!(cause.downcast_ref(), Some(QueryOneError::Unsatisfied))
+        || matches!(
+            cause.downcast_ref(),
+            Some(ComponentError::MissingComponent(_))
+        )
+        || matches!(
+            cause.downcast_ref(),
+            Some(hecs_desk::Error::MissingComponent { .. })
+        );
+    match is_wrong_sort {
+        true => anyhow!("{error}: that event is for another sort of entity"),
+        false => error,
     }
 }

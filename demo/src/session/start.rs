@@ -9,7 +9,7 @@ use hecs_desk::{Span, Time, save};
 use super::Session;
 use crate::cli::{Options, Usage};
 use crate::console::{Console, Prompt};
-use crate::platform;
+use crate::platform::{self, DASHES};
 use crate::scene::{Screen, Setup, only};
 use crate::scenes::SCENES;
 use crate::stage::{Call, Origin, Scene, Stage};
@@ -29,7 +29,7 @@ impl Session {
         let now = stage.now();
         let end = match options.seconds {
             Some(end) if end < now => bail!(Usage(format!(
-                "--seconds is {end}, but the file starts at {now}"
+                "{DASHES}seconds is {end}, but the file starts at {now}"
             ))),
             Some(end) => end,
             None if !options.headless => Time::NEVER,
@@ -68,6 +68,7 @@ impl Session {
             scene,
             stage,
             console,
+            unconfirmed: Vec::new(),
             frame_rate,
             end,
             is_seeking: false,
@@ -78,7 +79,7 @@ impl Session {
         session.take_up_world()?;
         if let Some(to) = options.main_loop {
             let chosen = session.choose_loop(to);
-            chosen.map_err(|error| Usage(format!("--loop: {error}")))?;
+            chosen.map_err(|error| Usage(format!("{DASHES}loop: {error}")))?;
         }
         Ok(session)
     }
@@ -99,7 +100,7 @@ impl Session {
         }
         // A save holds the frame that was pending then.
         self.stage.call(Call::CancelAll(self.screen))?;
-        self.set_console_timers()
+        self.set_console_timer()
     }
 }
 
@@ -150,7 +151,7 @@ fn setup(scene: &Scene, options: &Options) -> Result<Setup> {
         (None, _) => scene.objects,
         (Some(_), None) => {
             platform::warn(format_args!(
-                "note: the scene {name} has a fixed cast, so --objects has no effect"
+                "note: the scene {name} has a fixed cast, so {DASHES}objects has no effect"
             ));
             scene.objects
         }
@@ -160,7 +161,7 @@ fn setup(scene: &Scene, options: &Options) -> Result<Setup> {
                 .filter(|asked| (least..=most).contains(asked));
             allowed.ok_or_else(|| {
                 Usage(format!(
-                    "--objects {asked}: the scene {name} takes from {least} to {most}"
+                    "{DASHES}objects {asked}: the scene {name} takes from {least} to {most}"
                 ))
             })?
         }

@@ -2,6 +2,7 @@ use clap::Parser;
 
 use super::*;
 use crate::cli::Options;
+use crate::platform;
 use crate::scenes::SCENES;
 
 /// As in a window, but with no wall clock and no frames.
@@ -161,8 +162,47 @@ fn the_console_sets_the_pace_and_its_output_fades() {
         (session.stage.state().pace.speed, session.frame_rate),
         (2.0, FrameRate::fixed(30).unwrap())
     );
-    assert_eq!(session.console.fresh, 4);
-    // Five wall seconds at speed 2.
+    // By the wall clock, however far the world has run.
     run_to(&mut session, 11);
-    assert_eq!(session.console.fresh, 0);
+    assert_eq!(session.console.fresh(), 4);
+    session
+        .console
+        .fade(platform::now() + Duration::from_secs(5));
+    assert_eq!(session.console.fresh(), 0);
+}
+
+#[test]
+fn an_event_for_the_wrong_entity_is_refused_in_plain_words_and_not_called_sent() {
+    let mut session = start(&[]);
+    session.run_line("send 2 Kick");
+    let error = format!("{:#}", session.advance().unwrap_err());
+    assert!(error.ends_with("is for another sort of entity"), "{error}");
+
+    session.run_line("send 7 Kick");
+    let frame = Call::SetTimer(session.screen, Time::from_secs(1), Shell::Render);
+    session.stage.call(frame).unwrap();
+    while session.advance().unwrap() != Turn::Frame {}
+    let lines: Vec<_> = session.console.output.iter().map(|line| &line.1).collect();
+    assert_eq!(
+        lines,
+        ["> send 2 Kick", "> send 7 Kick", "sent Kick to entity 7"]
+    );
+}
+
+#[test]
+fn a_reset_makes_the_queues_forget_an_overload() {
+    let mean_after = |last: &str| {
+        let mut session = start(&["queues"]);
+        let log = session.stage.world().iter().map(|it| it.entity());
+        let log = log.map(Entity::id).max().unwrap();
+        for (order, until) in [("Arrivals 5", 100), ("Arrivals 1.2", 600), (last, 900)] {
+            session.run_line(&format!("send {log} {order}"));
+            run_to(&mut session, until);
+        }
+        let report = session.stage.report();
+        report["security_queue"].as_f64().unwrap()
+    };
+    // At a load near 60%, theory gives about one. The overload left over 200 to work off.
+    assert!(mean_after("Read") > 15.0);
+    assert!(mean_after("Reset") < 3.0);
 }

@@ -59,6 +59,7 @@ pub(crate) trait Stage: Probe {
     fn panel(&mut self, ui: &mut Ui);
     fn hud(&mut self, ui: &mut Ui);
     fn input(&mut self, input: Input);
+    fn opening(&mut self) -> Option<Box<dyn Any>>;
     fn is_moving(&mut self) -> bool;
     fn take_wishes(&mut self) -> Wishes;
 }

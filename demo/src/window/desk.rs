@@ -105,8 +105,7 @@ impl Desk {
         egui::CentralPanel::default()
             .frame(egui::Frame::NONE)
             .show(context, |ui| {
-                let area = ui.max_rect();
-                self.viewport.show(
+                let area = self.viewport.show(
                     ui,
                     session.stage.as_mut(),
                     &mut self.visualizer,
@@ -155,7 +154,7 @@ impl Desk {
             Order::QuickSave => self.live.quick_save()?,
             Order::QuickLoad => self.live.quick_load()?,
             Order::SwitchLoop(to) => session.choose_loop(to)?,
-            Order::Command(line) => session.run_line(&line)?,
+            Order::Command(line) => session.run_line(&line),
             Order::Send(messages) => {
                 for message in messages {
                     session.stage.send(Request::Message(message))?;
@@ -164,6 +163,7 @@ impl Desk {
             Order::LookAt(bounds) => self.viewport.look_at(Some(bounds)),
             Order::Restart(first_input) => {
                 let name = session.scene.name;
+                let first_input = first_input.or_else(|| session.stage.opening());
                 self.open(name, true)?;
                 self.obey(Order::Send(Vec::from_iter(first_input)))?;
             }

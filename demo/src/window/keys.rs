@@ -3,7 +3,7 @@
 use super::order::Order;
 use super::terminal::Terminal;
 use super::viewport::Viewport;
-use crate::egui::{Context, Event, Key};
+use crate::egui::{Context, Event, Key, Modifiers, TextEdit};
 use crate::platform;
 use crate::scene::Input;
 use crate::stage::{Pace, Stage};
@@ -54,6 +54,8 @@ pub(super) fn read(
     viewport: &mut Viewport,
     orders: &mut Vec<Order>,
 ) {
+    context.input_mut(|input| drop_letters_of_shortcuts(&mut input.events));
+    let is_in_field = keep_focus_for_text(context);
     // Several keys may come in one frame, and each acts on what the last one left.
     let mut pace = stage.state().pace;
     for event in context.input(|input| input.events.clone()) {
@@ -71,7 +73,7 @@ pub(super) fn read(
             stage.input(Input::Released(key));
             continue;
         }
-        let is_typing = terminal.open || context.wants_keyboard_input();
+        let is_typing = terminal.open || is_in_field;
         match key {
             _ if repeat && !matches!(key, Key::Period | Key::Minus | Key::Equals) => {}
             Key::S if modifiers.command => orders.push(Order::QuickSave),
@@ -106,4 +108,40 @@ pub(super) fn read(
             _ => stage.input(Input::Pressed(key)),
         }
     }
+    if !terminal.open && !is_in_field {
+        // They would also press a button that Tab has reached in this very frame.
+        context.input_mut(|input| {
+            input.consume_key(Modifiers::NONE, Key::Space);
+            input.consume_key(Modifiers::NONE, Key::Enter);
+        });
+    }
+}
+
+/// X11 sends the letter of Ctrl+S as text, just before it tells that Ctrl is held.
+fn drop_letters_of_shortcuts(events: &mut Vec<Event>) {
+    events.dedup_by(|later, earlier| {
+        let is_letter = match (&*earlier, &*later) {
+            (Event::Text(text), Event::Key { key, modifiers, .. }) => {
+                modifiers.command && text.eq_ignore_ascii_case(key.name())
+            }
+            _ => false,
+        };
+        if is_letter {
+            std::mem::swap(earlier, later);
+        }
+        is_letter
+    });
+}
+
+/// Whether a text field has the keyboard. Any other widget has to give it back: Tab would hand it to
+/// a button, and so turn off the shortcuts.
+fn keep_focus_for_text(context: &Context) -> bool {
+    let Some(widget) = context.memory(|memory| memory.focused()) else {
+        return false;
+    };
+    let is_field = TextEdit::load_state(context, widget).is_some();
+    if !is_field {
+        context.memory_mut(|memory| memory.surrender_focus(widget));
+    }
+    is_field
 }

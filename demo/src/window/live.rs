@@ -19,6 +19,8 @@ const IDLE_RATE: u32 = 10;
 const RESTING_RATE: u32 = 2;
 /// How long after the last event the visualizer's colours and timeline still change.
 const AFTERGLOW: Span = Span::from_secs(4);
+/// How long a view may take, once input has ceased, to fade what that input made it show.
+const LINGER: Duration = Duration::from_secs(1);
 
 pub(super) struct Live {
     pub(super) session: Session,
@@ -29,6 +31,8 @@ pub(super) struct Live {
     slow_draw: Duration,
     /// While nothing moves, the wall time of the next frame that reads input.
     idle_frame: Option<Duration>,
+    /// The wall time of the last frame that had recent input.
+    attended: Duration,
     callbacks: Callbacks,
     /// The number of entities that the interval between snapshots was last fitted to.
     fitted_to: u32,
@@ -54,6 +58,7 @@ impl Live {
             over: false,
             slow_draw: Duration::from_millis(options.slow_draw),
             idle_frame: None,
+            attended: Duration::ZERO,
         };
         live.start_frames()?;
         Ok(live)
@@ -78,6 +83,7 @@ impl Live {
                 }
             }
             self.session.frames += 1;
+            self.session.console.fade(platform::now());
             platform::sleep(self.slow_draw);
             return true;
         }
@@ -104,7 +110,12 @@ impl Live {
         self.idle_frame =
             (!animating).then(|| platform::now() + Duration::from_secs(1) / IDLE_RATE);
 
-        let still = (paused || at_rest && was_at_rest) && !animating;
+        if attention.recent_input {
+            self.attended = platform::now();
+        }
+        let is_fading =
+            self.session.console.fresh() > 0 || platform::now() < self.attended + LINGER;
+        let still = (paused || at_rest && was_at_rest) && !animating && !is_fading;
         let endless = self.session.end == Time::NEVER;
         let waits = still && endless && !attention.has_results && !platform::IS_BROWSER;
         if waits {
@@ -119,7 +130,8 @@ impl Live {
         let (file, now) = (self.quick_file(), self.session.stage.now());
         self.session.stage.call(Call::Save(&file))?;
         let text = format!("saved at {:.2} s as {}", now.as_secs_f64(), file.display());
-        self.session.print(Tone::Reply, &text)
+        self.session.console.print(Tone::Reply, &text);
+        Ok(())
     }
 
     pub(super) fn quick_load(&mut self) -> Result<()> {
@@ -129,15 +141,13 @@ impl Live {
         self.start_frames()?;
         let now = self.session.stage.now();
         let text = format!("loaded the save from {:.2} s", now.as_secs_f64());
-        self.session.print(Tone::Reply, &text)
+        self.session.console.print(Tone::Reply, &text);
+        Ok(())
     }
 
     /// Prints a failure on the console.
     pub(super) fn report(&mut self, error: &Error) {
-        let text = format!("{error:#}");
-        if self.session.print(Tone::Error, &text).is_err() {
-            platform::warn(format_args!("error: {text}"));
-        }
+        (self.session.console).print(Tone::Error, &format!("{error:#}"));
     }
 
     /// A world that has grown would otherwise be copied whole every few events for each entity.

@@ -6,6 +6,7 @@ mod desk;
 mod keys;
 mod live;
 mod order;
+mod pixels;
 mod terminal;
 mod viewport;
 
@@ -21,12 +22,20 @@ use macroquad::prelude::{
 use self::desk::Desk;
 use self::live::Live;
 use crate::cli::Options;
+use crate::console::Tone;
 use crate::paint::{Painter, palette};
 use crate::session::conclude;
 use crate::{platform, theme};
 
 pub(crate) fn open(options: Options) -> Result<()> {
-    let live = Live::start(&options)?;
+    let mut live = Live::start(&options)?;
+    if let Some(note) = &options.note {
+        live.session.console.print(Tone::Reply, note);
+    }
+    if !cfg!(feature = "all-scenes") {
+        let note = "For the other scenes, build without --no-default-features.";
+        live.session.console.print(Tone::Reply, note);
+    }
     // miniquad tells of a missing display only by a panic.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {
@@ -47,12 +56,18 @@ async fn run(live: Live, options: Options) -> u8 {
     if has_results {
         prevent_quit();
     }
-    egui_macroquad::cfg(theme::apply);
+    pixels::size_window().await;
+    egui_macroquad::cfg(|context| {
+        theme::apply(context);
+        // Input carries no time, so egui would take a click that spans a slow frame for a long press.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+    });
     let mut desk = Desk::new(live, options, has_results);
     loop {
         while !desk.live.run_to_frame() {
             next_frame().await;
         }
+        pixels::follow_ratio();
         let [red, green, blue, alpha] = palette::BACKGROUND.to_array();
         clear_background(macroquad::color::Color::from_rgba(red, green, blue, alpha));
         egui_macroquad::ui(|context| desk.show(context));
@@ -80,8 +95,8 @@ async fn run(live: Live, options: Options) -> u8 {
 fn configuration() -> Conf {
     let window = miniquad::conf::Conf {
         window_title: "hecs-desk".to_owned(),
-        window_width: 1280,
-        window_height: 800,
+        window_width: pixels::WINDOW.0.into(),
+        window_height: pixels::WINDOW.1.into(),
         high_dpi: true,
         platform: Platform {
             // The calendar paces the frames, not the display.

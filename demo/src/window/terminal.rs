@@ -1,10 +1,17 @@
 //! The console on screen: its output over the world, and the line to type in while it is open.
 
 use crate::console::{Console, Tone};
-use crate::egui::{self, Align2, Key, Rect, RichText, TextEdit, Ui, vec2};
+use crate::egui::{
+    self, Align2, Color32, Key, Rect, Sense, StrokeKind, TextEdit, Ui, UiBuilder, vec2,
+};
 use crate::paint::palette;
 
 const LONGEST_LINE: usize = 1_000;
+/// How many lines show while the console is closed.
+const MOST_MESSAGES: usize = 4;
+const PROMPT_HEIGHT: f32 = 18.0;
+const MARGIN: f32 = 8.0;
+const LINE_GAP: f32 = 3.0;
 
 #[derive(Default)]
 pub(super) struct Terminal {
@@ -14,45 +21,62 @@ pub(super) struct Terminal {
 }
 
 impl Terminal {
-    /// Returns the line that was entered, if any.
-    pub(super) fn show(&mut self, ui: &Ui, area: Rect, console: &Console) -> Option<String> {
-        let hidden = if self.open {
-            0
-        } else {
-            console.output.len() - console.fresh
+    /// Shows the console at the foot of `area`, and returns the line that was entered, if any.
+    ///
+    /// It is measured and painted in one frame, which may be the last before the window waits. While
+    /// it is closed it is no widget, so clicks go through it.
+    pub(super) fn show(&mut self, ui: &mut Ui, area: Rect, console: &Console) -> Option<String> {
+        let (count, prompt_height) = match self.open {
+            true => (console.output.len(), PROMPT_HEIGHT),
+            false => (console.fresh().min(MOST_MESSAGES), 0.0),
         };
-        if !self.open && console.fresh == 0 {
+        if !self.open && count == 0 {
             return None;
         }
-        let place = egui::Area::new(ui.id().with("console"))
-            .pivot(Align2::LEFT_BOTTOM)
-            .fade_in(false);
-        let place = place
-            .fixed_pos(area.left_bottom() + vec2(18.0, -18.0))
-            .interactable(self.open);
-        let frame = egui::Frame::new()
-            .fill(palette::BACKGROUND.gamma_multiply(0.92))
-            .inner_margin(8.0);
-        let frame = frame.corner_radius(5.0).stroke((1.0, palette::FAINT));
-        let shown = place.show(ui.ctx(), |ui| {
-            ui.set_max_width((area.width() - 52.0).clamp(100.0, 620.0));
-            frame.show(ui, |ui| {
-                for (tone, line) in console.output.iter().skip(hidden) {
-                    let colour = match tone {
-                        Tone::Echo => palette::MUTED,
-                        Tone::Reply => palette::TEXT,
-                        Tone::Error => palette::RED,
-                    };
-                    ui.label(RichText::new(line).monospace().color(colour));
-                }
-                self.open.then(|| self.prompt(ui))?
-            })
-        });
-        shown.inner.inner
+        let room = area.shrink(2.0 * MARGIN);
+        let widest = room.width().clamp(100.0, 620.0);
+        let tallest = room.height() * if self.open { 1.0 } else { 0.5 };
+        let mut size = vec2(if self.open { widest } else { 0.0 }, prompt_height);
+        let mut lines = Vec::new();
+        for (tone, line) in console.output.iter().rev().take(count) {
+            let font = egui::TextStyle::Monospace.resolve(ui.style());
+            let line = ui
+                .painter()
+                .layout(line.clone(), font, colour(*tone), widest);
+            if !lines.is_empty() && size.y + line.size().y > tallest {
+                break;
+            }
+            size = vec2(size.x.max(line.size().x), size.y + line.size().y + LINE_GAP);
+            lines.push(line);
+        }
+
+        let inside = Align2::LEFT_BOTTOM.anchor_size(room.left_bottom(), size);
+        let (outside, painter) = (inside.expand(MARGIN), ui.painter());
+        let fill = palette::BACKGROUND.gamma_multiply(0.92);
+        painter.rect(
+            outside,
+            5.0,
+            fill,
+            (1.0, palette::FAINT),
+            StrokeKind::Inside,
+        );
+        let mut corner = inside.left_top();
+        for line in lines.into_iter().rev() {
+            let height = line.size().y;
+            painter.galley(corner, line, palette::TEXT);
+            corner.y += height + LINE_GAP;
+        }
+        if !self.open {
+            return None;
+        }
+        ui.interact(outside, ui.id().with("console"), Sense::click_and_drag());
+        let place = UiBuilder::new().max_rect(inside.with_min_y(corner.y));
+        self.prompt(&mut ui.new_child(place))
     }
 
     fn prompt(&mut self, ui: &mut Ui) -> Option<String> {
         let field = TextEdit::singleline(&mut self.line)
+            .id(egui::Id::new("prompt"))
             .font(egui::TextStyle::Monospace)
             .char_limit(LONGEST_LINE);
         let field = field
@@ -69,5 +93,13 @@ impl Terminal {
         }
         self.previous = std::mem::take(&mut self.line);
         Some(self.previous.clone())
+    }
+}
+
+fn colour(tone: Tone) -> Color32 {
+    match tone {
+        Tone::Echo => palette::MUTED,
+        Tone::Reply => palette::TEXT,
+        Tone::Error => palette::RED,
     }
 }

@@ -1,8 +1,9 @@
 //! The world's part of the window: its camera, its clicks and its picture.
 
+use macroquad::input::{KeyCode, is_key_down};
 use macroquad::texture::Texture2D;
 
-use crate::egui::{PointerButton, Response, Sense, Ui, UiBuilder};
+use crate::egui::{Align, Layout, PointerButton, Pos2, Rect, Response, Sense, Ui, UiBuilder};
 use crate::paint::{Bounds, Camera, Painter, disc_texture};
 use crate::scene::Input;
 use crate::stage::{Focus, Stage};
@@ -11,10 +12,16 @@ use crate::visualizer::Visualizer;
 
 /// How many points from an object a click still selects it.
 const CLICK_SLACK: f64 = 6.0;
+/// With one of these held, a click goes to the scene even if it is on an object.
+const SHIFT: [KeyCode; 2] = [KeyCode::LeftShift, KeyCode::RightShift];
 
 pub(super) struct Viewport {
     aim: Aim,
     disc: Texture2D,
+    /// Where the pointer last held the world.
+    grip: Option<Pos2>,
+    /// Whether this press has zoomed, as two fingers do. Its release is then no click.
+    pinched: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -31,6 +38,8 @@ impl Viewport {
         Self {
             aim: Aim::Scene,
             disc: disc_texture(),
+            grip: None,
+            pinched: false,
         }
     }
 
@@ -39,13 +48,14 @@ impl Viewport {
         self.aim = bounds.map_or(Aim::Scene, Aim::At);
     }
 
+    /// Returns the part of the window that the scene's own bars leave free.
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
         stage: &mut dyn Stage,
         visualizer: &mut Visualizer,
         speed: f64,
-    ) {
+    ) -> Rect {
         let area = ui.max_rect();
         let response = ui.interact(area, ui.id().with("world"), Sense::click_and_drag());
         let mut camera = match self.aim {
@@ -63,13 +73,15 @@ impl Viewport {
         ];
         let button = buttons
             .into_iter()
-            .find(|&button| response.clicked_by(button));
+            .find(|&button| response.clicked_by(button) && !self.pinched);
         let click = button.zip(
             response
                 .interact_pointer_pos()
                 .map(|at| camera.to_world(at)),
         );
-        if let Some((_, at)) = click {
+        // Only the visualizer shows a selection.
+        let selects = visualizer.open && !SHIFT.into_iter().any(is_key_down);
+        if let Some((_, at)) = click.filter(|_| selects) {
             visualizer.pick(stage, at, CLICK_SLACK / camera.scale);
         }
         stage.set_focus(Focus {
@@ -78,7 +90,11 @@ impl Viewport {
             tinted: visualizer.open && visualizer.tinted,
         });
         if let Some((button, at)) = click {
-            stage.input(Input::Click(button, at));
+            let only_looks = selects && visualizer.selected.is_some();
+            stage.input(match button {
+                PointerButton::Primary if only_looks => Input::Selected(at),
+                _ => Input::Click(button, at),
+            });
         }
 
         let mut painter = Painter::new(camera, self.disc.clone(), ui.painter_at(area));
@@ -87,18 +103,45 @@ impl Viewport {
             visualizer.overlay(&mut painter, stage, speed);
         }
         painter.flush();
-        stage.hud(&mut ui.new_child(UiBuilder::new().id_salt("hud").max_rect(area)));
+        let mut hud = ui.new_child(UiBuilder::new().id_salt("hud").max_rect(area));
+        stage.hud(&mut hud);
+        let free = hud.available_rect_before_wrap();
+        self.offer_fit(ui, free);
+        free
+    }
+
+    /// A touch screen has no Home key.
+    fn offer_fit(&mut self, ui: &mut Ui, area: Rect) {
+        let corner = UiBuilder::new().id_salt("fit").max_rect(area.shrink(8.0));
+        let mut corner = ui.new_child(corner.layout(Layout::top_down(Align::Max)));
+        if matches!(self.aim, Aim::Free(_)) && corner.button("Fit").clicked() {
+            self.aim = Aim::Scene;
+        }
     }
 
     fn steer(&mut self, camera: &mut Camera, ui: &Ui, response: &Response) {
-        let wheel = ui.input(|input| input.raw_scroll_delta.y);
-        if let Some(pointer) = response.hover_pos().filter(|_| wheel != 0.0) {
-            camera.zoom(pointer, theme::zoom(wheel));
+        let (wheel, pressed, origin) = ui.input(|input| {
+            let pointer = &input.pointer;
+            (
+                input.raw_scroll_delta.y,
+                pointer.any_pressed(),
+                pointer.press_origin(),
+            )
+        });
+        if pressed {
+            (self.grip, self.pinched) = (origin, false);
+        }
+        // Not by egui's delta, which includes the jump from where a finger was last lifted.
+        if let Some(at) = response
+            .interact_pointer_pos()
+            .filter(|_| response.dragged())
+        {
+            camera.pan(at - self.grip.replace(at).unwrap_or(at));
             self.aim = Aim::Free(*camera);
         }
-        if response.dragged() {
-            camera.pan(response.drag_delta());
-            self.aim = Aim::Free(*camera);
+        if let Some(pointer) = response.hover_pos().filter(|_| wheel != 0.0) {
+            camera.zoom(pointer, theme::zoom(wheel));
+            (self.aim, self.pinched) = (Aim::Free(*camera), origin.is_some());
         }
     }
 }

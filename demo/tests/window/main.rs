@@ -1,6 +1,8 @@
 //! The real window, under Xvfb. Where that is missing, each test says that it was skipped.
 #![cfg(target_os = "linux")]
 
+mod input;
+
 use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
@@ -32,6 +34,10 @@ fn have(tools: &[&str]) -> bool {
 
 /// Runs a shell script, in which `$DEMO` prints a summary, on a display of its own.
 fn on_display(folder: &Path, script: &str) -> Value {
+    on_screen(folder, "1280x800", script)
+}
+
+fn on_screen(folder: &Path, size: &str, script: &str) -> Value {
     // Two servers that start together may pick one display number.
     static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
@@ -39,7 +45,7 @@ fn on_display(folder: &Path, script: &str) -> Value {
     command.args([
         "-a",
         "-s",
-        "-screen 0 1280x800x24",
+        &format!("-screen 0 {size}x24 -noreset"),
         "timeout",
         "120",
         "sh",

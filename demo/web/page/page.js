@@ -77,6 +77,41 @@ function adaptInput() {
   });
 }
 
+// miniquad reads the pixel ratio once. If the loader followed a later change, as when the page is
+// zoomed, the two would disagree on the size of a point.
+function holdPixelRatio() {
+  const ratio = window.devicePixelRatio || 1;
+  dpi_scale = () => ratio;
+}
+
+// The first finger is the mouse, and its distance from a second one turns the wheel. macroquad
+// would make each finger press the same button.
+function fingersAsMouse({ mouse_move, mouse_down, mouse_up, mouse_wheel }) {
+  // The wheel zooms by a factor of e for this many steps.
+  const STEPS = 500;
+  const fingers = new Map();
+  let first;
+  const spread = () => {
+    const [a, b] = fingers.values();
+    return b && Math.round(STEPS * Math.log(1 + Math.hypot(a.x - b.x, a.y - b.y)));
+  };
+  return (phase, id, x, y) => {
+    const [began, moved] = [phase === SAPP_EVENTTYPE_TOUCHES_BEGAN, phase === SAPP_EVENTTYPE_TOUCHES_MOVED];
+    const before = spread();
+    if (began && fingers.size === 0) first = id;
+    if (began || moved) fingers.set(id, { x, y });
+    else fingers.delete(id);
+    if (moved && before) mouse_wheel(0, spread() - before);
+    if (id !== first) return;
+    mouse_move(x, y);
+    if (began) mouse_down(x, y, 0);
+    else if (!moved) {
+      mouse_up(x, y, 0);
+      first = undefined;
+    }
+  };
+}
+
 async function download(file) {
   if (location.protocol === "file:") {
     throw new Error("a browser loads it only from a web server. In this folder, try: python3 -m http.server");
@@ -88,6 +123,7 @@ async function download(file) {
 
 async function start() {
   adaptInput();
+  holdPixelRatio();
   register_plugins(plugins);
   adaptImports(importObject);
   addStorage(importObject);
@@ -101,7 +137,7 @@ async function start() {
     }
   };
   wasm_memory = instance.exports.memory;
-  wasm_exports = { ...instance.exports, frame };
+  wasm_exports = { ...instance.exports, frame, touch: fingersAsMouse(instance.exports) };
   init_plugins(plugins);
   document.body.dataset.state = "running";
   wasm_exports.main();

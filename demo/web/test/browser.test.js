@@ -157,21 +157,76 @@ test("a bad option is named on the page, and stays text", async (t) => {
   const refusals = [
     [{ scene: markup }, `invalid value '${markup}'`],
     [{ scene: "--help" }, "invalid value '--help'"],
-    [{ seed: "\0" }, "for '--seed <N>'"],
-    [{ colour: "red" }, "unexpected argument '--colour'"],
+    [{ seed: "\0" }, "for 'seed'"],
+    [{ scene: "" }, "a value is required for 'scene'"],
     [{ objects: 1e12 }, "the scene balls takes from"],
     [{ at: "1 dance" }, "dance"],
-    [{ save: "world.json" }, "--save: a browser has no files"],
-    [{ replay: "run.json" }, "--replay: a browser has no files"],
+    [{ save: "world.json" }, "error: save: a browser has no files"],
+    [{ replay: "run.json" }, "error: replay: a browser has no files"],
   ];
   for (const [query, cause] of refusals) {
     const tab = await site.visit(t, query);
     const output = await tab.output();
     assert.ok(output.startsWith("error: ") && output.includes(cause), output);
+    assert.doesNotMatch(output, /Usage|try '|--[^h]/);
     assert.equal(await tab.page.$("#bold"), null);
     assert.deepEqual(tab.faults, []);
     await tab.page.close();
   }
+});
+
+test("a bare name opens its scene, and a tracking tag stops nothing", async (t) => {
+  const tab = await site.visit(t, "wall&utm_source=feed&json");
+  await tab.frames(2);
+  assert.equal((await tab.quit()).scene, "wall");
+});
+
+const colour = (...wanted) => (...pixel) => pixel.every((part, index) => part === wanted[index]);
+const middle = (places) => places[places.length >> 1] ?? assert.fail("it is not in the picture");
+
+for (const deviceScaleFactor of [1.25, 2]) {
+  test(`at a pixel ratio of ${deviceScaleFactor}, a click on a ball selects it and kicks nothing`, async (t) => {
+    const query = { ...FEW_BALLS, objects: 1, at: "0 speed 0" };
+    const tab = await site.visit(t, query, undefined, { width: 1280, height: 800, deviceScaleFactor });
+    await tab.frames(2);
+    // It has had no event yet, so it is grey.
+    const { x, y } = middle((await tab.find(1, colour(72, 84, 108))).filter((at) => at.x < 850 && at.y < 530));
+    const ring = async () => {
+      const yellow = await tab.find(0, (red, _, blue) => red > 200 && blue < 120);
+      return yellow.filter((at) => Math.hypot(at.x - x, at.y - y) < 30).length;
+    };
+    const before = await ring();
+    await tab.page.mouse.click(x, y);
+    await tab.frames(2);
+    assert.ok((await ring()) > before + 20);
+    assert.equal((await tab.quit()).world_events, 0);
+    assert.deepEqual(tab.faults, []);
+  });
+}
+
+test("on a phone, taps start a game of defence and build a tower, and a pinch only zooms", async (t) => {
+  const phone = { width: 360, height: 740, deviceScaleFactor: 1.25, isMobile: true, hasTouch: true };
+  const tab = await site.visit(t, { scene: "defence", json: "" }, undefined, phone);
+  const { touchscreen } = tab.page;
+  const tap = async ({ x, y }) => {
+    await touchscreen.tap(x, y);
+    await tab.frames(3);
+  };
+  const grass = () => tab.find(4, colour(71, 123, 80));
+  await tab.frames(2);
+  await tap(middle(await tab.find(2, colour(40, 104, 190))));
+  await tap(middle(await grass()));
+
+  const before = await grass();
+  const { x, y } = middle(before);
+  const fingers = [await touchscreen.touchStart(x, y), await touchscreen.touchStart(x, y + 30)];
+  await fingers[1].move(x, y + 60);
+  await tab.frames(2);
+  for (const finger of fingers) await finger.end();
+  await tab.frames(2);
+  assert.ok((await grass()).length > 2 * before.length);
+  assert.equal((await tab.quit()).towers, 1);
+  assert.deepEqual(tab.faults, []);
 });
 
 test("a browser without WebGL is told so", async (t) => {

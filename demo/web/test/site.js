@@ -27,8 +27,9 @@ export class Site {
   }
 
   /** Opens the demo in a tab that closes with `test`. `prepare` runs in the page before its scripts. */
-  async visit(test, query, prepare = () => {}) {
+  async visit(test, query, prepare = () => {}, viewport = undefined) {
     const page = await this.newTab(test);
+    if (viewport) await page.setViewport(viewport);
     // Below the root, as on a host that serves many projects.
     const base = `http://127.0.0.1:${this.#server.address().port}/demo/`;
     const tab = new Tab(page, base);
@@ -94,6 +95,24 @@ class Tab {
   async quit() {
     await this.control("KeyQ");
     return JSON.parse(await this.output());
+  }
+
+  /** The centres, in the page's units, of the squares of side `2 * reach` whose pixels all pass `test`. */
+  async find(reach, test) {
+    const picture = PNG.sync.read(Buffer.from(await this.page.screenshot()));
+    const ratio = this.page.viewport().deviceScaleFactor ?? 1;
+    const passes = (x, y) => {
+      const start = 4 * (Math.floor(y * ratio) * picture.width + Math.floor(x * ratio));
+      return test(...picture.data.subarray(start, start + 3));
+    };
+    const steps = Array.from({ length: 2 * reach + 1 }, (_, step) => step - reach);
+    const found = [];
+    for (let y = reach; y < picture.height / ratio - reach; y++) {
+      for (let x = reach; x < picture.width / ratio - reach; x++) {
+        if (steps.every((down) => steps.every((across) => passes(x + across, y + down)))) found.push({ x, y });
+      }
+    }
+    return found;
   }
 
   /** How many colours show in the middle of the world, clear of the bars and panels. */

@@ -30,6 +30,7 @@ impl View for ChainView {
     }
 
     fn draw(&mut self, frame: &Frame<'_, Chain>, painter: &mut Painter) {
+        painter.shrink_text_below(36.0);
         painter.rounded_rect(Bounds::new([0.0, 2.0], [20.0, 9.2]), 0.25, palette::SURFACE);
         let mut players = frame.world.query::<(&Player, &Tally)>();
         let mut guns = frame.world.query::<(&Gun, &Scheduled<ChainEvent>)>();

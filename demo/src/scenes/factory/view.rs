@@ -4,9 +4,9 @@ use super::art::{PITCH, Pen, SIGNS, SIZE, middle, post};
 use super::model::{Factory, FactoryEvent as Event, PACKING_LIMITS};
 use super::parts::Building::{Assembler, Chest, Inserter, Mine};
 use super::parts::*;
-use crate::egui::{Key, PointerButton, Slider, Ui};
+use crate::egui::{Key, PointerButton, Ui};
 use crate::paint::{Bounds, Painter, Point, palette};
-use crate::scene::{Actions, Frame, Input, Place, View};
+use crate::scene::{Actions, Frame, Input, Place, View, slider};
 use crate::theme::{count, note, section, title};
 
 const TOOLS: [Building; 4] = [Mine, Inserter, Assembler, Chest];
@@ -108,9 +108,10 @@ impl View for FactoryView {
 
         section(ui, "Workers");
         ui.label(note("They empty the last chests, and stop when hungry."));
-        let mut packing = office.packing;
-        let slider = Slider::new(&mut packing, PACKING_LIMITS).logarithmic(true);
-        if ui.add(slider.text("s for a chest")).changed() {
+        let chosen = slider(ui, office.packing, PACKING_LIMITS, |it| {
+            it.logarithmic(true).text("s for a chest")
+        });
+        if let Some(packing) = chosen {
             actions.send(frame.model.office, Event::Packing(packing));
         }
 

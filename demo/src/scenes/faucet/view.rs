@@ -31,6 +31,7 @@ impl View for FaucetView {
     }
 
     fn draw(&mut self, frame: &Frame<'_, Faucet>, painter: &mut Painter) {
+        painter.shrink_text_below(32.0);
         painter.rounded_rect(Bounds::new([0.0, 0.0], [9.3, 9.2]), 0.25, palette::SURFACE);
         painter.rounded_rect(Bounds::new([9.6, 0.0], [20.0, 9.2]), 0.25, palette::SURFACE);
         for motion in &mut frame.world.query::<&Motion<2>>().with::<&Droplet>() {

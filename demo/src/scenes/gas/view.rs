@@ -9,9 +9,9 @@ use hecs_desk::{Span, Time};
 
 use super::model::{Gas, GasEvent, Pollen, SPEED, Vessel, energy};
 use super::speeds::{Molecule, Speeds, WIDEST, maxwell};
-use crate::egui::{Color32, Key, PointerButton, Slider, Ui};
+use crate::egui::{Color32, Key, PointerButton, Ui};
 use crate::paint::{Bounds, Painter, Point, palette};
-use crate::scene::{Actions, Frame, Input, Place, View};
+use crate::scene::{Actions, Frame, Input, Place, View, slider};
 
 const BARS: usize = 30;
 /// The pollen's trail and the plot of the distance keep this many samples, this far apart.
@@ -118,11 +118,9 @@ impl View for GasView {
             "{} hits; the energy has changed by {drift}",
             vessel.hits
         ));
-        let mut restitution = vessel.restitution;
-        if ui
-            .add(Slider::new(&mut restitution, 0.5..=1.0).text("restitution"))
-            .changed()
-        {
+        if let Some(restitution) = slider(ui, vessel.restitution, 0.5..=1.0, |it| {
+            it.text("restitution")
+        }) {
             actions.send(frame.model.vessel, GasEvent::Restitution(restitution));
         }
         if ui.button("Level the speeds").clicked() {

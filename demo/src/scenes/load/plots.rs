@@ -28,9 +28,11 @@ pub(super) fn balls(count: f64) -> String {
     }
 }
 
-/// Four plots side by side, over the base-2 logarithms `range` of the number of balls.
+/// Four plots side by side, over the base-2 logarithms `range` of the number of balls. A narrow
+/// window has only the first.
 pub(super) fn show(ui: &mut Ui, loops: &[Series<'_>; 3], range: [f64; 2]) {
-    ui.columns(4, |columns| {
+    let count = if ui.available_width() < 760.0 { 1 } else { 4 };
+    ui.columns(count, |columns| {
         let legend = loops.each_ref().map(|series| (series.name, series.colour));
         let rates = loops.iter().flat_map(|series| series.readings.iter());
         let top = rates

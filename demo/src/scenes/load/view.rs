@@ -192,7 +192,7 @@ impl View for LoadView {
         }
         let range = [ramp.most.min(FIRST_COUNT), ramp.most].map(|count| f64::from(count).log2());
         let inner = UiBuilder::new().max_rect(area.shrink2(vec2(10.0, 6.0)));
-        ui.scope_builder(inner, |ui| plots::show(ui, &self.loops(), range));
+        plots::show(&mut ui.new_child(inner), &self.loops(), range);
     }
 
     fn input(&mut self, _: &Frame<'_, Load>, input: Input, actions: &mut Actions<Load>) {

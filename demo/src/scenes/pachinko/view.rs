@@ -9,9 +9,9 @@ use super::model::{
     Cup, Drain, FULL, Fixture, LIVELIEST, Machine, Marble, Pachinko, PachinkoEvent, Paddle, census,
     is_on_board,
 };
-use crate::egui::{Align2, Color32, Key, PointerButton, Slider, Ui};
+use crate::egui::{Align2, Color32, Key, PointerButton, Ui};
 use crate::paint::{Bounds, Painter, palette};
-use crate::scene::{Actions, Frame, Input, Place, View};
+use crate::scene::{Actions, Frame, Input, Place, View, slider};
 
 /// How long a pin glows after a hit, in seconds.
 const GLOW: f64 = 0.5;
@@ -106,9 +106,9 @@ impl View for PachinkoView {
             "{} hits so far. A cup empties itself at {FULL}.",
             machine.hits
         ));
-        let mut restitution = machine.restitution;
-        let slider = Slider::new(&mut restitution, 0.0..=LIVELIEST).text("restitution");
-        if ui.add(slider).changed() {
+        if let Some(restitution) = slider(ui, machine.restitution, 0.0..=LIVELIEST, |it| {
+            it.text("restitution")
+        }) {
             actions.send(frame.model.machine, PachinkoEvent::Restitution(restitution));
         }
         ui.horizontal(|ui| {

@@ -34,13 +34,15 @@ pub enum TerminalEvent {
     Shell(Shell),
     /// News of a passenger. The view reads the network instead.
     Noticed(Notice),
+    /// The means and the plots start afresh, to forget an overload.
+    Reset,
 }
 
 /// One queue at one time.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Reading {
     pub(super) waiting: u32,
-    /// Since the rates last changed.
+    /// Since the last reset or change of a rate.
     pub(super) mean: f64,
 }
 
@@ -128,6 +130,10 @@ impl Model for Terminal {
                 queues.clear_statistics();
                 drop(queues);
                 sim.world().get::<&mut Log>(self.log)?.rates.services[index] = rate;
+            }
+            TerminalEvent::Reset => {
+                sim.queues()?.clear_statistics();
+                sim.world().get::<&mut Log>(self.log)?.readings.clear();
             }
             TerminalEvent::Noticed(_) | TerminalEvent::Queue(_) | TerminalEvent::Shell(_) => {}
         }

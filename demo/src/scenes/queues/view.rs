@@ -5,9 +5,9 @@ use super::floor::{Floor, LANE, PATHS, PLACES, RADIUS, SERVERS, seat};
 use super::model::{Log, Terminal, TerminalEvent};
 use super::plan::{AGAIN, DESKS, TO_DESKS};
 use super::{plots, theory};
-use crate::egui::{Align2, Slider, Ui};
+use crate::egui::{Align2, Key, Ui};
 use crate::paint::{Bounds, Painter, palette};
-use crate::scene::{Actions, Frame, Place, View};
+use crate::scene::{Actions, Frame, Input, Place, View, slider};
 
 /// The picture of [`Terminal`].
 #[derive(Debug, Default)]
@@ -18,6 +18,7 @@ pub struct QueuesView {
 impl View for QueuesView {
     type Model = Terminal;
 
+    const KEYS: &'static [(&'static str, &'static str)] = &[("R", "reset means")];
     const VISUALIZER: bool = false;
 
     fn bounds(&self, _frame: &Frame<'_, Terminal>) -> Bounds {
@@ -69,45 +70,47 @@ impl View for QueuesView {
 
     fn panel(&mut self, frame: &Frame<'_, Terminal>, ui: &mut Ui, actions: &mut Actions<Terminal>) {
         let log = frame.model.log;
-        let Ok(mut rates) = frame.world.get::<&Log>(log).map(|log| log.rates) else {
+        let Ok(rates) = frame.world.get::<&Log>(log).map(|log| log.rates) else {
             return;
         };
         ui.label("Arrivals a second");
-        if slider(ui, &mut rates.arrivals, "door") {
-            actions.send(log, TerminalEvent::Arrivals(rates.arrivals));
+        if let Some(rate) = rate_slider(ui, rates.arrivals, "door") {
+            actions.send(log, TerminalEvent::Arrivals(rate));
         }
         ui.label("Services a second, for each server");
-        for (index, (rate, (name, _))) in rates.services.iter_mut().zip(DESKS).enumerate() {
-            if slider(ui, rate, name) {
-                actions.send(log, TerminalEvent::Service(index as u8, *rate));
+        for (index, (rate, (name, _))) in rates.services.into_iter().zip(DESKS).enumerate() {
+            if let Some(rate) = rate_slider(ui, rate, name) {
+                actions.send(log, TerminalEvent::Service(index as u8, rate));
             }
         }
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             if ui.button("Fast forward").clicked() {
                 actions.set_speed(300.0);
             }
             if ui.button("Real time").clicked() {
                 actions.set_speed(1.0);
             }
+            if ui.button("Reset means").clicked() {
+                actions.send(log, TerminalEvent::Reset);
+            }
         });
-        ui.label("Bars show each queue, the line its mean since a rate last changed, and the dashes Jackson's theorem.");
+        ui.label("Bars show each queue, the line its mean since the last reset or change of a rate, and the dashes Jackson's theorem.");
+    }
+
+    fn input(
+        &mut self,
+        frame: &Frame<'_, Terminal>,
+        input: Input,
+        actions: &mut Actions<Terminal>,
+    ) {
+        if input == Input::Pressed(Key::R) {
+            actions.send(frame.model.log, TerminalEvent::Reset);
+        }
     }
 }
 
-/// Whether the user moved it. It leaves alone a rate beyond its range, which the console may set.
-fn slider(ui: &mut Ui, rate: &mut f64, name: &str) -> bool {
-    let mut shown = rate.clamp(0.1, 5.0);
-    let before = shown;
-    ui.add(
-        Slider::new(&mut shown, 0.1..=5.0)
-            .fixed_decimals(2)
-            .text(name),
-    );
-    let moved = (shown - before).abs() > 0.0051;
-    if moved {
-        *rate = shown;
-    }
-    moved
+fn rate_slider(ui: &mut Ui, rate: f64, name: &str) -> Option<f64> {
+    slider(ui, rate, 0.1..=5.0, |it| it.fixed_decimals(2).text(name))
 }
 
 fn draw_walks(painter: &mut Painter) {

@@ -2,6 +2,7 @@
 
 mod probe;
 
+use std::any::Any;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -315,6 +316,12 @@ impl<V: View> Stage for Staged<V> {
 
     fn input(&mut self, input: Input) {
         self.with_view(|view, frame, actions| view.input(frame, input, actions));
+    }
+
+    fn opening(&mut self) -> Option<Box<dyn Any>> {
+        Some(Box::new(
+            self.with_view(|view, frame, _| view.opening(frame))?,
+        ))
     }
 
     fn is_moving(&mut self) -> bool {

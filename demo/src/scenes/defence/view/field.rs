@@ -4,8 +4,9 @@ use hecs_desk::Scheduled;
 use hecs_desk::contact::{Body, DVec2, Layers, dvec2};
 use hecs_desk::hecs::{Entity, Query};
 
+use super::art;
+use super::effects::Effects;
 use super::pen::Pen;
-use super::{art, effects};
 use crate::egui::{Align2, Color32};
 use crate::paint::{Bounds, Painter, palette};
 use crate::scene::Frame;
@@ -21,14 +22,14 @@ use crate::scenes::defence::valley::{Outcome, Realm, Valley};
 const GRASS: Color32 = Color32::from_rgb(66, 116, 76);
 const MOWN: Color32 = Color32::from_rgb(71, 123, 80);
 const ROAD: Color32 = Color32::from_rgb(204, 180, 132);
-/// With fewer points of the screen to a tile, figures are drawn as dots.
+/// With fewer points of the screen to a tile, the figures of several valleys are drawn as dots.
 const DETAIL: f64 = 14.0;
 /// With fewer still, even roads and dots are too small to tell apart.
 const OUTLINE: f64 = 1.0;
 
 type Timers = Scheduled<DefenceEvent>;
 
-pub(super) fn draw(frame: &Frame<'_, Defence>, painter: &mut Painter) {
+pub(super) fn draw(frame: &Frame<'_, Defence>, painter: &mut Painter, effects: &mut Effects) {
     let valleys = valleys_in_view(frame, painter.visible());
     let each_valley = |draw: &mut dyn FnMut(Entity, &Valley)| {
         for &entity in &valleys {
@@ -37,7 +38,7 @@ pub(super) fn draw(frame: &Frame<'_, Defence>, painter: &mut Painter) {
             }
         }
     };
-    if painter.scale() < DETAIL {
+    if painter.scale() < DETAIL && valleys.len() > 1 {
         each_valley(&mut |_, valley| sketch(painter, valley));
         return dots(frame, painter);
     }
@@ -47,7 +48,7 @@ pub(super) fn draw(frame: &Frame<'_, Defence>, painter: &mut Painter) {
     each_valley(&mut |entity, valley| buildings(frame, painter, entity, valley));
     in_view::<(&Creep, &Body)>(frame, painter, CREEPS, health_bar);
     in_view::<(&Shot, &Body)>(frame, painter, SHOTS, shot);
-    effects::draw(frame, painter);
+    effects.draw(frame, painter);
 }
 
 fn valleys_in_view(frame: &Frame<'_, Defence>, view: Bounds) -> Vec<Entity> {

@@ -13,7 +13,7 @@ use hecs_desk::contact::{Body, DVec2, dvec2};
 use hecs_desk::hecs::{EntityRef, Ref};
 
 use super::creeps::{Column, Creep};
-use super::event::Order;
+use super::event::{DefenceEvent, Order};
 use super::map::SIZE;
 use super::model::Defence;
 use super::puff::Puff;
@@ -23,7 +23,7 @@ use super::towers::Tower;
 use super::valley::{Realm, Valley};
 use crate::egui::{Color32, Key, PointerButton, Ui, Vec2};
 use crate::paint::{Bounds, Painter, palette};
-use crate::scene::{Actions, Frame, Input, Place, View};
+use crate::scene::{Actions, Frame, Input, Message, Place, View};
 use home::{design_at, home, new_game, takes_orders};
 use pen::Pen;
 
@@ -31,6 +31,7 @@ use pen::Pen;
 #[derive(Debug, Default)]
 pub struct DefenceView {
     controls: hud::Controls,
+    effects: effects::Effects,
     /// The size of the world's part of the window, once it is known.
     area: Option<Vec2>,
 }
@@ -55,7 +56,7 @@ impl View for DefenceView {
     }
 
     fn draw(&mut self, frame: &Frame<'_, Defence>, painter: &mut Painter) {
-        field::draw(frame, painter);
+        field::draw(frame, painter, &mut self.effects);
         let Some(home) = home(frame).filter(|home| takes_orders(home)) else {
             return;
         };
@@ -137,6 +138,11 @@ impl View for DefenceView {
         }
     }
 
+    fn opening(&self, frame: &Frame<'_, Defence>) -> Option<Message<DefenceEvent>> {
+        let keep_playing = (frame.model.home, Order::Autoplay(false).into());
+        (!home(frame)?.autoplay).then_some(keep_playing)
+    }
+
     fn is_moving(&self, frame: &Frame<'_, Defence>) -> bool {
         let world = frame.world;
         let is_undecided =
@@ -158,12 +164,12 @@ impl DefenceView {
             Input::Pressed(Key::N) => return Some(Order::Call),
             Input::Pressed(Key::U) => return self.controls.chosen.map(Order::Upgrade),
             Input::Pressed(Key::S) => return self.controls.chosen.map(Order::Sell),
-            Input::Click(PointerButton::Primary, at) => {
+            Input::Click(PointerButton::Primary, at) | Input::Selected(at) => {
                 let (open, cell) = (self.controls.chosen.take(), home.map.cell_at(at.into())?);
                 if home.tower_at(cell).is_some() {
                     self.controls.chosen = Some(cell).filter(|_| open != Some(cell));
-                } else if open.is_none() {
-                    // A click that closes the menu spends nothing.
+                } else if open.is_none() && input != Input::Selected(at) {
+                    // A click that closes the menu, or selects a creep, spends nothing.
                     return Some(Order::Build(self.controls.weapon, cell));
                 }
             }

@@ -10,7 +10,7 @@ use crate::paint::palette;
 use crate::scene::Frame;
 use crate::scenes::defence::event::{DefenceEvent, DefenceEventKind};
 use crate::scenes::defence::model::Defence;
-use crate::scenes::defence::rules::WAVES;
+use crate::scenes::defence::rules::{WAVES, Weapon};
 use crate::scenes::defence::valley::{Outcome, Realm, Valley};
 
 const RULES: [&str; 5] = [
@@ -22,8 +22,6 @@ const RULES: [&str; 5] = [
 ];
 
 pub(super) fn show(frame: &Frame<'_, Defence>, home: &Valley, ui: &mut Ui) {
-    // The visualizer needs the room that the rules would take.
-    let is_roomy = ui.clip_rect().height() > 540.0;
     let next = WAVES.get(usize::from(home.wave));
     if let Some(columns) = next.filter(|_| home.outcome == Outcome::Playing) {
         let title = format!("Coming in wave {}", home.wave + 1);
@@ -41,14 +39,17 @@ pub(super) fn show(frame: &Frame<'_, Defence>, home: &Valley, ui: &mut Ui) {
             }
         });
     }
-    if is_roomy {
-        section(ui, "rules", "How to play".to_owned(), |ui| {
-            ui.spacing_mut().item_spacing.y = 7.0;
-            for rule in RULES {
-                ui.label(rule);
-            }
-        });
-    }
+    section(ui, "rules", "How to play".to_owned(), |ui| {
+        ui.spacing_mut().item_spacing.y = 7.0;
+        for rule in RULES {
+            ui.label(rule);
+        }
+        for weapon in Weapon::ALL {
+            let (name, purpose) = words::weapon(weapon);
+            let line = format!("{name}: {}.", purpose.to_lowercase());
+            ui.colored_label(art::weapon_colour(weapon), line);
+        }
+    });
     ui.separator();
     let asleep = home.towers.iter().filter(|tower| {
         let timers = frame.world.get::<&Scheduled<DefenceEvent>>(tower.1);

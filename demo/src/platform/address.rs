@@ -1,0 +1,105 @@
+//! Options from a page's address, and what is wrong with them in the words of an address.
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Arg, Error, Parser};
+
+/// Reads parameters as `quad_url` gives them: `--scene=gas`, `--json`, `--at=5 spawn 100`.
+///
+/// Other sites add their own to a link, so an unknown one is only named in a note.
+pub(super) fn parse<P: Parser>(
+    parameters: impl Iterator<Item = impl AsRef<str>>,
+) -> Result<(P, Option<String>), Error> {
+    let mut command = P::command().override_usage("?scene=SCENE&OPTION=VALUE&OPTION");
+    command.build();
+    let (mut flags, mut scenes, mut unknown) = (vec![String::new()], Vec::new(), Vec::new());
+    for parameter in parameters {
+        let parameter = parameter.as_ref().trim_start_matches('-');
+        let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
+        let is_option = |option: &Arg| option.get_long() == Some(name);
+        let is_scene = |scene: &Arg| {
+            let known = scene.get_possible_values();
+            value.is_empty() && known.iter().any(|known| known.matches(name, true))
+        };
+        match name {
+            "scene" => scenes.push(value.to_owned()),
+            "at" => {
+                flags.push("--at".to_owned());
+                flags.extend(value.splitn(2, ' ').map(str::to_owned));
+            }
+            "h" | "V" if value.is_empty() => flags.push(format!("-{name}")),
+            _ if command.get_arguments().any(is_option) => flags.push(format!("--{parameter}")),
+            _ if command.get_positionals().any(is_scene) => scenes.push(name.to_owned()),
+            _ => unknown.push(format!("{name:?}")),
+        }
+    }
+    if scenes.len() > 1 {
+        let cause = "the address names more than one scene";
+        return Err(Error::raw(ErrorKind::ArgumentConflict, cause));
+    }
+    let found = command.try_get_matches_from([flags, vec!["--".to_owned()], scenes].concat())?;
+    let note = (!unknown.is_empty()).then(|| {
+        let unknown = unknown.join(", ");
+        format!("note: ignored in the address: {unknown}. ?help lists the options.")
+    });
+    Ok((P::from_arg_matches(&found)?, note))
+}
+
+/// The text of help or of a fault, without dashes and without advice for a command line.
+pub(super) fn explain(mut refusal: Error) -> String {
+    if !refusal.use_stderr() {
+        return refusal.to_string().replace("--", "");
+    }
+    for kind in [ContextKind::InvalidArg, ContextKind::PriorArg] {
+        // It is written as `--seed <N>` or `[SCENE]`.
+        if let Some(ContextValue::String(option)) = refusal.get(kind) {
+            let name = option.split(' ').next().unwrap_or_default();
+            let name = name.trim_matches(['-', '[', ']']).to_lowercase();
+            refusal.insert(kind, ContextValue::String(name));
+        }
+    }
+    let text = refusal.to_string();
+    text.split("\n\n").next().unwrap_or_default().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::Options;
+
+    fn read(query: &str) -> Result<(Options, Option<String>), String> {
+        parse(query.split('&').map(|parameter| format!("--{parameter}"))).map_err(explain)
+    }
+
+    #[test]
+    fn a_bare_name_is_a_scene_and_a_tracking_tag_is_only_noted() {
+        let (options, note) = read("gas&utm_source=feed&objects=5&s=20").unwrap();
+        assert_eq!(
+            (options.scene.as_deref(), options.objects),
+            (Some("gas"), Some(5))
+        );
+        assert!(note.unwrap().contains(r#""utm_source", "s""#));
+        assert_eq!(read("scene=gas&json").unwrap().1, None);
+    }
+
+    #[test]
+    fn a_fault_is_named_without_advice_for_a_command_line() {
+        for (query, cause) in [
+            ("scene", "a value is required for 'scene'"),
+            ("scene=gs", "possible values: balls"),
+            ("gas&scene=wall", "more than one scene"),
+            ("seed", "a value is required for 'seed'"),
+            ("seed=x", "invalid value 'x' for 'seed'"),
+            ("seed=1&seed=2", "'seed' cannot be used multiple times"),
+            ("json=yes", "unexpected value 'yes' for 'json'"),
+            ("at=5", "2 values required for 'at'"),
+            ("help", "objects <N>"),
+        ] {
+            let text = read(query).unwrap_err();
+            assert!(text.contains(cause), "{query}: {text}");
+            assert!(
+                !text.contains("--") && !text.contains("hecs-desk-demo"),
+                "{text}"
+            );
+        }
+    }
+}

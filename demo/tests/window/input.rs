@@ -1,0 +1,145 @@
+//! Clicks and keys. Things are found in a picture by their colour, so that the layout is free to change.
+
+use image::RgbImage;
+use serde_json::Value;
+use tempfile::{TempDir, tempdir};
+
+use super::{count, have, is_ball_at_rest, on_screen};
+
+/// `frame` returns once the demo has drawn a frame after the input so far, which a quick save shows.
+const HELPERS: &str = r#"
+    frame() {
+        rm -f *.quicksave
+        until [ -e *.quicksave ]; do xdotool key ctrl+s; sleep 0.2; done
+    }
+    click() { xdotool mousemove "$1" "$2" click 1; frame; }
+    keys() { xdotool key "$@"; frame; }"#;
+
+struct Desktop {
+    folder: TempDir,
+    ratio: f32,
+}
+
+impl Desktop {
+    fn new(ratio: f32) -> Option<Self> {
+        let folder = tempdir().unwrap();
+        have(&["xvfb-run", "xdotool", "xrdb"]).then_some(Self { folder, ratio })
+    }
+
+    /// Starts the demo, runs `script` and quits. Returns the summary and the last frame.
+    fn play(&self, arguments: &str, script: &str) -> (Value, RgbImage) {
+        let dpi = 96.0 * self.ratio;
+        let script = format!(
+            r#"{HELPERS}
+            echo "Xft.dpi: {dpi}" | xrdb -nocpp
+            "$DEMO" {arguments} --json --screenshot shot.png &
+            xdotool mousemove 4 4; frame
+            {script}
+            xdotool key ctrl+q; wait $!"#
+        );
+        let screen = format!("{}x{}", 1280.0 * self.ratio, 800.0 * self.ratio);
+        let summary = on_screen(self.folder.path(), &screen, &script);
+        let picture = image::open(self.folder.path().join("shot.png")).unwrap();
+        (summary, picture.into_rgb8())
+    }
+}
+
+/// The middle of all the squares that reach so far from their centres, and are wholly of one colour. It
+/// looks only in the world's part of the window.
+fn find(picture: &RgbImage, reach: u32, test: fn([u8; 3]) -> bool) -> (u32, u32) {
+    let (mut sum, mut found) = ((0, 0), 0);
+    for y in (reach..picture.height() * 2 / 3).step_by(2) {
+        for x in (reach..picture.width() * 2 / 3).step_by(2) {
+            let square = (x - reach..x + reach, y - reach..y + reach);
+            if test(picture.get_pixel(x, y).0)
+                && count(picture, square, test) as u32 == 4 * reach * reach
+            {
+                (sum, found) = ((sum.0 + x, sum.1 + y), found + 1);
+            }
+        }
+    }
+    assert!(found > 0, "it is not in the picture");
+    (sum.0 / found, sum.1 / found)
+}
+
+const ONE_BALL_AT_REST: &str = "--load rest";
+
+#[test]
+fn at_any_pixel_ratio_the_layout_is_the_same_and_a_click_selects_a_ball_without_a_kick() {
+    let mut at_ratio_1 = None;
+    for ratio in [1.0, 1.25, 2.0] {
+        let Some(desktop) = Desktop::new(ratio) else {
+            return;
+        };
+        let mut rest = std::process::Command::new(super::DEMO);
+        rest.args([
+            "--objects=1",
+            "--headless",
+            "--json",
+            "--save=rest",
+            "--at",
+            "0",
+            "send 2 Fan false",
+        ]);
+        let events = super::summary(rest.current_dir(&desktop.folder))["world_events"].clone();
+
+        let scaled = |points: f32| (points * ratio) as u32;
+        let (_, before) = desktop.play(ONE_BALL_AT_REST, "frame");
+        assert_eq!(before.dimensions(), (scaled(1280.0), scaled(800.0)));
+        let (x, y) = find(&before, scaled(2.0), is_ball_at_rest);
+        let (usual_x, usual_y) = *at_ratio_1.get_or_insert((x, y));
+        let off = x.abs_diff(scaled(usual_x as f32)) + y.abs_diff(scaled(usual_y as f32));
+        assert!(off < scaled(8.0), "{x} {y} at {ratio}");
+
+        let (summary, after) = desktop.play(ONE_BALL_AT_REST, &format!("click {x} {y}"));
+        assert_eq!(summary["world_events"], events);
+        // It gets a yellow ring.
+        let around = (x - scaled(24.0)..x + scaled(24.0), y - scaled(24.0)..y);
+        let ring = |picture| {
+            count(picture, around.clone(), |pixel| {
+                pixel[0] > 200 && pixel[2] < 120
+            })
+        };
+        assert!(ring(&after) > ring(&before) + 20, "no selection at {ratio}");
+    }
+}
+
+#[test]
+fn after_a_tab_and_a_step_keys_and_commands_still_act_at_once() {
+    let Some(desktop) = Desktop::new(1.0) else {
+        return;
+    };
+    let script = r#"
+        keys Tab; keys period; keys l
+        keys grave; xdotool type "spawn 5"; keys Return"#;
+    let (summary, _) = desktop.play(r#"--objects 20 --at 0 "speed 0""#, script);
+    assert!(summary["simulated_seconds"].as_f64() < Some(0.4));
+    assert_eq!(summary["loop"], "continuous");
+    assert_eq!(summary["balls"], 25);
+}
+
+#[test]
+fn a_message_fades_while_paused() {
+    let Some(desktop) = Desktop::new(1.0) else {
+        return;
+    };
+    let is_error = |pixel: [u8; 3]| pixel[0] > 200 && pixel[1] < pixel[2] && pixel[2] < 120;
+    // There is no entity 99. The scene has nothing red of its own.
+    let start = r#"queues --at 0 "speed 0""#;
+    let fail = r#"keys grave; xdotool type "send 99 Read"; keys Return; keys Escape"#;
+    let red = |script: &str| count(&desktop.play(start, script).1, (0..640, 400..800), is_error);
+    assert!(red(fail) > 20);
+    assert_eq!(red(&format!("{fail}; sleep 5")), 0);
+}
+
+#[test]
+fn a_restart_keeps_the_player_s_game_and_a_new_game_keeps_the_quick_save() {
+    let Some(desktop) = Desktop::new(1.0) else {
+        return;
+    };
+    // The built-in player builds at once, so a valley without towers is the user's.
+    let (restarted, _) = desktop.play("defence", "keys Return; keys ctrl+r; frame");
+    assert_eq!(restarted["towers"], 0);
+    let (loaded, _) = desktop.play("defence", "xdotool key Return; sleep 1; xdotool key ctrl+l");
+    assert!(loaded["towers"].as_u64() > Some(0));
+}
