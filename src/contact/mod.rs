@@ -104,9 +104,17 @@ use self::{
 #[must_use]
 #[doc(hidden)]
 pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
-    schema
-        .component::<Body>("contact.body")
-        .component::<extra::Extra>("contact.extra")
-        .component::<Grid>("contact.grid")
-        .component::<wrap::Wrap>("contact.wrap")
+    use crate::save::{ColumnType, Schema};
+
+    // Not generic, so that it is compiled here and not in each game.
+    #[inline(never)]
+    fn types() -> [ColumnType; 4] {
+        [
+            ColumnType::saved::<Body>("contact.body"),
+            ColumnType::saved::<Extra>("contact.extra"),
+            ColumnType::seldom::<Grid>("contact.grid"),
+            ColumnType::seldom::<Wrap>("contact.wrap"),
+        ]
+    }
+    types().into_iter().fold(schema, Schema::add)
 }

@@ -60,10 +60,18 @@ impl Place {
 #[must_use]
 #[doc(hidden)]
 pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
-    schema
-        .component::<super::Network>("queueing.network")
-        .component::<Place>("queueing.place")
-        .component::<Client>("queueing.client")
+    use crate::save::{ColumnType, Schema};
+
+    // Not generic, so that it is compiled here and not in each game.
+    #[inline(never)]
+    fn types() -> [ColumnType; 3] {
+        [
+            ColumnType::seldom::<super::Network>("queueing.network"),
+            ColumnType::seldom::<Place>("queueing.place"),
+            ColumnType::saved::<Client>("queueing.client"),
+        ]
+    }
+    types().into_iter().fold(schema, Schema::add)
 }
 
 /// Refuses a snapshot that would lack a network, because one of its events is being dealt with.

@@ -35,7 +35,7 @@ type Unpack = fn(&[u8], usize) -> Result<Box<dyn Column>, rmp_serde::decode::Err
 
 /// A listed type, and what can be done with a column of it.
 #[derive(Clone, Copy)]
-pub(super) struct ColumnType {
+pub(crate) struct ColumnType {
     pub(super) name: &'static str,
     pub(super) type_name: &'static str,
     pub(super) id: TypeId,
@@ -71,7 +71,20 @@ impl fmt::Display for Role {
 }
 
 impl ColumnType {
-    pub(super) fn saved<T>(name: &'static str) -> Self
+    pub(crate) fn saved<T>(name: &'static str) -> Self
+    where
+        T: Component + Clone + Serialize + DeserializeOwned,
+    {
+        Self {
+            unpack: Some(|bytes, most| {
+                exact::unpack(bytes, MOST_DEPTH, Rows(most, PhantomData::<T>)).map(saved)
+            }),
+            ..Self::seldom::<T>(name)
+        }
+    }
+
+    /// A saved type that few entities have, and so is not worth the time that `unpack` takes to compile.
+    pub(crate) fn seldom<T>(name: &'static str) -> Self
     where
         T: Component + Clone + Serialize + DeserializeOwned,
     {
@@ -83,9 +96,7 @@ impl ColumnType {
             copy: |archetype| saved(rows_of::<T>(archetype)),
             read: |input, most, _| Ok(saved(Rows(most, PhantomData::<T>).deserialize(input)?)),
             pack: |column| exact::pack(column.rows::<T>()),
-            unpack: Some(|bytes, most| {
-                exact::unpack(bytes, MOST_DEPTH, Rows(most, PhantomData::<T>)).map(saved)
-            }),
+            unpack: None,
             sum: Some(checksum::sum_values::<T>),
         }
     }

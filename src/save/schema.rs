@@ -101,8 +101,17 @@ impl List {
 
 impl<E> Holders<E> for List {
     fn holder<T: Component + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
-        self.add(ColumnType::saved::<T>(name));
+        self.add(ColumnType::seldom::<T>(name));
     }
+}
+
+/// Not generic, so that it is compiled here and not in each game.
+#[inline(never)]
+fn sleep_types() -> [ColumnType; 2] {
+    [
+        ColumnType::saved::<crate::sleep::Timing>("hecs-desk.timing"),
+        ColumnType::saved::<crate::sleep::Waiters>("hecs-desk.waiters"),
+    ]
 }
 
 impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
@@ -110,13 +119,9 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     pub fn new() -> Self {
         let mut list = List::default();
         old_events::built_in::<E>(&mut list);
-        list.add(ColumnType::saved::<crate::sleep::Timing>(
-            "hecs-desk.timing",
-        ));
-        list.add(ColumnType::saved::<crate::sleep::Waiters>(
-            "hecs-desk.waiters",
-        ));
+        sleep_types().into_iter().for_each(|new| list.add(new));
         let scheduled = list.by_id_mut(TypeId::of::<Scheduled<E>>());
+        *scheduled = ColumnType::saved::<Scheduled<E>>(scheduled.name);
         scheduled.sum = Some(checksum::sum_pending::<E>);
         scheduled.pack = |column| {
             let rows = column.rows::<Scheduled<E>>().iter();
@@ -235,7 +240,7 @@ impl<E: Event> Schema<E> {
     }
 
     #[track_caller]
-    fn add(mut self, new: ColumnType) -> Self {
+    pub(crate) fn add(mut self, new: ColumnType) -> Self {
         Arc::make_mut(&mut self.list).add(new);
         self
     }

@@ -7,7 +7,7 @@ use serde::de::{
 };
 use serde_json::Number;
 
-use super::{ESCAPE, Special, Unpacker};
+use super::{ESCAPE, Special, Unpacker, key::Key};
 
 /// A seed, deserialiser, visitor or accessor that passes on everything, undoing what `ser` did.
 pub(super) struct Wrap<T, const TEXT: bool> {
@@ -128,6 +128,15 @@ impl<'de, D: Deserializer<'de>, const TEXT: bool> Deserializer<'de> for Wrap<D, 
         }
     }
 
+    #[inline]
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        if TEXT {
+            (self.inner).deserialize_identifier(Wrap::<V, TEXT>::new(visitor))
+        } else {
+            Key::deserialize(self.inner)?.visit(visitor)
+        }
+    }
+
     keep_visitor! {
         deserialize_bool deserialize_char deserialize_ignored_any
         deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
@@ -136,7 +145,7 @@ impl<'de, D: Deserializer<'de>, const TEXT: bool> Deserializer<'de> for Wrap<D, 
 
     wrap_visitor! {
         deserialize_str() deserialize_string() deserialize_bytes() deserialize_byte_buf()
-        deserialize_seq() deserialize_map() deserialize_identifier()
+        deserialize_seq() deserialize_map()
         deserialize_newtype_struct(name: Name)
         deserialize_tuple(len: usize)
         deserialize_tuple_struct(name: Name, len: usize)
@@ -313,7 +322,12 @@ impl<'de, A: EnumAccess<'de>, const TEXT: bool> EnumAccess<'de> for Wrap<A, TEXT
     where
         S: DeserializeSeed<'de>,
     {
-        let (name, variant) = self.inner.variant_seed(seed)?;
+        // Text has no escape in the name of a variant.
+        let (name, variant) = if TEXT {
+            self.inner.variant_seed(seed)?
+        } else {
+            self.inner.variant_seed(Wrap::<S, TEXT>::new(seed))?
+        };
         Ok((name, Wrap::new(variant)))
     }
 }

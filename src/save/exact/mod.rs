@@ -13,6 +13,7 @@
 //! and flattened types, and an address or a UUID in those must find the form that it was written in.
 
 mod de;
+mod key;
 mod ser;
 
 use rmp_serde::decode::ReadRefReader;
