@@ -246,7 +246,11 @@ impl Disc {
         }
         // It sleeps on all that it touches, so it wakes as soon as any of them moves off.
         let is_jammed = in_pile && (self.streak.is_wedged() || self.streak.is_crowded());
-        let held = firm.clone().next().filter(|_| is_jammed)?;
+        // At the pace of a neighbour that slides, it would run into one that stands, again and again.
+        let pace = |touch: &Touch| touch.flight.velocity.length_squared();
+        let held = firm
+            .filter(|_| is_jammed)
+            .min_by(|a, b| pace(a).total_cmp(&pace(b)))?;
         Some(self.sleep(held.flight.velocity, touches))
     }
 
