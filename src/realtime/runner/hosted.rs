@@ -88,7 +88,8 @@ impl<E: Event> Runner<E> {
             let catching_up = matches!(self.stage, Stage::CatchingUp) && now == self.left_at;
             (catching_up && self.round.deadline.is_far()).then(|| self.pace.target.max(now))
         } else {
-            let quiet = !self.inbox.has_rung() && !self.inbox.is_closed();
+            let quiet =
+                !self.inbox.has_rung() && !self.inbox.is_closed() && self.wall_timers.is_empty();
             quiet.then_some(Time::NEVER)
         }
     }
