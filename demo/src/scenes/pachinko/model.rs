@@ -6,7 +6,7 @@ use hecs_desk::hecs::{Entity, World};
 use hecs_desk::save::Schema;
 use hecs_desk::{Event, Fired, Sim, Span, Time};
 use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64;
+use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::board::{self, CUPS, DRAIN, MARBLE, SIZE, SPOUT, TRACK};
@@ -58,7 +58,7 @@ pub struct Machine {
     pub dropped: u64,
     /// Hits so far.
     pub hits: u64,
-    dice: Pcg64,
+    dice: Pcg32,
 }
 
 /// A disc that falls.
@@ -145,7 +145,7 @@ impl Model for Pachinko {
             restitution: 0.55,
             dropped: 0,
             hits: 0,
-            dice: Pcg64::seed_from_u64(setup.seed),
+            dice: Pcg32::seed_from_u64(setup.seed),
         };
         sim.spawn((machine,))
             .set_every(POUR_EVERY, POUR_EVERY, PachinkoEvent::Pour)?;

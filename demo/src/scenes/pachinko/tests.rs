@@ -29,7 +29,10 @@ fn once_the_machine_stops_every_marble_sleeps_in_a_cup_and_nothing_is_due() {
         assert!(matches!(census(world), (30.., 0)), "seed {seed}");
         for body in &mut world.query::<&Body>().with::<&Marble>() {
             let at = body.position(secs(70));
-            assert!((0.0..SIZE.x).contains(&at.x) && (MARBLE - 1e-9..CUP.y).contains(&at.y));
+            assert!(
+                (0.0..SIZE.x).contains(&at.x) && (MARBLE - 1e-9..CUP.y).contains(&at.y),
+                "seed {seed}: a marble sleeps at {at}"
+            );
         }
     }
 }
