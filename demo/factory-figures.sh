@@ -2,7 +2,7 @@
 # Runs the scene `factory` headless under both loops, and prints what each costs. It takes about two
 # minutes, and needs GNU time and a machine with nothing else to do.
 #   demo/factory-figures.sh [--write] [PROGRAM]
-# --write puts the tables into docs/sleeping.md.
+# --write puts the tables into benches/README.md.
 set -eu
 root=$(dirname "$0")/..
 write=false
@@ -61,7 +61,7 @@ awk -v seconds=$seconds '
     }' "$folder/runs" | tee "$folder/table"
 
 if $write; then
-    page=$root/docs/sleeping.md
+    page=$root/benches/README.md
     sed -e '/^<!-- factory-figures -->/,/^<!-- \/factory-figures -->/{/^<!--/!d;}' \
       -e "/^<!-- factory-figures -->/r $folder/table" "$page" >"$folder/page"
     cp "$folder/page" "$page"

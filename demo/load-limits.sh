@@ -2,7 +2,7 @@
 # Runs the scene `load` in a window under Xvfb, and prints the most balls with which each loop holds
 # 25 frames a second. It takes 90 s, and needs a machine with nothing else to do.
 #   demo/load-limits.sh [--write] [PROGRAM]
-# --write puts the table and the last frame into docs/.
+# --write puts the table into benches/README.md, and the last frame into docs/images/.
 set -eu
 root=$(dirname "$0")/..
 write=false
@@ -35,7 +35,7 @@ row() { awk -v name="$1" -v n="$2" -v base="$frame_loop" 'BEGIN { printf "| %s |
 } | tee "$folder/table"
 
 if $write; then
-    page=$root/docs/decoupling.md
+    page=$root/benches/README.md
     sed -e '/^<!-- load-limits -->/,/^<!-- \/load-limits -->/{/^<!--/!d;}' \
       -e "/^<!-- load-limits -->/r $folder/table" "$page" >"$folder/page"
     cp "$folder/page" "$page"

@@ -3,12 +3,12 @@
 //! A suite is a folder in `src/bin/`, and looks like this:
 //!
 //! ```no_run
-//! use peers::{Axis, Chart, Result, Suite, Table, Target, seconds, show};
+//! use peers::{Axis, Chart, Result, Suite, Table, seconds, show};
 //!
 //! fn main() -> Result<()> {
 //!     let suite = Suite::from_args("sorting", &["shuffled"])?;
 //!     if suite.wants("shuffled") {
-//!         let mut targets = Table::targets();
+//!         let mut table = Table::new(["numbers", "stable over unstable"]);
 //!         let mut points = Vec::new();
 //!         for size in suite.sizes(&[1_000, 1_000_000], &[1_000]) {
 //!             let numbers: Vec<u64> = (0..size).map(|n| n * 7_919 % size).collect();
@@ -16,11 +16,10 @@
 //!                 &mut || seconds(|| numbers.clone().sort_unstable()),
 //!                 &mut || seconds(|| numbers.clone().sort()),
 //!             ]);
-//!             let measure = format!("{} numbers", show::count(size));
-//!             targets.target(measure, stable / unstable, Target::AtLeast(1.5), show::times);
+//!             table.row([show::count(size), show::times(stable / unstable)]);
 //!             points.push((size as f64, unstable));
 //!         }
-//!         suite.table("targets", &targets)?;
+//!         suite.table("ratios", &table)?;
 //!         let (x, y) = (Axis::log("numbers"), Axis::log("time").show(show::duration));
 //!         suite.chart("time", &Chart::new("Sorting", x, y).line("unstable", points))?;
 //!     }
@@ -29,7 +28,7 @@
 //! ```
 //!
 //! With `--write`, the chart becomes `docs/images/sorting-time.svg`, and the table replaces what
-//! stands between `<!-- sorting:targets -->` and `<!-- /sorting:targets -->` in the manual.
+//! stands between `<!-- sorting:ratios -->` and `<!-- /sorting:ratios -->` in `benches/README.md`.
 
 #![warn(missing_docs)]
 
@@ -47,5 +46,5 @@ pub use axis::Axis;
 pub use chart::{Chart, Picture};
 pub use map::Map;
 pub use suite::Suite;
-pub use table::{Table, Target};
+pub use table::Table;
 pub use timing::{cpu_seconds, median, seconds};

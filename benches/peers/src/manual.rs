@@ -1,4 +1,4 @@
-//! Keeps the manual's tables the same as what the suites print.
+//! Keeps the published tables the same as what the suites print.
 
 use std::{
     fs,
@@ -13,7 +13,7 @@ pub(crate) fn root() -> &'static Path {
     package.ancestors().nth(2).unwrap_or(package)
 }
 
-/// Puts `text` between the comments that name `marker`, in the README or any page of `docs/`.
+/// Puts `text` between the comments that name `marker`, in the README or any page of `docs/` or `benches/`.
 /// Returns whether a page has them.
 pub(crate) fn refresh(marker: &str, text: &str) -> Result<bool> {
     let mut found = false;
@@ -30,7 +30,11 @@ pub(crate) fn refresh(marker: &str, text: &str) -> Result<bool> {
 
 fn pages() -> Result<Vec<PathBuf>> {
     let mut pages = Vec::new();
-    for folder in [root().to_owned(), root().join("docs")] {
+    for folder in [
+        root().to_owned(),
+        root().join("docs"),
+        root().join("benches"),
+    ] {
         let context = || format!("cannot list {}", folder.display());
         for entry in fs::read_dir(&folder).with_context(context)? {
             pages.push(entry.with_context(context)?.path());

@@ -11,7 +11,7 @@ const OPTIONS: &str = "\
   --sizes N,N       these sizes in place of the usual ones
   --only NAME,NAME  these contenders alone, where a suite has many
   --repeats N       samples for each median (5; 3 with --quick)
-  --write           refresh the tables in docs/ and the charts in docs/images/";
+  --write           refresh the tables in benches/README.md and the charts in docs/images/";
 
 /// One run of a suite: its options, its timing and its output.
 #[derive(Debug)]
@@ -114,7 +114,7 @@ impl Suite {
     }
 
     /// Prints a table that has rows. With `--write` it also goes between `<!-- SUITE:NAME -->`
-    /// and `<!-- /SUITE:NAME -->` in the manual.
+    /// and `<!-- /SUITE:NAME -->` in the pages that have them.
     pub fn table(&self, name: &str, table: &Table) -> Result<()> {
         if table.is_empty() {
             return Ok(());

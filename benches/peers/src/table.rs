@@ -1,32 +1,5 @@
 use std::fmt::{self, Display};
 
-/// A bound that a figure should keep. NaN keeps none.
-#[derive(Clone, Copy, Debug)]
-pub enum Target {
-    /// This or more.
-    AtLeast(f64),
-    /// This or less.
-    AtMost(f64),
-    /// More than this.
-    Over(f64),
-    /// Less than this.
-    Under(f64),
-}
-
-impl Target {
-    /// The bound in words, and whether `value` keeps it: `at least 5x` and `met`.
-    pub fn judge(self, value: f64, show: fn(f64) -> String) -> [String; 2] {
-        let (words, bound, met) = match self {
-            Self::AtLeast(bound) => ("at least", bound, value >= bound),
-            Self::AtMost(bound) => ("at most", bound, value <= bound),
-            Self::Over(bound) => ("over", bound, value > bound),
-            Self::Under(bound) => ("under", bound, value < bound),
-        };
-        let verdict = if met { "met" } else { "**missed**" };
-        [format!("{words} {}", show(bound)), verdict.to_owned()]
-    }
-}
-
 /// A Markdown table, padded so that it also reads well in a terminal.
 ///
 /// A column with figures in it is aligned to the right, unless it is the first.
@@ -46,11 +19,6 @@ impl Table {
         }
     }
 
-    /// An empty table for [`Table::target`] to fill.
-    pub fn targets() -> Self {
-        Self::new(["measure", "measured", "target", "result"])
-    }
-
     /// Adds a row.
     ///
     /// # Panics
@@ -60,18 +28,6 @@ impl Table {
         let row = cells(row);
         assert_eq!(row.len(), self.rows[0].len(), "cells in the row {row:?}");
         self.rows.push(row);
-    }
-
-    /// Adds a figure beside its target, marked met or missed, to a table from [`Table::targets`].
-    pub fn target(
-        &mut self,
-        measure: impl Display,
-        value: f64,
-        target: Target,
-        show: fn(f64) -> String,
-    ) {
-        let [bound, verdict] = target.judge(value, show);
-        self.row([measure.to_string(), show(value), bound, verdict]);
     }
 
     /// Adds a paragraph below the table, unless it is there already.
@@ -133,20 +89,15 @@ impl Display for Table {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::show;
 
     #[test]
-    fn a_target_is_met_or_missed() {
-        let mut table = Table::targets();
-        table.target("a", 2.0, Target::AtLeast(2.0), show::times);
-        table.target("b", 2.0, Target::Under(2.0), show::times);
-        table.target("c", f64::NAN, Target::AtMost(2.0), show::number);
+    fn cells_are_padded_and_figures_stand_to_the_right() {
+        let mut table = Table::new(["name", "ratio"]);
+        table.row(["a|b", "2x"]);
         let expected = "\
-| measure | measured | target      | result     |
-| ------- | -------: | ----------- | ---------- |
-| a       |       2x | at least 2x | met        |
-| b       |       2x | under 2x    | **missed** |
-| c       |      NaN | at most 2   | **missed** |
+| name | ratio |
+| ---- | ----: |
+| a\\|b |    2x |
 ";
         assert_eq!(table.to_string(), expected);
     }

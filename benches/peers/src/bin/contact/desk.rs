@@ -17,7 +17,6 @@ pub enum Game {
 pub fn with_contact(size: DVec2, bodies: usize) -> Result<(Sim<Game>, Space)> {
     let mut sim = Sim::new();
     sim.add(contact::layer(Game::Touched));
-    sim.parts().1.read_ahead::<Body>();
     let space = Space::new(sim.world_mut(), DVec2::ZERO, size, bodies)?;
     for wall in Shape::walls_around(DVec2::ZERO, size) {
         sim.contact()?.spawn(wall, ())?;

@@ -4,14 +4,13 @@ use anyhow::ensure;
 use hecs_desk::hecs::World;
 use hecs_desk::sampling::stagger;
 use hecs_desk::{Scheduler, Span};
-use peers::{Axis, Chart, Result, Suite, Table, Target, cpu_seconds, show};
+use peers::{Axis, Chart, Result, Suite, Table, cpu_seconds, show};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 
 use crate::Game;
 
-const TARGET_SHARE: f64 = 0.01;
 const NAMES: [&str; 4] = [
     "events at 10 Hz",
     "flag at 60 Hz",
@@ -171,12 +170,9 @@ fn verdict(rows: &[(f64, Vec<f64>)], peer: usize) -> String {
     }
 }
 
-pub(crate) fn run(suite: &Suite, targets: &mut Table) -> Result<()> {
+pub(crate) fn run(suite: &Suite) -> Result<()> {
     let objects = suite.sizes(&[1_000_000], &[1_000_000])[0];
-    let shares = suite.pick(
-        &[0.0001, 0.001, TARGET_SHARE, 0.03, 0.1, 0.3, 1.0][..],
-        &[TARGET_SHARE],
-    );
+    let shares = suite.pick(&[0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0][..], &[0.01]);
     let mut table = Table::new(["awake"].into_iter().chain(NAMES));
     let mut rows = Vec::new();
     for &share in shares {
@@ -186,18 +182,6 @@ pub(crate) fn run(suite: &Suite, targets: &mut Table) -> Result<()> {
                 .into_iter()
                 .chain(costs.iter().map(|&cost| show::duration(cost))),
         );
-        if share == TARGET_SHARE {
-            let measure = format!(
-                "time against the flag loop, 1% of {} awake",
-                show::count(objects)
-            );
-            targets.target(
-                measure,
-                costs[0] / costs[1],
-                Target::AtMost(1.0 / 3.0),
-                show::percent,
-            );
-        }
         rows.push((share, costs));
     }
     table.note(format!(

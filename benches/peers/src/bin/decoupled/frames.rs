@@ -8,7 +8,7 @@ use hecs_desk::motion::Motion;
 use hecs_desk::realtime::{FrameRate, Runner};
 use hecs_desk::sampling::{Activity, Sampling};
 use hecs_desk::{Scheduler, Time};
-use peers::{Result, Suite, Table, Target, show};
+use peers::{Result, Suite, Table, show};
 
 use crate::Game;
 
@@ -46,7 +46,7 @@ fn play(rate: FrameRate, drawing: Duration, end: Time) -> Result<[u64; 3]> {
     Ok([frames, scheduler.world_events(), scheduler.fingerprint()])
 }
 
-pub(crate) fn run(suite: &Suite, targets: &mut Table) -> Result<()> {
+pub(crate) fn run(suite: &Suite) -> Result<()> {
     let end = Time::from_secs(suite.pick(2, 1));
     let mut table = Table::new([
         "frame rate",
@@ -75,12 +75,6 @@ pub(crate) fn run(suite: &Suite, targets: &mut Table) -> Result<()> {
             format!("`{fingerprint:016x}`"),
         ]);
     }
-    let measure = "distinct fingerprints over all frame rates";
-    targets.target(
-        measure,
-        fingerprints.len() as f64,
-        Target::AtMost(1.0),
-        show::number,
-    );
+    anyhow::ensure!(fingerprints.len() == 1, "the runs differ:\n{table}");
     suite.table("frames", &table)
 }

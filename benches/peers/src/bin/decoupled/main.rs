@@ -5,7 +5,7 @@ mod frames;
 mod rest;
 
 use hecs_desk::Event;
-use peers::{Result, Suite, Table};
+use peers::{Result, Suite};
 
 #[derive(Clone, Event)]
 enum Game {
@@ -16,16 +16,14 @@ enum Game {
 
 fn main() -> Result<()> {
     let suite = Suite::from_args("decoupled", &["awake", "rest", "frames"])?;
-    let mut targets = Table::targets();
     if suite.wants("awake") {
-        awake::run(&suite, &mut targets)?;
+        awake::run(&suite)?;
     }
     if suite.wants("rest") {
-        rest::run(&suite, &mut targets)?;
+        rest::run(&suite)?;
     }
     if suite.wants("frames") {
-        frames::run(&suite, &mut targets)?;
+        frames::run(&suite)?;
     }
-    println!("## targets\n\n{targets}");
     Ok(())
 }

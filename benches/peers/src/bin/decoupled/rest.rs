@@ -5,12 +5,10 @@ use std::time::{Duration, Instant};
 use hecs_desk::hecs::World;
 use hecs_desk::realtime::{FrameRate, Runner};
 use hecs_desk::{Scheduler, Span};
-use peers::{Result, Suite, Table, Target, cpu_seconds, show};
+use peers::{Result, Suite, Table, cpu_seconds, show};
 
 use crate::Game;
 use crate::awake::{Asleep, Body, flag_frame};
-
-const TARGET_SIZE: u64 = 100_000;
 
 /// Tests each flag, then sleeps until the next frame.
 fn frame_loop(world: &mut World, length: Duration) {
@@ -42,7 +40,7 @@ fn runner(
     Ok(world.despawn(screen)?)
 }
 
-pub(crate) fn run(suite: &Suite, targets: &mut Table) -> Result<()> {
+pub(crate) fn run(suite: &Suite) -> Result<()> {
     let length = Duration::from_secs(1);
     let mut table = Table::new([
         "objects",
@@ -50,7 +48,7 @@ pub(crate) fn run(suite: &Suite, targets: &mut Table) -> Result<()> {
         "runner, no idle frames",
         "runner, 10 idle frames a second",
     ]);
-    for objects in suite.sizes(&[1_000, TARGET_SIZE, 1_000_000], &[TARGET_SIZE]) {
+    for objects in suite.sizes(&[1_000, 100_000, 1_000_000], &[100_000]) {
         let mut flags: World = (0..objects).map(|_| (Body::NEW, Asleep(true))).collect();
         let (mut world, mut scheduler) = (World::new(), Scheduler::new());
         for _ in 0..objects {
@@ -67,16 +65,6 @@ pub(crate) fn run(suite: &Suite, targets: &mut Table) -> Result<()> {
             [show::count(objects)]
                 .into_iter()
                 .chain(costs.iter().map(|&cost| show::duration(cost))),
-        );
-        let measure = format!(
-            "CPU time against the frame loop, {} at rest",
-            show::count(objects)
-        );
-        targets.target(
-            measure,
-            costs[1] / costs[0],
-            Target::Under(0.05),
-            show::percent,
         );
     }
     suite.table("rest", &table)

@@ -1,4 +1,4 @@
-//! The scheduler beside its peers. `docs/performance.md` gives the method and the figures.
+//! The scheduler beside its peers. `benches/README.md` gives the method and the figures.
 
 mod contenders;
 mod crossover;

@@ -8,7 +8,7 @@ use anyhow::ensure;
 use hecs_desk::Scheduler;
 use hecs_desk::hecs::World;
 use hecs_desk::queueing::{Model, Queues, Until};
-use peers::{Axis, Chart, Result, Suite, Table, Target, cpu_seconds, median, show};
+use peers::{Axis, Chart, Result, Suite, Table, cpu_seconds, median, show};
 
 use crate::simpy::SimPy;
 
@@ -109,34 +109,7 @@ fn peers(suite: &Suite) -> Result<()> {
         );
     }
     table.note(format!("{}.", simpy.run("single", 1)?.versions));
-    suite.table("peers", &table)?;
-
-    let mut targets = Table::targets();
-    for (measure, ratio, target) in [
-        (
-            "M/M/1: clients a second, over SimPy's",
-            costs[1] / costs[0],
-            Target::AtLeast(40.0),
-        ),
-        (
-            "ten stations: clients a second, over SimPy's",
-            costs[5] / costs[4],
-            Target::AtLeast(40.0),
-        ),
-        (
-            "M/M/1: time, over the loop with two variables",
-            costs[0] / costs[2],
-            Target::AtMost(4.0),
-        ),
-        (
-            "M/M/1: time, over the loop with a `BinaryHeap`",
-            costs[0] / costs[3],
-            Target::AtMost(4.0),
-        ),
-    ] {
-        targets.target(measure, ratio, target, show::times);
-    }
-    suite.table("targets", &targets)
+    suite.table("peers", &table)
 }
 
 /// CPU seconds for each event of a closed network, once every client has gone round twice.
@@ -160,7 +133,12 @@ fn population(suite: &Suite) -> Result<()> {
         Axis::linear("CPU time for each event").show(show::duration),
     );
     let mut chart = Chart::new("Cost of an event in a closed network", x, y);
-    let mut targets = Table::targets();
+    let headings = sizes.iter().map(|&size| show::count(size));
+    let mut table = Table::new(
+        ["an event, with so many clients".to_owned()]
+            .into_iter()
+            .chain(headings),
+    );
     for (shape, model) in shapes {
         let mut samples = vec![Vec::new(); sizes.len()];
         for _ in 0..suite.repeats() {
@@ -174,18 +152,11 @@ fn population(suite: &Suite) -> Result<()> {
             .zip(samples)
             .map(|(&size, samples)| (size as f64, median(samples)))
             .collect();
-        let ((few, first), (many, last)) = (points[0], points[points.len() - 1]);
-        let measure = format!(
-            "clients {shape}: an event at {} ({}), over one at {} ({})",
-            show::count(many as u64),
-            show::duration(last),
-            show::count(few as u64),
-            show::duration(first)
-        );
-        targets.target(measure, last / first, Target::AtMost(4.0), show::times);
+        let costs = points.iter().map(|point| show::duration(point.1));
+        table.row([shape.to_owned()].into_iter().chain(costs));
         chart = chart.line(&format!("clients {shape}"), points);
     }
-    suite.table("population", &targets)?;
+    suite.table("population", &table)?;
     suite.chart("population", &chart)
 }
 
