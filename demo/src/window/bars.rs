@@ -4,9 +4,9 @@ use hecs_desk::realtime::FrameRate;
 
 use super::keys;
 use super::order::Order;
-use crate::egui::text::LayoutJob;
 use crate::egui::{
-    self, Align, ComboBox, Context, Label, Layout, RichText, TextStyle, TopBottomPanel, Ui,
+    Align, Button, ComboBox, Context, Key, Label, Layout, Margin, RichText, TextStyle,
+    TopBottomPanel, Ui, Vec2, vec2,
 };
 use crate::paint::palette;
 use crate::scene::Loop;
@@ -42,7 +42,7 @@ pub(super) fn top(
             ui.label(RichText::new("hecs-desk").size(18.0).color(palette::BLUE));
             scenes(ui, session.scene.name, orders);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let has_room = !is_narrow && ui.available_width() >= BUTTONS_WIDTH;
+                let has_room = ui.available_width() >= BUTTONS_WIDTH;
                 ui.toggle_value(toggles.panel, "Panel");
                 if has_room {
                     let rate = ComboBox::from_id_salt("fps").width(84.0);
@@ -118,10 +118,6 @@ fn menu(ui: &mut Ui, session: &Session, console: &mut bool, orders: &mut Vec<Ord
     buttons(ui, console, orders);
     ui.separator();
     ui.horizontal_wrapped(|ui| frame_rates(ui, session.frame_rate, orders));
-    if theme::is_narrow(ui.ctx()) {
-        ui.separator();
-        ui.label(key_list(&session.scene));
-    }
 }
 
 fn rate_name(rate: FrameRate) -> String {
@@ -169,30 +165,45 @@ fn status(state: &State, at_rest: bool) -> RichText {
     RichText::new(text).color(colour)
 }
 
-/// In a narrow window the keys are listed in the menu.
-pub(super) fn help(context: &Context, scene: &Scene) {
-    if !theme::is_narrow(context) {
-        let panel = TopBottomPanel::bottom("help").frame(theme::panel());
-        panel.show(context, |ui| ui.label(key_list(scene)));
-    }
-}
-
-fn key_list(scene: &Scene) -> LayoutJob {
-    let mut text = LayoutJob::default();
-    let format = |colour| egui::TextFormat::simple(egui::FontId::proportional(12.0), colour);
-    for (keys, colour) in [
-        (scene.keys, palette::YELLOW),
-        (&keys::HELP[..], palette::TEXT),
-    ] {
-        for (key, meaning) in keys {
-            // A line may break only between two keys.
-            let unbroken = |words: &str| words.replace(' ', "\u{a0}");
-            text.append(&unbroken(key), 0.0, format(colour));
-            let meaning = format!("\u{a0}{}     ", unbroken(meaning));
-            text.append(&meaning, 0.0, format(palette::MUTED));
-        }
-    }
-    text
+/// Lists the keys. The scene's own are buttons too, for a touch screen; returns the one that is held.
+pub(super) fn help(context: &Context, scene: &Scene) -> Option<Key> {
+    let is_narrow = theme::is_narrow(context);
+    let panel =
+        TopBottomPanel::bottom("help").frame(theme::panel().inner_margin(Margin::symmetric(10, 3)));
+    let shown = panel.show_animated(context, !is_narrow || !scene.keys.is_empty(), |ui| {
+        ui.spacing_mut().item_spacing = vec2(4.0, 2.0);
+        ui.spacing_mut().button_padding.y = 1.0;
+        let (small, mut held) = (|text: &str| RichText::new(text).size(12.0), None);
+        ui.horizontal_wrapped(|ui| {
+            let shell_keys = if is_narrow { &[][..] } else { &keys::HELP };
+            for (index, (names, meaning)) in scene.keys.iter().chain(shell_keys).enumerate() {
+                let is_own = index < scene.keys.len();
+                let colour = if is_own {
+                    palette::YELLOW
+                } else {
+                    palette::TEXT
+                };
+                let keys: Option<Vec<_>> = names.split(' ').map(Key::from_name).collect();
+                match keys.filter(|_| is_own) {
+                    Some(keys) => {
+                        for key in keys {
+                            let button = Button::new(small(key.name()).color(colour));
+                            let button =
+                                ui.add(button.min_size(Vec2::splat(ui.spacing().interact_size.y)));
+                            if button.is_pointer_button_down_on() || button.clicked() {
+                                held = Some(key);
+                            }
+                        }
+                    }
+                    None => _ = ui.add(Label::new(small(names).color(colour)).extend()),
+                }
+                ui.add(Label::new(small(meaning).color(palette::MUTED)).extend());
+                ui.add_space(8.0);
+            }
+        });
+        held
+    });
+    shown?.inner
 }
 
 pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {

@@ -11,7 +11,8 @@ use super::order::Order;
 use super::terminal::Terminal;
 use super::viewport::Viewport;
 use crate::cli::Options;
-use crate::egui::{self, Context, Ui};
+use crate::egui::{self, Context, Key, Ui};
+use crate::scene::Input;
 use crate::stage::{Call, Request};
 use crate::visualizer::Visualizer;
 use crate::{platform, theme};
@@ -28,6 +29,8 @@ pub(super) struct Desk {
     orders: Vec<Order>,
     /// Whether the scene's panel is shown in a wide window, and in a narrow one.
     has_panel: [bool; 2],
+    /// The key whose button in the line of help is down.
+    held_key: Option<Key>,
     last_input: Duration,
     has_results: bool,
     quit: bool,
@@ -41,6 +44,7 @@ impl Desk {
             terminal: Terminal::default(),
             orders: Vec::new(),
             has_panel: [true, false],
+            held_key: None,
             last_input: platform::now(),
             live,
             options,
@@ -80,12 +84,19 @@ impl Desk {
             self.visualizer.open &= had_panel;
             *has_panel = !self.visualizer.open;
         }
-        bars::help(context, &scene);
+        let held = bars::help(context, &scene);
+        if held != self.held_key {
+            let lifted = std::mem::replace(&mut self.held_key, held).map(Input::Released);
+            let inputs = lifted.into_iter().chain(held.map(Input::Pressed));
+            inputs.for_each(|input| session.stage.input(input));
+        }
         session.stage.inspect(context, &mut self.visualizer);
         session.follow_seek();
 
         let panel = |ui: &mut Ui| {
             let scroll = egui::ScrollArea::vertical().auto_shrink(false);
+            // A finger's press arrives as a jump of the pointer, which is no drag.
+            let scroll = scroll.drag_to_scroll(!ui.input(|input| input.pointer.any_pressed()));
             scroll.min_scrolled_height(0.0).show(ui, |ui| {
                 bars::loop_choice(ui, &state, &mut self.orders);
                 ui.push_id(scene.name, |ui| session.stage.panel(ui));

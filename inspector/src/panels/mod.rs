@@ -321,6 +321,8 @@ impl Panels {
             return (self.timeline).show(ui, source, &self.filter, selected, chain);
         }
         let scroll = ScrollArea::vertical().id_salt(tab as u8).auto_shrink(false);
+        // Some hosts report a finger's press as a jump of the pointer, which is no drag.
+        let scroll = scroll.drag_to_scroll(!ui.input(|input| input.pointer.any_pressed()));
         let shown = scroll.min_scrolled_height(0.0).show(ui, |ui| match tab {
             Tab::Selection | Tab::Timeline => self.selection_tab(ui, source),
             Tab::Kinds => (self.kinds).show(ui, source, &mut self.filter, &mut self.stops),

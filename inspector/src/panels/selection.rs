@@ -92,7 +92,8 @@ impl Selection {
         let choice = self.pending(ui, source);
         let leader = sleep::clock(ui, source, entity);
         sleep::levels(ui, source, entity);
-        choice.or(leader.map(Choice::Entity))
+        let waiter = sleep::waiters(ui, source, entity);
+        choice.or(leader.or(waiter).map(Choice::Entity))
     }
 
     fn pending(&mut self, ui: &mut Ui, source: &dyn Source) -> Option<Choice> {

@@ -62,6 +62,22 @@ impl Waits {
     }
 }
 
+/// The first who wait for it. Returns the one that was clicked.
+pub(super) fn waiters(ui: &mut Ui, source: &dyn Source, entity: Entity) -> Option<Entity> {
+    let (line, mut clicked) = (source.world().get::<&Waiters>(entity).ok()?, None);
+    for (waiter, ticket) in line.iter().take(MOST_TARGETS) {
+        let (pending, _) = source.pending(waiter);
+        if let Some(due) = pending.iter().find(|due| due.mark.ticket == Some(ticket)) {
+            let (name, event) = (source.label(waiter), source.describe(&due.mark));
+            let line = format!("{name} waits here, with {event}");
+            if look::link(ui, line, ui.visuals().hyperlink_color) {
+                clicked = Some(waiter);
+            }
+        }
+    }
+    clicked
+}
+
 /// Its clock, and each that it follows. Returns the leader that was clicked.
 pub(super) fn clock(ui: &mut Ui, source: &dyn Source, entity: Entity) -> Option<Entity> {
     let (rate, _) = source.clock(entity)?;

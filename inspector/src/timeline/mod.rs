@@ -141,7 +141,13 @@ impl Timeline {
     /// The wheel or a pinch zooms about the pointer, or scrolls the rows from over their names. A drag
     /// pans both ways.
     fn navigate(&mut self, ui: &Ui, response: &Response, area: Rect, row_height: f32) {
-        let drag = response.drag_delta();
+        // Some hosts report a finger's press as a jump of the pointer, which is no drag.
+        let is_new = ui.input(|input| input.pointer.any_pressed());
+        let drag = if is_new {
+            egui::Vec2::ZERO
+        } else {
+            response.drag_delta()
+        };
         self.view.ahead -= f64::from(drag.x / area.width()) * self.view.width;
         self.first_row -= drag.y / row_height;
         let Some(pointer) = response.hover_pos() else {

@@ -92,3 +92,21 @@ fn the_panel_keeps_the_share_of_the_screen_that_it_was_dragged_to() {
     screen.settle();
     assert_eq!(top(&screen), 250.0);
 }
+
+#[test]
+fn a_finger_scrolls_a_list_by_its_drag_and_not_by_where_it_was_before() {
+    let mut screen = Screen::new(skirmish().0, SIZES[1]);
+    screen.run_to(3_000);
+    screen.tap("Events");
+    let line = |screen: &Screen| screen.find("2.700 s").center();
+    let before = line(&screen);
+    screen.draw(vec![Input::PointerMoved(before + vec2(0.0, 60.0))]);
+    screen.draw(vec![button(before, true)]);
+    screen.draw(Vec::new());
+    assert_eq!(line(&screen), before);
+    for step in [10.0, 20.0] {
+        screen.draw(vec![Input::PointerMoved(before - vec2(0.0, step))]);
+    }
+    screen.settle();
+    assert_eq!(line(&screen), before - vec2(0.0, 20.0));
+}

@@ -27,6 +27,9 @@ fn a_sleeper_shows_what_it_waits_for_until_it_is_woken() -> Outcome {
     screen.find("Take when it is woken, or in 5.000 s");
     assert!(screen.has("waits for belt 2") && !screen.has("waits for chest"));
 
+    screen.tap("waits for belt 2");
+    screen.tap("arm 0 waits here, with Take");
+
     screen.sim.wake_one(belt, GameKind::Take);
     screen.run_to(100);
     assert!(screen.has("Nothing is pending") && !screen.has("waits for"));

@@ -40,7 +40,7 @@ impl View for FactoryView {
     type Model = Factory;
 
     const KEYS: &'static [(&'static str, &'static str)] =
-        &[("1-4", "building"), ("P", "power"), ("F", "freeze")];
+        &[("1 2 3 4", "building"), ("P", "power"), ("F", "freeze")];
     const VISUALIZER: bool = false;
 
     fn bounds(&self, frame: &Frame<'_, Factory>) -> Bounds {
