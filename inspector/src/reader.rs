@@ -162,7 +162,11 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
                 excerpt.visits_from.get_or_insert(entry.time);
                 continue;
             }
-            for member in trace.visits(entry).filter(is_wanted) {
+            let visits = trace.visits(entry);
+            if visits.len() == 0 {
+                continue;
+            }
+            for member in visits.filter(is_wanted) {
                 excerpt.marks.push(Mark {
                     entity: member,
                     source: None,

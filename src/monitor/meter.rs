@@ -95,7 +95,7 @@ impl<E: Event> Monitor<E> {
     }
 
     /// Counts an event and its visit. Returns the row of its kind.
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, fired: &Fired<E>) -> Option<usize> {
         self.frame.events += 1;
         self.total.events += 1;

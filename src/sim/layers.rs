@@ -67,6 +67,8 @@ pub(super) struct Layers<E: Event> {
     pub(super) wanted: u64,
     /// Set by the default `watch`.
     pub(super) not_watching: bool,
+    /// Counts the layers that were added or removed.
+    edits: u32,
 }
 
 impl<E: Event> Layers<E> {
@@ -75,6 +77,7 @@ impl<E: Event> Layers<E> {
             added: Vec::new(),
             wanted: 0,
             not_watching: false,
+            edits: 0,
         }
     }
 
@@ -104,6 +107,21 @@ impl<E: Event> Layers<E> {
     pub(super) fn list_components(&self, schema: Schema<E>) -> Schema<E> {
         let layers = self.added.iter();
         layers.fold(schema, |schema, added| (added.hooks.components)(schema))
+    }
+
+    /// Finds a watcher's place after a call that has changed the list, or has shown that it does not
+    /// watch. It is dropped if it was removed or replaced. Returns the index of the next layer.
+    #[cold]
+    fn put_back(&mut self, name: &'static str, layer: Box<dyn Watcher<E>>) -> usize {
+        let id = (&*layer as &dyn Any).type_id();
+        let watches = !std::mem::take(&mut self.not_watching);
+        if let Some(index) = self.position(id)
+            && let added = &mut self.added[index]
+            && added.layer.is_none()
+        {
+            (added.layer, added.watches) = (Some(layer), watches);
+        }
+        (self.added).partition_point(|other| (other.name, other.id) <= (name, id))
     }
 
     fn position(&self, id: TypeId) -> Option<usize> {
@@ -145,6 +163,7 @@ impl<E: Event> Sim<E> {
                 built_in: false,
             },
         );
+        self.layers.edits = self.layers.edits.wrapping_add(1);
         self.layers.wanted = u64::MAX;
         self.tell_scheduler_of_layers();
         #[cfg(feature = "save")]
@@ -171,6 +190,7 @@ impl<E: Event> Sim<E> {
             return false;
         };
         self.layers.added.remove(index);
+        self.layers.edits = self.layers.edits.wrapping_add(1);
         if self.layers.added.iter().all(|added| added.built_in) {
             self.layers.wanted = 0;
         }
@@ -241,31 +261,22 @@ impl<E: Event> Sim<E> {
         self.each_watcher(|layer, sim| layer.watch_visits(sim, members));
     }
 
-    #[inline]
+    #[inline(always)]
     fn each_watcher(&mut self, call: impl Fn(&mut dyn Watcher<E>, &mut Self)) {
         let mut index = 0;
         while let Some(added) = self.layers.added.get_mut(index) {
+            index += 1;
             if added.watches
                 && let Some(mut layer) = added.layer.take()
             {
-                let (name, id) = (added.name, added.id);
+                let (name, edits) = (added.name, self.layers.edits);
                 call(&mut *layer, self);
-                let watches = !std::mem::take(&mut self.layers.not_watching);
-                // The call may have added or removed layers.
-                let list = &mut self.layers.added;
-                if list.get(index).is_none_or(|added| added.id != id) {
-                    match list.binary_search_by_key(&(name, id), |it| (it.name, it.id)) {
-                        Ok(moved) => index = moved,
-                        Err(next) => {
-                            index = next;
-                            continue;
-                        }
-                    }
+                if self.layers.edits != edits || self.layers.not_watching {
+                    index = self.layers.put_back(name, layer);
+                } else {
+                    self.layers.added[index - 1].layer = Some(layer);
                 }
-                list[index].watches = watches;
-                list[index].layer.get_or_insert(layer);
             }
-            index += 1;
         }
     }
 }

@@ -52,6 +52,16 @@ pub struct Entry<K> {
     fingerprint: u64,
 }
 
+impl<K> Entry<K> {
+    fn is_followed_by(&self, number: u64, time: Time) -> bool {
+        self.number + 1 == number && self.time <= time
+    }
+
+    fn may_have(&self, effects: &Range<u64>) -> bool {
+        (1..=self.effects.start).contains(&effects.start)
+    }
+}
+
 /// What scheduled an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -106,24 +116,16 @@ impl<E: Event> Trace<E> {
             return;
         }
         let number = scheduler.world_events();
-        self.drop_from(number);
-        let rolled_back = std::mem::take(&mut self.rolled_back);
         let (effects, next) = (scheduler.last_effects(), scheduler.next_order());
         match self.entries.back_mut() {
-            Some(last) if last.number + 1 == number && last.time <= fired.time => {
-                if rolled_back {
-                    // Its handler did not run again, so what is known of it stands.
-                } else if (1..=last.effects.start).contains(&effects.start) {
-                    last.effects = effects;
-                } else {
-                    // The scheduler was restored since, and has forgotten what that event did.
-                    self.known_from = next;
-                }
+            Some(last)
+                if !self.rolled_back
+                    && last.is_followed_by(number, fired.time)
+                    && last.may_have(&effects) =>
+            {
+                last.effects = effects;
             }
-            _ => {
-                self.clear();
-                self.known_from = if number == 1 { 0 } else { next };
-            }
+            _ => self.bridge(number, fired.time, next),
         }
         if self.entries.len() == self.capacity {
             let dropped = self.entries.pop_front().map_or(next, |old| old.effects.end);
@@ -149,6 +151,23 @@ impl<E: Event> Trace<E> {
         self.newest_from = first;
         if !(self.handled.as_ref()).is_some_and(|known| Arc::ptr_eq(known, handled)) {
             self.handled = Some(handled.clone());
+        }
+    }
+
+    /// Makes ready for an event that does not simply follow the newest. `next` is the next order number.
+    #[cold]
+    fn bridge(&mut self, number: u64, time: Time, next: u64) {
+        self.drop_from(number);
+        let rolled_back = std::mem::take(&mut self.rolled_back);
+        match self.entries.back() {
+            // Its handler did not run again, so what is known of it stands.
+            Some(last) if last.is_followed_by(number, time) && rolled_back => {}
+            // The scheduler was restored since, and has forgotten what that event did.
+            Some(last) if last.is_followed_by(number, time) => self.known_from = next,
+            _ => {
+                self.clear();
+                self.known_from = if number == 1 { 0 } else { next };
+            }
         }
     }
 
@@ -190,7 +209,7 @@ impl<E: Event> Trace<E> {
         &self,
         entry: &Entry<E::Kind>,
     ) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
-        self.visits.of(entry.number)
+        self.visits.of(entry.number).copied()
     }
 
     /// Whether it still has all the [`visits`](Self::visits) made from this event on.

@@ -1,6 +1,6 @@
 //! The latest visits to the members of cohorts, by the event in which each was made.
 
-use std::collections::VecDeque;
+use std::collections::{VecDeque, vec_deque::Iter};
 
 use hecs::Entity;
 
@@ -53,27 +53,26 @@ impl Visits {
     }
 
     /// Whether no visit of this event, or of a later one, was dropped.
+    #[inline]
     pub(super) fn is_whole_from(&self, number: u64) -> bool {
         number > self.cut
     }
 
-    pub(super) fn of(
-        &self,
-        number: u64,
-    ) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
-        let (start, end) = match self.index_of(number) {
-            Some(index) => (self.end_before(index), self.ends[index].1),
-            None => (self.dropped, self.dropped),
-        };
-        let index = |position: u64| (position - self.dropped) as usize;
-        self.members.range(index(start)..index(end)).copied()
+    #[inline]
+    pub(super) fn of(&self, number: u64) -> Iter<'_, Entity> {
+        // A reader asks this of every event, and most lie after the last beat.
+        match self.ends.back() {
+            Some(&(last, _)) if number <= last => self.search(number),
+            _ => Iter::default(),
+        }
     }
 
-    fn index_of(&self, number: u64) -> Option<usize> {
-        // A reader asks this of every event, and most lie after the last beat.
-        self.ends.back().filter(|&&(last, _)| number <= last)?;
-        let found = self.ends.binary_search_by_key(&number, |&(event, _)| event);
-        found.ok()
+    fn search(&self, number: u64) -> Iter<'_, Entity> {
+        let Ok(event) = self.ends.binary_search_by_key(&number, |&(event, _)| event) else {
+            return Iter::default();
+        };
+        let index = |position: u64| (position - self.dropped) as usize;
+        (self.members).range(index(self.end_before(event))..index(self.ends[event].1))
     }
 
     fn end(&self) -> u64 {
