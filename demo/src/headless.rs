@@ -14,7 +14,7 @@ use crate::stage::Call;
 
 pub(crate) fn run(mut session: Session, options: &Options) -> Result<Summary> {
     let (start, end) = (session.stage.now(), session.end);
-    let progress = platform::progress(session.scene.name)?;
+    let mut progress = platform::progress(session.scene.name);
 
     let mut last_frame = platform::now();
     schedule_frame(&mut session, Duration::ZERO)?;

@@ -39,6 +39,7 @@ mod table;
 mod upgrade;
 pub(crate) mod write;
 
+#[cfg(any(feature = "contact", feature = "queueing"))]
 pub(crate) use column::ColumnType;
 pub use container::Format;
 pub use error::Error;

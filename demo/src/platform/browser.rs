@@ -114,9 +114,9 @@ pub(crate) fn sleep(duration: Duration) {
     while now() < until {}
 }
 
-/// A page cannot repaint during a headless run, so there is no bar.
-pub(crate) fn progress(_name: &'static str) -> Result<impl Fn(f64)> {
-    Ok(|_: f64| {})
+/// A page cannot repaint during a headless run, so it shows no progress.
+pub(crate) fn progress(_name: &'static str) -> impl FnMut(f64) {
+    |_: f64| {}
 }
 
 /// Tells the page to stop calling.

@@ -1,7 +1,7 @@
 //! A program with a command line, standard streams and threads that sleep.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Parser;
 use hecs_desk::{Event, Sim};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::egui::Key;
@@ -61,16 +60,29 @@ pub(crate) fn sleep(duration: Duration) {
     std::thread::sleep(duration);
 }
 
-/// Shows a bar for as long as the result lives, which takes the share that is done.
+/// Shows a line of progress for as long as the result lives, which takes the share that is done.
 /// It is hidden unless standard error is a terminal.
-pub(crate) fn progress(name: &'static str) -> Result<impl Fn(f64)> {
-    const STEPS: u32 = 1_000;
-    let style = ProgressStyle::with_template("{prefix} {bar:40} {percent:>3}%  {eta} left")?;
-    let bar = ProgressBar::new(STEPS.into())
-        .with_style(style)
-        .with_prefix(name)
-        .with_finish(ProgressFinish::AndClear);
-    Ok(move |share: f64| bar.set_position((share * f64::from(STEPS)) as u64))
+pub(crate) fn progress(name: &'static str) -> impl FnMut(f64) {
+    let mut line = io::stderr().is_terminal().then(|| ProgressLine(0));
+    let started = Instant::now();
+    move |share: f64| {
+        let percent = (100.0 * share) as u8;
+        if let Some(line) = line.as_mut().filter(|line| percent > line.0) {
+            line.0 = percent;
+            let left = started.elapsed().as_secs_f64() * (1.0 - share) / share;
+            let text = format!("{name} {percent:>3}%  {left:.0} s left");
+            _ = write!(io::stderr(), "\r{text:40}");
+        }
+    }
+}
+
+/// The percentage on screen. Dropping it wipes the line.
+struct ProgressLine(u8);
+
+impl Drop for ProgressLine {
+    fn drop(&mut self) {
+        _ = write!(io::stderr(), "\r{:40}\r", "");
+    }
 }
 
 /// On macOS the window's loop never returns, so the program has to end from inside it.
