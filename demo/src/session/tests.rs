@@ -206,3 +206,19 @@ fn a_reset_makes_the_queues_forget_an_overload() {
     assert!(mean_after("Read") > 15.0);
     assert!(mean_after("Reset") < 3.0);
 }
+
+#[test]
+fn the_visited_line_is_of_the_present_whatever_led_there() {
+    let line = |session: &Session| crate::visualizer::visited_line(session.stage.as_ref());
+    let script = ["--at", "0", "send 2 Fan false"];
+    let mut session = start(&[&["--objects", "100"], &script[..]].concat());
+    run_to(&mut session, 1);
+    let live = line(&session);
+    assert!(!live.starts_with("visited 0 "));
+    run_to(&mut session, 40);
+    seek(&mut session, Time::from_secs(1));
+    assert_eq!(line(&session), live);
+    seek(&mut session, Time::from_secs(39));
+    assert_eq!(session.stage.report()["awake"], 0);
+    assert!(line(&session).starts_with("visited 0 of 102 "));
+}

@@ -225,3 +225,51 @@ pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {
         }
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::Options;
+    use crate::egui::{LayerId, Pos2, RawInput, Rect};
+
+    #[test]
+    fn no_button_lies_on_another_or_outside_the_window() {
+        let context = Context::default();
+        theme::apply(&context);
+        for scene in SCENES {
+            let session = Session::start(&Options::parse_from(["demo", scene.name])).unwrap();
+            for width in [360.0, 640.0, 760.0, 960.0, 1366.0] {
+                let window = Rect::from_min_size(Pos2::ZERO, vec2(width, 650.0));
+                for _ in 0..3 {
+                    let input = RawInput {
+                        screen_rect: Some(window),
+                        ..RawInput::default()
+                    };
+                    let _ = context.run(input, |context| {
+                        theme::follow_size(context);
+                        let (panel, console) = (&mut false, &mut false);
+                        let (state, toggles) = (session.stage.state(), Toggles { panel, console });
+                        top(context, &state, &session, true, toggles, &mut Vec::new());
+                        help(context, scene);
+                    });
+                }
+                let buttons: Vec<_> = context.viewport(|viewport| {
+                    let all = viewport.prev_pass.widgets.get_layer(LayerId::background());
+                    let buttons = all.filter(|widget| widget.sense.senses_click());
+                    buttons.map(|widget| widget.rect.shrink(0.5)).collect()
+                });
+                assert!(buttons.len() >= 3);
+                for (index, &button) in buttons.iter().enumerate() {
+                    let is_free = !buttons[..index].iter().any(|it| it.intersects(button));
+                    assert!(
+                        is_free && window.contains_rect(button),
+                        "{} at {width}",
+                        scene.name
+                    );
+                }
+            }
+        }
+    }
+}

@@ -25,6 +25,8 @@ const MOST_SEARCHED: usize = 20_000;
 pub(super) struct Rows {
     pub(super) entities: Vec<Entity>,
     refresh: Refresh,
+    /// The world's, in the last frame.
+    size: usize,
     walk: Walk,
     /// What the pass over the world has found so far.
     found: Vec<Entity>,
@@ -35,14 +37,23 @@ pub(super) struct Rows {
 impl Rows {
     /// Brings the list up to date, now and then. `since` is the left edge of the timeline.
     pub(super) fn update(&mut self, ui: &Ui, source: &dyn Source, filter: &Filter, since: Time) {
-        if !self.walk.is_under_way() && !self.refresh.is_due(ui, source) {
+        let size = source.world().len() as usize;
+        let is_few = size <= FEW;
+        // A row that came late would miss the name of an entity with a short life.
+        let has_grown = std::mem::replace(&mut self.size, size) < size && is_few;
+        if !self.walk.is_under_way() && !self.refresh.is_due(ui, source) && !has_grown {
             return;
         }
         let search = filter.search();
-        let is_few = source.world().len() as usize <= FEW;
         let wants_all = is_few || !matches!(search, Search::All) || source.loop_rate().is_some();
         if filter.at_rest || wants_all && filter.hidden_kinds.is_empty() {
             self.list(ui, source, filter, since);
+            if is_few {
+                // Such as a screen, which has only system events.
+                let is_idle =
+                    |&it: &Entity| source.world().contains(it) && source.last_visit(it).is_none();
+                self.entities.sort_by_key(is_idle);
+            }
         } else {
             (self.walk, self.found) = Default::default();
             self.keep_busy(source, filter, since);
