@@ -47,7 +47,7 @@ pub(crate) fn of_kind(ui: &Ui, kind: usize) -> Color32 {
 }
 
 pub(crate) fn muted(ui: &Ui) -> Color32 {
-    (ui.visuals().text_color()).lerp_to_gamma(ui.visuals().panel_fill, 0.15)
+    (ui.visuals().text_color()).lerp_to_gamma(ui.visuals().panel_fill, 0.05)
 }
 
 pub(crate) fn faint(ui: &Ui) -> Color32 {

@@ -9,7 +9,8 @@ use crate::reader::costs;
 use crate::source::Rewind;
 
 const TRACED_EVENTS: usize = 100_000;
-const MONITORED_FRAMES: usize = 120;
+/// Frames and entities. No game would choose these, so they tell the inspector's monitor from the game's.
+const MONITOR_LIMITS: (usize, usize) = (121, usize::MAX - 1);
 
 /// Which of the `Sim`'s watchers are the inspector's. The game may replace one at any time.
 pub(crate) struct Watching {
@@ -17,21 +18,17 @@ pub(crate) struct Watching {
     owns_trace: bool,
     /// The game's own trace was asked to keep events.
     asked_for_events: bool,
-    /// The sum of the events and frames that the inspector's monitor had counted by the last frame.
-    /// A monitor that has counted less is another.
-    own_monitor: Option<u64>,
 }
 
 impl Watching {
-    /// The monitor waits for the first frame, by which the game has set any of its own.
     pub(crate) fn start<E: Event>(sim: &mut Sim<E>) -> Self {
         let mut watching = Self {
             is_on: true,
             owns_trace: false,
             asked_for_events: false,
-            own_monitor: None,
         };
         watching.keep_trace(sim);
+        keep_monitor(sim);
         sim.add(Rewinds(None));
         watching
     }
@@ -43,7 +40,7 @@ impl Watching {
             return None;
         }
         self.keep_trace(sim);
-        self.keep_monitor(sim);
+        keep_monitor(sim);
         if !open {
             self.stop(sim);
             return None;
@@ -69,19 +66,6 @@ impl Watching {
         }
     }
 
-    fn keep_monitor<E: Event>(&mut self, sim: &mut Sim<E>) {
-        self.own_monitor = match sim.monitor().map(Monitor::total) {
-            Some(total) => {
-                let counted = total.events + total.frames;
-                (self.own_monitor.filter(|&before| before <= counted)).map(|_| counted)
-            }
-            None => {
-                sim.set_monitor(Monitor::with_limits(MONITORED_FRAMES, usize::MAX));
-                Some(0)
-            }
-        };
-    }
-
     fn stop<E: Event>(&mut self, sim: &mut Sim<E>) {
         sim.remove_layer::<Rewinds>();
         if std::mem::take(&mut self.owns_trace) {
@@ -92,9 +76,15 @@ impl Watching {
         {
             trace.keep_events(false);
         }
-        if self.own_monitor.take().is_some() {
+        if sim.monitor().map(Monitor::limits) == Some(MONITOR_LIMITS) {
             sim.runner_mut().set_monitor(None);
         }
+    }
+}
+
+fn keep_monitor<E: Event>(sim: &mut Sim<E>) {
+    if sim.monitor().is_none() {
+        sim.set_monitor(Monitor::with_limits(MONITOR_LIMITS.0, MONITOR_LIMITS.1));
     }
 }
 

@@ -60,6 +60,11 @@ impl<E: Event> Monitor<E> {
         }
     }
 
+    /// The numbers of frames and entities that it was [made with](Self::with_limits).
+    pub fn limits(&self) -> (usize, usize) {
+        (self.history_limit, self.rates.limit)
+    }
+
     /// Counts the time from `wall` on as `phase`.
     pub fn enter(&mut self, phase: Phase, wall: Duration) {
         let spent = wall.saturating_sub(self.since.replace(wall).unwrap_or(wall));

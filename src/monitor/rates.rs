@@ -7,7 +7,7 @@ use crate::{Span, TICKS_PER_SECOND, Time};
 #[derive(Clone)]
 pub(super) struct Rates {
     visits: Vec<Option<Visits>>,
-    limit: usize,
+    pub(super) limit: usize,
 }
 
 #[derive(Clone, Copy)]

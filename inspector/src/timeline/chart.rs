@@ -46,7 +46,11 @@ impl Chart<'_> {
             };
             self.painter.rect_filled(self.stripe(index), 0.0, fill);
             let at = pos2(self.area.left() - 6.0, self.y_of(index));
-            names.text(at, Align2::RIGHT_CENTER, &row.name, look::SMALL, ink);
+            let name = names.text(at, Align2::RIGHT_CENTER, &row.name, look::SMALL, ink);
+            // Another entity may have its id by now.
+            if !self.source.world().contains(row.entity) {
+                names.hline(name.x_range(), at.y, (1.0, ink));
+            }
         }
         self.axis();
     }

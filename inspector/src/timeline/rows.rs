@@ -50,8 +50,13 @@ impl Rows {
             self.list(ui, source, filter, since);
             if is_few {
                 // Such as a screen, which has only system events.
-                let is_idle =
-                    |&it: &Entity| source.world().contains(it) && source.last_visit(it).is_none();
+                let is_idle = |&entity: &Entity| {
+                    let mut tickets =
+                        (source.pending(entity).0.into_iter()).map(|due| due.mark.ticket);
+                    source.world().contains(entity)
+                        && source.last_visit(entity).is_none()
+                        && tickets.all(|ticket| ticket.is_some_and(|it| it.is_system()))
+                };
                 self.entities.sort_by_key(is_idle);
             }
         } else {

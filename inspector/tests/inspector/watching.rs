@@ -89,3 +89,11 @@ fn the_lines_for_the_starter_are_at_most_five() {
     let added = page.lines().filter(|line| line.starts_with('+')).count();
     assert!((1..=5).contains(&added));
 }
+
+#[test]
+fn events_before_the_first_frame_are_counted() {
+    let mut sim = skirmish().0;
+    let inspector = Inspector::new(&mut sim);
+    play(&mut sim, Time::from_secs(2));
+    assert_eq!(Screen::with(sim, inspector, DESKTOP).row("Tick")[0], "20");
+}
