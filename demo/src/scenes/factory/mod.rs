@@ -1,6 +1,6 @@
 //! Production lines whose machines sleep while they are starved or blocked.
 //!
-//! `sleeping` runs the factory with this crate, and `polling` runs the same [`parts`] in a frame loop.
+//! `sleeping` runs the factory with this crate, and `polling` runs the same `parts` in a frame loop.
 
 mod art;
 mod floor;
