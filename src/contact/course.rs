@@ -155,11 +155,11 @@ impl Flight {
         &self,
         since: Moment,
         now: Time,
-        sides: [DVec2; 2],
+        [low, high]: [DVec2; 2],
     ) -> (Moment, usize, f64) {
         let mut first = (f64::INFINITY, 0, 0.0);
         for axis in 0..2 {
-            for (side, way) in [(sides[0][axis], -1.0), (sides[1][axis], 1.0)] {
+            for (side, way) in [(low[axis], -1.0), (high[axis], 1.0)] {
                 let (speed, pull) = (-way * self.velocity[axis], -way * self.pull[axis]);
                 if side.is_finite()
                     && let Some(seconds) = plane(way * (side - self.position[axis]), speed, pull)

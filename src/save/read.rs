@@ -21,6 +21,8 @@ use super::{
 };
 use crate::{Checkpoint, Event, replay::Recorded};
 
+type Inputs<E> = Vec<Recorded<(Entity, E)>>;
+
 #[derive(Clone, Copy)]
 struct Context<'a> {
     list: &'a List,
@@ -166,7 +168,7 @@ impl<E: Event> Schema<E> {
         &self,
         source: &Source,
         input: Input<'_, '_>,
-    ) -> Option<erased_serde::Result<Vec<Recorded<(Entity, E)>>>> {
+    ) -> Option<erased_serde::Result<Inputs<E>>> {
         let plan = Plan::new(self, source.header.as_ref()?.version).ok()?;
         Some((plan.old_events?.inputs)(input, &plan.conversions))
     }

@@ -31,9 +31,11 @@ pub(super) struct Upgrades<E: Event> {
 struct Replacement {
     from: u32,
     old: ColumnType,
-    /// Gives a world whose last archetype has the new columns.
-    convert: Arc<dyn Fn(&dyn Column) -> World + Send + Sync>,
+    convert: Arc<ConvertColumn>,
 }
+
+/// Gives a world whose last archetype has the new columns.
+type ConvertColumn = dyn Fn(&dyn Column) -> World + Send + Sync;
 
 impl<E: Event> Upgrades<E> {
     pub(super) fn new() -> Self {

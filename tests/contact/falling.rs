@@ -35,7 +35,8 @@ fn a_dropped_ball_comes_to_rest_and_falls_when_the_floor_is_despawned() {
 
 #[test]
 fn a_ball_falls_however_its_floor_is_taken_away() {
-    let takers: [fn(&mut Stage, Entity) -> Result<(), contact::Error>; 4] = [
+    type Take = fn(&mut Stage, Entity) -> Result<(), contact::Error>;
+    let takers: [Take; 4] = [
         |stage, floor| stage.bodies().remove(floor),
         |stage, floor| stage.bodies().set_layers(floor, Layers::NONE, Layers::NONE),
         |stage, floor| stage.bodies().set_position(floor, dvec2(100.0, 0.0)),
