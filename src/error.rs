@@ -9,34 +9,49 @@ use crate::Time;
 /// Why a call failed. `?` turns every error of this crate, and those of hecs's look-ups, into it.
 ///
 /// A refused call changes nothing, except that [`Stalled`](Self::Stalled) renews the allowance.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The entity was despawned, or never existed.
+    #[error("no such entity: it was despawned, or never existed")]
     #[non_exhaustive]
     NoSuchEntity {},
     /// The entity lacks a component that was asked for.
+    #[error("{}", component.as_ref().map_or_else(
+        || "the entity lacks a component that the query asks for".to_owned(),
+        ToString::to_string,
+    ))]
     #[non_exhaustive]
     MissingComponent {
         /// Which one, where hecs tells.
         component: Option<hecs::MissingComponent>,
     },
     /// A periodic event was given a period of zero.
+    #[error("a period of zero would fire for ever at one instant")]
     #[non_exhaustive]
     ZeroPeriod {},
     /// An entity's rate or the pacer's speed is out of range.
+    #[error(
+        "invalid rate or speed {rate}: a rate must be from 0 to 1,000,000, \
+         and a speed finite and not negative"
+    )]
     #[non_exhaustive]
     InvalidRate {
         /// The value that was refused.
         rate: f64,
     },
     /// A number of seconds is NaN.
+    #[error("a number of seconds is NaN")]
     #[non_exhaustive]
     NotANumber {},
     /// Handlers keep scheduling events for the instant at which they run, so time cannot advance.
     ///
     /// Nothing is lost: the next step goes on. See
     /// [`Scheduler::set_instant_limit`](crate::Scheduler::set_instant_limit).
+    #[error(
+        "stalled at {time}: handlers keep scheduling events with no delay; \
+         the next is {kind} for entity {entity:?}"
+    )]
     #[non_exhaustive]
     Stalled {
         /// The instant.
@@ -47,12 +62,14 @@ pub enum Error {
         kind: String,
     },
     /// A checkpoint is of an unknown version, or does not fit the world.
+    #[error("bad checkpoint: {reason}")]
     #[non_exhaustive]
     BadCheckpoint {
         /// What is wrong with it.
         reason: String,
     },
     /// A cohort's visit asked for a component that its own query writes.
+    #[error("a visit cannot read {component} of other entities while its query writes it")]
     #[non_exhaustive]
     Borrowed {
         /// The component's type.
@@ -60,12 +77,14 @@ pub enum Error {
     },
     /// An argument makes no sense, such as a clock that would follow itself, or a level's mark that is
     /// outside its limits.
+    #[error("{reason}")]
     #[non_exhaustive]
     BadArgument {
         /// What is wrong with it.
         reason: String,
     },
     /// The call needs something that the [`Sim`](crate::Sim) was not given, such as a layer.
+    #[error("this needs `{call}` first")]
     #[non_exhaustive]
     NotSetUp {
         /// The call that must come first.
@@ -73,6 +92,7 @@ pub enum Error {
     },
     /// The error of a module, such as `save` or `contact`, or your own.
     /// [`downcast_ref`](Self::downcast_ref) gives it back.
+    #[error("{0:?}")]
     Other(OtherError),
 }
 
@@ -121,46 +141,6 @@ impl Error {
         }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoSuchEntity {} => {
-                f.write_str("no such entity: it was despawned, or never existed")
-            }
-            Self::MissingComponent {
-                component: Some(missing),
-            } => missing.fmt(f),
-            Self::MissingComponent { component: None } => {
-                f.write_str("the entity lacks a component that the query asks for")
-            }
-            Self::ZeroPeriod {} => {
-                f.write_str("a period of zero would fire for ever at one instant")
-            }
-            Self::InvalidRate { rate } => write!(
-                f,
-                "invalid rate or speed {rate}: a rate must be from 0 to 1,000,000, \
-                 and a speed finite and not negative"
-            ),
-            Self::NotANumber {} => f.write_str("a number of seconds is NaN"),
-            Self::Stalled { time, entity, kind } => write!(
-                f,
-                "stalled at {time}: handlers keep scheduling events with no delay; \
-                 the next is {kind} for entity {entity:?}"
-            ),
-            Self::BadCheckpoint { reason } => write!(f, "bad checkpoint: {reason}"),
-            Self::Borrowed { component } => write!(
-                f,
-                "a visit cannot read {component} of other entities while its query writes it"
-            ),
-            Self::BadArgument { reason } => f.write_str(reason),
-            Self::NotSetUp { call } => write!(f, "this needs `{call}` first"),
-            Self::Other(other) => fmt::Display::fmt(&other.0.0, f),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
 
 /// What the exports of a trace and of a report fail with.
 impl From<std::io::Error> for Error {

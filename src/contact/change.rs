@@ -4,10 +4,7 @@ use glam::DVec2;
 use hecs::{Entity, World};
 
 use super::error::{check_acceleration, check_length, check_position, check_speed, check_velocity};
-use super::{
-    Body, ContactEvent, ContactEventKind, Error, Extra, Layers, Moment, Planner, Role, Tag,
-    body_mut,
-};
+use super::{Body, ContactEvent, Error, Extra, Layers, Moment, Planner, Role, body_mut};
 use crate::{Has, Scheduler, Span};
 
 #[doc(hidden)]
@@ -182,30 +179,4 @@ fn reshape<E: Has<ContactEvent>>(
             (body.course, body.velocity) = (new.course, new.velocity);
         })
     })
-}
-
-impl<E: Has<ContactEvent>> Planner<'_, E> {
-    pub(super) fn steer(&mut self, tag: Tag, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
-        let body = body_mut(self.world, tag.entity)?;
-        body.catch_up(self.now);
-        change(body);
-        body.course.velocity = body.velocity * body.rate;
-        self.set_off(tag)?;
-        self.wake(tag, None)
-    }
-
-    /// Leaves nothing of the body but its component.
-    fn detach(&mut self, tag: Tag) -> Result<(), Error> {
-        for other in body_mut(self.world, tag.entity)?.links.sorted() {
-            if let Some(body) = self.live(other) {
-                body.lose(tag);
-                self.keep_watch(other)?;
-            }
-        }
-        self.index.remove(tag.entity.id());
-        let mut timers = self.scheduler.on(self.world, tag.entity)?;
-        timers.cancel(ContactEventKind::Next);
-        timers.cancel(ContactEventKind::RollCall);
-        self.wake(tag, None)
-    }
 }

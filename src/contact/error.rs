@@ -1,15 +1,14 @@
 //! What can go wrong, and the limits on input.
 
-use std::fmt;
-
 use glam::DVec2;
 use hecs::Entity;
 
 /// Why a call on the contact layer was refused. A refused call changes nothing.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A number is NaN or outside its limits.
+    #[error("the {name} is {value:?}, but must be from {min:?} to {max:?}")]
     #[non_exhaustive]
     OutOfRange {
         /// What the number was for, such as `"radius"`.
@@ -22,62 +21,37 @@ pub enum Error {
         max: f64,
     },
     /// The body would start inside one that it can hit.
+    #[error("the body would overlap entity {with:?}; move it, or use `Shape::may_overlap`")]
     #[non_exhaustive]
     Overlap {
         /// The oldest body in the way.
         with: Entity,
     },
     /// The entity is gone, or was never put in a [`Space`](super::Space).
+    #[error("entity {entity:?} is gone or has no body in a space")]
     #[non_exhaustive]
     NoBody {
         /// The entity that was named.
         entity: Entity,
     },
     /// The [`Space`](super::Space) was despawned, or belongs to another world.
+    #[error("the space is not in this world")]
     #[non_exhaustive]
     NoSpace {},
     /// A wall cannot move, and a wall or a polygon can neither accelerate nor change its size.
+    #[error(
+        "a wall cannot move, and a wall or polygon cannot accelerate or change its size; \
+         insert a new one instead"
+    )]
     #[non_exhaustive]
     FixedWall {},
     /// The corners do not go round a convex polygon that has an area.
+    #[error("the corners do not go round a convex polygon")]
     #[non_exhaustive]
     NotConvex {},
     /// The scheduler refused.
-    Scheduler(crate::Error),
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OutOfRange {
-                name,
-                value,
-                min,
-                max,
-            } => write!(f, "the {name} is {value:?}, but must be from {min:?} to {max:?}"),
-            Self::Overlap { with } => write!(
-                f,
-                "the body would overlap entity {with:?}; move it, or use `Shape::may_overlap`"
-            ),
-            Self::NoBody { entity } => {
-                write!(f, "entity {entity:?} is gone or has no body in a space")
-            }
-            Self::NoSpace {} => f.write_str("the space is not in this world"),
-            Self::FixedWall {} => f.write_str(
-                "a wall cannot move, and a wall or polygon cannot accelerate or change its size; insert a new one instead",
-            ),
-            Self::NotConvex {} => f.write_str("the corners do not go round a convex polygon"),
-            Self::Scheduler(error) => error.fmt(f),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl From<crate::Error> for Error {
-    fn from(error: crate::Error) -> Self {
-        Self::Scheduler(error)
-    }
+    #[error(transparent)]
+    Scheduler(#[from] crate::Error),
 }
 
 impl From<hecs::NoSuchEntity> for Error {

@@ -307,4 +307,28 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         });
         oldest.map_or(Ok(()), |tag: Tag| Err(Error::Overlap { with: tag.entity }))
     }
+
+    pub(super) fn steer(&mut self, tag: Tag, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
+        let body = body_mut(self.world, tag.entity)?;
+        body.catch_up(self.now);
+        change(body);
+        body.course.velocity = body.velocity * body.rate;
+        self.set_off(tag)?;
+        self.wake(tag, None)
+    }
+
+    /// Leaves nothing of the body but its component.
+    pub(super) fn detach(&mut self, tag: Tag) -> Result<(), Error> {
+        for other in body_mut(self.world, tag.entity)?.links.sorted() {
+            if let Some(body) = self.live(other) {
+                body.lose(tag);
+                self.keep_watch(other)?;
+            }
+        }
+        self.index.remove(tag.entity.id());
+        let mut timers = self.scheduler.on(self.world, tag.entity)?;
+        timers.cancel(ContactEventKind::Next);
+        timers.cancel(ContactEventKind::RollCall);
+        self.wake(tag, None)
+    }
 }

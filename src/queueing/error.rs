@@ -1,5 +1,3 @@
-use std::fmt;
-
 use hecs::Entity;
 
 use crate::Time;
@@ -8,10 +6,11 @@ use crate::Time;
 ///
 /// A refused call changes nothing. An error that arises during a run leaves the network whole, so
 /// it can be reported on, changed and run on.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A part of the model, or a request to it, makes no sense.
+    #[error("{}{cause}", named("", name, ": "))]
     #[non_exhaustive]
     Invalid {
         /// The station, source, store or class at fault. Empty if it is the model as a whole.
@@ -20,6 +19,7 @@ pub enum Error {
         cause: String,
     },
     /// The network has nothing of that name, or it is not the sort of thing the call needs.
+    #[error("the network has no {sort} {name:?}")]
     #[non_exhaustive]
     Unknown {
         /// What was looked for, such as "station" or "class".
@@ -28,6 +28,7 @@ pub enum Error {
         name: String,
     },
     /// The entity is not in a state that allows the call.
+    #[error("entity {entity:?} {cause}")]
     #[non_exhaustive]
     Client {
         /// The entity that was given.
@@ -36,6 +37,10 @@ pub enum Error {
         cause: String,
     },
     /// Each of these stations is full and waits for room at another of them.
+    #[error(
+        "deadlock at {time}: the stations {stations:?} are full, \
+         and each waits for room at another of them"
+    )]
     #[non_exhaustive]
     Deadlock {
         /// When the last of them was blocked.
@@ -44,6 +49,10 @@ pub enum Error {
         stations: Vec<String>,
     },
     /// An arrival would have passed [`Model::client_limit`](super::Model::client_limit).
+    #[error(
+        "at {time} the network reached its limit of {limit} clients, with most at \
+         {station:?}; it is overloaded, or needs a higher `client_limit`"
+    )]
     #[non_exhaustive]
     Overloaded {
         /// When it arrived.
@@ -54,6 +63,10 @@ pub enum Error {
         station: String,
     },
     /// The model goes round in a loop that takes no time.
+    #[error(
+        "the model loops {}at {time} without time passing",
+        named("through ", name, " ")
+    )]
     #[non_exhaustive]
     Stalled {
         /// The instant that never ends.
@@ -62,15 +75,26 @@ pub enum Error {
         name: String,
     },
     /// The run would never reach its end.
+    #[error("the run would never end: {cause}")]
     #[non_exhaustive]
     Endless {
         /// Why not.
         cause: String,
     },
     /// The entity has no [`Network`](super::Network), or a [`Queues`](super::Queues) has it open.
+    #[error("the entity has no network, or it is already open")]
     NoNetwork,
     /// The scheduler or the world refused something.
-    Kernel(crate::Error),
+    #[error(transparent)]
+    Kernel(#[from] crate::Error),
+}
+
+/// The part of a message that names a part of the model, or nothing if there is no name.
+fn named(before: &str, name: &str, after: &str) -> String {
+    match name {
+        "" => String::new(),
+        _ => format!("{before}{name:?}{after}"),
+    }
 }
 
 impl Error {
@@ -87,53 +111,6 @@ impl Error {
     pub(super) fn endless(cause: impl Into<String>) -> Self {
         let cause = cause.into();
         Self::Endless { cause }
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Invalid { name, cause } if name.is_empty() => f.write_str(cause),
-            Self::Invalid { name, cause } => write!(f, "{name:?}: {cause}"),
-            Self::Unknown { sort, name } => write!(f, "the network has no {sort} {name:?}"),
-            Self::Client { entity, cause } => write!(f, "entity {entity:?} {cause}"),
-            Self::Deadlock { time, stations } => {
-                write!(
-                    f,
-                    "deadlock at {time}: the stations {stations:?} are full, "
-                )?;
-                f.write_str("and each waits for room at another of them")
-            }
-            Self::Overloaded {
-                time,
-                limit,
-                station,
-            } => write!(
-                f,
-                "at {time} the network reached its limit of {limit} clients, with most at \
-                 {station:?}; it is overloaded, or needs a higher `client_limit`"
-            ),
-            Self::Stalled { time, name } if name.is_empty() => {
-                write!(f, "the model loops at {time} without time passing")
-            }
-            Self::Stalled { time, name } => {
-                write!(
-                    f,
-                    "the model loops through {name:?} at {time} without time passing"
-                )
-            }
-            Self::Endless { cause } => write!(f, "the run would never end: {cause}"),
-            Self::NoNetwork => f.write_str("the entity has no network, or it is already open"),
-            Self::Kernel(error) => error.fmt(f),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl From<crate::Error> for Error {
-    fn from(error: crate::Error) -> Self {
-        Self::Kernel(error)
     }
 }
 

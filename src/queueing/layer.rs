@@ -51,7 +51,15 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
             Some(Errand::Despawn) => Ok(()),
             // An errand, or a wake-up on an entity of the game's, may outlive its network.
             _ if !sim.world().satisfies::<&Network>(event.network) => Ok(()),
-            _ => Ok(open(sim, event.network)?.act_in_sim(fired.entity, event, news)?),
+            _ => {
+                let mut queues = open(sim, event.network)?;
+                Ok(super::news::act(
+                    &mut queues.engine(true),
+                    fired.entity,
+                    event,
+                    news,
+                )?)
+            }
         }
     }
 

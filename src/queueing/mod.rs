@@ -60,6 +60,7 @@ mod key;
 mod layer;
 mod model;
 mod network;
+mod news;
 mod notice;
 mod queues;
 mod report;

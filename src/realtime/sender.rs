@@ -147,12 +147,14 @@ impl<E> fmt::Debug for Sender<E> {
 }
 
 /// Why a [`Sender`] refused an event, with the event.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SendError<E> {
     /// The queue is full. There is room again once the runner has emptied it.
+    #[error("the event was not sent: the runner's input queue is full")]
     Full(E),
     /// The runner has been stopped or dropped.
+    #[error("the event was not sent: the runner has stopped")]
     Stopped(E),
 }
 
@@ -173,17 +175,6 @@ impl<E> fmt::Debug for SendError<E> {
         })
     }
 }
-
-impl<E> fmt::Display for SendError<E> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Full(_) => "the event was not sent: the runner's input queue is full",
-            Self::Stopped(_) => "the event was not sent: the runner has stopped",
-        })
-    }
-}
-
-impl<E> std::error::Error for SendError<E> {}
 
 /// Keeps the cause, as a `SendError<()>`, and drops the event.
 impl<E> From<SendError<E>> for crate::Error {

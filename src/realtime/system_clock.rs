@@ -2,31 +2,20 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::task::{Wake, Waker};
 use std::time::{Duration, Instant};
 
-use super::{Clock, Runner};
-use crate::Event;
+use super::Clock;
 
-impl<E: Event> Runner<E> {
-    /// A runner on the system's clock, with no frames. In a browser, use
-    /// [`with_clock`](Self::with_clock).
-    #[doc(hidden)]
-    pub fn new() -> Self {
-        Self::with_clock(SystemClock {
-            started: Instant::now(),
-            alarm: Arc::default(),
-        })
-    }
-}
-
-#[doc(hidden)]
-impl<E: Event> Default for Runner<E> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-struct SystemClock {
+pub(super) struct SystemClock {
     started: Instant,
     alarm: Arc<Alarm>,
+}
+
+impl SystemClock {
+    pub(super) fn new() -> Self {
+        Self {
+            started: Instant::now(),
+            alarm: Arc::default(),
+        }
+    }
 }
 
 /// Unlike a thread's park token, this follows the runner from one thread to another.

@@ -2,7 +2,7 @@
 
 use hecs::World;
 
-use super::recording::Place;
+use super::Place;
 use crate::{
     Event, Scheduler, Time,
     save::{self, Schema, Snapshot},

@@ -16,6 +16,7 @@
 mod error;
 mod keyframes;
 mod log;
+mod place;
 mod recording;
 mod self_test;
 mod stored;
@@ -23,6 +24,7 @@ mod system_events;
 
 pub use error::Error;
 pub use log::{Difference, EventLog, LoggedEvent};
-pub(crate) use recording::Recorded;
+use place::Place;
+pub(crate) use place::Recorded;
 pub use recording::{Recording, Step};
 pub use self_test::{Report, SelfTest};

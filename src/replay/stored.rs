@@ -8,11 +8,7 @@ use serde::{
     de::{DeserializeOwned, DeserializeSeed},
 };
 
-use super::{
-    Recording,
-    keyframes::Keyframes,
-    recording::{Place, Recorded},
-};
+use super::{Place, Recorded, Recording, keyframes::Keyframes};
 use crate::{
     Event, Scheduler, Time,
     save::{

@@ -1,10 +1,9 @@
-use std::fmt;
-
 /// Why a [`Sampling`](super::Sampling) was refused.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A number is NaN, infinite, negative, or zero where that makes no sense.
+    #[error("a {name} of {value} is not a positive, finite number")]
     #[non_exhaustive]
     OutOfRange {
         /// What the number stands for.
@@ -13,6 +12,7 @@ pub enum Error {
         value: f64,
     },
     /// The two ends of a range are the wrong way round.
+    #[error("the lower {name}, {low}, is above the higher, {high}")]
     #[non_exhaustive]
     OutOfOrder {
         /// What the range is of.
@@ -51,21 +51,6 @@ impl Error {
         }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OutOfRange { name, value } => {
-                write!(f, "a {name} of {value} is not a positive, finite number")
-            }
-            Self::OutOfOrder { name, low, high } => {
-                write!(f, "the lower {name}, {low}, is above the higher, {high}")
-            }
-        }
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl From<Error> for crate::Error {
     fn from(error: Error) -> Self {

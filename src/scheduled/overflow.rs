@@ -2,8 +2,9 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
-use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::OnceLock;
+
+use foldhash::fast::FixedState;
 
 use super::slot::{Detail, Slot};
 use super::timer::{Position, Timer};
@@ -12,28 +13,7 @@ use crate::{Event, Ticket, Time};
 /// Up to this many events, a search by kind looks at them all.
 const FEW: usize = 12;
 
-/// One folded multiplication is enough for numbers that come from a counter.
-#[derive(Default)]
-struct TicketHasher(u64);
-
-impl Hasher for TicketHasher {
-    #[inline]
-    fn write_u64(&mut self, ticket: u64) {
-        let product = u128::from(ticket) * 0x9e37_79b9_7f4a_7c15;
-        self.0 = product as u64 ^ (product >> 64) as u64;
-    }
-
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("a ticket is hashed as one u64");
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
-type ByTicket<T> = HashMap<Ticket, T, BuildHasherDefault<TicketHasher>>;
+type ByTicket<T> = HashMap<Ticket, T, FixedState>;
 type ByKind<K> = HashMap<K, BTreeSet<Position>>;
 
 #[derive(Clone)]

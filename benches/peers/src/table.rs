@@ -1,5 +1,7 @@
 use std::fmt::{self, Display};
 
+use comfy_table::{CellAlignment, ContentLineStyle, TableStyle};
+
 /// A Markdown table, padded so that it also reads well in a terminal.
 ///
 /// A column with figures in it is aligned to the right, unless it is the first.
@@ -43,11 +45,6 @@ impl Table {
         self.rows.len() == 1
     }
 
-    fn width(&self, column: usize) -> usize {
-        let widths = self.rows.iter().map(|row| row[column].chars().count());
-        widths.fold(3, usize::max)
-    }
-
     fn holds_figures(&self, column: usize) -> bool {
         let is_figure = |cell: &str| cell.starts_with(|first: char| first.is_ascii_digit());
         let mut cells = self.rows[1..].iter().map(|row| &row[column]);
@@ -63,23 +60,18 @@ fn cells(row: impl IntoIterator<Item = impl Display>) -> Vec<String> {
 
 impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let columns: Vec<(usize, bool)> = (0..self.rows[0].len())
-            .map(|column| (self.width(column), self.holds_figures(column)))
+        let right: Vec<bool> = (0..self.rows[0].len())
+            .map(|column| self.holds_figures(column))
             .collect();
-        let rule: Vec<String> = columns
-            .iter()
-            .map(|&(width, right)| "-".repeat(width - 1) + if right { ":" } else { "-" })
-            .collect();
-        for row in [&self.rows[0], &rule].into_iter().chain(&self.rows[1..]) {
-            for (cell, &(width, right)) in row.iter().zip(&columns) {
-                if right {
-                    write!(f, "| {cell:>width$} ")?;
-                } else {
-                    write!(f, "| {cell:<width$} ")?;
-                }
-            }
-            writeln!(f, "|")?;
+        // A row like any other, since comfy-table's own rule cannot say how to align.
+        let rule = cells(right.iter().map(|&right| if right { "--:" } else { "---" }));
+        let mut table = comfy_table::Table::new();
+        table.load_style(TableStyle::new().content_lines(ContentLineStyle::new('|', '|', '|')));
+        table.add_rows([&self.rows[0], &rule].into_iter().chain(&self.rows[1..]));
+        for column in table.column_iter_mut().filter(|column| right[column.index]) {
+            column.set_cell_alignment(CellAlignment::Right);
         }
+        writeln!(f, "{table}")?;
         self.notes
             .iter()
             .try_for_each(|note| writeln!(f, "\n{note}"))
@@ -96,7 +88,7 @@ mod tests {
         table.row(["a|b", "2x"]);
         let expected = "\
 | name | ratio |
-| ---- | ----: |
+| ---  |   --: |
 | a\\|b |    2x |
 ";
         assert_eq!(table.to_string(), expected);

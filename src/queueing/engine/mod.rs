@@ -9,7 +9,6 @@ mod blocking;
 mod capacity;
 mod clients;
 mod clocks;
-mod overflow;
 mod service;
 mod stock;
 

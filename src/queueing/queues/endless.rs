@@ -1,27 +1,28 @@
 //! Finding out that a run would never end, before it starts or as it goes.
 
-use super::Queues;
 use super::until::{Count, Goal, Until};
 use crate::Time;
 use crate::queueing::Error;
 use crate::queueing::model::span;
 use crate::queueing::state::{NONE, Rota, State};
 
-impl Queues<'_> {
-    /// The last time of a run and the count that ends it, unless it is plain that it has no end.
-    pub(super) fn check_goal(
-        &self,
-        until: &Until,
-        listening: bool,
-    ) -> Result<(Time, Count, u64), Error> {
-        if self.delivering {
-            return Err(Error::invalid("", "a listener cannot start a run"));
-        }
+/// Where a run ends, and when it was last seen to get nearer.
+pub(super) struct Ending<'a> {
+    goal: &'a Goal,
+    pub(super) limit: Time,
+    count: Count,
+    target: u64,
+    /// The number of events and the count at the last progress.
+    mark: (u64, u64),
+}
+
+impl<'a> Ending<'a> {
+    /// Refuses a run that plainly has no end.
+    pub(super) fn new(until: &'a Until, state: &State, listening: bool) -> Result<Self, Error> {
         let limit = match until.time.map(span).transpose() {
             Ok(length) => length.map_or(Time::NEVER, |length| Time::ZERO + length),
             Err(flaw) => return Err(Error::invalid("", format!("the end of the run {flaw}"))),
         };
-        let state = self.state();
         let (count, target) = match &until.goal {
             Goal::Time if limit == Time::NEVER => {
                 return Err(Error::endless(
@@ -47,12 +48,22 @@ impl Queues<'_> {
                 return Err(Error::endless(cause));
             }
         }
-        Ok((limit, count, target))
+        Ok(Self {
+            goal: &until.goal,
+            limit,
+            count,
+            target,
+            mark: (0, count.of(state)),
+        })
     }
 
-    pub(super) fn check_range(&self, limit: Time) -> Result<(), Error> {
-        let state = self.state();
-        if state.overran && limit == Time::NEVER {
+    #[inline]
+    pub(super) fn is_reached(&self, state: &State) -> bool {
+        self.count.of(state) >= self.target && !state.warming_up
+    }
+
+    pub(super) fn check_range(&self, state: &State) -> Result<(), Error> {
+        if state.overran && self.limit == Time::NEVER {
             return Err(Error::endless(
                 "it would pass the clock's range of 165 years; use a larger unit of time",
             ));
@@ -60,15 +71,13 @@ impl Queues<'_> {
         Ok(())
     }
 
-    /// `mark` holds the number of events and the count when the run was last seen to get on.
     pub(super) fn check_progress(
-        &self,
-        goal: &Goal,
-        count: Count,
+        &mut self,
+        state: &State,
         events: u64,
-        mark: &mut (u64, u64),
+        now: Time,
     ) -> Result<(), Error> {
-        let state = self.state();
+        let (goal, count, mark) = (self.goal, self.count, &mut self.mark);
         let refills = || *goal == Goal::Empty && endless_source(state).is_some();
         if state.warming_up || count.of(state) != mark.1 && !refills() {
             *mark = (events, count.of(state));
@@ -89,8 +98,7 @@ impl Queues<'_> {
             _ => "no client has left".to_owned(),
         };
         Err(Error::endless(format!(
-            "{symptom} in {stretch} events, up to {}; end it at a time, or raise `progress_limit`",
-            self.now()
+            "{symptom} in {stretch} events, up to {now}; end it at a time, or raise `progress_limit`"
         )))
     }
 }

@@ -4,7 +4,6 @@ mod changes;
 mod clients;
 mod endless;
 mod idle;
-mod news;
 mod run;
 mod stocks;
 mod until;
@@ -283,8 +282,20 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
         self.network.state = rewound.or_else(|| Some(Box::new(Arc::unwrap_or_clone(shared))));
     }
 
+    /// From here on, notices become news, and entities are despawned through the `Sim`.
+    pub(super) fn in_sim(mut self) -> Self {
+        self.in_sim = true;
+        self
+    }
+
+    /// Follows a change of the rate of a station, or of one who waits.
+    pub(super) fn follow_clock(&mut self, entity: Entity) {
+        let visit = self.slot_of(entity);
+        self.engine(true).follow_clock(entity, visit);
+    }
+
     #[inline]
-    fn engine(&mut self, listening: bool) -> Engine<'_, E> {
+    pub(super) fn engine(&mut self, listening: bool) -> Engine<'_, E> {
         self.reclaim();
         Engine {
             state: self

@@ -2,6 +2,7 @@
 
 use hecs::Entity;
 
+use super::endless::Ending;
 use super::idle::Idleness;
 use super::until::{Goal, Until};
 use super::{Deaf, Queues};
@@ -47,18 +48,20 @@ impl Queues<'_> {
     {
         self.reclaim();
         let listening = listener.is_some();
-        let (limit, count, target) = self.check_goal(until, listening)?;
+        if self.delivering {
+            return Err(Error::invalid("", "a listener cannot start a run"));
+        }
+        let mut ending = Ending::new(until, self.state(), listening)?;
         let (timed, network) = (until.goal == Goal::Time, self.entity());
-        let (mut events, mut mark) = (0_u64, (0, count.of(self.state())));
+        let (mut events, limit) = (0_u64, ending.limit);
         let (mut idleness, mut next_look) = (Idleness::default(), STRIDE);
         self.stopping = false;
         while !self.stopping {
-            let state = self.state();
-            if !timed && count.of(state) >= target && !state.warming_up {
+            if !timed && ending.is_reached(self.state()) {
                 break;
             }
             if !timed && idleness.is_idle(self) {
-                return self.check_range(limit);
+                return ending.check_range(self.state());
             }
             // With a time limit, `step_until` would move the clock on past the end of the run.
             let ends =
@@ -72,7 +75,7 @@ impl Queues<'_> {
             let fired = match &stepped {
                 Ok(Some(fired)) => fired,
                 Ok(None) if !timed && self.sweep_all()? => continue,
-                Ok(None) => return self.check_range(limit),
+                Ok(None) => return ending.check_range(self.state()),
                 Err(error) => return Err(self.explain(error.clone())),
             };
             events += 1;
@@ -92,7 +95,7 @@ impl Queues<'_> {
             if events == next_look && limit == Time::NEVER {
                 // A look may pass all the sources, so there are at least as many events to each.
                 next_look += STRIDE.max(self.state().sources.len() as u64);
-                self.check_progress(&until.goal, count, events, &mut mark)?;
+                ending.check_progress(self.state(), events, self.now())?;
             }
         }
         Ok(())

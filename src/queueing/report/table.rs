@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use comfy_table::{CellAlignment, Table, presets::NOTHING};
+
 use super::columns::{Row, rows};
 use super::{Interval, Replications, Report};
 
@@ -160,24 +162,27 @@ fn write_table<T: Figure>(
     let headings = [title]
         .into_iter()
         .chain(columns.iter().map(|column| column.1));
-    let mut lines: Vec<Vec<String>> = vec![headings.map(str::to_owned).collect()];
+    let mut table = Table::new();
+    table
+        .load_style(NOTHING)
+        .set_header(headings.collect::<Vec<_>>());
     for row in rows {
         let cells = columns.iter().map(|(figure, _)| {
             row.get(figure)
                 .map_or_else(|| "-".to_owned(), |value| value.text(figure))
         });
-        lines.push([label(row)].into_iter().chain(cells).collect());
+        table.add_row([label(row)].into_iter().chain(cells).collect::<Vec<_>>());
     }
-    let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
-    let widths: Vec<usize> = (0..=columns.len()).filter_map(width).collect();
-    writeln!(f)?;
-    for line in &lines {
-        write!(f, "\n{:<1$}", line[0], widths[0])?;
-        for (cell, width) in line.iter().zip(&widths).skip(1) {
-            write!(f, "  {cell:>width$}")?;
+    for column in table.column_iter_mut() {
+        if column.index == 0 {
+            column.set_padding((0, 0));
+        } else {
+            column
+                .set_padding((2, 0))
+                .set_cell_alignment(CellAlignment::Right);
         }
     }
-    Ok(())
+    write!(f, "\n\n{table}")
 }
 
 fn label<T>(row: &Row<'_, T>) -> String {

@@ -1,3 +1,4 @@
+mod drawing;
 mod hosted;
 mod round;
 
@@ -14,7 +15,7 @@ use super::pace::Pace;
 use super::sender::Inbox;
 use super::status::Window;
 use super::wall_timers::WallTable;
-use super::{Clock, Driver, Error, FrameRate, Load, Sender, Status};
+use super::{Clock, Driver, Load, Sender, Status};
 use crate::monitor::{Monitor, Phase};
 use crate::{Event, Fired, Scheduler, Time};
 
@@ -46,6 +47,14 @@ pub struct Runner<E: Event> {
 }
 
 impl<E: Event> Runner<E> {
+    /// A runner on the system's clock, with no frames. In a browser, use
+    /// [`with_clock`](Self::with_clock).
+    #[cfg(not(target_family = "wasm"))]
+    #[doc(hidden)]
+    pub fn new() -> Self {
+        Self::with_clock(super::system_clock::SystemClock::new())
+    }
+
     /// A runner on a clock of your own, with no frames. Time starts at the first step.
     #[doc(hidden)]
     pub fn with_clock(clock: impl Clock) -> Self {
@@ -155,86 +164,6 @@ impl<E: Event> Runner<E> {
         }
     }
 
-    /// Has `event` fire on `entity` for each frame. Draw in its handler: the time until the next
-    /// step counts as drawing.
-    ///
-    /// The event goes through the calendar, after the world's events of its instant. It is returned
-    /// directly if that instant takes too long, or if `entity` has no [`Scheduled`](crate::Scheduled).
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NotASystemEvent`] if `event` is a world event.
-    #[doc(hidden)]
-    pub fn set_frames(
-        &mut self,
-        entity: Entity,
-        event: impl Into<E>,
-        rate: FrameRate,
-    ) -> Result<(), Error> {
-        let event = event.into();
-        if !event.is_system() {
-            let kind = format!("{:?}", event.kind());
-            return Err(Error::NotASystemEvent { kind });
-        }
-        self.frames = Some(Frames::new(entity, event, rate));
-        self.changed = true;
-        Ok(())
-    }
-
-    /// The frame rate that was asked for, if there are frames.
-    pub fn frame_rate(&self) -> Option<FrameRate> {
-        self.frames.as_ref().map(|frames| frames.rate)
-    }
-
-    /// Changes the frame rate. It does nothing before [`Sim::real_time`](crate::Sim::real_time).
-    pub fn set_frame_rate(&mut self, rate: FrameRate) {
-        if let Some(frames) = &mut self.frames {
-            frames.set_rate(rate);
-        }
-    }
-
-    /// Says whether the picture changes between events, as it does while anything moves. It starts
-    /// true. While false, a frame comes only after an event, or at the
-    /// [idle rate](FrameRate::when_idle).
-    pub fn set_animating(&mut self, animating: bool) {
-        self.changed |= animating != self.animating;
-        self.animating = animating;
-    }
-
-    /// Asks for a frame although no event has fired, as when the window was resized.
-    pub fn request_frame(&mut self) {
-        self.changed = true;
-    }
-
-    /// In the frame's handler: false if showing the last picture again will do. That is so when
-    /// nothing has changed, and when a clock that cannot sleep brings a frame before its time.
-    pub fn needs_drawing(&self) -> bool {
-        self.needs_drawing
-    }
-
-    /// In the frame's handler: drawing is done, and the time until the next step is free. Call it
-    /// before waiting for the display, if that wait should not count as drawing.
-    pub fn finish_drawing(&mut self) {
-        if let Stage::Drawing { since } = self.stage {
-            let now = self.wall.now();
-            if let Some(frames) = &mut self.frames {
-                frames.drawing = now - since;
-            }
-            self.enter(Phase::Free, now);
-            self.stage = Stage::Drawn;
-        }
-    }
-
-    /// In the frame's handler: like [`finish_drawing`](Self::finish_drawing), before a wait that may
-    /// last any time, as in a window's blocking event loop. It is not taken for a suspend, so
-    /// simulated time keeps up with it.
-    pub fn finish_drawing_and_idle(&mut self) {
-        self.finish_drawing();
-        let now = self.wall.now();
-        self.enter(Phase::Idle, now);
-        self.pace.expect_sleep(Duration::MAX);
-    }
-
     /// Sends `entity` a [`Load`] when giving up frames is not enough, and again as the load
     /// changes. It is an input like any other, so a recording holds it.
     ///
@@ -289,6 +218,14 @@ impl<E: Event> Runner<E> {
         if let Some(monitor) = &mut self.monitor {
             monitor.enter(phase, now);
         }
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
+impl<E: Event> Default for Runner<E> {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use hecs::World;
 
-use super::Runner;
+use super::{Runner, drawing::Frame};
 use crate::monitor::Phase;
 use crate::realtime::deadline::Deadline;
 use crate::realtime::{Driver, frames::Frames};
-use crate::{Event, Fired, Scheduled, Scheduler, Time};
+use crate::{Event, Fired, Scheduler, Time};
 
 /// With no frames, how long the world may work before input is looked at.
 const HEADLESS_BUDGET: Duration = Duration::from_millis(50);
@@ -32,24 +32,15 @@ pub(super) enum Stage {
 
 #[derive(Default)]
 pub(super) struct Round {
-    started: Duration,
+    pub(super) started: Duration,
     /// The scheduler's clock when it started.
     from: Time,
     /// The instant at which its inputs were delivered.
     settled_at: Time,
     pub(super) deadline: Deadline,
     /// It ran out of time with events still due.
-    cut: bool,
-    frame: Frame,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Frame {
-    #[default]
-    None,
-    Due,
-    /// Only there to hand control back to a host that cannot sleep.
-    Early,
+    pub(super) cut: bool,
+    pub(super) frame: Frame,
 }
 
 impl<E: Event> Runner<E> {
@@ -259,64 +250,10 @@ impl<E: Event> Runner<E> {
         self.round.deadline = Deadline::new(now, self.round.deadline.at.max(now + grace));
         self.stage = Stage::Settling;
 
-        if let Some(frames) = &self.frames {
-            let frame = self.choose_frame(frames);
-            if frame != Frame::None {
-                // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
-                if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(frames.entity) {
-                    let mut timers = scheduler
-                        .on_component(frames.entity, scheduled)
-                        .sent_by(None);
-                    timers.set_at(timers.now(), frames.event.clone());
-                } else if self.needs_screen {
-                    world.entity(frames.entity)?;
-                }
-            }
-            self.round.frame = frame;
-        }
-        Ok(())
+        self.schedule_frame(world, scheduler)
     }
 
-    fn choose_frame(&self, frames: &Frames<E>) -> Frame {
-        let slot = if self.animating || self.changed {
-            Some(frames.slot())
-        } else {
-            frames.idle_slot()
-        };
-        // A host that paces the loop itself comes a little early as often as a little late.
-        let (tolerance, otherwise) = if self.wall.clock.can_sleep() {
-            (Duration::ZERO, Frame::None)
-        } else {
-            (frames.shortest_period() / 2, Frame::Early)
-        };
-        if self.round.cut || slot.is_some_and(|slot| slot <= self.round.started + tolerance) {
-            Frame::Due
-        } else {
-            otherwise
-        }
-    }
-
-    /// The frame is pending behind world events that there is no time for or that a driver holds,
-    /// or its entity has no `Scheduled`.
-    fn take_frame_out_of_turn(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-    ) -> Option<Fired<E>> {
-        let frames = self.frames.as_ref()?;
-        if self.round.frame == Frame::None {
-            return None;
-        }
-        scheduler.end_handling();
-        if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(frames.entity) {
-            let mut timers = scheduler.on_component(frames.entity, scheduled);
-            timers.cancel(frames.event.kind());
-        }
-        let event = frames.event.clone();
-        Some(Fired::direct(scheduler.now(), frames.entity, event))
-    }
-
-    fn end_round(&mut self, reached: Time) {
+    pub(super) fn end_round(&mut self, reached: Time) {
         let now = self.wall.now();
         let spent = now - self.round.started;
         self.window.rounds += 1;
@@ -336,34 +273,11 @@ impl<E: Event> Runner<E> {
         self.stage = self.after_round();
     }
 
-    fn after_round(&self) -> Stage {
+    pub(super) fn after_round(&self) -> Stage {
         if self.inbox.is_closed() {
             Stage::Stopped
         } else {
             Stage::Waiting
         }
-    }
-
-    fn start_frame(&mut self, time: Time) {
-        self.end_round(time);
-        self.needs_drawing = false;
-        if self.round.frame == Frame::Early {
-            return;
-        }
-        self.needs_drawing = std::mem::take(&mut self.changed) || self.animating;
-        self.window.frames += 1;
-        if let Some(frames) = &mut self.frames {
-            frames.take_slot(self.round.started);
-        }
-        let since = self.wall.now();
-        self.enter(Phase::Draw, since);
-        self.stage = Stage::Drawing { since };
-    }
-
-    fn end_frame(&mut self) {
-        if let Some(monitor) = &mut self.monitor {
-            monitor.end_frame(self.wall.now());
-        }
-        self.stage = self.after_round();
     }
 }
