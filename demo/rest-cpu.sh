@@ -24,7 +24,7 @@ measure() {
 row() { awk -v name="$1" -v ms="$2" -v all="$frame_loop" 'BEGIN { printf "| %s | %d | %.1f%% |\n", name, ms, 100 * ms / all }'; }
 
 frame_loop=$(measure --loop continuous)
-echo "| 400 balls at rest | ms of CPU in $seconds s | share of the frame loop (target: under 5%) |"
+echo "| 400 balls at rest | ms of CPU in $seconds s | share of the frame loop |"
 echo "| --- | ---: | ---: |"
 row "frame loop" "$frame_loop"
 row "events, waiting for input" "$(measure)"

@@ -123,6 +123,7 @@ mod manual {
         recipes: "../docs/recipes.md",
         replay: "../docs/replay.md",
         saving: "../docs/saving.md",
+        scheduler: "../docs/scheduler.md",
         sleeping: "../docs/sleeping.md",
     }
 }

@@ -1,5 +1,17 @@
 //! The demo of hecs-desk: a shell that runs any [`scene`] in a window or headless, and the [`scenes`].
 
+// Invariants:
+//
+// - A model keeps all its state in the world. A view changes it only through the `Sim`'s input.
+// - Of the shell, only `stage/staged/` is compiled for each scene. The rest reaches the `Sim`
+//   through `dyn Stage`.
+// - Imports go one way: `platform, paint, console ← scene, theme ← visualizer ← stage ← scenes ←
+//   cli ← session ← headless, window`.
+// - The released saves, in binary format 1, number the variants of a scene's events, so a new one
+//   goes last.
+// - The tutorial's listings equal the files in `demo/examples/tutorial/`, and a test holds them to
+//   that.
+
 // Parts of the shell serve only the other scenes.
 #![cfg_attr(not(feature = "all-scenes"), allow(dead_code, unused_imports))]
 

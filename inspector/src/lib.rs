@@ -26,6 +26,13 @@
 //!
 //! It changes nothing in the run but the pause, the speed and the place in a recording.
 
+// Invariants:
+//
+// - It uses only the library's public API, and closed it leaves nothing in the `Sim` but the user's
+//   stops.
+// - No frame reads the whole world. What needs all entities is a `Walk`, which takes a part in each
+//   frame.
+
 // Only `inspector`, `reader` and `watching` are generic. The panels see a `dyn Source`, so that a
 // program with several event types compiles them once.
 mod filter;

@@ -38,6 +38,22 @@ const MOST_QUICK: u16 = (1 << QUICK_BITS) - 1;
 
 /// What a [bounce](super::Bodies::bounce) does in place of the restitution it is given, to keep
 /// discs from hitting for ever.
+///
+/// A gap is *narrow* if it is under 1% of the disc's radius.
+///
+/// | `hit.guard` | when | `bounce` |
+/// | --- | --- | --- |
+/// | `Some(Guard::Elastic)` | after 8 narrow hits in a row, unless one side accelerates | uses restitution 1, which spreads the discs out |
+/// | `Some(Guard::Slide)` | after 20,000 narrow hits in a row, or 1,000 less than 10 ns apart | uses restitution 0, so a wedged disc slides |
+/// | `Some(Guard::Stop)` | if the narrow hits go on even so | stops both sides, even an immovable one |
+///
+/// The discs of a jam go on damping what hits them until they have room again. To break what is
+/// crushed, despawn it on `Guard::Stop`.
+///
+/// A heavy disc that drives a light one against a wall is turned round after about π√(ratio of
+/// masses) hits. That is left to run up to a ratio of 10¹¹; a heavier disc is stopped like a press.
+/// The allowance is only for the disc that the heavy one touches. A fast elastic disc whose gaps
+/// are not narrow is no jam, and costs an event for each hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

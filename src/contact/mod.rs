@@ -30,6 +30,46 @@
 //! ```
 //!
 //! [`Bodies`] adds, changes and finds bodies, which a [`Shape`] describes.
+//!
+//! # How it works
+//!
+//! Each moving body has one pending event: its next contact, or its crossing into another cell of
+//! the grid. An occupied sensor has one more, every 100 ms, which `Shape::roll_call` can turn off.
+//! Both have priority 100, so at one instant contacts come before your own events. A prediction is
+//! made again when its event fires, and reported only if it still holds.
+//!
+//! The grid has levels, each with cells twice as wide as the last, and a body is filed on the first
+//! that fits it. A large body pays for the small ones around it at each of its own events; at rest
+//! it has none. So give `Space::new` a count that suits the crowded parts.
+//!
+//! The layer lists its own components for saving. After a load `Space::find` gives the space, and
+//! the run goes on exactly as the original does, in the browser too.
+//!
+//! # Sliding and sleeping
+//!
+//! A disc that accelerates would bounce infinitely often. So it settles, by heights that are shares
+//! of its radius:
+//!
+//! | the disc | then |
+//! | --- | --- |
+//! | would hop less than 0.1% off a flat face, still or moving | slides along it, with no hits, and flies off its end |
+//! | is pressed to a disc or a corner | rolls off in hops of 0.1%, each a hit |
+//! | bounces too slowly to rise 2%, on two supports | sleeps, with no event |
+
+// Invariants:
+//
+// - `Body` and `Grid` are the truth, with `Extra` and `Wrap` for what their stored forms lack. A
+//   `Body` holds a copy of its `Extra`, which `Sim` gives back to it after a load. The index is
+//   rebuilt on load and may hold dead bodies, so no result may depend on those or on the order
+//   within a cell.
+// - If two bodies will meet before either leaves its cell, one has an event by then. A prediction
+//   depends on the two courses alone, and is made again when its event fires.
+// - Two bodies with no `Extra` are *plain*, and go through `predict.rs`, whose every bit is
+//   released. The rest use `approach.rs`.
+// - Whatever changes a course calls `settle` for that body, and `wake` for the discs that rest on
+//   it.
+// - A sensor's `Outlook` gives just what a new search would, so every change to a figure, cell or
+//   link must be noted.
 
 mod approach;
 mod body;

@@ -27,6 +27,8 @@
 //! [`event`](Monitor::event) before each handler, [`enter`](Monitor::enter) before drawing, and
 //! [`end_frame`](Monitor::end_frame) after.
 
+// Invariant: the time that is shared among untimed kinds adds up to what was measured.
+
 mod kinds;
 mod meter;
 mod rates;

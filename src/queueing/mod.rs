@@ -46,9 +46,67 @@
 //! | run it inside a game | [`layer()`], [`Model::spawn_in`], [`Sim::queues`](crate::Sim::queues) |
 //! | draw it | the components [`Network`], [`Place`] and [`Client`] |
 //!
-//! Stations and clients are entities and can carry your components. Times are seconds, and count
-//! on the world's clock whatever an entity's rate. The manual's page `docs/queueing.md` covers
-//! every option.
+//! Stations and clients are entities and can carry your components. Times are seconds.
+//!
+//! # Random draws
+//!
+//! Fixed, exponential, uniform and listed times do not take their values from the platform's maths
+//! library, so use them where a fingerprint must agree between platforms. Other distributions may
+//! differ in the last bit. `rand_distr` computes them with `libm` until any crate in the build
+//! turns on the feature `std` of `num-traits`, and then with the platform's maths. `ordered-float`,
+//! which hecs-desk depends on, turns it on.
+//!
+//! # Order and overflow
+//!
+//! At one instant, shifts and breakdowns come first, then ends of service, then reneging, then
+//! arrivals.
+//!
+//! A client that is pushed out, or is pre-empted and finds the room full, counts as `full` and
+//! follows `overflow_to`. One whose service a shift or a breakdown cuts short always stays. It
+//! counts as waiting, even beyond `room`.
+//!
+//! # Saving
+//!
+//! The layer lists its components itself, and a game may be saved between any two notices.
+//!
+//! | Version of a stored network | Written when |
+//! | --- | --- |
+//! | 1 | It uses none of the below. |
+//! | 2 | It uses `push_out`, `blocking_by_priority`, `Source::rates` or `Stock::by_priority`, a `pick_item` is waiting, or a station's rate was set. |
+//!
+//! Both versions load. A network whose counts, links or generators do not agree is refused, and the
+//! error names the part. An edit that gives another valid model, such as one with larger batches,
+//! is run as that model, up to its stored `client_limit`. After loading a file that you do not
+//! trust, call `set_client_limit`.
+//!
+//! A `rand_distr` distribution is stored in that crate's own serialised form. Fixtures pin the form
+//! and the first draws of each, so the tests fail if an upgrade of `rand_distr` changes either.
+//!
+//! # Clocks
+//!
+//! Each part runs on its entity's clock, so `sim.set_rate(station, 0.0)` freezes a station.
+//! Statistics and the warm-up stay in the world's time.
+//!
+//! | The clock of | Counts |
+//! | --- | --- |
+//! | a station | Services, shifts, breakdowns and repairs. A frozen station still admits clients, and counts as busy with them. |
+//! | a source | Its gaps and its rota |
+//! | a client, or any entity that waits | Its patience, its timeouts at stocks, and `wake_after` |
+
+// Invariants:
+//
+// - All state is in the `Network` component. `stored/` holds its format, and writes the oldest
+//   version that fits. What that leaves out is empty between calls or rebuilt on load, and
+//   `state/check.rs` vets all that the engine trusts.
+// - In a `Sim`, notices are told one at a time. An errand, news that only the layer hears, tells
+//   the next, dismisses a client or despawns an entity, so the game may make any call, or save,
+//   between two notices.
+// - A timer that other clients wait for is on the station, since a client can be despawned at any
+//   time. But once an entity's rate has been set, the timers that count on its clock are on that
+//   entity (`engine/clocks.rs`).
+// - The names of the random streams seed them: rewording one changes every run.
+// - Advance a station's statistics before changing its counts. A step of the engine never fails
+//   half-way.
 
 mod component;
 #[cfg(test)]

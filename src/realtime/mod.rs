@@ -23,6 +23,13 @@
 //! 3. The speed. The game runs slower than the wall clock, still draws and takes input, and
 //!    [`Status::overloaded`] says so.
 
+// Invariants:
+//
+// - Only `system_clock.rs` reads the system's clock or sleeps.
+// - A round collects input, reads the clock, catches up, delivers the input, and draws, so no input
+//   is stamped before it came. Every step and input goes through the `Driver`, in a `Sim` its
+//   `Control`, which is what makes a run recordable.
+
 mod clock;
 mod deadline;
 mod driver;

@@ -12,6 +12,23 @@
 //!
 //! When runs that should be equal are not, an [`EventLog`] of each shows the first event at which
 //! they differ. A [`SelfTest`] does that for a run that is saved and loaded along the way.
+//!
+//! # Formats
+//!
+//! Recordings and logs have the [container, errors and atomic writing of a
+//! save](crate::save#formats), under the labels `hecs-desk recording` and `hecs-desk event log`.
+//!
+//! | file | content |
+//! | --- | --- |
+//! | recording | `version` (1); `start`, the content of a save; `inputs`, each a place `after` and an `input`, which is an entity and an event; `end`, a place |
+//! | event log | `version` (1); `events`, each with `number`, `time`, `entity`, `kind`, `source`, `order` and `hash` |
+//!
+//! A place is a `time`, a count of world `events`, and the `fingerprint` there. Snapshots for
+//! seeking are not stored, so the first seek ahead in a loaded recording plays every event up to
+//! that time.
+
+// Invariant: a `Recording` acts only inside a step, and ends the handling of the last event before
+// each input.
 
 mod error;
 mod keyframes;

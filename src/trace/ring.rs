@@ -54,7 +54,7 @@ pub struct Entry<K> {
 
 impl<K> Entry<K> {
     fn is_followed_by(&self, number: u64, time: Time) -> bool {
-        self.number + 1 == number && self.time <= time
+        self.number.wrapping_add(1) == number && self.time <= time
     }
 
     fn may_have(&self, effects: &Range<u64>) -> bool {

@@ -1,4 +1,9 @@
 //! The scenes. Each is a model and a view; see [`crate::scene`].
+//!
+//! A new scene is a folder here and one line in the list below. The shell then gives it the
+//! console, the visualizer and every option, and the tests of frame rates, saving, replay and
+//! scrubbing cover it. Its event type nests the shell's: `#[event(nested)] Shell(Shell)`. `balls`
+//! is a whole example, and `gas` one with a layer.
 
 pub mod balls;
 #[cfg(feature = "all-scenes")]

@@ -140,9 +140,10 @@ fn a_restart_keeps_the_player_s_game_and_a_new_game_keeps_the_quick_save() {
     let Some(desktop) = Desktop::new(1.0) else {
         return;
     };
-    // The built-in player builds at once, so a valley without towers is the user's.
-    let (restarted, _) = desktop.play("defence", "keys Return; keys ctrl+r; frame");
+    // The built-in player builds within a second, so a valley without towers is the user's.
+    let (restarted, _) = desktop.play("defence", "keys Return; keys ctrl+r; sleep 2; frame");
     assert_eq!(restarted["towers"], 0);
-    let (loaded, _) = desktop.play("defence", "xdotool key Return; sleep 1; xdotool key ctrl+l");
+    let script = "sleep 2; frame; xdotool key Return; sleep 1; xdotool key ctrl+l";
+    let (loaded, _) = desktop.play("defence", script);
     assert!(loaded["towers"].as_u64() > Some(0));
 }

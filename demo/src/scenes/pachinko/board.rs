@@ -37,10 +37,10 @@ pub fn fixtures() -> Vec<Shape> {
             let x = PIN_SPACING.x * (f64::from(column) + 0.5 * f64::from(1 + inset));
             shapes.push(Shape::disc(dvec2(x, y), 0.2).immovable());
         }
-        for (x, tip) in [(0.0, 0.9), (SIZE.x, -0.9)]
-            .into_iter()
-            .filter(|_| inset == 1)
-        {
+    }
+    // Marbles that slid down a side would all land on one spot, and stand in a column.
+    for y in [6.7, 14.7, 18.5, 22.3] {
+        for (x, tip) in [(0.0, 0.9), (SIZE.x, -0.9)] {
             shapes.push(polygon(dvec2(x, y), &[[0.0, -0.9], [tip, 0.0], [0.0, 0.9]]));
         }
     }
