@@ -1,5 +1,5 @@
 //! Saving, replaying, finding desyncs and tracing, as a user of the crate does them.
-#![cfg(all(feature = "save", feature = "trace", feature = "derive"))]
+#![cfg(test)]
 
 mod autosave;
 mod bad_saves;
