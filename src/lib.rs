@@ -1,7 +1,7 @@
 //! Discrete-event simulation on the [hecs] ECS. An entity runs only when one of its events falls due,
 //! so each picks its own sampling rate, and one at rest costs nothing.
 //!
-//! Run `cargo add hecs-desk`, name your events, and take them from a [`Sim`] in your own loop:
+//! Name your events, and take them from a [`Sim`] in your own loop:
 //!
 //! ```
 //! # #[cfg(not(feature = "derive"))] fn main() {}
