@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs the scene `load` in a window under Xvfb, and prints the most balls with which each loop holds
-# 25 frames a second. It takes 90 s, and needs a machine with nothing else to do.
+# 25 frames a second. It takes 90 s, and needs xdotool and a machine with nothing else to do.
 #   demo/load-limits.sh [--write] [PROGRAM]
 # --write puts the table into benches/README.md, and the last frame into docs/images/.
 set -eu
@@ -13,7 +13,12 @@ folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 
 # The longest ramp takes 78 s. The cohort then runs again, for the picture's timeline.
-xvfb-run -a -s "-screen 0 1280x800x24" "$demo" load --seconds 85 \
+# Until then the window is small, or drawing it in software could take a whole frame.
+xvfb-run -a -s "-screen 0 1280x800x24" sh -ec '
+    "$@" &
+    window=$(xdotool search --sync --name hecs-desk)
+    xdotool windowsize "$window" 800 500 sleep 82 windowsize "$window" 1280 800
+    wait $!' sh "$demo" load --seconds 85 \
   --at 78.5 'send 2 Choose "cohorts"' --screenshot "$folder/picture.png" >"$folder/summary"
 
 limit() {
