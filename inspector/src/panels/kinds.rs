@@ -11,7 +11,7 @@ use crate::source::{Cost, OTHER_KINDS, Rewind, Source};
 use crate::walk::Walk;
 
 /// The heading and the width of each column of figures.
-const FIGURES: [(&str, f32); 3] = [("fired", 62.0), ("µs each", 46.0), ("pending", 56.0)];
+const FIGURES: [(&str, f32); 3] = [("fired", 56.0), ("each", 52.0), ("pending", 56.0)];
 const BOX_WIDTH: f32 = 20.0;
 const PAUSE_WIDTH: f32 = 38.0;
 
@@ -80,7 +80,7 @@ impl Kinds {
             let cost = cost.copied().unwrap_or_default();
             let each = match cost.fired {
                 0 => String::new(),
-                fired => format!("{:.2}", cost.time.as_secs_f64() * 1e6 / fired as f64),
+                fired => short_time(cost.time.as_secs_f64() / fired as f64),
             };
             let pending = match (self.pending.is_empty(), self.is_rough && pending > 0) {
                 (true, _) => "…".to_owned(),
@@ -186,6 +186,17 @@ fn short(count: u64) -> String {
     }
 }
 
+/// A time that fits its column.
+fn short_time(seconds: f64) -> String {
+    let (value, unit) = match seconds {
+        ..999.5e-6 => (seconds * 1e6, "µs"),
+        ..999.5e-3 => (seconds * 1e3, "ms"),
+        _ => (seconds, "s"),
+    };
+    let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
+    format!("{value:.decimals$} {unit}")
+}
+
 /// The entities to pause at, so that each can be found again.
 fn stopped_entities(ui: &mut Ui, source: &dyn Source, stops: &Stops) -> Option<Choice> {
     let mut choice = None;
@@ -196,4 +207,16 @@ fn stopped_entities(ui: &mut Ui, source: &dyn Source, stops: &Stops) -> Option<C
         }
     }
     choice
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_time_has_three_digits_at_any_size() {
+        let times = [0.08e-6, 9.996e-6, 999.4e-6, 999.6e-6, 50.884e-3, 2.5].map(super::short_time);
+        let expected = [
+            "0.08 µs", "10.0 µs", "999 µs", "1.00 ms", "50.9 ms", "2.50 s",
+        ];
+        assert_eq!(times, expected);
+    }
 }
