@@ -135,7 +135,6 @@ fn a_heavy_disc_excuses_no_endless_jam() {
     }
 }
 
-#[cfg(feature = "serde")]
 #[test]
 fn a_hit_that_went_through_serde_still_stops_a_press() {
     let mut rig = Rig::new();

@@ -1,5 +1,4 @@
 //! The contact layer, through its public API.
-#![cfg(feature = "contact")]
 
 mod all_pairs;
 mod cases;
@@ -19,7 +18,6 @@ mod rates;
 mod refusals;
 mod released;
 mod rig;
-#[cfg(feature = "save")]
 mod saving;
 mod sensors;
 mod stage;

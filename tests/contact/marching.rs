@@ -179,7 +179,6 @@ fn every_contact_comes_when_a_march_over_all_pairs_says() {
     );
 }
 
-#[cfg(feature = "save")]
 mod saving {
     use hecs_desk::contact::Layers;
     use hecs_desk::save::Format;

@@ -10,8 +10,7 @@ use crate::rig::{Log, at};
 
 pub(crate) const GRAVITY: DVec2 = dvec2(0.0, -9.8);
 
-#[derive(Clone, Debug, Event)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, Event, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Game {
     Touched(Contact),
     #[event(nested)]

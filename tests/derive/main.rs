@@ -1,7 +1,5 @@
 //! What `#[derive(Event)]` writes. Its error messages are tested in the macros package.
 
-#![cfg(feature = "derive")]
-
 mod keys;
 mod nesting;
 mod plain;

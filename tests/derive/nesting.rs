@@ -136,7 +136,6 @@ fn generic_events_nest_and_are_nested() {
 }
 
 /// The overlap check treats another crate's associated types differently from this one's.
-#[cfg(feature = "contact")]
 #[test]
 fn an_event_of_another_crate_can_be_nested_beside_others() {
     use hecs_desk::contact::{ContactEvent, ContactEventKind};

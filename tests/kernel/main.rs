@@ -16,7 +16,6 @@ mod rig;
 mod saving;
 mod source;
 mod stalls;
-#[cfg(feature = "serde")]
 mod stored;
 mod time;
 mod timing;

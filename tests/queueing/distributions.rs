@@ -14,9 +14,9 @@ use hecs_desk::queueing::{
     Error, Model, Network, QueueEvent, Queues, Source, Station, Times, Until,
 };
 
-const JSON: &str = "tests/queueing/fixtures/distributions-v1.json";
-const BINARY: &str = "tests/queueing/fixtures/distributions-v1.bin";
-const DRAWS: &str = "tests/queueing/fixtures/distributions-draws.json";
+const JSON: &str = "queueing/fixtures/distributions-v1.json";
+const BINARY: &str = "queueing/fixtures/distributions-v1.bin";
+const DRAWS: &str = "queueing/fixtures/distributions-draws.json";
 
 /// Every distribution, once for each algorithm that its parameters choose between.
 fn every_distribution() -> Vec<(&'static str, Times)> {

@@ -1,5 +1,4 @@
 //! Queueing networks, against published traces, theory and invariants.
-#![cfg(feature = "queueing")]
 
 mod changes;
 mod despawning;
@@ -14,7 +13,6 @@ mod rates;
 mod refusals;
 mod reports;
 mod room;
-#[cfg(feature = "save")]
 mod saving;
 mod stocks;
 mod stored;

@@ -13,8 +13,8 @@ use hecs_desk::{Scheduler, Time};
 use crate::properties::{RANKED, random_model};
 
 const FIXTURES: [(Format, &str); 2] = [
-    (Format::Json, "tests/queueing/fixtures/workshop-v1.json"),
-    (Format::Binary, "tests/queueing/fixtures/workshop-v1.save"),
+    (Format::Json, "queueing/fixtures/workshop-v1.json"),
+    (Format::Binary, "queueing/fixtures/workshop-v1.save"),
 ];
 
 fn schema() -> Schema<QueueEvent> {

@@ -5,7 +5,7 @@ use hecs_desk::hecs::World;
 use hecs_desk::queueing::{Error, Model, Network, Notice, Queues, Source, Station, Stock, Until};
 
 fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(format!("tests/queueing/fixtures/{name}")).unwrap()
+    std::fs::read(format!("queueing/fixtures/{name}")).unwrap()
 }
 
 #[test]

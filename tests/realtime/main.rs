@@ -1,5 +1,4 @@
 //! Sampling, motion, the monitor and the real-time runner. All clocks are fake but in `threads`.
-#![cfg(all(feature = "derive", feature = "serde"))]
 
 mod fingerprint;
 mod frames;

@@ -1,5 +1,4 @@
 //! A real-time run through a recording.
-#![cfg(feature = "save")]
 
 use hecs_desk::hecs::Entity;
 use hecs_desk::replay::Recording;
@@ -105,7 +104,6 @@ fn frames_and_system_input_leave_the_order_of_queries_alone() {
 }
 
 #[test]
-#[cfg(feature = "trace")]
 fn frames_drawn_in_the_middle_of_an_instant_stay_out_of_the_trace_and_the_log() {
     let mut rig = Rig::windowed(fixed(60));
     for key in 0..30 {

@@ -41,7 +41,7 @@ fn schema() -> Schema<Tower> {
 }
 
 fn path(content: &str, file: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{content}-{file}"))
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("saving/fixtures/{content}-{file}"))
 }
 
 /// At 1 s. The tower runs at half rate, and has three shots to go, 1 s apart on its own clock.

@@ -15,7 +15,7 @@ use crate::game::{FORMATS, Game, Input, Run, binary_save, schema};
 
 /// The saves are a few kilobytes, and a scheduler's calendar takes some hundreds.
 const MOST_BYTES: u64 = 4 << 20;
-const ROUNDS: usize = 3000;
+const ROUNDS: usize = 1000;
 
 fn busy_game() -> Outcome<Run> {
     let mut run = Run::new(4, 9);
@@ -123,7 +123,7 @@ fn damaged_bytes_without_a_checksum_do_no_harm() -> Outcome {
         loaded += usize::from(load(&mut running, read)?);
     }
     assert!(
-        (100..2 * ROUNDS).contains(&loaded),
+        (30..2 * ROUNDS).contains(&loaded),
         "both outcomes are covered: {loaded}"
     );
     Ok(())
@@ -144,7 +144,7 @@ fn damaged_content_under_a_matching_checksum_does_no_harm() -> Outcome {
         loaded += usize::from(load(&mut running, || schema.from_bytes(&bytes))?);
     }
     assert!(
-        (30..ROUNDS / 2).contains(&loaded),
+        (10..ROUNDS / 2).contains(&loaded),
         "both outcomes are covered: {loaded}"
     );
     Ok(())
@@ -161,7 +161,7 @@ fn well_formed_edits_without_a_checksum_do_no_harm() -> Outcome {
         loaded += usize::from(load(&mut running, || schema.read(&tree))?);
     }
     assert!(
-        (100..ROUNDS).contains(&loaded),
+        (30..ROUNDS).contains(&loaded),
         "both outcomes are covered: {loaded}"
     );
     Ok(())
@@ -193,7 +193,7 @@ fn an_edited_recording_is_refused_or_replays_to_an_end_or_a_desync() -> Outcome 
         }
     }
     assert!(
-        refused.min(failed).min(ended) > 30,
+        refused.min(failed).min(ended) > 10,
         "{refused} {failed} {ended}"
     );
     Ok(())

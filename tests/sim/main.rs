@@ -1,10 +1,4 @@
 //! `Sim` and its layers, alone and all together.
-#![cfg(all(
-    feature = "contact",
-    feature = "queueing",
-    feature = "save",
-    feature = "trace"
-))]
 
 mod bodies;
 mod cohorts;

@@ -46,7 +46,7 @@ fn unheard_news_survives_a_save_and_a_rollback() -> Outcome {
 fn a_save_with_news_and_a_note_loads() -> Outcome {
     let expected = three_steps(&mut with_news()?)?;
     for name in ["news-v2.json", "news-v2.save"] {
-        let path = format!("{}/tests/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = format!("{}/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
         let mut sim = with_layers();
         assert_eq!(Header::read(&path)?.note, "two unheard");
         sim.load(path)?;

@@ -331,7 +331,7 @@ fn a_stored_network_with_a_slowed_station_goes_on_at_its_rate() -> Outcome {
     until(&mut sim, secs(2))?;
     sim.set_rate(desk, 0.5)?;
     until(&mut sim, secs(3))?;
-    let stored = std::fs::read("tests/queueing/fixtures/slowed-v2.json")?;
+    let stored = std::fs::read("queueing/fixtures/slowed-v2.json")?;
     let stored: queueing::Network = serde_json::from_slice(&stored).map_err(Error::other)?;
     let network = sim.queues()?.entity();
     sim.world_mut().insert_one(network, stored)?;

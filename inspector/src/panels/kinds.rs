@@ -208,15 +208,3 @@ fn stopped_entities(ui: &mut Ui, source: &dyn Source, stops: &Stops) -> Option<C
     }
     choice
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_time_has_three_digits_at_any_size() {
-        let times = [0.08e-6, 9.996e-6, 999.4e-6, 999.6e-6, 50.884e-3, 2.5].map(super::short_time);
-        let expected = [
-            "0.08 µs", "10.0 µs", "999 µs", "1.00 ms", "50.9 ms", "2.50 s",
-        ];
-        assert_eq!(times, expected);
-    }
-}

@@ -1,3 +1,6 @@
+use std::time::Duration;
+
+use hecs_desk::monitor::{Monitor, Phase};
 use hecs_desk::prelude::*;
 use hecs_desk_inspector::Inspector;
 
@@ -21,6 +24,24 @@ fn a_tick_shows_its_data_and_its_causes() {
     screen.tap("set by Shoot ×3 for archer 1, 1.000 s to 3.000 s");
     assert_eq!(screen.inspector.selected(), Some(archer));
     screen.find("Shoot(0v1) in 0.950 s, every 1 s");
+}
+
+#[test]
+fn a_kind_s_time_has_three_digits_at_any_size() -> Outcome {
+    for (nanos, shown) in [
+        (9_996, "10.0 µs"),
+        (999_400, "999 µs"),
+        (999_600, "1.00 ms"),
+        (50_884_000, "50.9 ms"),
+        (2_500_000_000, "2.50 s"),
+    ] {
+        let (mut sim, mut monitor) = (skirmish().0, Monitor::new());
+        monitor.event(&sim.step()?.expect("the orc ticks"), Duration::ZERO);
+        monitor.enter(Phase::Free, Duration::from_nanos(nanos));
+        sim.set_monitor(monitor);
+        assert_eq!(Screen::new(sim, DESKTOP).row("Tick")[..2], ["1", shown]);
+    }
+    Ok(())
 }
 
 #[test]

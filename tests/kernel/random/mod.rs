@@ -1,5 +1,5 @@
 //! Gives the scheduler and a plain model of the rules the same random operations, and compares
-//! every answer. `SEEDS=1000 cargo test --test kernel random` searches further.
+//! every answer. `SEEDS=1000 cargo test --workspace --test kernel random` searches further.
 
 mod compare;
 mod dice;

@@ -350,7 +350,6 @@ impl Pair {
 
     fn load(&mut self, save: Save) {
         let stored = (save.checkpoint, save.components);
-        #[cfg(feature = "serde")]
         let stored = match self.dice.below(3) {
             0 => serde_json::from_str(&serde_json::to_string(&stored).unwrap()).unwrap(),
             1 => postcard::from_bytes(&postcard::to_stdvec(&stored).unwrap()).unwrap(),

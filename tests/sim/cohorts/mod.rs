@@ -334,7 +334,7 @@ fn a_cohort_saved_in_format_1_goes_on() -> Outcome {
     let expected = visits(&mut varied()?, 20_000)?;
     assert_eq!(expected.len(), 199 + 33 + 1);
     for name in ["cohort-v1.json", "cohort-v1.save"] {
-        let path = format!("{}/tests/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = format!("{}/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
         let mut sim = Sim::new();
         sim.set_schema(Schema::new().component::<Span>("wait"));
         sim.load(path)?;
@@ -382,7 +382,6 @@ fn no_number_in_an_edited_cohort_causes_a_panic() -> Outcome {
 }
 
 #[test]
-#[cfg(feature = "parallel")]
 fn a_parallel_visit_reads_the_world_as_it_was_and_applies_in_the_usual_order() -> Outcome {
     for threads in [1, 2, 7] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
@@ -391,7 +390,6 @@ fn a_parallel_visit_reads_the_world_as_it_was_and_applies_in_the_usual_order() -
     Ok(())
 }
 
-#[cfg(feature = "parallel")]
 fn copy_from_neighbours() -> Outcome {
     let (mut sim, cohort, members) = cohort_of(&[0; 5000])?;
     for (number, &member) in members.iter().enumerate() {

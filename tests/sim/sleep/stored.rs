@@ -27,7 +27,7 @@ fn a_game_saved_in_version_1_of_these_components_goes_on() -> Outcome {
     let (_, [_, chest, colonist]) = colony();
     for name in ["sleep-v1.json", "sleep-v1.save"] {
         let (mut sim, []) = colony();
-        let path = format!("{}/tests/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = format!("{}/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
         sim.load(path)?;
         sim.on(colonist)?.resume(Kind::Work);
         sim.despawn(chest)?;

@@ -1,5 +1,4 @@
 //! Saving, replaying, finding desyncs and tracing, as a user of the crate does them.
-#![cfg(test)]
 
 mod autosave;
 mod bad_saves;
