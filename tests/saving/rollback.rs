@@ -1,6 +1,6 @@
 //! What two peers must agree on, and what they need not.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use hecs_desk::prelude::*;
 use hecs_desk::save::Format;
@@ -177,4 +177,28 @@ fn a_checksum_refuses_a_component_that_is_not_listed() {
     sim.spawn((7_u8,));
     let message = sim.checksum().unwrap_err().to_string();
     assert!(message.contains("entity 2v1 has 1 component"), "{message}");
+}
+
+#[test]
+fn a_checksum_sees_texts_keys_wide_numbers_and_the_count_of_a_timer() -> Outcome {
+    type Ledger = (String, HashMap<u8, u8>, u128);
+    let checksum = |text: &str, key: u8, wide: u128, count: u32| {
+        let mut sim = Sim::<Game>::new();
+        sim.set_schema(Schema::new().component::<Ledger>("ledger"));
+        let ledger: Ledger = (text.to_owned(), [(key, 1)].into(), wide);
+        let second = Span::from_secs(1);
+        (sim.spawn((ledger,))).set_repeat(second, second, count, Game::Act)?;
+        sim.checksum()
+    };
+    let all = [
+        checksum("iron plate", 1, 0, 2)?,
+        checksum("iron plane", 1, 0, 2)?,
+        checksum("iron plate\0", 1, 0, 2)?,
+        checksum("iron plate", 2, 0, 2)?,
+        checksum("iron plate", 1, 1, 2)?,
+        checksum("iron plate", 1, 1 << 64, 2)?,
+        checksum("iron plate", 1, 0, 3)?,
+    ];
+    assert_eq!(HashSet::from(all).len(), all.len(), "{all:x?}");
+    Ok(())
 }

@@ -542,3 +542,24 @@ fn a_folder_of_old_saves_is_run_and_each_that_fails_is_named() -> Outcome {
     assert_eq!(handled, 2 * 3 + 2 * 4);
     Ok(())
 }
+
+#[test]
+fn upgrades_run_in_the_order_of_their_versions_however_they_are_listed() -> Outcome {
+    let mut old = sim_with(without_upgrades().version(1));
+    let cart = old.spawn((Speed(1.0),)).entity();
+    let append = |digit: f64| {
+        move |sim: &mut Sim<Game>| {
+            let mut speed = sim.world().get::<&mut Speed>(cart)?;
+            speed.0 = 10.0 * speed.0 + digit;
+            Ok(())
+        }
+    };
+    let schema = (without_upgrades().version(5))
+        .upgrade_world(4, append(5.0))
+        .upgrade_world(3, append(4.0))
+        .upgrade(2, "speed", |it: Speed| (Speed(10.0 * it.0 + 3.0),))
+        .upgrade(1, "speed", |it: Speed| (Speed(10.0 * it.0 + 2.0),));
+    let sim = loaded(schema, &old.save_to_bytes(Format::Binary)?)?;
+    assert_eq!(*sim.world().get::<&Speed>(cart)?, Speed(12345.0));
+    Ok(())
+}

@@ -213,3 +213,50 @@ fn a_monitor_counts_with_or_without_real_time_and_forgets_visits_that_a_rewind_u
     }
     Ok(())
 }
+
+#[test]
+fn a_crowded_frame_is_counted_in_full_and_is_cut_short_when_its_events_turn_dear() -> Outcome {
+    let mut sim = Sim::new();
+    let (clock, _) = open_window(&mut sim)?;
+    sim.set_monitor(Monitor::new());
+    for _ in 0..1000 {
+        tick_every(&mut sim, 20)?;
+    }
+    let fired = frames(&mut sim, 4)?.len() as u64;
+    let last = sim.monitor().and_then(|it| it.frames().last().copied());
+    assert!(fired >= 3000 && last.is_some_and(|it| it.visited == 1000));
+
+    let mut dear = 0;
+    for cheap in (0..).map(|number| number < 100) {
+        match next(&mut sim)?.event {
+            Game::Render => break,
+            _ if cheap => {}
+            _ => {
+                clock.advance(ms(5));
+                dear += 1;
+            }
+        }
+    }
+    assert!((1..100).contains(&dear), "{dear}");
+    Ok(())
+}
+
+#[test]
+fn input_for_a_system_or_for_nobody_changes_no_entity_and_a_stop_ends_a_plain_run() -> Outcome {
+    let mut sim = Sim::new();
+    let (console, gone) = (sim.world_mut().spawn(()), tick_every(&mut sim, 1000)?);
+    tick_every(&mut sim, 1000)?;
+    sim.despawn(gone)?;
+    sim.input(gone, Game::Command);
+    sim.input(console, Game::Command);
+    let heard = next(&mut sim)?;
+    assert_eq!((heard.entity, heard.event), (console, Game::Command));
+    assert!(
+        !sim.world()
+            .satisfies::<&hecs_desk::Scheduled<Game>>(console)
+    );
+    sim.tell(console, Game::Said(1));
+    sim.stop();
+    assert_eq!(sim.step()?, None);
+    Ok(())
+}

@@ -161,3 +161,34 @@ fn a_model_gives_the_report_that_it_gives_alone() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_station_can_be_removed_once_no_route_leads_to_it_also_after_a_load() -> Outcome {
+    let mut sim = with_layers();
+    let stations = ["desk", "till", "spare"].map(|name| Station::new(name, 1.0));
+    let model = stations.into_iter().fold(Model::new(), Model::station);
+    let mut queues = model.spawn_in(&mut sim)?;
+    queues.set_route("desk", "till")?;
+    drop(queues);
+    for mut sim in [reloaded(&mut sim, Format::Binary)?, sim] {
+        let mut queues = sim.queues()?;
+        assert!(queues.remove("till").is_err());
+        queues.set_route("desk", "spare")?;
+        assert!(queues.remove("spare").is_err());
+        for name in ["till", "desk", "spare"] {
+            queues.remove(name)?;
+        }
+        // These take the places of the removed ones, and must not take each other's.
+        let mut added = Vec::new();
+        for name in ["one", "two"] {
+            added.push(queues.add_station(Station::new(name, 1.0))?);
+        }
+        for name in ["one", "two"] {
+            queues.remove(name)?;
+        }
+        drop(queues);
+        assert_eq!(sim.step_until(Time::ZERO)?, None);
+        assert!(added.iter().all(|&it| !sim.world().contains(it)));
+    }
+    Ok(())
+}

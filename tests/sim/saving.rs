@@ -124,3 +124,21 @@ fn a_recording_that_cannot_start_says_why_and_the_game_goes_on() -> Outcome {
     assert_eq!((next(&mut sim)?.event, sim.recorded()), (Game::Tick, None));
     Ok(())
 }
+
+#[test]
+fn a_rollback_drops_the_input_and_the_news_of_the_future_and_the_steps_left_in_a_pause() -> Outcome
+{
+    let mut sim = Sim::new();
+    let ticker = tick_every(&mut sim, 1000)?;
+    let start = sim.snapshot()?;
+    sim.input(ticker, Game::Key(1));
+    sim.tell(ticker, Game::Said(1));
+    sim.single_step();
+    sim.restore(&start)?;
+    assert!(sim.is_paused());
+    assert_eq!(until(&mut sim, secs(1))?, []);
+    sim.resume();
+    assert!(!sim.is_paused());
+    assert_eq!(until(&mut sim, secs(1))?, [(secs(1), Game::Tick)]);
+    Ok(())
+}

@@ -172,3 +172,62 @@ fn a_monitor_knows_the_sampling_rates_when_a_seek_arrives() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_recording_starts_afresh_when_asked_or_at_a_load_and_can_be_stopped() -> Outcome {
+    let (mut sim, ticker) = recorded()?;
+    let (at_five, foreign) = (sim.save_to_bytes(Format::Binary)?, Sim::new().snapshot()?);
+    until(&mut sim, secs(6))?;
+    sim.record();
+    assert_eq!(sim.recorded(), Some(secs(6)..=secs(6)));
+    until(&mut sim, secs(7))?;
+    sim.load_bytes(&at_five)?;
+    until(&mut sim, secs(8))?;
+    assert_eq!(sim.recorded(), Some(secs(5)..=secs(8)));
+
+    sim.input(ticker, Game::Key(8));
+    until(&mut sim, secs(9))?;
+    sim.seek(secs(6))?;
+    assert!(sim.is_replaying());
+    until(&mut sim, secs(7))?;
+    sim.stop_recording();
+    assert_eq!(keys(&mut sim, secs(10))?, []);
+    assert_eq!(sim.recorded(), None);
+
+    sim.record();
+    until(&mut sim, secs(11))?;
+    sim.restore(&foreign)?;
+    until(&mut sim, secs(1))?;
+    assert_eq!(sim.recorded(), Some(Time::ZERO..=secs(1)));
+    Ok(())
+}
+
+#[test]
+fn a_seek_runs_from_the_last_snapshot_that_the_budget_allows() -> Outcome {
+    for (budget, events) in [(1 << 20, 1..=100), (0, 950..=950)] {
+        let mut sim = Sim::new();
+        tick_every(&mut sim, 10)?;
+        sim.record();
+        until(&mut sim, Time::ZERO)?;
+        sim.set_seek_budget(budget);
+        sim.set_seek_interval(100);
+        until(&mut sim, secs(10))?;
+        let goal = Time::from_millis(9_500);
+        sim.seek(goal)?;
+        let repeated = until(&mut sim, goal)?.len();
+        assert!(events.contains(&repeated), "{repeated} with {budget} bytes");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_note_is_in_the_recording_that_the_next_load_starts() -> Outcome {
+    let (mut sim, _) = recorded()?;
+    let save = sim.save_to_bytes(Format::Binary)?;
+    sim.set_note("the siege");
+    sim.load_bytes(&save)?;
+    until(&mut sim, secs(6))?;
+    let json = sim.recording_to_bytes(Format::Json)?;
+    assert!(String::from_utf8_lossy(&json).contains("the siege"));
+    Ok(())
+}

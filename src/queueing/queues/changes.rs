@@ -76,8 +76,8 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         Ok(())
     }
 
-    /// Removes a station or a source, and despawns its entity. Clients at a station are
-    /// [`Withdrawn`](Outcome::Withdrawn), and its statistics are dropped.
+    /// Removes a station or a source. Clients at a station are [`Withdrawn`](Outcome::Withdrawn), and
+    /// its statistics are dropped. A `Sim` despawns the entity by an event at the same instant.
     ///
     /// # Errors
     /// If there is no such station or source, or a route or a blocked client still leads to it.

@@ -320,6 +320,35 @@ fn the_monitor_and_the_trace_see_each_member() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn a_large_cohort_visits_those_who_are_due_once_with_or_without_reading_ahead() -> Outcome {
+    let waits: Vec<_> = (0..9000).map(|it| 100 + it % 20 * 1000).collect();
+    for reads_ahead in [false, true] {
+        let (mut sim, cohort, members) = cohort_of(&waits)?;
+        if reads_ahead {
+            sim.parts().1.read_ahead::<Span>();
+        }
+        let mut visited = Vec::new();
+        next(&mut sim)?;
+        sim.cohort(cohort)?.visit::<&Span>(|visit, wait| {
+            visited.push(visit.entity());
+            *wait
+        })?;
+        assert!(visited.iter().eq(members.iter().step_by(20)));
+    }
+    Ok(())
+}
+
+#[test]
+fn the_next_visits_of_a_member_of_several_cohorts_come_soonest_first() -> Outcome {
+    let (mut sim, slow, members) = cohort_of(&[900])?;
+    let quick = sim.spawn_cohort(ms(100), Game::Tick)?;
+    sim.cohort(quick)?.join(members[0], ms(200))?;
+    let visits = next_visits(&sim, members[0]).into_iter();
+    assert!(visits.map(|it| it.cohort).eq([quick, slow]));
+    Ok(())
+}
+
 /// Has a vacant slot, a sleeper, a slowed member, a distant one, and one that is due but unvisited.
 fn varied() -> Outcome<Sim<Game>> {
     let (mut sim, _, members) = cohort_of(&[100, 200, 300, u64::MAX, 20_000])?;

@@ -227,3 +227,14 @@ fn the_trace_shows_who_cast_a_slow_that_ends() -> Outcome {
     assert!(matches!(trace.cause(end.ticket), Cause::Event(it) if Some(it.ticket) == cast));
     Ok(())
 }
+
+#[test]
+fn a_clock_is_frozen_only_until_it_starts_to_catch_up() -> Outcome {
+    let (mut sim, [region]) = colony();
+    sim.clock_of(region)?.freeze()?;
+    until(&mut sim, 5)?;
+    assert!(sim.world().get::<&Timing>(region)?.is_frozen());
+    sim.clock_of(region)?.catch_up(2.0)?;
+    assert!(!sim.world().get::<&Timing>(region)?.is_frozen());
+    Ok(())
+}

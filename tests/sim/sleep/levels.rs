@@ -140,3 +140,19 @@ fn bad_levels_are_refused_and_change_nothing() -> Outcome {
     assert_eq!(until(&mut sim, 99)?, [(35.0, Hungry), (50.0, Starving)]);
     Ok(())
 }
+
+#[test]
+fn a_level_is_read_by_its_name_and_needs_a_finite_value_and_real_limits() -> Outcome {
+    let (mut sim, [colonist]) = colony();
+    sim.add_level(colonist, Level::new("heat", 37.0))?;
+    sim.add_level(colonist, food())?;
+    let unbounded = Level::new("air", f64::INFINITY).with_limits(0.0, f64::INFINITY);
+    assert_refused(sim.add_level(colonist, unbounded), "the value inf");
+    let level = food().with_limits(0.0, f64::NAN);
+    assert_refused(sim.add_level(colonist, level), "the limits 0 and NaN");
+
+    let levels = sim.world().get::<&sleep::Levels<Colony>>(colonist)?;
+    let marks = ["heat", "food", "air"].map(|name| levels.get(name).map(|it| it.marks().count()));
+    assert_eq!(marks, [Some(0), Some(2), None]);
+    Ok(())
+}

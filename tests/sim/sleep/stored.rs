@@ -84,3 +84,34 @@ fn no_number_in_an_edited_save_causes_a_panic_or_a_hang() -> Outcome {
     assert!(loaded > 50 && refused > 50, "{loaded} and {refused}");
     Ok(())
 }
+
+#[test]
+fn a_newer_or_an_impossible_component_is_refused_with_its_cause() -> Outcome {
+    let fixture = |name: &str| {
+        let text = std::fs::read_to_string(format!("sim/fixtures/{name}-v1.json"))?;
+        // The cohort's fixture is from a game with other events.
+        let text = text.replace("Tick", "Work");
+        serde_json::from_str::<serde_json::Value>(&text).map_err(Error::other)
+    };
+    let levels = "3/components/hecs-desk.levels/0";
+    let cohort = "1/components/hecs-desk.cohort/0";
+    for (name, component, field, value, cause) in [
+        ("sleep", levels, "version", 2_u64, "format version 2"),
+        ("sleep", levels, "levels/0/limits/1", 50, "the value 100"),
+        ("cohort", cohort, "version", 2, "format version 2"),
+        ("cohort", cohort, "members/3/0", 4294967297, "the member"),
+        ("cohort", cohort, "members/3/1", u64::MAX, "do not fit"),
+    ] {
+        let mut save = fixture(name)?;
+        let path = format!("/content/archetypes/{component}/{field}");
+        *save.pointer_mut(&path).expect("the fixture has it") = value.into();
+        let (mut sim, []) = colony();
+        sim.set_schema(Schema::new().component::<Span>("wait"));
+        let text = format!(
+            r#"{{"file": "hecs-desk save", "content": {}}}"#,
+            save["content"]
+        );
+        super::assert_refused(sim.load_bytes(text.as_bytes()), cause);
+    }
+    Ok(())
+}

@@ -149,3 +149,29 @@ fn an_unloaded_chunk_keeps_its_waits_and_its_mail_and_catches_up() -> Outcome {
     assert_eq!(sim.wake_one(chest, Kind::Take), Some(furnace));
     Ok(())
 }
+
+#[test]
+fn a_timer_that_was_set_meanwhile_moves_to_the_clock_that_is_put_back() -> Outcome {
+    let (mut sim, [furnace]) = colony();
+    sim.set_rate(furnace, 0.5)?;
+    let chunk = take_out(&mut sim, &[furnace])?;
+    sim.on(furnace)?.set_after(secs(10), Work);
+    until(&mut sim, 4)?;
+    sim.put_back(chunk)?;
+    assert_eq!(until(&mut sim, 99)?, [(16.0, Work)]);
+    Ok(())
+}
+
+#[test]
+fn timers_from_another_run_come_before_those_that_are_set_after_they_are_put_back() -> Outcome {
+    let (mut sim, [one, _]) = colony();
+    for _ in 0..9 {
+        sim.on(one)?.set_after(secs(5), Work);
+    }
+    let chunk = take_out(&mut sim, &[one])?;
+    let (mut sim, [_, two]) = colony();
+    sim.put_back(chunk)?;
+    sim.on(two)?.set_after(secs(5), Take);
+    assert_eq!(until(&mut sim, 99)?, [(5.0, Work), (5.0, Take)]);
+    Ok(())
+}
