@@ -282,7 +282,7 @@ fn a_layer_that_is_removed_hears_no_more_even_if_it_removes_itself() -> Outcome 
 fn an_event_log_as_a_layer_has_every_world_event() -> Outcome {
     let mut sim = Sim::new();
     sim.add(hecs_desk::replay::EventLog::new());
-    crate::rig::tick_every(&mut sim, 1000)?;
+    tick_every(&mut sim, 1000)?;
     until(&mut sim, secs(3))?;
     let log = sim.layer::<hecs_desk::replay::EventLog>();
     assert_eq!(log.map(|it| it.events().len()), Some(3));

@@ -227,14 +227,13 @@ fn a_crowded_frame_is_counted_in_full_and_is_cut_short_when_its_events_turn_dear
     assert!(fired >= 3000 && last.is_some_and(|it| it.visited == 1000));
 
     let mut dear = 0;
-    for cheap in (0..).map(|number| number < 100) {
-        match next(&mut sim)?.event {
-            Game::Render => break,
-            _ if cheap => {}
-            _ => {
-                clock.advance(ms(5));
-                dear += 1;
-            }
+    for number in 0.. {
+        if next(&mut sim)?.event == Game::Render {
+            break;
+        }
+        if number >= 100 {
+            clock.advance(ms(5));
+            dear += 1;
         }
     }
     assert!((1..100).contains(&dear), "{dear}");

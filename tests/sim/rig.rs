@@ -99,6 +99,10 @@ pub(crate) fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
 }
 
+pub(crate) fn fixture(name: &str) -> String {
+    format!("{}/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
 /// Copies of a JSON save with no checksum line, in each of which one number is one of `edits`.
 pub(crate) fn with_each_number_edited(json: &str, edits: &[&str]) -> Vec<String> {
     let lines = json.lines().filter(|line| !line.contains("\"checksum\""));

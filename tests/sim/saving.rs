@@ -4,7 +4,9 @@ use hecs_desk::prelude::*;
 use hecs_desk::save::{Format, Header};
 
 use crate::Outcome;
-use crate::rig::{Game, frames, next, open_window, reloaded, secs, tick_every, until, with_layers};
+use crate::rig::{
+    Game, fixture, frames, next, open_window, reloaded, secs, tick_every, until, with_layers,
+};
 
 /// A game at 1 s, in which two pieces of news are unheard.
 fn with_news() -> Outcome<Sim<Game>> {
@@ -46,7 +48,7 @@ fn unheard_news_survives_a_save_and_a_rollback() -> Outcome {
 fn a_save_with_news_and_a_note_loads() -> Outcome {
     let expected = three_steps(&mut with_news()?)?;
     for name in ["news-v2.json", "news-v2.save"] {
-        let path = format!("{}/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = fixture(name);
         let mut sim = with_layers();
         assert_eq!(Header::read(&path)?.note, "two unheard");
         sim.load(path)?;

@@ -10,7 +10,7 @@ use hecs_desk::sampling::Activity;
 use hecs_desk::save::Format;
 
 use crate::Outcome;
-use crate::rig::{Game, next, secs, until};
+use crate::rig::{Game, fixture, next, secs, until};
 
 fn ms(millis: u64) -> Span {
     Span::from_millis(millis)
@@ -363,7 +363,7 @@ fn a_cohort_saved_in_format_1_goes_on() -> Outcome {
     let expected = visits(&mut varied()?, 20_000)?;
     assert_eq!(expected.len(), 199 + 33 + 1);
     for name in ["cohort-v1.json", "cohort-v1.save"] {
-        let path = format!("{}/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = fixture(name);
         let mut sim = Sim::new();
         sim.set_schema(Schema::new().component::<Span>("wait"));
         sim.load(path)?;

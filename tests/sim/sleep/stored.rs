@@ -4,6 +4,7 @@ use hecs_desk::save::Format;
 use super::Colony::{self, Hungry, Take, Work};
 use super::{ColonyKind as Kind, colony, secs, until};
 use crate::Outcome;
+use crate::rig::fixture;
 
 /// At 10 s, a game with one of everything under way.
 fn busy() -> Outcome<Sim<Colony>> {
@@ -27,7 +28,7 @@ fn a_game_saved_in_version_1_of_these_components_goes_on() -> Outcome {
     let (_, [_, chest, colonist]) = colony();
     for name in ["sleep-v1.json", "sleep-v1.save"] {
         let (mut sim, []) = colony();
-        let path = format!("{}/sim/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = fixture(name);
         sim.load(path)?;
         sim.on(colonist)?.resume(Kind::Work);
         sim.despawn(chest)?;
@@ -87,12 +88,6 @@ fn no_number_in_an_edited_save_causes_a_panic_or_a_hang() -> Outcome {
 
 #[test]
 fn a_newer_or_an_impossible_component_is_refused_with_its_cause() -> Outcome {
-    let fixture = |name: &str| {
-        let text = std::fs::read_to_string(format!("sim/fixtures/{name}-v1.json"))?;
-        // The cohort's fixture is from a game with other events.
-        let text = text.replace("Tick", "Work");
-        serde_json::from_str::<serde_json::Value>(&text).map_err(Error::other)
-    };
     let levels = "3/components/hecs-desk.levels/0";
     let cohort = "1/components/hecs-desk.cohort/0";
     for (name, component, field, value, cause) in [
@@ -102,16 +97,16 @@ fn a_newer_or_an_impossible_component_is_refused_with_its_cause() -> Outcome {
         ("cohort", cohort, "members/3/0", 4294967297, "the member"),
         ("cohort", cohort, "members/3/1", u64::MAX, "do not fit"),
     ] {
-        let mut save = fixture(name)?;
+        let text = std::fs::read_to_string(fixture(&format!("{name}-v1.json")))?;
+        // The cohort's fixture is from a game with other events.
+        let text = text.replace("Tick", "Work");
+        let mut save: serde_json::Value = serde_json::from_str(&text).map_err(Error::other)?;
+        save.as_object_mut().expect("a save").remove("checksum");
         let path = format!("/content/archetypes/{component}/{field}");
         *save.pointer_mut(&path).expect("the fixture has it") = value.into();
         let (mut sim, []) = colony();
         sim.set_schema(Schema::new().component::<Span>("wait"));
-        let text = format!(
-            r#"{{"file": "hecs-desk save", "content": {}}}"#,
-            save["content"]
-        );
-        super::assert_refused(sim.load_bytes(text.as_bytes()), cause);
+        super::assert_refused(sim.load_bytes(save.to_string().as_bytes()), cause);
     }
     Ok(())
 }
