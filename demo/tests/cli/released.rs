@@ -1,10 +1,10 @@
 //! Saves and recordings that a released demo wrote open, and go on as they did in that release.
 //!
-//! Commit 593da11 wrote `fixtures/0.1.0`. For each scene, `runs.json` has the arguments of the run,
-//! and the summaries that the same binary printed at its end and at a later time. Never regenerate
-//! them.
+//! Commit 593da11 wrote `fixtures/0.1.0`, and commit 2816d19 the folder of its name. For each scene,
+//! `runs.json` has the arguments of the run, and the summaries that the same binary printed at its end
+//! and at a later time. Never regenerate them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -19,25 +19,23 @@ struct Run {
     later: Summary,
 }
 
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures/0.1.0")
-}
-
 /// Opens each file of a kind, without naming its scene. Returns how many there were.
-fn check_files(kind: &str, flag: &str) -> usize {
-    let runs: Vec<Run> =
-        serde_json::from_str(include_str!("fixtures/0.1.0/runs.json")).expect("a list of runs");
+fn check_files(release: &str, kind: &str, flag: &str) -> usize {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures");
+    let folder = fixtures.join(release);
+    let runs = std::fs::read(folder.join("runs.json")).expect("a release has runs");
+    let runs: Vec<Run> = serde_json::from_slice(&runs).expect("a list of runs");
     let mut opened = 0;
     for run in runs {
         let scene = run.later["scene"].as_str().expect("a name");
         let files = ["bin", "json"].map(|format| format!("{scene}-{kind}.{format}"));
-        for file in files.iter().filter(|file| folder().join(file).exists()) {
+        for file in files.iter().filter(|file| folder.join(file).exists()) {
             for expected in [&run.when_saved, &run.later] {
                 let seconds = &expected["simulated_seconds"];
-                let mut found = outcome(&folder(), &format!("{flag} {file} --seconds {seconds}"));
+                let mut found = outcome(&folder, &format!("{flag} {file} --seconds {seconds}"));
                 // A later release may add figures.
                 found.retain(|field, _| expected.contains_key(field));
-                assert_eq!(&found, expected, "{file} at {seconds} s");
+                assert_eq!(&found, expected, "{release}/{file} at {seconds} s");
             }
             opened += 1;
         }
@@ -47,10 +45,12 @@ fn check_files(kind: &str, flag: &str) -> usize {
 
 #[test]
 fn released_saves_go_on_as_they_did() {
-    assert_eq!(check_files("save", "--load"), 8 + 8);
+    assert_eq!(check_files("0.1.0", "save", "--load"), 8 + 8);
+    assert_eq!(check_files("2816d19", "save", "--load"), 10 + 5);
 }
 
 #[test]
 fn released_recordings_replay_and_go_on_as_they_did() {
-    assert_eq!(check_files("recording", "--replay"), 8 + 2);
+    assert_eq!(check_files("0.1.0", "recording", "--replay"), 8 + 2);
+    assert_eq!(check_files("2816d19", "recording", "--replay"), 10 + 2);
 }
