@@ -88,10 +88,12 @@ fn frame(sim: &mut Sim<Game>, player: Entity) -> Result<(), Error> {
     if let Some(bubble) = pointed.filter(|_| is_mouse_button_pressed(MouseButton::Left)) {
         sim.input(bubble, Game::Pop);
     }
-    match get_last_key_pressed() {
-        Some(KeyCode::Enter) => sim.input(player, Game::Start),
-        Some(KeyCode::Escape) => sim.stop(),
-        _ => {}
+    for key in get_keys_pressed() {
+        match key {
+            KeyCode::Enter => sim.input(player, Game::Start),
+            KeyCode::Escape => sim.stop(),
+            _ => {}
+        }
     }
     Ok(())
 }

@@ -95,12 +95,14 @@ fn frame(sim: &mut Sim<Game>, player: Entity) -> Result<(), Error> {
     if let Some(bubble) = pointed.filter(|_| is_mouse_button_pressed(MouseButton::Left)) {
         sim.input(bubble, Game::Pop);
     }
-    match get_last_key_pressed() {
-        Some(KeyCode::Enter) => sim.input(player, Game::Start),
-        Some(KeyCode::Escape) => sim.stop(),
-        Some(KeyCode::S) => sim.save_recording("bubbles.save")?,
-        Some(KeyCode::R) => sim.replay("bubbles.save")?,
-        _ => {}
+    for key in get_keys_pressed() {
+        match key {
+            KeyCode::Enter => sim.input(player, Game::Start),
+            KeyCode::Escape => sim.stop(),
+            KeyCode::S => sim.save_recording("bubbles.save")?,
+            KeyCode::R => sim.replay("bubbles.save")?,
+            _ => {}
+        }
     }
     Ok(())
 }
