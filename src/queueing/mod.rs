@@ -50,11 +50,12 @@
 //!
 //! # Random draws
 //!
-//! Fixed, exponential, uniform and listed times do not take their values from the platform's maths
-//! library, so use them where a fingerprint must agree between platforms. Other distributions may
-//! differ in the last bit. `rand_distr` computes them with `libm` until any crate in the build
-//! turns on the feature `std` of `num-traits`, and then with the platform's maths. `ordered-float`,
-//! which hecs-desk depends on, turns it on.
+//! A seed gives the same times on every platform, whatever features the build has: the distributions
+//! of `rand_distr` are computed with `libm`. What your own code computes is not covered, which
+//! includes [`Times::custom`] and the parameters that `LogNormal::from_mean_cv` derives.
+//!
+//! One use of the platform's `exp` is left, where `rand_distr` accepts or rejects a normal or
+//! exponential draw. It could change about one draw in 10¹⁶.
 //!
 //! # Order and overflow
 //!

@@ -7,6 +7,7 @@ mod distributions;
 mod edited;
 mod listener;
 mod memory;
+mod portable;
 mod priorities;
 mod properties;
 mod rates;

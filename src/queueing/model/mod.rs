@@ -1,5 +1,6 @@
 //! Descriptions of networks: plain data that is checked when it is spawned.
 
+mod portable;
 mod request;
 mod route;
 mod source;

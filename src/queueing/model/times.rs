@@ -6,6 +6,7 @@ use rand_distr::{Distribution, Exp1};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
+use super::portable::{Portable, convert};
 use crate::{Span, TICKS_PER_SECOND};
 
 /// Where the lengths of services, gaps, patience or repairs come from, in seconds.
@@ -33,7 +34,7 @@ enum Law {
         mean_ticks: f64,
     },
     Uniform(Span, Span),
-    PositiveNormal(rand_distr::Normal<f64>),
+    PositiveNormal(rand_distr::Normal<Portable>),
     List(Vec<Span>),
     Choice(Vec<Span>),
     Library(Box<Library>),
@@ -53,8 +54,7 @@ impl Times {
         Span::FOREVER.into()
     }
 
-    /// Exponential times with this mean. Unlike `rand_distr`'s `Exp`, they do not depend on the
-    /// platform's logarithm.
+    /// Exponential times with this mean.
     pub fn exponential(mean: f64) -> Self {
         Self::checked(span(mean).map(|rounded| match rounded {
             Span::ZERO | Span::FOREVER => Law::Fixed(rounded),
@@ -87,14 +87,16 @@ impl Times {
     /// Normal times, drawn again while negative. A negative draw from `rand_distr`'s `Normal` is an
     /// error instead.
     pub fn normal(mean: f64, deviation: f64) -> Self {
-        Self::checked(match rand_distr::Normal::new(mean, deviation) {
-            Ok(normal) if mean >= 0.0 && mean.is_finite() && deviation >= 0.0 => {
-                Ok(Law::PositiveNormal(normal))
-            }
-            _ => Err(format!(
-                "has a mean of {mean} and a deviation of {deviation}"
-            )),
-        })
+        Self::checked(
+            match rand_distr::Normal::new(Portable(mean), Portable(deviation)) {
+                Ok(normal) if mean >= 0.0 && mean.is_finite() && deviation >= 0.0 => {
+                    Ok(Law::PositiveNormal(normal))
+                }
+                _ => Err(format!(
+                    "has a mean of {mean} and a deviation of {deviation}"
+                )),
+            },
+        )
     }
 
     /// These times in order, starting again after the last.
@@ -108,7 +110,7 @@ impl Times {
     }
 
     /// Any other distribution. It is code rather than data, so a network that uses it cannot be
-    /// saved.
+    /// saved, and its draws are only as portable as that code.
     pub fn custom(distribution: impl Distribution<f64> + Send + Sync + 'static) -> Self {
         Self(Law::Custom(Custom(Arc::new(move |rng| {
             distribution.sample(rng)
@@ -139,7 +141,7 @@ impl Times {
                 Err(format!("{what} is an empty list"))
             }
             Law::Uniform(low, high) if low > high => Err(format!("{what} has an empty range")),
-            Law::PositiveNormal(normal) if normal.mean() < 0.0 => {
+            Law::PositiveNormal(normal) if normal.mean().0 < 0.0 => {
                 Err(format!("{what} has a negative mean"))
             }
             Law::Exponential { mean_ticks } if mean_ticks.is_nan() || *mean_ticks <= 0.0 => {
@@ -190,6 +192,7 @@ impl Times {
             }
             Law::PositiveNormal(normal) => normal
                 .sample_iter(rng)
+                .map(|seconds| seconds.0)
                 .find(|seconds| seconds.is_nan() || *seconds >= 0.0)
                 .unwrap_or(f64::NAN),
             Law::Library(library) => library.sample(rng),
@@ -243,48 +246,49 @@ impl From<Span> for Times {
 }
 
 macro_rules! library {
-    ($($name:ident),*) => {
+    ($($name:ident<$float:ty>),*) => {
         #[derive(Clone, Debug, Serialize, Deserialize)]
         enum Library {
-            $($name(rand_distr::$name<f64>),)*
+            $($name(rand_distr::$name<$float>),)*
         }
 
         impl Library {
             fn sample(&self, rng: &mut Pcg32) -> f64 {
                 match self {
-                    $(Self::$name(distribution) => distribution.sample(rng),)*
+                    $(Self::$name(distribution) => distribution.sample(rng).into(),)*
                 }
             }
         }
 
         $(impl From<rand_distr::$name<f64>> for Times {
             fn from(distribution: rand_distr::$name<f64>) -> Self {
-                Library::$name(distribution).into_times()
+                Library::$name(convert(&distribution)).into_times()
             }
         })*
     };
 }
 
+// `Uniform` is plain arithmetic.
 library!(
-    Beta,
-    Cauchy,
-    ChiSquared,
-    Exp,
-    FisherF,
-    Frechet,
-    Gamma,
-    Gumbel,
-    InverseGaussian,
-    LogNormal,
-    Normal,
-    NormalInverseGaussian,
-    Pareto,
-    Pert,
-    SkewNormal,
-    StudentT,
-    Triangular,
-    Uniform,
-    Weibull
+    Beta<Portable>,
+    Cauchy<Portable>,
+    ChiSquared<Portable>,
+    Exp<Portable>,
+    FisherF<Portable>,
+    Frechet<Portable>,
+    Gamma<Portable>,
+    Gumbel<Portable>,
+    InverseGaussian<Portable>,
+    LogNormal<Portable>,
+    Normal<Portable>,
+    NormalInverseGaussian<Portable>,
+    Pareto<Portable>,
+    Pert<Portable>,
+    SkewNormal<Portable>,
+    StudentT<Portable>,
+    Triangular<Portable>,
+    Uniform<f64>,
+    Weibull<Portable>
 );
 
 impl Library {
