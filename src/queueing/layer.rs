@@ -4,7 +4,7 @@ use hecs::{Entity, World};
 
 use super::engine::left_behind;
 use super::event::Errand;
-use super::{Client, Error, Model, Network, Notice, Place, QueueEvent, Queues};
+use super::{Client, Error, Model, Network, Notice, Place, QueueEvent, QueueEventKind, Queues};
 use crate::{Fired, Layer, Nests, Scheduled, Sim};
 
 /// The queueing layer, for [`Sim::add`]. `news` turns each [`Notice`] into one of your events.
@@ -12,8 +12,10 @@ use crate::{Fired, Layer, Nests, Scheduled, Sim};
 /// That news is addressed to the notice's client, or else to its station.
 ///
 /// [`Sim::despawn`] frees all that the entity holds or waits for, and asks each network once to find
-/// that. Despawning a station, source or stock [removes](Queues::remove) it. Despawning a network's
-/// [own entity](Queues::entity) takes its parts and the clients that it spawned; yours stay.
+/// that. Despawning a station, source or stock [removes](Queues::remove) it. Routes to the station then
+/// lead to the exit, except that `shortest` and `cycle` pass it over, and those who were blocked on their
+/// way to it leave. Despawning a network's [own entity](Queues::entity) takes its parts and the clients
+/// that it spawned. Yours stay, and hear that their visits and waits have ended.
 ///
 /// Each station, source and client runs on its entity's [clock](Sim::set_rate). Statistics are in the
 /// world's time.
@@ -50,7 +52,13 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
             }
             Some(Errand::Despawn) => Ok(()),
             // An errand, or a wake-up on an entity of the game's, may outlive its network.
-            _ if !sim.world().satisfies::<&Network>(event.network) => Ok(()),
+            _ if !sim.world().satisfies::<&Network>(event.network) => {
+                if event.kind == QueueEventKind::Wake {
+                    let (client, tag) = (fired.entity, event.index);
+                    sim.tell(client, news(Notice::Woken { client, tag }));
+                }
+                Ok(())
+            }
             _ => {
                 let mut queues = open(sim, event.network)?;
                 Ok(super::news::act(
@@ -69,10 +77,16 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
         for network in networks_with(sim.world_mut(), entity) {
             let mut queues = open(sim, network)?;
             result = result.and(queues.leave(entity));
-            if network == entity {
-                queues.despawn();
-            } else if queues.state().part(entity.into()).is_some() {
-                result = result.and(queues.remove(entity));
+            if network != entity {
+                result = result.and(queues.remove_despawned(entity));
+                continue;
+            }
+            let notices = queues.take_apart();
+            drop(queues);
+            if let Some(&Self { news }) = sim.layer() {
+                for notice in notices {
+                    sim.tell(notice.client().unwrap_or(network), news(notice));
+                }
             }
         }
         Ok(result?)
@@ -111,11 +125,16 @@ fn network_of(world: &mut World, entity: Entity) -> Entity {
 }
 
 fn networks_with(world: &mut World, entity: Entity) -> Vec<Entity> {
-    let own = network_of(world, entity);
+    // A part of one network, or a network itself, can be a client of another.
+    let (client_of, part_of) =
+        match world.query_one_mut::<(Option<&Client>, Option<&Place>)>(entity) {
+            Ok((client, place)) => (client.map(Client::network), place.map(Place::network)),
+            Err(_) => (None, None),
+        };
     let states = world.query_mut::<&Network>().into_iter();
     let states = states.filter_map(|network| network.state().ok());
     let concerned = states.filter(|state| {
-        state.entity == own
+        [Some(entity), client_of, part_of].contains(&Some(state.entity))
             || state.claims_of(entity).next().is_some()
             || state.transfers_of(entity).next().is_some()
     });

@@ -61,7 +61,7 @@ pub enum Notice {
         stock: Entity,
         item: Option<Entity>,
     },
-    /// `client` has waited too long at `stock`. `item` is the one it could not put.
+    /// `client` has waited too long at `stock`, or that was removed. `item` is the one it could not put.
     #[non_exhaustive]
     TimedOut {
         client: Entity,

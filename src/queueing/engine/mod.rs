@@ -9,6 +9,7 @@ mod blocking;
 mod capacity;
 mod clients;
 mod clocks;
+mod removal;
 mod service;
 mod stock;
 

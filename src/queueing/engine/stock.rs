@@ -125,17 +125,25 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let mut own = (self.state.transfers).range((bits, turn, 0)..=(bits, turn, u32::MAX));
         let part = own.next().map(|&(_, _, index)| Part::Stock(index));
         if let Some(Part::Stock(index)) = part.or_else(|| self.state.part(host.into()))
-            && let Some(Transfer { client, item, .. }) = self.cancel_transfer(index, turn)
+            && self.turn_away(index, turn)
         {
-            let stock = &mut self.state.stocks[index as usize];
-            stock.tally.timeouts += 1;
-            let stock = stock.entity;
-            self.notify(Notice::TimedOut {
-                client,
-                stock,
-                item,
-            });
             self.flow(index);
         }
+    }
+
+    /// Ends a waiting transfer as timed out, and says whether there was one.
+    pub(super) fn turn_away(&mut self, index: u32, turn: u64) -> bool {
+        let Some(Transfer { client, item, .. }) = self.cancel_transfer(index, turn) else {
+            return false;
+        };
+        let stock = &mut self.state.stocks[index as usize];
+        stock.tally.timeouts += 1;
+        let stock = stock.entity;
+        self.notify(Notice::TimedOut {
+            client,
+            stock,
+            item,
+        });
+        true
     }
 }

@@ -6,10 +6,10 @@ use super::Queues;
 use crate::Has;
 use crate::queueing::model::span;
 use crate::queueing::state::{
-    GAP, PATIENCE, Part, Phase, SERVICE, State, UNLIMITED, build_stock, check_gaps,
+    GAP, PATIENCE, Part, SERVICE, State, UNLIMITED, build_stock, check_gaps,
 };
 use crate::queueing::{
-    Error, Key, Outcome, QueueEvent, QueueEventKind, Route, Source, Station, Stock, Times,
+    Error, Key, QueueEvent, QueueEventKind, Route, Source, Station, Stock, Times,
 };
 
 impl<E: Has<QueueEvent>> Queues<'_, E> {
@@ -76,56 +76,30 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         Ok(())
     }
 
-    /// Removes a station or a source. Clients at a station are [`Withdrawn`](Outcome::Withdrawn), and
-    /// its statistics are dropped. A `Sim` despawns the entity by an event at the same instant.
+    /// Removes a station, a source or a stock, with its statistics. Clients at a station are
+    /// [`Withdrawn`](crate::queueing::Outcome::Withdrawn), and those who wait at a stock time out. A
+    /// `Sim` despawns the entity at the same instant.
     ///
     /// # Errors
-    /// If there is no such station or source, or a route or a blocked client still leads to it.
+    /// If there is no such part, or a route or a blocked client still leads to it. Despawning it in a
+    /// [`Sim`](crate::queueing::layer()) mends those instead.
     pub fn remove<'k>(&mut self, place: impl Into<Key<'k>>) -> Result<(), Error> {
         self.reclaim();
         let (state, key) = (self.state(), place.into());
-        let part = match state.part(key) {
-            Some(part @ Part::Source(_)) => part,
-            Some(part @ Part::Station(index)) => check_unused(state, index).map(|()| part)?,
-            _ => return Err(key.unknown("station or source")),
-        };
-        self.change(|engine| {
-            if let Part::Station(index) = part {
-                let (station, jobs) = (engine.state.station(index), &engine.state.jobs);
-                let here = station
-                    .queue
-                    .iter(jobs)
-                    .chain(station.seated.iter().copied());
-                let mut here: Vec<_> = here
-                    .map(|slot| (jobs[slot].number, slot, jobs[slot].phase))
-                    .collect();
-                here.sort_unstable_by_key(|&(number, slot, _)| (number, slot));
-                for (_, slot, phase) in here {
-                    let served = matches!(phase, Phase::Finished | Phase::Blocked);
-                    engine.detach(
-                        slot,
-                        if served {
-                            Outcome::Served
-                        } else {
-                            Outcome::Withdrawn
-                        },
-                    );
-                    engine.exit(slot);
-                }
-                engine.state.station_mut(index).removed = true;
-                engine.state.index.vacant_stations.insert(index);
-            } else if let Part::Source(index) = part {
-                let source = &mut engine.state.sources[index as usize];
-                (source.removed, source.armed) = (true, false);
-                engine.state.index.vacant_sources.insert(index);
-            }
-            engine.state.count_routes(part, -1);
-            let (name, entity) = engine.state.identity(part);
-            let name = name.to_owned();
-            engine.state.names.remove(&name);
-            engine.state.index.parts.remove(&entity.to_bits().get());
-            engine.despawn(entity);
-        })
+        let part = (state.part(key)).ok_or_else(|| key.unknown("station, source or stock"))?;
+        if let Part::Station(index) = part {
+            check_unused(state, index)?;
+        }
+        self.change(|engine| engine.remove_part(part))
+    }
+
+    /// Removes the part that has this entity, if there is one, whatever leads to it.
+    pub(in crate::queueing) fn remove_despawned(&mut self, entity: Entity) -> Result<(), Error> {
+        self.reclaim();
+        match self.state().part(entity.into()) {
+            Some(part) => self.change(|engine| engine.remove_part(part)),
+            None => Ok(()),
+        }
     }
 
     /// Changes the times between a source's arrivals, and draws the pending one anew from now.

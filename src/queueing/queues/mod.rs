@@ -218,24 +218,20 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
     /// Entities of your own stay.
     #[doc(hidden)]
     pub fn despawn(mut self) {
-        let mut engine = self.engine(false);
-        let slots: Vec<u32> = engine.state.jobs.iter().map(|(slot, _)| slot).collect();
-        for slot in slots {
-            if engine.state.jobs[slot].is_at_station() {
-                engine.detach(slot, super::Outcome::Withdrawn);
-            }
-            engine.state.jobs[slot].exits = 0;
-            engine.exit(slot);
-        }
-        let state = &*engine.state;
-        let parts = state.names.values().map(|&part| state.identity(part).1);
-        let entities: Vec<Entity> = parts.collect();
-        entities.into_iter().for_each(|part| engine.despawn(part));
+        self.take_apart();
+    }
+
+    /// Despawns the network, and returns what the entities that stay have yet to hear.
+    pub(super) fn take_apart(&mut self) -> Vec<Notice> {
+        let mut engine = self.engine(true);
+        engine.take_apart();
         if engine.in_sim {
             // So that the layer finds nothing to take apart when it hears of these despawns.
             engine.world.remove_one::<Network>(engine.state.entity).ok();
         }
         engine.despawn(engine.state.entity);
+        let notices = engine.state.notices.drain(..);
+        notices.map(|(notice, _)| notice).collect()
     }
 
     #[inline]

@@ -51,6 +51,16 @@ impl State {
         }
     }
 
+    /// Has no route lead to this station any more.
+    pub(crate) fn route_around(&mut self, gone: u32) {
+        if std::mem::take(&mut self.station_mut(gone).inbound) == 0 {
+            return;
+        }
+        let stations = self.stations.iter_mut().flat_map(|it| it.ways_mut());
+        let sources = self.sources.iter_mut().map(|source| &mut source.way);
+        stations.chain(sources).for_each(|way| way.avoid(gone));
+    }
+
     /// Adds `change` to the `inbound` of each other station that a part's routes lead to.
     pub(crate) fn count_routes(&mut self, part: Part, change: isize) {
         let targets: Vec<u32> = match part {

@@ -312,6 +312,14 @@ impl StationState {
         own.chain([&self.usual.way, &self.overflow, &self.renege])
     }
 
+    pub(crate) fn ways_mut(&mut self) -> impl Iterator<Item = &mut Way> {
+        let own = self
+            .exceptions
+            .iter_mut()
+            .filter_map(|own| own.way.as_mut());
+        own.chain([&mut self.usual.way, &mut self.overflow, &mut self.renege])
+    }
+
     pub(crate) fn has_patience(&self) -> bool {
         self.usual.patience.is_some() || self.exceptions.iter().any(|own| own.patience.is_some())
     }

@@ -99,6 +99,30 @@ impl Way {
         *self = other;
     }
 
+    /// Leads no more to a station that has gone. A choice among several passes it over, and any other
+    /// step to it leads to the exit.
+    pub(crate) fn avoid(&mut self, gone: u32) {
+        match self {
+            Self::To(station) if *station == gone => *station = NONE,
+            Self::Split(bounds, _) => {
+                let shares = bounds.iter_mut().filter(|(station, _)| *station == gone);
+                shares.for_each(|(station, _)| *station = NONE);
+            }
+            Self::Shortest(stations) | Self::Cycle(stations, _)
+                if stations.iter().all(|&station| station == gone) =>
+            {
+                *self = Self::To(NONE);
+            }
+            Self::Shortest(stations) => stations.retain(|&station| station != gone),
+            Self::Cycle(stations, turn) => {
+                let passed = stations.iter().take(*turn as usize);
+                *turn = passed.filter(|&&station| station != gone).count() as u32;
+                stations.retain(|&station| station != gone);
+            }
+            Self::To(_) | Self::Ask => {}
+        }
+    }
+
     #[inline]
     pub(crate) fn choose(&mut self) -> Choice {
         let station = match self {
