@@ -69,14 +69,13 @@ impl Pacer {
     pub fn step(&mut self, wall: Duration) -> Span {
         self.read(wall);
         self.expected_sleep = Duration::ZERO;
-        let ticks = self.owed / PARTS_PER_TICK;
-        self.owed %= PARTS_PER_TICK;
-        u64::try_from(ticks).map_or(Span::FOREVER, Span::from_ticks)
+        self.take_whole_ticks()
     }
 
     /// Sets the simulated seconds per wall second, from the reading `wall` on. 0 pauses.
     ///
     /// The time before `wall` is owed at the old speed, and comes with the next [`step`](Self::step).
+    /// From an event's handler, call [`set_speed_within`](Self::set_speed_within).
     ///
     /// ```
     /// # use hecs_desk::{Pacer, Span};
@@ -99,6 +98,41 @@ impl Pacer {
         self.read(wall);
         self.speed = speed.abs(); // -0.0 passes the check
         Ok(())
+    }
+
+    /// [`set_speed`](Self::set_speed) from the handler of an event, with `left` of the last step still
+    /// to run. Returns what to run in its place.
+    ///
+    /// A lower speed counts from that event on: `left`, and all else that is owed, shrink with it. A
+    /// higher one counts from `wall`.
+    ///
+    /// ```
+    /// # use hecs_desk::{Pacer, Span, Time};
+    /// # let ms = std::time::Duration::from_millis;
+    /// let mut pacer = Pacer::new();
+    /// pacer.set_speed(ms(0), 1000.0)?;
+    /// let mut limit = Time::ZERO + pacer.step(ms(20));
+    ///
+    /// let now = Time::from_secs(5); // an event on the way to 20 s
+    /// limit = now + pacer.set_speed_within(ms(20), limit - now, 1.0)?;
+    /// assert_eq!(limit, Time::from_millis(5015));
+    /// # Ok::<(), hecs_desk::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `set_speed`.
+    pub fn set_speed_within(
+        &mut self,
+        wall: Duration,
+        left: Span,
+        speed: f64,
+    ) -> Result<Span, Error> {
+        let old = self.speed;
+        self.set_speed(wall, speed)?;
+        let owed = slowed(self.take_whole_ticks(), old, speed);
+        self.owed += u128::from(owed.ticks()) * PARTS_PER_TICK;
+        Ok(slowed(left, old, speed))
     }
 
     /// The simulated seconds per wall second.
@@ -177,7 +211,13 @@ impl Pacer {
         self.expected_sleep = self.expected_sleep.saturating_add(wall);
     }
 
-    fn read(&mut self, wall: Duration) {
+    fn take_whole_ticks(&mut self) -> Span {
+        let ticks = self.owed / PARTS_PER_TICK;
+        self.owed %= PARTS_PER_TICK;
+        u64::try_from(ticks).map_or(Span::FOREVER, Span::from_ticks)
+    }
+
+    pub(crate) fn read(&mut self, wall: Duration) {
         let last = self.last_reading.replace(wall).unwrap_or(wall);
         let elapsed = wall.saturating_sub(last);
         let excess = elapsed.saturating_sub(self.max_step);
@@ -187,6 +227,15 @@ impl Pacer {
         let counted = (elapsed - dropped).as_nanos();
         self.owed = self.owed.saturating_add(parts(counted, self.speed));
     }
+}
+
+/// What is left of a span that was owed at the speed `old`, once the speed is `new`. It never grows,
+/// or a world that is a little behind would leap when it is sped up.
+pub(crate) fn slowed(owed: Span, old: f64, new: f64) -> Span {
+    if new >= old {
+        return owed;
+    }
+    Span::from_ticks((owed.ticks() as f64 * (new / old)).round() as u64)
 }
 
 /// The parts that pass in a `Duration`'s `nanos` at `speed`. Saturates.

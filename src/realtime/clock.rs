@@ -11,6 +11,12 @@ pub trait Clock: Send + 'static {
     /// Wall time since any fixed start. A reading that goes back counts as no time passing.
     fn now(&mut self) -> Duration;
 
+    /// For a clock that stands still while the machine is suspended: how long that has been since the
+    /// last call. It is dropped or [made up](super::Runner::make_up_to), like a leap in the readings.
+    fn missed(&mut self) -> Duration {
+        Duration::ZERO
+    }
+
     /// Whether [`sleep`](Self::sleep) works. If not, the runner hands control back where it would
     /// have slept: with the frame event if it has one, and otherwise with `None`.
     fn can_sleep(&self) -> bool {

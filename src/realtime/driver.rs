@@ -1,6 +1,6 @@
 use hecs::{Entity, World};
 
-use crate::{Event, Fired, Scheduler, Time};
+use crate::{Event, Fired, Scheduler, Span, Time};
 
 /// Stands between a [`Runner`](super::Runner) and the scheduler, and sees every step and every
 /// input. With the feature `save`, a `replay::Recording` is one.
@@ -41,6 +41,19 @@ pub trait Driver<E: Event> {
     /// Takes the place of [`Scheduler::next_time`], which tells the runner how long it may sleep.
     fn next_time(&mut self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
         scheduler.next_time(world)
+    }
+
+    /// Fast-forwards by `span` more, for wall time that was lost. Only a `Sim` can.
+    fn make_up(&mut self, _now: Time, _span: Span) {}
+
+    /// Whether a fast-forward has yet to arrive.
+    fn is_fast_forwarding(&self) -> bool {
+        false
+    }
+
+    /// False while input is piling up in the driver, so that senders should be kept waiting.
+    fn has_room(&self) -> bool {
+        true
     }
 }
 

@@ -2,14 +2,14 @@ use std::time::Duration;
 
 use hecs::Entity;
 
-use super::FrameRate;
+use super::{FrameRate, target::Target};
 use crate::{Event, Fired};
 
 const SECOND: Duration = Duration::from_secs(1);
 
 /// When the next frame is due, and how long the world may work before it.
 pub(super) struct Frames<E> {
-    pub(super) entity: Entity,
+    pub(super) screen: Target,
     pub(super) event: E,
     pub(super) rate: FrameRate,
     /// Frames keep to slots counted from here, so that neither rounding nor late wake-ups add up.
@@ -25,7 +25,7 @@ pub(super) struct Frames<E> {
 impl<E: Event> Frames<E> {
     pub(super) fn new(entity: Entity, event: E, rate: FrameRate) -> Self {
         Self {
-            entity,
+            screen: Target::new(entity),
             event,
             rate,
             origin: Duration::ZERO,
@@ -44,7 +44,7 @@ impl<E: Event> Frames<E> {
     }
 
     pub(super) fn is_frame(&self, fired: &Fired<E>) -> bool {
-        fired.entity == self.entity && fired.event.kind() == self.event.kind()
+        fired.entity == self.screen.entity() && fired.event.kind() == self.event.kind()
     }
 
     pub(super) fn shortest_period(&self) -> Duration {

@@ -1,6 +1,6 @@
 use hecs::{Entity, World};
 
-use super::status::Window;
+use super::{status::Window, target::Target};
 use crate::sampling::Sampling;
 
 /// How much sampling to give up, because the machine cannot keep up.
@@ -44,7 +44,7 @@ const REPEAT: u32 = 4;
 /// work would fit. The runner cannot know how much of the work is sheddable, so after a calm spell
 /// it also tries a lower level, and waits twice as long each time that fails.
 pub(super) struct Shedder<E> {
-    pub(super) entity: Entity,
+    pub(super) target: Target,
     pub(super) event: fn(Load) -> E,
     pub(super) load: Load,
     /// The world may hold another level than `load`.
@@ -58,7 +58,7 @@ pub(super) struct Shedder<E> {
 impl<E> Shedder<E> {
     pub(super) fn new(entity: Entity, event: fn(Load) -> E) -> Self {
         Self {
-            entity,
+            target: Target::new(entity),
             event,
             load: Load::NONE,
             unsent: false,

@@ -8,6 +8,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | pause, or change the speed | [`Sim::pause`](crate::Sim::pause), [`Sim::set_speed`](crate::Sim::set_speed) |
+//! | make up time offline, or after a suspend | [`Sim::fast_forward`](crate::Sim::fast_forward), [`Runner::make_up_to`] |
 //! | run in a browser, or inside an engine's loop | [`Sim::set_clock`](crate::Sim::set_clock) with a [`SecondsClock`] |
 //! | time a menu or a connection, even while paused | [`Sim::on_wall`](crate::Sim::on_wall) |
 //! | test without sleeping | [`ManualClock`] |
@@ -45,6 +46,7 @@ mod sender;
 mod status;
 #[cfg(not(target_family = "wasm"))]
 mod system_clock;
+mod target;
 mod wall_timers;
 
 pub use clock::{Clock, ManualClock, SecondsClock};

@@ -19,6 +19,13 @@ pub(super) struct Pace {
     max_step: Duration,
     /// Lag that grew past `max_step`.
     given_up: Duration,
+    /// Suspends that the clock's readings left out.
+    missed: Duration,
+    /// All the time lost to suspends and stalls, as of the last `take_lost`.
+    lost: Duration,
+    made_up: Duration,
+    /// The most that is made up of one loss.
+    pub(super) most_made_up: Duration,
 }
 
 impl Pace {
@@ -32,23 +39,34 @@ impl Pace {
             stale: false,
             max_step: MAX_STEP,
             given_up: Duration::ZERO,
+            missed: Duration::ZERO,
+            lost: Duration::ZERO,
+            made_up: Duration::ZERO,
+            most_made_up: Duration::ZERO,
         }
     }
 
     /// Starts the run at `wall`. The clock may have been read long before, for a wall timer.
     pub(super) fn start(&mut self, wall: Duration) {
         self.pacer = Pacer::new();
-        self.hold(wall, self.held);
+        self.hold(wall, self.target, self.held);
     }
 
     pub(super) fn speed(&self) -> f64 {
         self.pacer.speed()
     }
 
-    pub(super) fn set_speed(&mut self, wall: Duration, speed: f64) -> Result<(), Error> {
-        self.pacer.set_speed(wall, speed)?;
+    pub(super) fn set_speed(&mut self, wall: Duration, now: Time, speed: f64) -> Result<(), Error> {
+        self.run_at(wall, now, speed)?;
         self.asked_speed = self.pacer.speed();
-        self.hold(wall, self.held);
+        self.hold(wall, now, self.held);
+        Ok(())
+    }
+
+    /// Changes the pacer's speed from the world's time `now`, which may be short of the target.
+    fn run_at(&mut self, wall: Duration, now: Time, speed: f64) -> Result<(), Error> {
+        let left = (self.pacer).set_speed_within(wall, self.target - now, speed)?;
+        self.target = now + left;
         Ok(())
     }
 
@@ -57,9 +75,9 @@ impl Pace {
         self.held
     }
 
-    pub(super) fn hold(&mut self, wall: Duration, held: bool) {
+    pub(super) fn hold(&mut self, wall: Duration, now: Time, held: bool) {
         let speed = if held { 0.0 } else { self.asked_speed };
-        (self.pacer.set_speed(wall, speed)).expect("the pacer has accepted this speed");
+        (self.run_at(wall, now, speed)).expect("the pacer has accepted this speed");
         (self.held, self.stale) = (held, true);
     }
 
@@ -88,6 +106,31 @@ impl Pace {
         !lost.is_zero()
     }
 
+    /// The wall time that suspends and stalls have cost since the last call.
+    pub(super) fn take_lost(&mut self, wall: Duration, missed: Duration) -> Duration {
+        self.pacer.read(wall);
+        self.missed = self.missed.saturating_add(missed);
+        let lost = self.pacer.dropped().saturating_add(self.missed);
+        lost - std::mem::replace(&mut self.lost, lost)
+    }
+
+    /// The span that makes up for `lost`, with all else that is owed. None if nothing is made up.
+    pub(super) fn make_up(&mut self, wall: Duration, lost: Duration, now: Time) -> Option<Span> {
+        let kept = lost.min(self.most_made_up);
+        if kept.is_zero() || self.speed() == 0.0 {
+            return None;
+        }
+        self.made_up += kept;
+        Some(self.take_owed(wall, now) + Span::from(kept).mul_f64(self.speed()))
+    }
+
+    /// Returns all that is owed by `wall`, and owes it no more.
+    pub(super) fn take_owed(&mut self, wall: Duration, now: Time) -> Span {
+        let owed = (self.target - now) + self.pacer.step(wall);
+        (self.target, self.read_at) = (now, wall);
+        owed
+    }
+
     /// The wall time at which `time` comes. None if it never does, as while paused.
     pub(super) fn wall_time_of(&self, time: Time) -> Option<Duration> {
         if time <= self.target || self.stale {
@@ -102,6 +145,6 @@ impl Pace {
     }
 
     pub(super) fn dropped(&self) -> Duration {
-        self.pacer.dropped().saturating_add(self.given_up)
+        (self.lost - self.made_up).saturating_add(self.given_up)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
 
-use hecs::Entity;
+use hecs::{Entity, World};
 
 /// Gives [input](crate::Sim::input) from any thread, through a bounded queue.
 ///
@@ -281,6 +281,20 @@ impl<E> Inbox<E> {
             }
             has_senders || queue.closed || !queue.inputs.is_empty()
         });
+    }
+
+    /// Readdresses to nobody the inputs whose entities this world lacks. They are dropped and counted
+    /// in their turn, outside the lock.
+    pub(super) fn disown_gone(&mut self, world: &World) {
+        let disown = |(target, _): &mut (Entity, E)| {
+            if !world.contains(*target) {
+                *target = Entity::DANGLING;
+            }
+        };
+        self.taken.iter_mut().for_each(disown);
+        for shared in &self.queues {
+            shared.lock().inputs.iter_mut().for_each(disown);
+        }
     }
 
     /// Hands over what was collected.

@@ -1,11 +1,16 @@
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::task::{Wake, Waker};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::Clock;
 
+/// The date may gain this much on `Instant` between two looks by being corrected.
+const DRIFT: Duration = Duration::from_secs(1);
+
 pub(super) struct SystemClock {
     started: Instant,
+    /// Both clocks at the last look for a suspend.
+    compared: (Instant, SystemTime),
     alarm: Arc<Alarm>,
 }
 
@@ -13,6 +18,7 @@ impl SystemClock {
     pub(super) fn new() -> Self {
         Self {
             started: Instant::now(),
+            compared: (Instant::now(), SystemTime::now()),
             alarm: Arc::default(),
         }
     }
@@ -37,6 +43,20 @@ impl Clock for SystemClock {
         self.started.elapsed()
     }
 
+    /// `Instant` stands still during a suspend on Linux and macOS, but the date goes on. The date can
+    /// also be set, so it has no part in `now`, on which wall timers count.
+    fn missed(&mut self) -> Duration {
+        let now = (Instant::now(), SystemTime::now());
+        let (instant, date) = std::mem::replace(&mut self.compared, now);
+        let by_date = now.1.duration_since(date).unwrap_or_default();
+        let gained = by_date.saturating_sub(now.0 - instant);
+        if gained > DRIFT {
+            gained
+        } else {
+            Duration::ZERO
+        }
+    }
+
     fn can_sleep(&self) -> bool {
         true
     }
@@ -52,5 +72,20 @@ impl Clock for SystemClock {
 
     fn waker(&self) -> Waker {
         self.alarm.clone().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_that_has_gained_is_one_suspend_and_one_that_went_back_is_none() {
+        let (mut clock, hour) = (SystemClock::new(), Duration::from_secs(3600));
+        clock.compared.1 -= hour;
+        assert!(clock.missed().abs_diff(hour) < DRIFT);
+        assert_eq!(clock.missed(), Duration::ZERO);
+        clock.compared.1 += hour;
+        assert_eq!(clock.missed(), Duration::ZERO);
     }
 }

@@ -13,8 +13,9 @@ const FIRST_SWEEP: usize = 64;
 /// One entity's timers on the wall clock. [`Sim::on_wall`](crate::Sim::on_wall) gives them.
 ///
 /// They run whatever the pause, the speed or the entity's rate, and one that is due comes in as an
-/// [`input`](crate::Sim::input). They belong to the program: saves do not hold them, and loads and
-/// seeks leave them alone. Those of an entity that has gone are dropped.
+/// [`input`](crate::Sim::input). They belong to the program: saves do not hold them, and they
+/// go on through a load, a seek or a rollback if their entity is in the world that it gives. Those of
+/// an entity that has gone are dropped.
 ///
 /// A replay takes its world events from the recording, so while one runs, the calls that would set
 /// or cancel the timer of a world event do nothing.
@@ -152,11 +153,15 @@ impl<E: Event> WallTable<E> {
     pub(super) fn sweep(&mut self, world: &World) {
         self.sweep_at = self.sweep_at.min(2 * self.queue.len() + FIRST_SWEEP);
         if self.queue.len() >= self.sweep_at {
-            self.queue.retain(|_, timer| world.contains(timer.entity));
-            self.places.retain(|&(entity, _), _| world.contains(entity));
-            self.sweep_at = 2 * self.queue.len() + FIRST_SWEEP;
-            self.places.shrink_to(self.sweep_at);
+            self.drop_gone(world);
         }
+    }
+
+    pub(super) fn drop_gone(&mut self, world: &World) {
+        self.queue.retain(|_, timer| world.contains(timer.entity));
+        self.places.retain(|&(entity, _), _| world.contains(entity));
+        self.sweep_at = 2 * self.queue.len() + FIRST_SWEEP;
+        self.places.shrink_to(self.sweep_at);
     }
 
     fn insert(&mut self, due: Duration, timer: WallTimer<E>) {

@@ -1,13 +1,14 @@
-//! What stands between a `Sim` and its scheduler: input, the pause, and the recording.
+//! What stands between a `Sim` and its scheduler: input, the pause, a fast-forward, and the recording.
 
 use std::collections::VecDeque;
 
 use hecs::{Entity, World};
 
+use super::fast_forward::FastForward;
 #[cfg(feature = "save")]
 use super::tape::Tape;
 use crate::realtime::Driver;
-use crate::{Error, Event, Fired, Scheduled, Scheduler, Time};
+use crate::{Error, Event, Fired, Scheduled, Scheduler, Span, Time};
 
 /// Why a step gave no event. It travels as an error, because that leaves the runner's round as it is.
 pub(super) enum Halt {
@@ -16,6 +17,8 @@ pub(super) enum Halt {
     /// A seek has put the world back, or has arrived.
     #[cfg(feature = "save")]
     Jumped,
+    /// A fast-forward has come to its end.
+    Arrived,
     Failed(Box<Error>),
 }
 
@@ -35,12 +38,24 @@ pub(super) enum Pause {
     After(u32),
 }
 
+impl Pause {
+    fn after<E>(self, fired: &Fired<E>) -> Self {
+        match self {
+            _ if fired.ticket.is_system() => self,
+            Self::After(1) => Self::On,
+            Self::After(steps) => Self::After(steps - 1),
+            _ => self,
+        }
+    }
+}
+
 pub(super) struct Control<E: Event> {
     pub(super) pause: Pause,
     /// Inputs wait here for the next step, so that they never take effect inside a handler.
     pub(super) inputs: VecDeque<(Entity, E)>,
     /// System events from outside that cannot go through the calendar.
     direct: VecDeque<(Entity, E)>,
+    pub(super) forward: Option<FastForward<E>>,
     /// The limit of the present step.
     limit: Time,
     #[cfg(feature = "save")]
@@ -53,6 +68,7 @@ impl<E: Event> Control<E> {
             pause: Pause::Off,
             inputs: VecDeque::new(),
             direct: VecDeque::new(),
+            forward: None,
             limit: Time::NEVER,
             #[cfg(feature = "save")]
             tape: Tape::new(),
@@ -93,7 +109,10 @@ impl<E: Event> Control<E> {
 
     #[inline]
     fn lets_through(&self) -> bool {
-        self.pause == Pause::Off && self.inputs.is_empty() && self.direct.is_empty()
+        self.pause == Pause::Off
+            && self.inputs.is_empty()
+            && self.direct.is_empty()
+            && self.forward.is_none()
     }
 
     /// Whether the wall clock has no say in the world's time for now.
@@ -103,7 +122,7 @@ impl<E: Event> Control<E> {
     }
 
     #[inline]
-    fn is_seeking(&self) -> bool {
+    pub(super) fn is_seeking(&self) -> bool {
         #[cfg(feature = "save")]
         return self.tape.is_seeking();
         #[cfg(not(feature = "save"))]
@@ -123,7 +142,7 @@ impl<E: Event> Control<E> {
         self.tape.start(world, scheduler)?;
         let mut undelivered = 0;
         while let Some((target, event)) = self.inputs.pop_front() {
-            undelivered += u64::from(!self.send(world, scheduler, target, event));
+            undelivered += u64::from(!self.send_now(world, scheduler, target, event));
         }
         Ok(undelivered)
     }
@@ -133,8 +152,91 @@ impl<E: Event> Control<E> {
         if self.pause != Pause::Off {
             self.pause = Pause::On;
         }
+        self.forward = None;
         #[cfg(feature = "save")]
         self.tape.follow_rewind(scheduler);
+    }
+
+    /// Drops the inputs whose entities a rewound world lacks, and returns their number.
+    pub(super) fn drop_gone(&mut self, world: &World) -> u64 {
+        let before = self.inputs.len() + self.direct.len();
+        self.inputs.retain(|&(target, _)| world.contains(target));
+        self.direct.retain(|&(target, _)| world.contains(target));
+        (before - self.inputs.len() - self.direct.len()) as u64
+    }
+
+    /// The fast-forward that is on its way, or else an empty one.
+    pub(super) fn forward_from(&mut self, now: Time) -> &mut FastForward<E> {
+        self.forward.get_or_insert_with(|| FastForward::new(now))
+    }
+
+    /// Keeps input for the world until a fast-forward arrives, and gives any other back.
+    pub(super) fn keep_for_arrival(&mut self, target: Entity, event: E) -> Option<E> {
+        let Some(forward) = self.forward.as_mut().filter(|_| !event.is_system()) else {
+            return Some(event);
+        };
+        forward.inputs.push((target, event));
+        // As in any pause, the world runs to the end of the input's instant. Otherwise an input whose
+        // handler resumes the game would wait for ever.
+        if self.pause == Pause::On {
+            self.pause = Pause::AfterInput;
+        }
+        None
+    }
+
+    fn end_fast_forward(&mut self) {
+        if let Some(forward) = self.forward.take() {
+            self.inputs.extend(forward.inputs);
+        }
+    }
+
+    /// The next event of a fast-forward.
+    fn hurry(&mut self, world: &mut World, scheduler: &mut Scheduler<E>) -> Result<Fired<E>, Halt> {
+        let (now, limit) = (scheduler.now(), self.limit);
+        let forward = self.forward_from(now);
+        let (reach, arrival) = (forward.reach(limit).max(now), forward.arrival);
+        match self.advance(world, scheduler, reach)? {
+            Some(fired) => {
+                self.pause = self.pause.after(&fired);
+                Ok(fired)
+            }
+            None if reach < arrival => Err(Halt::Limit),
+            None => {
+                self.end_fast_forward();
+                Err(Halt::Arrived)
+            }
+        }
+    }
+
+    fn send_now(
+        &mut self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+        target: Entity,
+        event: E,
+    ) -> bool {
+        if !world.contains(target) {
+            return false;
+        }
+        if event.is_system() {
+            // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
+            if self.holds_clock() || !world.satisfies::<&Scheduled<E>>(target) {
+                self.direct.push_back((target, event));
+                return true;
+            }
+            return scheduler.send_input(world, target, event);
+        }
+        #[cfg(feature = "save")]
+        let sent = match &mut self.tape.recording {
+            Some(recording) => recording.send(world, scheduler, target, event),
+            None => scheduler.send_input(world, target, event),
+        };
+        #[cfg(not(feature = "save"))]
+        let sent = scheduler.send_input(world, target, event);
+        if sent && self.pause == Pause::On {
+            self.pause = Pause::AfterInput;
+        }
+        sent
     }
 
     #[inline]
@@ -181,8 +283,12 @@ impl<E: Event> Driver<E> for Control<E> {
         }
         #[cfg(feature = "save")]
         if self.is_seeking() {
+            self.end_fast_forward();
             let fired = self.advance(world, scheduler, Time::ZERO)?;
             return fired.map(Some).ok_or(Halt::Jumped);
+        }
+        if self.forward.is_some() && self.pause != Pause::On {
+            return self.hurry(world, scheduler).map(Some);
         }
         let fired = match self.pause {
             // Single steps may have taken the clock past the time that the runner wants.
@@ -202,13 +308,7 @@ impl<E: Event> Driver<E> for Control<E> {
                     _ => now,
                 };
                 let fired = self.advance(world, scheduler, limit)?;
-                self.pause = match (pause, &fired) {
-                    (_, None) => Pause::On,
-                    (_, Some(fired)) if fired.ticket.is_system() => pause,
-                    (Pause::After(1), _) => Pause::On,
-                    (Pause::After(steps), _) => Pause::After(steps - 1),
-                    _ => pause,
-                };
+                self.pause = fired.as_ref().map_or(Pause::On, |fired| pause.after(fired));
                 fired
             }
         };
@@ -225,28 +325,8 @@ impl<E: Event> Driver<E> for Control<E> {
         target: Entity,
         event: E,
     ) -> bool {
-        if !world.contains(target) {
-            return false;
-        }
-        if event.is_system() {
-            // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
-            if self.holds_clock() || !world.satisfies::<&Scheduled<E>>(target) {
-                self.direct.push_back((target, event));
-                return true;
-            }
-            return scheduler.send_input(world, target, event);
-        }
-        #[cfg(feature = "save")]
-        let sent = match &mut self.tape.recording {
-            Some(recording) => recording.send(world, scheduler, target, event),
-            None => scheduler.send_input(world, target, event),
-        };
-        #[cfg(not(feature = "save"))]
-        let sent = scheduler.send_input(world, target, event);
-        if sent && self.pause == Pause::On {
-            self.pause = Pause::AfterInput;
-        }
-        sent
+        self.keep_for_arrival(target, event)
+            .is_none_or(|event| self.send_now(world, scheduler, target, event))
     }
 
     fn next_time(&mut self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
@@ -256,6 +336,7 @@ impl<E: Event> Driver<E> for Control<E> {
         }
         let next = match self.pause {
             Pause::On => return system_event_is_due(world, scheduler).then_some(now),
+            _ if self.forward.is_some() => return Some(Time::ZERO),
             Pause::AfterInput | Pause::After(_) => return Some(now),
             Pause::Off => scheduler.next_time(world),
         };
@@ -264,5 +345,17 @@ impl<E: Event> Driver<E> for Control<E> {
             .map_or(next, |recording| recording.next_time(world, scheduler));
         let limit = (self.limit != Time::NEVER).then_some(self.limit);
         next.into_iter().chain(limit).min()
+    }
+
+    fn make_up(&mut self, now: Time, span: Span) {
+        self.forward_from(now).add_made_up(now, span);
+    }
+
+    fn is_fast_forwarding(&self) -> bool {
+        self.forward.is_some()
+    }
+
+    fn has_room(&self) -> bool {
+        self.pause == Pause::On || self.forward.as_ref().is_none_or(|it| it.inputs.is_empty())
     }
 }

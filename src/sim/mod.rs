@@ -1,6 +1,7 @@
 //! A world, its scheduler and its layers as one object with one loop.
 
 mod control;
+mod fast_forward;
 mod layer;
 mod layers;
 mod real_time;
@@ -310,6 +311,7 @@ impl<E: Event> Sim<E> {
         self.adopt_world();
         self.control.follow_rewind(&mut self.scheduler);
         self.runner.follow_rewind(self.scheduler.now());
+        self.drop_old_handles();
         if let Some((_, due)) = &mut self.rewind_news {
             *due = true;
         }

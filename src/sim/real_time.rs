@@ -6,7 +6,7 @@ use super::Sim;
 use super::control::Pause;
 use crate::monitor::Monitor;
 use crate::realtime::{Clock, FrameRate, Runner, Sender, WallTimers};
-use crate::{Error, Event};
+use crate::{Error, Event, Span};
 
 impl<E: Event> Sim<E> {
     /// Runs against the wall clock, and has the system event `frame` fire on `screen` for each frame.
@@ -15,7 +15,7 @@ impl<E: Event> Sim<E> {
     /// The frame goes through the calendar, after the world's events of its instant, and schedules
     /// the next by itself. It is returned directly if that instant takes too long, or if `screen` has
     /// no [`Scheduled`](crate::Scheduled). Frames go on while paused, during a seek, and after a load,
-    /// even of a world that has no `screen`.
+    /// even of a world that has no `screen`, where their entity is [`Entity::DANGLING`].
     ///
     /// ```
     /// # #[cfg(not(feature = "derive"))] fn main() {}
@@ -85,9 +85,13 @@ impl<E: Event> Sim<E> {
     /// The next step sends it to `target` as a message with no source, even while paused. It is
     /// recorded if a recording runs. It is dropped, and
     /// [counted](crate::realtime::Status::undelivered), if `target` has gone by then, or if it is a
-    /// world event and a replay is running.
+    /// world event and a replay is running. A world event waits for the end of a
+    /// [fast-forward](Self::fast_forward).
     pub fn input(&mut self, target: Entity, event: impl Into<E>) {
-        self.control.inputs.push_back((target, event.into()));
+        self.make_up_lost_time();
+        if let Some(event) = self.control.keep_for_arrival(target, event.into()) {
+            self.control.inputs.push_back((target, event));
+        }
         self.scheduler.hosting().attention = true;
     }
 
@@ -132,6 +136,56 @@ impl<E: Event> Sim<E> {
         self.runner.on_wall(&self.world, entity, replaying)
     }
 
+    /// Has the next steps return the world's events for `span` without waiting, as for the time that a
+    /// player was away. Real time then goes on from there.
+    ///
+    /// Input for the world that is given meanwhile, also by a sender or a wall timer, counts on
+    /// arrival. Frames and system events go on, so a long one can show its
+    /// [progress](Self::fast_forward_progress).
+    ///
+    /// | With | It |
+    /// | --- | --- |
+    /// | a second call | grows by that span |
+    /// | any speed, even 0, or a step's limit | goes on |
+    /// | a pause | waits for `resume`, or for an input for the world, which lets it arrive |
+    /// | a load, a rollback or a seek | ends, and the input that waited is dropped |
+    /// | a save or a recording | is not stored, nor is the input that waits. That is recorded on arrival. |
+    ///
+    /// ```
+    /// # #[cfg(not(feature = "derive"))] fn main() {}
+    /// # #[cfg(feature = "derive")] fn main() -> Result<(), hecs_desk::Error> {
+    /// use hecs_desk::prelude::*;
+    ///
+    /// #[derive(Clone, PartialEq, Event)]
+    /// enum Game { Fish, Click }
+    ///
+    /// let mut sim = Sim::<Game>::new();
+    /// let (player, period) = (sim.spawn(()).entity(), Span::from_secs(3));
+    /// sim.on(player)?.set_every(period, period, Game::Fish)?;
+    /// sim.real_time_headless();
+    ///
+    /// sim.fast_forward(Span::from_secs(3600));
+    /// sim.input(player, Game::Click);
+    /// let mut fish = 0;
+    /// while sim.step()?.is_some_and(|fired| fired.event == Game::Fish) {
+    ///     fish += 1;
+    /// }
+    /// assert_eq!(fish, 1200);
+    /// # Ok(()) }
+    /// ```
+    pub fn fast_forward(&mut self, span: impl Into<Span>) {
+        self.make_up_lost_time();
+        let now = self.now();
+        self.control.forward_from(now).add_asked(now, span.into());
+        self.scheduler.hosting().attention = true;
+    }
+
+    /// How far a [fast-forward](Self::fast_forward) has come, from 0 to 1. `None` if there is none on
+    /// its way.
+    pub fn fast_forward_progress(&self) -> Option<f64> {
+        Some(self.control.forward.as_ref()?.progress(self.now()))
+    }
+
     /// Stops the world after the event in hand, even in the middle of an instant. Frames and input go
     /// on, and an input lets its instant run to the end.
     pub fn pause(&mut self) {
@@ -164,11 +218,20 @@ impl<E: Event> Sim<E> {
 
     /// Sets the speed from now on. At 0 simulated time stands still, while frames and input go on.
     ///
+    /// A lower speed counts from the event in hand, however far the frame was to go. A higher one
+    /// counts from this moment on the wall clock.
+    ///
     /// # Errors
     ///
     /// [`Error::InvalidRate`] if it is negative, NaN or infinite.
     pub fn set_speed(&mut self, speed: f64) -> Result<(), Error> {
-        self.runner.set_speed(speed)
+        self.make_up_lost_time();
+        let (now, old) = (self.now(), self.speed());
+        self.runner.set_speed(speed)?;
+        if let Some(forward) = &mut self.control.forward {
+            forward.follow_speed(now, old, speed);
+        }
+        Ok(())
     }
 
     /// Ends the loop: every later step returns `None`, and senders are refused. To fire the inputs
@@ -187,7 +250,24 @@ impl<E: Event> Sim<E> {
         self.runner.monitor()
     }
 
+    /// After a rewind, lets go of what was addressed to entities that the world now lacks. A seek may
+    /// spawn them again on its way, so that waits for its arrival.
+    #[inline]
+    pub(super) fn drop_old_handles(&mut self) {
+        if self.runner.has_old_handles() && !self.control.is_seeking() {
+            self.runner.drop_old_handles(&self.world);
+            let dropped = self.control.drop_gone(&self.world);
+            self.runner.count_undelivered(dropped);
+        }
+    }
+
+    /// A call that is the first after a suspend must not reach back to before it.
+    fn make_up_lost_time(&mut self) {
+        (self.runner).make_up_now(&mut self.control, self.scheduler.now());
+    }
+
     fn set_pause(&mut self, pause: Pause) {
+        self.make_up_lost_time();
         self.control.pause = pause;
         let held = self.control.holds_clock();
         self.runner_mut().hold(held);

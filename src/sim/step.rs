@@ -96,6 +96,10 @@ impl<E: Event> Sim<E> {
                         self.runner.follow_jump(self.scheduler.now());
                         continue;
                     }
+                    Err(Halt::Arrived) => {
+                        self.runner.follow_arrival(self.scheduler.now());
+                        continue;
+                    }
                     Err(Halt::Failed(error)) => return Err(error),
                 },
             };
@@ -145,6 +149,7 @@ impl<E: Event> Sim<E> {
 
     #[inline]
     fn fire(&mut self, limit: Time) -> Result<Option<Fired<E>>, Halt> {
+        self.drop_old_handles();
         let plain = self.is_plain();
         let (world, scheduler) = (&mut self.world, &mut self.scheduler);
         if plain {

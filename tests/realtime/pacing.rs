@@ -99,7 +99,7 @@ fn a_headless_sleep_follows_a_change_of_speed() {
     rig.clock.advance(ms(200));
     rig.runner.set_speed(0.5).unwrap();
     assert_eq!(rig.step().time, Time::from_secs(20));
-    assert_eq!(rig.clock.elapsed(), ms(10_200 + 2 * 9_800));
+    assert_eq!(rig.clock.elapsed(), ms(10_000 + 2 * 10_000));
 }
 
 #[test]

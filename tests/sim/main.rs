@@ -3,14 +3,18 @@
 mod bodies;
 mod cohorts;
 mod errors;
+mod fast_forward;
 mod game;
 mod layers;
+mod old_handles;
 mod outside;
 mod queues;
+mod removals;
 mod rig;
 mod saving;
 mod seeking;
 mod sleep;
+mod speed;
 mod stations;
 mod wall_timers;
 

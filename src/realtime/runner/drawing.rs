@@ -106,16 +106,14 @@ impl<E: Event> Runner<E> {
         scheduler: &mut Scheduler<E>,
     ) -> Result<(), crate::Error> {
         if let Some(frames) = &self.frames {
-            let frame = self.choose_frame(frames);
+            let (frame, screen) = (self.choose_frame(frames), frames.screen.entity());
             if frame != Frame::None {
                 // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
-                if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(frames.entity) {
-                    let mut timers = scheduler
-                        .on_component(frames.entity, scheduled)
-                        .sent_by(None);
+                if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(screen) {
+                    let mut timers = scheduler.on_component(screen, scheduled).sent_by(None);
                     timers.set_at(timers.now(), frames.event.clone());
                 } else if self.needs_screen {
-                    world.entity(frames.entity)?;
+                    world.entity(screen)?;
                 }
             }
             self.round.frame = frame;
@@ -154,12 +152,13 @@ impl<E: Event> Runner<E> {
             return None;
         }
         scheduler.end_handling();
-        if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(frames.entity) {
-            let mut timers = scheduler.on_component(frames.entity, scheduled);
+        let screen = frames.screen.entity();
+        if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(screen) {
+            let mut timers = scheduler.on_component(screen, scheduled);
             timers.cancel(frames.event.kind());
         }
         let event = frames.event.clone();
-        Some(Fired::direct(scheduler.now(), frames.entity, event))
+        Some(Fired::direct(scheduler.now(), screen, event))
     }
 
     pub(super) fn start_frame(&mut self, time: Time) {

@@ -123,8 +123,8 @@ impl<E: Event> Runner<E> {
     #[inline]
     pub(crate) fn hold(&mut self, held: bool) {
         if held != self.pace.is_held() {
-            let now = self.pace_reading();
-            self.pace.hold(now, held);
+            let wall = self.pace_reading();
+            self.pace.hold(wall, self.left_at, held);
             self.changed = true;
         }
     }
@@ -136,8 +136,28 @@ impl<E: Event> Runner<E> {
 
     pub(crate) fn follow_rewind(&mut self, now: Time) {
         self.follow_jump(now);
+        self.forget_lost_time();
+        self.has_old_handles = true;
         if let Some(monitor) = &mut self.monitor {
             monitor.forget_visits();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_old_handles(&self) -> bool {
+        self.has_old_handles
+    }
+
+    /// Lets go of the entities that a rewound world lacks, since it will give their handles to others.
+    pub(crate) fn drop_old_handles(&mut self, world: &World) {
+        self.has_old_handles = false;
+        self.wall_timers.drop_gone(world);
+        self.inbox.disown_gone(world);
+        if let Some(frames) = &mut self.frames {
+            frames.screen.look_in(world);
+        }
+        if let Some(shedder) = &mut self.shedder {
+            shedder.target.look_in(world);
         }
     }
 
@@ -163,7 +183,7 @@ impl<E: Event> Runner<E> {
         scheduler: &mut Scheduler<E>,
     ) -> Result<Option<Fired<E>>, D::Error> {
         if self.inbox.has_rung() {
-            if scheduler.now() != self.left_at || self.ran_dry {
+            if (scheduler.now() != self.left_at || self.ran_dry) && driver.has_room() {
                 self.inbox.renew();
             }
             self.left_at = scheduler.now();

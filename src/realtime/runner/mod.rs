@@ -1,5 +1,6 @@
 mod drawing;
 mod hosted;
+mod lost_time;
 mod round;
 
 use std::{fmt, time::Duration};
@@ -44,6 +45,8 @@ pub struct Runner<E: Event> {
     has_clock: bool,
     /// The last step without real time gave no event.
     ran_dry: bool,
+    /// The world was rewound, and the handles kept here have yet to be checked against it.
+    has_old_handles: bool,
 }
 
 impl<E: Event> Runner<E> {
@@ -77,6 +80,7 @@ impl<E: Event> Runner<E> {
             needs_screen: true,
             has_clock: true,
             ran_dry: false,
+            has_old_handles: false,
         }
     }
 
@@ -152,8 +156,8 @@ impl<E: Event> Runner<E> {
     /// [`InvalidRate`](crate::Error::InvalidRate) if it is negative, NaN or infinite.
     #[doc(hidden)]
     pub fn set_speed(&mut self, speed: f64) -> Result<(), crate::Error> {
-        let now = self.pace_reading();
-        self.pace.set_speed(now, speed)
+        let wall = self.pace_reading();
+        self.pace.set_speed(wall, self.left_at, speed)
     }
 
     /// The clock is not read before the first step, since its first reading starts the run.

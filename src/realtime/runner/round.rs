@@ -14,6 +14,8 @@ use crate::{Event, Fired, Scheduler, Time};
 const HEADLESS_BUDGET: Duration = Duration::from_millis(50);
 /// Keeps the arithmetic on wall times far from overflow.
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
+/// A sleep may not count a suspend, so this is how late one can be noticed and made up.
+const LONGEST_WATCHFUL_SLEEP: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub(super) enum Stage {
@@ -79,11 +81,11 @@ impl<E: Event> Runner<E> {
                 Stage::Drawn => self.end_frame(),
                 Stage::Starting => {
                     self.check_clock()?;
-                    self.start_round(scheduler.now());
+                    self.start_round(driver, scheduler.now());
                 }
                 Stage::Waiting => {
                     self.wait(driver, world, scheduler);
-                    self.start_round(scheduler.now());
+                    self.start_round(driver, scheduler.now());
                 }
                 Stage::Stopped => return Ok(None),
             }
@@ -93,6 +95,7 @@ impl<E: Event> Runner<E> {
     /// Somebody else moved the scheduler's clock, so nothing that was owed still holds.
     pub(crate) fn follow_jump(&mut self, now: Time) {
         (self.pace.target, self.round.from, self.changed) = (now, now, true);
+        self.left_at = now;
         if let Some(shedder) = &mut self.shedder {
             shedder.unsent = true;
         }
@@ -157,8 +160,11 @@ impl<E: Event> Runner<E> {
         };
         let wake = wake.into_iter().chain(self.wall_timers.next_due()).min();
         let now = self.wall.now();
-        let duration = wake.map_or(LONGEST_SLEEP, |wake| wake.saturating_sub(now));
-        let duration = duration.min(LONGEST_SLEEP);
+        let longest = match self.makes_up() {
+            true => LONGEST_WATCHFUL_SLEEP,
+            false => LONGEST_SLEEP,
+        };
+        let duration = wake.map_or(longest, |wake| wake.saturating_sub(now).min(longest));
         if !duration.is_zero() {
             self.enter(phase, now);
             self.wall.clock.sleep(duration);
@@ -166,8 +172,8 @@ impl<E: Event> Runner<E> {
         }
     }
 
-    fn start_round(&mut self, from: Time) {
-        if !self.round.cut || from != self.round.settled_at {
+    fn start_round<D: Driver<E> + ?Sized>(&mut self, driver: &mut D, from: Time) {
+        if (!self.round.cut || from != self.round.settled_at) && driver.has_room() {
             self.inbox.renew();
         }
         // Before the clock is read, so that no input is stamped earlier than it came.
@@ -176,10 +182,19 @@ impl<E: Event> Runner<E> {
         if matches!(self.stage, Stage::Starting) {
             self.pace.start(started);
             self.window.started = started;
+            // A suspend before the run began has cost it nothing.
+            self.wall.clock.missed();
         }
-        let mut budget = HEADLESS_BUDGET;
         if let Some(frames) = &self.frames {
             self.pace.allow_period(frames.longest_period());
+        }
+        self.make_up(driver, started, from);
+        let mut budget = HEADLESS_BUDGET;
+        if let Some(frames) = &mut self.frames {
+            if driver.is_fast_forwarding() {
+                // A suspend in a frame counts as drawing, and would give the world as long with no frame.
+                frames.drawing = frames.drawing.min(frames.longest_period());
+            }
             budget = frames.budget().saturating_sub(frames.simulating);
         }
         self.status.overloaded |= self.pace.advance(started, from);
@@ -239,7 +254,7 @@ impl<E: Event> Runner<E> {
         {
             self.status.load = shedder.load;
             let event = (shedder.event)(shedder.load);
-            if !driver.send(world, scheduler, shedder.entity, event) {
+            if !driver.send(world, scheduler, shedder.target.entity(), event) {
                 self.status.undelivered += 1;
             }
         }

@@ -91,6 +91,7 @@ fn play(seed: u64) -> Outcome<Sim<Game>> {
     sim.set_monitor(Monitor::new());
     sim.real_time(screen, Game::Render, FrameRate::adaptive(20, 60)?)?;
     sim.runner_mut().shed_load(target, Game::Load);
+    sim.runner_mut().make_up_to(Span::from_millis(200));
 
     let (mut cost, mut overloaded, mut snapshot) = (Duration::ZERO, false, None);
     while let Some(fired) = sim.step_until(END)? {
@@ -124,6 +125,8 @@ fn play(seed: u64) -> Outcome<Sim<Game>> {
                     .set_after(delay, Game::Meddle(player.random()));
             }
             43 => _ = sim.on_wall(target)?.cancel(GameKind::Meddle),
+            44 if sim.now() < Time::from_secs(4) => sim.fast_forward(Span::from_millis(100)),
+            45 if sim.now() > Time::from_secs(9) => clock.advance(Duration::from_secs(1)),
             _ => {}
         }
     }
