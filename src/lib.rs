@@ -50,6 +50,7 @@
 // Lets `#[derive(Event)]` name this crate from inside it.
 extern crate self as hecs_desk;
 
+mod borrows;
 mod calendar;
 mod error;
 mod event;
@@ -60,7 +61,10 @@ mod scheduled;
 mod scheduler;
 mod sim;
 mod ticket;
+mod tie;
 mod time;
+#[cfg(feature = "serde")]
+mod versioned;
 
 #[doc(hidden)]
 #[path = "nesting.rs"]

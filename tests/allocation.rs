@@ -177,7 +177,7 @@ fn an_entitys_first_period_count_and_rate_allocate_once_between_them() {
 
 #[test]
 fn three_staggered_timers_take_one_slot_beside_the_component() {
-    assert_eq!(size_of::<hecs_desk::Scheduled<Game>>(), 96);
+    assert_eq!(size_of::<hecs_desk::Scheduled<Game>>(), 112);
     let mut crowd = Crowd::new(100, act_soon);
     let mut timers = crowd.scheduler.spawn(&mut crowd.world, ());
     let info = measure(|| {

@@ -59,7 +59,7 @@ impl<E: Event> Cohort<'_, E> {
     /// [`Error::NoSuchEntity`].
     pub fn join(&mut self, member: Entity, within: Span) -> Result<(), Error> {
         let (now, world) = (self.sim.now(), self.sim.world());
-        let clock = clock_of::<E>(world, member)?;
+        let clock = clock_of::<E>(world, member, now)?;
         let mut roster = world.get::<&mut Roster<E>>(self.entity)?;
         let slot = roster.slot_of(member).unwrap_or_else(|| {
             roster.sweep(world);

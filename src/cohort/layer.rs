@@ -4,7 +4,8 @@ use hecs::{Entity, NoSuchEntity, World};
 
 use super::roster::Roster;
 use crate::scheduled::Clock;
-use crate::{Error, Event, Layer, Scheduled, Sim};
+use crate::sim::OwnHooks;
+use crate::{Error, Event, Layer, Scheduled, Sim, Time};
 
 /// A `Sim` adds this layer by itself when it first has a cohort.
 pub(super) struct Cohorts;
@@ -16,9 +17,29 @@ pub(crate) fn adopt<E: Event>(sim: &mut Sim<E>) {
     }
 }
 
+/// The same for one entity that came through hecs.
+pub(crate) fn adopt_entity<E: Event>(sim: &mut Sim<E>, entity: Entity) {
+    if sim.world().satisfies::<&Roster<E>>(entity) {
+        sim.add_built_in(Cohorts);
+    }
+}
+
 impl<E: Event> Layer<E> for Cohorts {
     fn name() -> &'static str {
         "hecs_desk::cohort"
+    }
+
+    fn added(sim: &mut Sim<E>) {
+        sim.set_own_hooks::<Self>(OwnHooks {
+            moves_by_rate: |sim, entity| {
+                let mut cohorts = sim
+                    .world_mut()
+                    .query_mut::<(Entity, &Roster<E>)>()
+                    .into_iter();
+                cohorts.any(|(cohort, roster)| cohort == entity || roster.slot_of(entity).is_some())
+            },
+            ..OwnHooks::NONE
+        });
     }
 
     fn despawning(sim: &mut Sim<E>, entity: Entity) -> Result<(), Error> {
@@ -27,7 +48,7 @@ impl<E: Event> Layer<E> for Cohorts {
     }
 
     fn rate_changed(sim: &mut Sim<E>, entity: Entity, _: f64) -> Result<(), Error> {
-        let (now, Some(clock)) = (sim.now(), clock_of::<E>(sim.world(), entity)?) else {
+        let (now, Some(clock)) = (sim.now(), clock_of::<E>(sim.world(), entity, sim.now())?) else {
             return Ok(());
         };
         if let Ok(roster) = sim.world_mut().query_one_mut::<&mut Roster<E>>(entity) {
@@ -45,9 +66,10 @@ impl<E: Event> Layer<E> for Cohorts {
 pub(super) fn clock_of<E: Event>(
     world: &World,
     entity: Entity,
+    now: Time,
 ) -> Result<Option<Clock>, NoSuchEntity> {
     let scheduled = world.entity(entity)?.get::<&Scheduled<E>>();
-    Ok(scheduled.and_then(|scheduled| scheduled.own_clock().copied()))
+    Ok(scheduled.and_then(|scheduled| scheduled.world_clock(now)))
 }
 
 /// A member has no component that names its cohorts, since adding one would move it in storage. So

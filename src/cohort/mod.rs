@@ -42,7 +42,7 @@
 //!    member to sleep.
 //! 2. Joining again only brings the next visit forward. That is how a sleeper is woken.
 //! 3. The cohort's event fires at each beat at which a member is due, and at no other. After a plain
-//!    `World::despawn` it may find nobody. Members that its handler does not visit are due at the next
+//!    `World::despawn` of a member with no `Scheduled` it may find nobody. Members that its handler does not visit are due at the next
 //!    beat.
 //! 4. The order within a beat depends only on the calls that were made, and survives a save.
 //! 5. A despawned member is never visited. One that lacks the query's components is put to sleep. A
@@ -65,7 +65,7 @@ mod visit;
 mod wheel;
 
 pub use handle::Cohort;
-pub(crate) use layer::{adopt, rearm};
+pub(crate) use layer::{adopt, adopt_entity, rearm};
 pub use next_visit::{NextVisit, next_visits};
 #[cfg(feature = "parallel")]
 pub use parallel::Look;

@@ -3,7 +3,7 @@
 use std::any::{TypeId, type_name};
 use std::fmt;
 
-use hecs::{Component, Entity, Fetch, Query, World};
+use hecs::{Component, Entity, Query, World};
 
 use crate::{Error, Event, Span, Time};
 
@@ -30,7 +30,7 @@ pub struct Visit<'a, E: Event> {
 
 pub(super) fn writes<Q: Query>(id: TypeId) -> bool {
     let mut writes = false;
-    Q::Fetch::for_each_borrow(|borrowed, unique| writes |= unique && borrowed == id);
+    crate::borrows::for_each::<Q>(|borrowed, unique| writes |= unique && borrowed == id);
     writes
 }
 

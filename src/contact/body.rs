@@ -14,6 +14,7 @@ use super::{
     Tag,
 };
 use crate::motion::{Motion, predict};
+use crate::tie::Tie;
 use crate::{Span, Time};
 
 /// The component of an entity that is in a [`Space`]: a disc, a wall, a polygon or a sensor.
@@ -46,6 +47,24 @@ pub struct Body {
     pub(super) streak: Streak,
     /// Tells the original from a copy on another entity.
     pub(super) owner: Entity,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) tie: Tie,
+}
+
+/// What a body's going must be followed up with.
+pub(super) struct Departure {
+    pub(super) space: Space,
+    pub(super) tag: Tag,
+    pub(super) links: Vec<Tag>,
+    /// If it is a sensor, those who have entered it and have not been told to have left.
+    pub(super) inside: Vec<Entity>,
+}
+
+impl Drop for Body {
+    #[inline]
+    fn drop(&mut self) {
+        self.tie.post(|| self.departure());
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -232,6 +251,7 @@ impl Body {
             rate,
             streak: Streak::default(),
             owner: Entity::DANGLING,
+            tie: Tie::default(),
         })
     }
 
@@ -242,7 +262,22 @@ impl Body {
             links,
             role,
             extra,
+            tie: Tie::default(),
             ..*self
+        }
+    }
+
+    pub(super) fn departure(&self) -> Departure {
+        let (links, mut inside) = (self.links.sorted(), Vec::new());
+        if let Role::Sensor { watch, .. } = &self.role {
+            inside.extend(&watch.gone);
+            inside.extend(links.iter().map(|tag| tag.entity));
+        }
+        Departure {
+            space: self.space,
+            tag: self.tag(self.owner),
+            links,
+            inside,
         }
     }
 

@@ -79,7 +79,7 @@ pub(super) static PLAIN: Extra = Extra {
 };
 
 /// Gives each body that was read from a file its copy.
-pub(crate) fn adopt(world: &mut World) {
+pub(super) fn adopt(world: &mut World) {
     for (body, extra) in world.query_mut::<(&mut Body, &Extra)>() {
         body.extra.get_or_insert_with(|| Arc::new(extra.clone()));
     }

@@ -3,13 +3,17 @@
 use glam::DVec2;
 use hecs::{DynamicBundle, Entity, EntityRef};
 
+use std::sync::Arc;
+
+use super::body::Departure;
 use super::change::detach_if_any;
 use super::handle::handle;
 use super::{
-    Body, Cast, Contact, ContactEvent, Error, Hit, Layers, Nearby, Obstacle, Role, Shape, Space,
-    change,
+    Body, Cast, Contact, ContactEvent, Error, Extra, Hit, Layers, Nearby, Obstacle, Planner, Shape,
+    Space, change,
 };
-use crate::{Fired, Layer, Nests, Sim, Span};
+use crate::sim::{Dropped, OwnHooks};
+use crate::{Fired, Layer, Nests, Scheduler, Sim, Span};
 
 /// The contact layer, for [`Sim::add`]. `news` turns each [`Contact`] into one of your events.
 ///
@@ -26,6 +30,30 @@ struct ContactLayer<E> {
 impl<E: Nests<ContactEvent>> Layer<E> for ContactLayer<E> {
     fn name() -> &'static str {
         "hecs_desk::contact"
+    }
+
+    fn added(sim: &mut Sim<E>) {
+        sim.set_own_hooks::<Self>(OwnHooks {
+            dropped,
+            adopted: |sim, entity| {
+                let (world, scheduler) = sim.parts();
+                if let Ok(found) = world.query_one_mut::<Saved<'_>>(entity) {
+                    adopt(scheduler, found);
+                }
+                Ok(())
+            },
+            moves_by_rate: |sim, entity| {
+                let body = sim.world_mut().query_one_mut::<&Body>(entity);
+                body.is_ok_and(|body| body.wall().is_none())
+            },
+            goes_by_rates: true,
+        });
+        adopt_all(sim);
+    }
+
+    fn rewound(sim: &mut Sim<E>) -> Result<(), crate::Error> {
+        adopt_all(sim);
+        Ok(())
     }
 
     fn takes(event: &E) -> bool {
@@ -64,6 +92,56 @@ impl<E: Nests<ContactEvent>> Layer<E> for ContactLayer<E> {
     }
 }
 
+type Saved<'a> = (Entity, &'a mut Body, Option<&'a Extra>);
+
+/// Gives a body what a file or a snapshot lacks.
+fn adopt<E: Nests<ContactEvent>>(scheduler: &Scheduler<E>, (entity, body, extra): Saved<'_>) {
+    if body.owner == entity {
+        body.tie = scheduler.tie(entity);
+    }
+    if let Some(extra) = extra {
+        body.extra.get_or_insert_with(|| Arc::new(extra.clone()));
+    }
+}
+
+fn adopt_all<E: Nests<ContactEvent>>(sim: &mut Sim<E>) {
+    let (world, scheduler) = sim.parts();
+    for found in world.query_mut::<Saved<'_>>() {
+        adopt(scheduler, found);
+    }
+}
+
+/// Does what `despawning` would have, for a body that went through hecs.
+fn dropped<E: Nests<ContactEvent>>(
+    sim: &mut Sim<E>,
+    entity: Entity,
+    dropped: &Dropped,
+) -> Result<(), crate::Error> {
+    for gone in dropped.get::<Departure>(entity) {
+        let (world, scheduler) = sim.parts();
+        // A clone of it may have taken its place.
+        if let Ok(found) = world.query_one_mut::<Saved<'_>>(entity)
+            && found.1.is(gone.space, gone.tag)
+        {
+            adopt(scheduler, found);
+            continue;
+        }
+        match Planner::run(world, scheduler, gone.space, |it| {
+            it.forget(gone.tag, &gone.links)
+        }) {
+            Ok(()) | Err(Error::NoSpace {}) => tell_all_left(sim, entity, &gone.inside),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}
+
+fn tell_all_left<E: Nests<ContactEvent>>(sim: &mut Sim<E>, sensor: Entity, inside: &[Entity]) {
+    for &body in inside {
+        tell(sim, Contact::Left { sensor, body });
+    }
+}
+
 fn tell<E: Nests<ContactEvent>>(sim: &mut Sim<E>, contact: Contact) {
     let entity = match contact {
         Contact::Hit(hit) => hit.a,
@@ -82,18 +160,11 @@ fn taking_body<E: Nests<ContactEvent>>(
     sensor: Entity,
     take: impl FnOnce(&mut Sim<E>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut inside = Vec::new();
-    if let Ok(body) = sim.world_mut().query_one_mut::<&Body>(sensor)
-        && let Role::Sensor { watch, .. } = &body.role
-        && body.owner == sensor
-    {
-        inside.extend(&watch.gone);
-        inside.extend(body.links.sorted().into_iter().map(|tag| tag.entity));
-    }
+    let body = sim.world_mut().query_one_mut::<&Body>(sensor).ok();
+    let body = body.filter(|body| body.is_sensor() && body.owner == sensor);
+    let inside = body.map(|body| body.departure().inside);
     take(sim)?;
-    for body in inside {
-        tell(sim, Contact::Left { sensor, body });
-    }
+    tell_all_left(sim, sensor, &inside.unwrap_or_default());
     Ok(())
 }
 

@@ -113,7 +113,6 @@ pub use change::{
 };
 pub use error::Error;
 pub use event::{ContactEvent, ContactEventKind};
-pub(crate) use extra::adopt;
 pub use glam::{self, DVec2, dvec2};
 pub use guard::Guard;
 pub use handle::{Contact, handle};

@@ -18,6 +18,7 @@ use super::{
     Body, Cause, ContactEvent, ContactEventKind, Error, Form, Full, Index, Moment, Place, Space,
     Tag, approach,
 };
+use crate::tie::Tie;
 use crate::{Has, Scheduler, Time};
 
 /// One plan in so many also looks for a despawned body to drop from the index.
@@ -319,16 +320,27 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
 
     /// Leaves nothing of the body but its component.
     pub(super) fn detach(&mut self, tag: Tag) -> Result<(), Error> {
-        for other in body_mut(self.world, tag.entity)?.links.sorted() {
+        let body = body_mut(self.world, tag.entity)?;
+        body.tie = Tie::default();
+        let links = body.links.sorted();
+        self.forget(tag, &links)
+    }
+
+    /// Takes a body out of the space, whether or not its component is still there.
+    pub(super) fn forget(&mut self, tag: Tag, links: &[Tag]) -> Result<(), Error> {
+        for &other in links {
             if let Some(body) = self.live(other) {
                 body.lose(tag);
                 self.keep_watch(other)?;
             }
         }
-        self.index.remove(tag.entity.id());
-        let mut timers = self.scheduler.on(self.world, tag.entity)?;
-        timers.cancel(ContactEventKind::Next);
-        timers.cancel(ContactEventKind::RollCall);
+        if self.index.place(tag).is_some() {
+            self.index.remove(tag.entity.id());
+        }
+        if let Ok((mut timers, ())) = self.scheduler.on_query::<()>(self.world, tag.entity) {
+            timers.cancel(ContactEventKind::Next);
+            timers.cancel(ContactEventKind::RollCall);
+        }
         self.wake(tag, None)
     }
 }

@@ -153,10 +153,8 @@ impl Shape {
         self
     }
 
-    /// Sets how soon a sensor notices that a body inside it was taken away by a plain
-    /// `World::despawn`: 100 ms unless set. It costs one event each `period` while the sensor is
-    /// occupied. A game that always calls [`Sim::despawn`](crate::Sim::despawn) can pass
-    /// [`Span::FOREVER`].
+    /// Sets how often an occupied sensor checks that its bodies still exist: every 100 ms unless set.
+    /// The layer hears of every despawn at once, so [`Span::FOREVER`] saves those events and loses nothing.
     pub const fn roll_call(mut self, period: Span) -> Self {
         self.roll_call = period;
         self

@@ -67,7 +67,7 @@ impl Space {
     ) -> Result<(), Error> {
         Planner::run(world, scheduler, self, |planner| {
             let body = body_mut(planner.world, entity)?;
-            body.owner = entity;
+            (body.owner, body.tie) = (entity, planner.scheduler.tie(entity));
             let tag = body.tag(entity);
             planner.store_extra(tag)?;
             planner.set_off(tag)

@@ -3,12 +3,23 @@
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
+use crate::tie::Tie;
+
 /// The component of a client. [`Network::client`](super::Network::client) tells where it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Client {
     network: Entity,
     pub(super) slot: u32,
     number: u64,
+    #[serde(skip)]
+    pub(super) tie: Tie,
+}
+
+impl Drop for Client {
+    #[inline]
+    fn drop(&mut self) {
+        self.tie.post(|| self.clone());
+    }
 }
 
 impl Client {
@@ -18,6 +29,7 @@ impl Client {
             network,
             slot,
             number,
+            tie: Tie::default(),
         }
     }
 

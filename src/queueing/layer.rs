@@ -5,6 +5,8 @@ use hecs::{Entity, World};
 use super::engine::left_behind;
 use super::event::Errand;
 use super::{Client, Error, Model, Network, Notice, Place, QueueEvent, QueueEventKind, Queues};
+use super::{network::job_of, state::State};
+use crate::sim::{Dropped, OwnHooks};
 use crate::{Fired, Layer, Nests, Scheduled, Sim};
 
 /// The queueing layer, for [`Sim::add`]. `news` turns each [`Notice`] into one of your events.
@@ -35,6 +37,21 @@ const ADD: &str = "sim.add(queueing::layer(..))";
 impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
     fn name() -> &'static str {
         "hecs_desk::queueing"
+    }
+
+    fn added(sim: &mut Sim<E>) {
+        sim.set_own_hooks::<Self>(OwnHooks {
+            dropped,
+            moves_by_rate: |sim, entity| sim.world().satisfies::<&Place>(entity),
+            goes_by_rates: true,
+            ..OwnHooks::NONE
+        });
+        tie_all(sim);
+    }
+
+    fn rewound(sim: &mut Sim<E>) -> Result<(), crate::Error> {
+        tie_all(sim);
+        Ok(())
     }
 
     fn takes(event: &E) -> bool {
@@ -83,11 +100,7 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
             }
             let notices = queues.take_apart();
             drop(queues);
-            if let Some(&Self { news }) = sim.layer() {
-                for notice in notices {
-                    sim.tell(notice.client().unwrap_or(network), news(notice));
-                }
-            }
+            tell_all(sim, network, notices);
         }
         Ok(result?)
     }
@@ -110,6 +123,50 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
     }
 }
 
+fn tell_all<E: Nests<QueueEvent>>(sim: &mut Sim<E>, network: Entity, notices: Vec<Notice>) {
+    if let Some(&QueueLayer { news }) = sim.layer() {
+        for notice in notices {
+            sim.tell(notice.client().unwrap_or(network), news(notice));
+        }
+    }
+}
+
+fn tie_all<E: Nests<QueueEvent>>(sim: &mut Sim<E>) {
+    let (world, scheduler) = sim.parts();
+    for (entity, client) in world.query_mut::<(Entity, &mut Client)>() {
+        client.tie = scheduler.tie(entity);
+    }
+    for (entity, network) in world.query_mut::<(Entity, &mut Network)>() {
+        network.tie = scheduler.tie(entity);
+    }
+}
+
+/// Does for a client or a network that went through hecs what `despawning` needs their components for.
+fn dropped<E: Nests<QueueEvent>>(
+    sim: &mut Sim<E>,
+    entity: Entity,
+    dropped: &Dropped,
+) -> Result<(), crate::Error> {
+    for client in dropped.get::<Client>(entity) {
+        let is_back = (sim.world().get::<&Client>(entity)).is_ok_and(|it| *it == *client);
+        if let (false, Ok(mut queues)) = (is_back, open(sim, client.network()))
+            && job_of(queues.state(), client).is_some_and(|job| job.entity == entity)
+        {
+            queues.leave_job(entity, Some(client.slot))?;
+        }
+    }
+    for state in dropped.get::<Option<Box<State>>>(entity).flatten() {
+        let (world, scheduler) = sim.parts();
+        if !world.satisfies::<&Network>(entity) {
+            let notices = Queues::new(state.clone(), world, scheduler)
+                .in_sim()
+                .take_apart();
+            tell_all(sim, entity, notices);
+        }
+    }
+    Ok(())
+}
+
 fn open<E: Nests<QueueEvent>>(sim: &mut Sim<E>, network: Entity) -> Result<Queues<'_, E>, Error> {
     let (world, scheduler) = sim.parts();
     Ok(Queues::open(world, scheduler, network)?.in_sim())
@@ -126,15 +183,15 @@ fn network_of(world: &mut World, entity: Entity) -> Entity {
 
 fn networks_with(world: &mut World, entity: Entity) -> Vec<Entity> {
     // A part of one network, or a network itself, can be a client of another.
-    let (client_of, part_of) =
-        match world.query_one_mut::<(Option<&Client>, Option<&Place>)>(entity) {
-            Ok((client, place)) => (client.map(Client::network), place.map(Place::network)),
-            Err(_) => (None, None),
-        };
+    let client_of = world
+        .query_one_mut::<&Client>(entity)
+        .ok()
+        .map(Client::network);
     let states = world.query_mut::<&Network>().into_iter();
     let states = states.filter_map(|network| network.state().ok());
     let concerned = states.filter(|state| {
-        [Some(entity), client_of, part_of].contains(&Some(state.entity))
+        [Some(entity), client_of].contains(&Some(state.entity))
+            || state.part(entity.into()).is_some()
             || state.claims_of(entity).next().is_some()
             || state.transfers_of(entity).next().is_some()
     });

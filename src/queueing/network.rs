@@ -5,6 +5,7 @@ use hecs::Entity;
 
 use super::state::{Job, Phase, Role, State, UNLIMITED};
 use super::{Client, Error, Key, Report};
+use crate::tie::Tie;
 use crate::{Span, Time};
 
 /// The component that holds a running network: its queues, random streams and statistics.
@@ -17,6 +18,14 @@ pub struct Network {
     /// The state instead, while an open network has lent out its world. The component and the
     /// `Queues` then both have it, so that a snapshot of the world is whole.
     pub(super) shared: Option<Arc<State>>,
+    pub(super) tie: Tie,
+}
+
+impl Drop for Network {
+    #[inline]
+    fn drop(&mut self) {
+        self.tie.post(|| self.state.take());
+    }
 }
 
 impl Clone for Network {
@@ -93,6 +102,7 @@ impl Network {
         Self {
             state,
             shared: None,
+            tie: Tie::default(),
         }
     }
 

@@ -49,7 +49,9 @@ fn hash_any<E: Event + Serialize>(
     start: Digest,
     scheduled: &Scheduled<E>,
 ) -> Result<u64, value::Error> {
-    let clock = scheduled.own_clock().map(|clock| start.with(clock));
+    let clock = scheduled
+        .own_clock()
+        .map(|clock| start.with(&(clock, scheduled.lag().stages())));
     let clock = clock.transpose()?.map_or(0, Digest::finish);
     (scheduled.timers()).try_fold(clock, |sum, timer| {
         Ok(sum.wrapping_add(hash_timer(start, timer)?))
@@ -68,6 +70,7 @@ fn hash_timer<E: Serialize>(start: Digest, timer: Timer<&E>) -> Result<u64, valu
         period,
         repeats,
         event,
+        ..
     } = timer;
     if ticket.is_system() {
         return Ok(0);
@@ -96,6 +99,7 @@ impl<E: Event + Serialize> Schema<E> {
         scheduler: &Scheduler<E>,
     ) -> Result<u64, Error> {
         world.flush();
+        scheduler.drop_overdue(world);
         let mut sum = 0_u64;
         for archetype in world.archetypes().filter(|it| !it.is_empty()) {
             for listed in table::listed_types(world, archetype, &self.list)? {

@@ -107,10 +107,11 @@ impl<E> Holders<E> for List {
 
 /// Not generic, so that it is compiled here and not in each game.
 #[inline(never)]
-fn sleep_types() -> [ColumnType; 2] {
+fn sleep_types() -> [ColumnType; 3] {
     [
         ColumnType::saved::<crate::sleep::Timing>("hecs-desk.timing"),
         ColumnType::saved::<crate::sleep::Waiters>("hecs-desk.waiters"),
+        ColumnType::seldom::<crate::sleep::Unloaded>("hecs-desk.unloaded"),
     ]
 }
 
@@ -122,6 +123,12 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
         sleep_types().into_iter().for_each(|new| list.add(new));
         let scheduled = list.by_id_mut(TypeId::of::<Scheduled<E>>());
         *scheduled = ColumnType::saved::<Scheduled<E>>(scheduled.name);
+        scheduled.copy = |archetype| {
+            let rows = archetype.get::<&Scheduled<E>>();
+            super::column::saved(
+                rows.map_or(Vec::new(), |it| it.iter().map(Scheduled::untied).collect()),
+            )
+        };
         scheduled.sum = Some(checksum::sum_pending::<E>);
         scheduled.pack = |column| {
             let rows = column.rows::<Scheduled<E>>().iter();

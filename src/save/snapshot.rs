@@ -62,6 +62,7 @@ impl<E: Event> Snapshot<E> {
     ) -> Result<Self, Error> {
         #[cfg(feature = "queueing")]
         crate::queueing::check_whole(world)?;
+        scheduler.mark_strays(world);
         Ok(Self {
             schema: schema.clone(),
             world: Arc::new(Tables::copy(world, &schema.list)?),
@@ -119,8 +120,12 @@ impl<E: Event> Snapshot<E> {
     /// taken in memory fails only if its world and scheduler did not belong together, and may have
     /// overwritten components by then.
     pub fn rewind(&self, world: &mut World, scheduler: &mut Scheduler<E>) -> Result<(), Error> {
-        if !self.is_foreign && self.world.overwrite(world, &self.schema.list) {
-            return self.rewind_scheduler(world, scheduler);
+        if !self.is_foreign {
+            // The components that are overwritten have nothing to tell.
+            scheduler.mailbox().listen(false);
+            if self.world.overwrite(world, &self.schema.list) {
+                return self.rewind_scheduler(world, scheduler);
+            }
         }
         let mut rebuilt = self.world.build();
         self.rewind_scheduler(&mut rebuilt, scheduler)?;

@@ -2,10 +2,14 @@
 
 use ordered_float::NotNan;
 
+use super::Shift;
 use crate::scale::{divide, multiply, saturate};
 use crate::{Error, Span, Time};
 
 pub(crate) const MAX_RATE: u32 = 1_000_000;
+
+/// No clock runs faster against the world's, with the speed of a catching up.
+pub(crate) const FASTEST: f64 = 1e15;
 
 /// Ticks on an entity's clock. At the highest rate, 64 bits would run out in 87 minutes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,25 +65,31 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    pub(crate) fn new(rate: f64, since: Time, own_since: OwnTime) -> Result<Self, Error> {
-        match NotNan::new(rate.abs()) {
-            Ok(valid) if (0.0..=f64::from(MAX_RATE)).contains(&rate) => Ok(Self {
-                rate: valid,
-                since,
-                own_since,
-            }),
-            _ => Err(Error::InvalidRate { rate }),
+    /// One that reads `reading` now, and runs at a `rate` that is known to be valid.
+    pub(crate) fn from_now(rate: f64, now: Time, reading: OwnTime) -> Self {
+        Self {
+            rate: NotNan::new(rate.abs()).expect("the rate was checked"),
+            since: now,
+            own_since: reading,
         }
     }
 
-    /// One that reads `skip` ticks past `reading` now, and runs at a `rate` that is known to be valid.
-    pub(crate) fn from_now(rate: f64, now: Time, reading: OwnTime, skip: u64) -> Self {
-        let reading = reading.after(Span::from_ticks(skip));
-        Self::new(rate, now, reading).expect("the rate was checked")
+    /// One that reads as the world's does.
+    pub(crate) fn plain() -> Self {
+        Self::from_now(1.0, Time::ZERO, OwnTime::default())
+    }
+
+    /// The same clock, for a time that has moved. It rounds as it did, unless it would start before zero.
+    pub(crate) fn shifted(mut self, shift: Shift) -> Self {
+        let start = self.since.max(Time::ZERO + shift.earlier);
+        (self.own_since, self.since) = (self.read(start), start);
+        shift.apply(&mut self.since);
+        self
     }
 
     pub(crate) fn check(rate: f64) -> Result<(), Error> {
-        Self::new(rate, Time::ZERO, OwnTime::default()).map(drop)
+        let is_valid = (0.0..=f64::from(MAX_RATE)).contains(&rate);
+        is_valid.then_some(()).ok_or(Error::InvalidRate { rate })
     }
 
     pub(crate) fn rate(&self) -> f64 {
@@ -134,6 +144,9 @@ impl TryFrom<StoredClock> for Clock {
     type Error = Error;
 
     fn try_from(stored: StoredClock) -> Result<Self, Error> {
-        Self::new(f64::from_bits(stored.rate), stored.since, stored.own_since)
+        match f64::from_bits(stored.rate) {
+            rate @ 0.0..=FASTEST => Ok(Self::from_now(rate, stored.since, stored.own_since)),
+            rate => Err(Error::InvalidRate { rate }),
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use hecs::Entity;
+
 use super::slot::{Firing, Slot};
 use super::storage::{FEW, INLINE};
 use crate::prefetch::prefetch;
@@ -54,20 +56,16 @@ impl<E: Event> Compact<E> {
         self.find(|place| holds(place, ticket))
     }
 
-    /// An empty place, unless one would have to be allocated. First it removes the events of the
-    /// kind `replaced`.
+    /// An empty place, unless one would have to be allocated.
     #[inline(always)]
-    pub(super) fn vacancy(&mut self, replaced: Option<E::Kind>) -> Option<&mut Option<Slot<E>>> {
-        if let Some(kind) = replaced {
-            self.remove_kind(kind);
-        }
+    pub(super) fn vacancy(&mut self) -> Option<&mut Option<Slot<E>>> {
         self.find(Option::is_none)
     }
 
     /// Gives the slot back if there are [`FEW`] already.
     #[inline]
     pub(super) fn insert(&mut self, slot: Slot<E>) -> Result<(), Slot<E>> {
-        if let Some(place) = self.vacancy(None) {
+        if let Some(place) = self.vacancy() {
             *place = Some(slot);
         } else if INLINE + self.more.len() < FEW {
             let mut more = mem::take(&mut self.more).into_vec();
@@ -81,10 +79,13 @@ impl<E: Event> Compact<E> {
     }
 
     #[inline(always)]
-    pub(super) fn remove_kind(&mut self, kind: E::Kind) -> usize {
+    pub(super) fn remove_kind(&mut self, kind: E::Kind, mut lost: impl FnMut(Entity)) -> usize {
         let mut removed = 0;
         let mut clear = |place: &mut Option<Slot<E>>| {
-            removed += usize::from(place.take_if(|slot| slot.event.kind() == kind).is_some());
+            if let Some(slot) = place.take_if(|slot| slot.event.kind() == kind) {
+                slot.cancel(&mut lost);
+                removed += 1;
+            }
         };
         self.inline.iter_mut().for_each(&mut clear);
         self.more.iter_mut().for_each(clear);

@@ -1,17 +1,22 @@
 //! The storage of an entity that has had a clock, an event with a [`Detail`], or many events.
 
+use hecs::Entity;
+
 use super::compact::Compact;
 use super::overflow::Overflow;
 use super::slot::{Detail, Firing, Slot};
 use super::storage::{FEW, INLINE};
-use super::{Clock, Timer};
+use super::{Clock, Lag, Timer};
 use crate::prefetch::prefetch;
+use crate::tie::Tie;
 use crate::{Event, Ticket, Time};
 
 /// The clock takes the room of the inline slots, and the events are on the heap.
 #[derive(Clone)]
 pub(super) struct Detailed<E: Event> {
     pub(super) clock: Option<Clock>,
+    /// Empty unless there is a clock.
+    pub(super) lag: Lag,
     /// At most [`FEW`], in no order. A detail means nothing unless its slot's tag says so.
     few: Vec<(Slot<E>, Detail)>,
     overflow: Option<Box<Overflow<E>>>,
@@ -26,6 +31,7 @@ impl<E: Event> Detailed<E> {
         few.extend(slots.map(|slot| (slot, Detail::default())));
         Self {
             clock: None,
+            lag: Lag::default(),
             few,
             overflow: None,
         }
@@ -53,11 +59,17 @@ impl<E: Event> Detailed<E> {
         Some(slot.unpack(|| Some(detail)))
     }
 
-    pub(super) fn remove_kind(&mut self, kind: E::Kind) -> usize {
+    pub(super) fn remove_kind(&mut self, kind: E::Kind, mut lost: impl FnMut(Entity)) -> usize {
         let before = self.few.len();
-        self.few.retain(|(slot, _)| slot.event.kind() != kind);
+        self.few.retain(|(slot, _)| {
+            let is_kept = slot.event.kind() != kind;
+            if !is_kept {
+                slot.cancel(&mut lost);
+            }
+            is_kept
+        });
         let overflow = self.overflow.as_mut();
-        before - self.few.len() + overflow.map_or(0, |overflow| overflow.remove_kind(kind))
+        before - self.few.len() + overflow.map_or(0, |it| it.remove_kind(kind, &mut lost))
     }
 
     pub(super) fn drain(&mut self, mut take: impl FnMut(Timer<E>)) {
@@ -125,6 +137,30 @@ impl<E: Event> Detailed<E> {
             Some(index) => Some(&mut self.few[index].0),
             None => self.overflow.as_mut()?.slot_mut(ticket),
         }
+    }
+
+    pub(super) fn timer(&self, ticket: Ticket) -> Option<Timer<&E>> {
+        match self.index_of(ticket).map(|index| &self.few[index]) {
+            Some((slot, detail)) => Some(slot.view(|| Some(*detail))),
+            None => self.overflow()?.timer(ticket),
+        }
+    }
+
+    /// Whether that event's group has yet to come to its time when the world does. Its entry in the
+    /// calendar is then dead.
+    #[inline]
+    pub(super) fn is_behind(&self, ticket: Ticket) -> bool {
+        let is_behind = |timer: Timer<&E>| self.lag.world_time(timer.depth, timer.due) != timer.due;
+        !self.lag.is_empty() && self.timer(ticket).is_some_and(is_behind)
+    }
+
+    /// For an entity with a lag. The event's handler will send as a member of its groups.
+    #[cold]
+    pub(super) fn lets_fire(&self, ticket: Ticket, tie: &Tie) -> bool {
+        if let Some(mailbox) = tie.mailbox() {
+            *mailbox.sender() = Some((ticket, self.lag.clone()));
+        }
+        !self.is_behind(ticket)
     }
 
     #[inline(never)]

@@ -5,6 +5,7 @@ mod compact;
 mod detailed;
 #[cfg(feature = "serde")]
 mod format;
+mod lag;
 mod overflow;
 mod slot;
 mod storage;
@@ -14,18 +15,21 @@ use std::fmt;
 
 use hecs::Entity;
 
-pub(crate) use clock::{Clock, MAX_RATE, OwnTime};
+pub(crate) use clock::{Clock, FASTEST, MAX_RATE, OwnTime};
 use compact::Compact;
+pub(crate) use lag::{Lag, Progress, Shift, Stage};
 use storage::Storage;
 pub(crate) use timer::Timer;
 
+use crate::tie::Tie;
 use crate::{Event, Span, Ticket, Time};
 
 /// The component that holds an entity's pending events and its clock.
 ///
 /// The events live here, not in the scheduler, so they are saved and despawned with their entity.
-/// Read them like any component; change them through [`Timers`](crate::Timers). After copying or
-/// moving one that is not empty, call [`Scheduler::reindex`](crate::Scheduler::reindex).
+/// Read them like any component; change them through [`Timers`](crate::Timers). A clone that
+/// is put on an entity of a [`Sim`](crate::Sim) fires there too. After moving one, call
+/// [`Scheduler::reindex`](crate::Scheduler::reindex).
 ///
 /// ```
 /// # #[cfg(feature = "derive")] {
@@ -44,10 +48,13 @@ use crate::{Event, Span, Ticket, Time};
 /// }
 /// # }
 /// ```
-#[derive(Clone)]
 pub struct Scheduled<E: Event> {
     storage: Storage<E>,
+    pub(crate) tie: Tie,
 }
+
+/// Who woke an event that will never fire, and its kind.
+pub(crate) type LostWakings<E> = Vec<(Entity, <E as Event>::Kind)>;
 
 /// A pending event, as [`Scheduled::iter`] shows it.
 #[derive(Debug)]
@@ -100,7 +107,7 @@ impl<E: Event> Scheduled<E> {
 
     /// When the earliest event of this kind is due; [`Time::NEVER`] while it is held.
     pub fn due(&self, kind: impl Into<E::Kind>) -> Option<Time> {
-        Some(self.first(kind.into())?.due)
+        Some(self.world_due(&self.first(kind.into())?))
     }
 
     /// How long the earliest event of this kind has to go, on the clock that it counts on.
@@ -125,9 +132,13 @@ impl<E: Event> Scheduled<E> {
     }
 
     /// How fast the entity's clock runs against the world's; 1 until it is
-    /// [set](crate::Sim::set_rate).
+    /// [set](crate::Sim::set_rate). It is 0 while frozen, and higher while catching up.
     pub fn rate(&self) -> f64 {
-        self.own_clock().map_or(1.0, Clock::rate)
+        match (self.clock_rate(), self.lag()) {
+            (rate, lag) if lag.is_empty() || rate == 0.0 => rate,
+            (_, lag) if lag.frozen_by(u16::MAX).is_some() => 0.0,
+            (rate, lag) => (rate * lag.speed()).min(FASTEST),
+        }
     }
 
     /// What the entity's clock reads at world time `now`; `now` itself until a rate is set.
@@ -137,29 +148,112 @@ impl<E: Event> Scheduled<E> {
 
     /// The pending events, in the order in which they will fire.
     pub fn iter(&self) -> impl Iterator<Item = Pending<'_, E>> {
-        let stopped = self.own_clock().is_some_and(Clock::is_stopped);
-        self.in_firing_order().map(move |timer| Pending {
-            time: timer.due,
+        let timers = self.sorted_by(|timer| self.place_in_line(timer));
+        timers.map(|timer| Pending {
+            time: self.world_due(&timer),
             event: timer.event,
             period: timer.period,
             repeats: timer.repeats,
-            held: stopped && timer.own_clock || timer.is_suspended(),
+            held: self.is_held(&timer),
             suspended: timer.is_suspended(),
             source: timer.source,
             ticket: timer.ticket,
         })
     }
 
+    /// Whether it says no more than the default.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.is_empty() && self.own_clock().is_none()
+    }
+
+    /// The rate, leaving out what its group's lag does to it.
+    pub(crate) fn clock_rate(&self) -> f64 {
+        self.own_clock().map_or(1.0, Clock::rate)
+    }
+
+    /// The entity's clock against the world's, which holds until the layers hear of a new rate.
+    pub(crate) fn world_clock(&self, now: Time) -> Option<Clock> {
+        let (clock, lag) = (*self.own_clock()?, self.lag());
+        Some(match lag.is_empty() {
+            true => clock,
+            false => Clock::from_now(
+                self.rate(),
+                now,
+                clock.read(lag.present(u16::MAX, now, &[])),
+            ),
+        })
+    }
+
+    /// How far the group at this depth has come, when the world has come to `now`.
+    #[inline]
+    pub(crate) fn present(&self, depth: u16, now: Time) -> Time {
+        match self.lag().is_empty() {
+            true => now,
+            false => self.present_in_group(depth, now),
+        }
+    }
+
+    #[inline(never)]
+    fn present_in_group(&self, depth: u16, now: Time) -> Time {
+        match self.tie.mailbox() {
+            Some(mailbox) => self.lag().present(depth, now, &mailbox.group_times()),
+            None => self.lag().present(depth, now, &[]),
+        }
+    }
+
+    pub(crate) fn world_due(&self, timer: &Timer<&E>) -> Time {
+        match timer.depth {
+            0 => timer.due,
+            depth => self.lag().world_time(depth, timer.due),
+        }
+    }
+
+    fn place_in_line(&self, timer: &Timer<&E>) -> (Time, timer::Position) {
+        (self.world_due(timer), timer.position())
+    }
+
+    #[inline]
+    pub(crate) fn is_held(&self, timer: &Timer<&E>) -> bool {
+        timer.is_suspended()
+            || timer.own_clock && self.own_clock().is_some_and(Clock::is_stopped)
+            || timer.depth > 0 && self.lag().frozen_by(timer.depth).is_some()
+    }
+
+    /// Whether that event is held.
+    #[inline]
+    pub(crate) fn holds(&self, ticket: Ticket) -> bool {
+        // Neither a clock nor a suspension fits in compact storage.
+        matches!(self.storage, Storage::Detailed(_))
+            && self.timer(ticket).is_some_and(|timer| self.is_held(&timer))
+    }
+
+    pub(crate) fn lost_wakings(&self) -> LostWakings<E> {
+        let mut woken: Vec<_> = self.timers().filter(|timer| timer.is_woken).collect();
+        woken.sort_unstable_by_key(|timer| timer.ticket.order());
+        let lost = |timer: &Timer<&E>| Some((timer.source?, timer.event.kind()));
+        woken.iter().filter_map(lost).collect()
+    }
+
+    /// A clone for a snapshot, which no scheduler need look for.
+    #[cfg(feature = "save")]
+    pub(crate) fn untied(&self) -> Self {
+        let is_stray = self.tie.is_stray();
+        Self {
+            storage: self.storage.clone(),
+            tie: if is_stray { Tie::STRAY } else { Tie::default() },
+        }
+    }
+
     pub(crate) fn own_time(&self, now: Time) -> OwnTime {
-        self.own_clock()
-            .map_or(OwnTime::from_world(now), |clock| clock.read(now))
+        let read = |clock: &Clock| clock.read(self.present(u16::MAX, now));
+        self.own_clock().map_or(OwnTime::from_world(now), read)
     }
 
     pub(crate) fn remaining_of(&self, timer: &Timer<&E>, now: Time) -> Span {
         match timer.deadline {
             Some(packed) if timer.is_suspended() => Span::from_ticks(packed.ticks() as u64),
             Some(deadline) => deadline.since(self.own_time(now)),
-            None => timer.due - now,
+            None => timer.due - self.present(timer.depth, now),
         }
     }
 }
@@ -169,7 +263,25 @@ impl<E: Event> Default for Scheduled<E> {
     fn default() -> Self {
         Self {
             storage: Storage::Compact(Compact::default()),
+            tie: Tie::default(),
         }
+    }
+}
+
+impl<E: Event> Clone for Scheduled<E> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self {
+            storage: self.storage.clone(),
+            tie: self.tie.copy(),
+        }
+    }
+}
+
+impl<E: Event> Drop for Scheduled<E> {
+    #[inline]
+    fn drop(&mut self) {
+        self.tie.post(|| self.lost_wakings());
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 use foldhash::fast::FixedState;
+use hecs::Entity;
 
 use super::slot::{Detail, Slot};
 use super::timer::{Position, Timer};
@@ -94,9 +95,10 @@ impl<E: Event> Overflow<E> {
     }
 
     /// Removes the events of this kind, and returns their number.
-    pub(super) fn remove_kind(&mut self, kind: E::Kind) -> usize {
+    pub(super) fn remove_kind(&mut self, kind: E::Kind, lost: &mut dyn FnMut(Entity)) -> usize {
         let before = self.len();
         while let Some(Timer { ticket, .. }) = self.first(kind) {
+            self.slots[&ticket].cancel(&mut &mut *lost);
             self.remove(ticket, None);
         }
         before - self.len()
@@ -159,7 +161,22 @@ impl<E: Event> Overflow<E> {
                 .filter(|timer| timer.event.kind() == kind)
                 .min_by_key(Timer::position);
         }
-        let by_kind = self.by_kind.get_or_init(|| {
+        let (.., rank) = self.by_kind().get(&kind)?.first()?;
+        self.timer(rank.ticket())
+    }
+
+    /// The events of this kind, at no cost for the others.
+    pub(super) fn of_kind(&self, kind: E::Kind) -> impl Iterator<Item = Timer<&E>> {
+        let positions = self.by_kind().get(&kind).into_iter().flatten();
+        positions.filter_map(|(.., rank)| self.timer(rank.ticket()))
+    }
+
+    pub(super) fn timer(&self, ticket: Ticket) -> Option<Timer<&E>> {
+        Some(self.view(self.slot(ticket)?))
+    }
+
+    fn by_kind(&self) -> &ByKind<E::Kind> {
+        self.by_kind.get_or_init(|| {
             let mut by_kind = ByKind::new();
             for timer in self.iter() {
                 by_kind
@@ -168,9 +185,7 @@ impl<E: Event> Overflow<E> {
                     .insert(timer.position());
             }
             by_kind
-        });
-        let (.., rank) = by_kind.get(&kind)?.first()?;
-        Some(self.view(self.slot(rank.ticket())?))
+        })
     }
 
     fn view<'a>(&self, slot: &'a Slot<E>) -> Timer<&'a E> {

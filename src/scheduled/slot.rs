@@ -7,7 +7,7 @@ use hecs::Entity;
 use super::clock::OwnTime;
 use super::timer::Timer;
 use crate::ticket::Rank;
-use crate::{Span, TICKS_PER_SECOND, Ticket, Time};
+use crate::{Event, Span, TICKS_PER_SECOND, Ticket, Time};
 
 /// What every event needs: 32 bytes and the event itself.
 #[derive(Clone)]
@@ -32,6 +32,7 @@ impl Tag {
     const STAGGERED: u64 = 0x08;
     const DETAILED: u64 = 0x10;
     const OWN_CLOCK: u64 = 0x20;
+    const WOKEN: u64 = 0x40;
     /// Always set, so that an `Option<Slot>` is no larger than a `Slot`.
     const PRESENT: NonZero<u64> = NonZero::new(0x80).unwrap();
 
@@ -48,6 +49,11 @@ impl Tag {
     #[inline]
     pub(super) fn ticket(self) -> Ticket {
         Ticket::from_bits(self.0.get() >> 8)
+    }
+
+    #[inline]
+    pub(super) fn is_woken(self) -> bool {
+        self.has(Self::WOKEN)
     }
 
     /// Whether the slot alone says that its event repeats.
@@ -96,8 +102,8 @@ impl Staggered {
     }
 }
 
-/// What an event needs if it has a count, counts on a clock whose rate was set, or has a first delay
-/// and a period that are no [`Staggered`].
+/// What an event needs if it has a count, counts on a clock whose rate was set or in a group that is
+/// behind, or has a first delay and a period that are no [`Staggered`].
 #[derive(Clone, Copy, Default)]
 pub(super) struct Detail {
     /// Not an `Option`, which would take 8 bytes more.
@@ -106,6 +112,7 @@ pub(super) struct Detail {
     /// Zero for none, here and below.
     period: Span,
     repeats: u32,
+    depth: u16,
 }
 
 impl<E> Slot<E> {
@@ -121,9 +128,13 @@ impl<E> Slot<E> {
             period,
             repeats,
             event,
+            depth,
+            is_woken,
         } = timer;
         let (shape, wait) = match period {
-            _ if deadline.is_some() || repeats.is_some() => (Tag::DETAILED, span.ticks()),
+            _ if deadline.is_some() || repeats.is_some() || depth > 0 => {
+                (Tag::DETAILED, span.ticks())
+            }
             None => (0, span.ticks()),
             Some(period) if period == span => (Tag::PERIODIC, span.ticks()),
             Some(period) => match Staggered::new(span, period) {
@@ -136,10 +147,13 @@ impl<E> Slot<E> {
             has_deadline: deadline.is_some(),
             period: period.unwrap_or_default(),
             repeats: repeats.unwrap_or(0),
+            depth,
         };
+        let flag = |is_set: bool, flag: u64| if is_set { flag } else { 0 };
+        let flags = flag(own_clock, Tag::OWN_CLOCK) | flag(is_woken, Tag::WOKEN);
         let slot = Self {
             due,
-            tag: Tag::new(ticket, shape | if own_clock { Tag::OWN_CLOCK } else { 0 }),
+            tag: Tag::new(ticket, shape | flags),
             source,
             wait,
             event,
@@ -175,6 +189,8 @@ impl<E> Slot<E> {
             period: (period != Span::ZERO).then_some(period),
             repeats: (detail.repeats != 0).then_some(detail.repeats),
             event,
+            depth: detail.depth,
+            is_woken: tag.is_woken(),
         }
     }
 
@@ -221,6 +237,16 @@ impl<E> Slot<E> {
         }
         self.due += Span::from_ticks(self.wait);
         self.tag = Tag::new(next, Tag::PERIODIC | self.tag.0.get() & Tag::OWN_CLOCK);
+    }
+}
+
+impl<E: Event> Slot<E> {
+    /// Tells `lost` of the waking that goes with this slot, if it has one.
+    #[inline(always)]
+    pub(super) fn cancel(&self, lost: &mut impl FnMut(Entity)) {
+        if let (true, Some(waker)) = (self.tag.is_woken(), self.source) {
+            lost(waker);
+        }
     }
 }
 

@@ -1,13 +1,15 @@
 //! Putting events into a [`Scheduled`] and taking them out. Only the scheduler does so.
 
-use arrayvec::ArrayVec;
+use std::{iter::Chain, vec};
+
+use arrayvec::{ArrayVec, IntoIter};
+use hecs::Entity;
 
 use super::compact::Compact;
 use super::detailed::Detailed;
 use super::overflow::Overflow;
 use super::slot::{Detail, Firing, Slot, Tag};
-use super::timer::Position;
-use super::{Clock, Scheduled, Timer};
+use super::{Clock, Lag, Scheduled, Timer};
 use crate::{Event, Ticket, Time};
 
 /// So many events need no allocation.
@@ -42,24 +44,45 @@ impl<E> Vacancy<'_, E> {
 }
 
 impl<E: Event> Scheduled<E> {
+    /// It counts from the entity's [present](Self::present), which is the world's unless it has a lag.
     #[inline]
     pub(crate) fn own_clock(&self) -> Option<&Clock> {
         self.detailed()?.clock.as_ref()
     }
 
-    #[cfg(feature = "serde")]
-    pub(super) fn set_clock(&mut self, clock: Clock) {
-        self.make_detailed().clock = Some(clock);
+    #[inline]
+    pub(crate) fn lag(&self) -> &Lag {
+        static NONE: Lag = Lag::NONE;
+        self.detailed().map_or(&NONE, |detailed| &detailed.lag)
+    }
+
+    /// Sets the clock and the lag, and lets `change` [`retime`](Self::retime) every event.
+    pub(crate) fn set_lag(
+        &mut self,
+        clock: Clock,
+        lag: Lag,
+        change: impl FnMut(&mut Timer<&E>) -> bool,
+    ) {
+        let detailed = self.make_detailed();
+        (detailed.clock, detailed.lag) = (Some(clock), lag);
+        detailed.retime(change);
     }
 
     /// The quick way to [`insert`](Self::insert) a one-off event, open if the entity has no clock and
     /// has room once the events of the kind `replaced` are gone. It may remove those even if not.
     #[inline(always)]
-    pub(crate) fn vacancy(&mut self, replaced: Option<E::Kind>) -> Option<Vacancy<'_, E>> {
-        match &mut self.storage {
-            Storage::Compact(compact) => compact.vacancy(replaced).map(Vacancy),
-            Storage::Detailed(_) => None,
+    pub(crate) fn vacancy(
+        &mut self,
+        replaced: Option<E::Kind>,
+        mut lost: impl FnMut(Entity, E::Kind),
+    ) -> Option<Vacancy<'_, E>> {
+        let Storage::Compact(compact) = &mut self.storage else {
+            return None;
+        };
+        if let Some(kind) = replaced {
+            compact.remove_kind(kind, |waker| lost(waker, kind));
         }
+        compact.vacancy().map(Vacancy)
     }
 
     /// Stores any event. The caller indexes it.
@@ -84,12 +107,13 @@ impl<E: Event> Scheduled<E> {
         }
     }
 
-    /// Removes the events of this kind, and returns their number.
+    /// Removes the events of this kind, and returns their number. `lost` is given the source of each
+    /// that [was woken](Timer::is_woken).
     #[inline]
-    pub(crate) fn remove_kind(&mut self, kind: E::Kind) -> usize {
+    pub(crate) fn remove_kind(&mut self, kind: E::Kind, lost: impl FnMut(Entity)) -> usize {
         match &mut self.storage {
-            Storage::Compact(compact) => compact.remove_kind(kind),
-            Storage::Detailed(detailed) => detailed.remove_kind(kind),
+            Storage::Compact(compact) => compact.remove_kind(kind, lost),
+            Storage::Detailed(detailed) => detailed.remove_kind(kind, lost),
         }
     }
 
@@ -110,10 +134,18 @@ impl<E: Event> Scheduled<E> {
         list.sorted(|timer| timer.as_ref().position())
     }
 
-    pub(super) fn in_firing_order(&self) -> impl Iterator<Item = Timer<&E>> {
+    #[cfg(feature = "serde")]
+    pub(super) fn in_order_of_due(&self) -> impl Iterator<Item = Timer<&E>> {
+        self.sorted_by(Timer::position)
+    }
+
+    pub(super) fn sorted_by<'a, K: Ord>(
+        &'a self,
+        key: impl Fn(&Timer<&'a E>) -> K,
+    ) -> impl Iterator<Item = Timer<&'a E>> {
         let mut list = List::with_capacity(self.len());
         self.timers().for_each(|timer| list.push(timer));
-        list.sorted(Timer::position)
+        list.sorted(key)
     }
 
     /// Lets `change` set each event's `due` and `deadline`, and say whether it did. Those that it
@@ -145,17 +177,49 @@ impl<E: Event> Scheduled<E> {
     }
 
     /// The event of this kind that fires first.
-    pub(super) fn first(&self, kind: E::Kind) -> Option<Timer<&E>> {
+    pub(crate) fn first(&self, kind: E::Kind) -> Option<Timer<&E>> {
+        if !self.lag().is_empty() {
+            return self
+                .of_kind(kind)
+                .min_by_key(|timer| self.place_in_line(timer));
+        }
         let overflowed = self.overflow().and_then(|overflow| overflow.first(kind));
         let few = self.few().filter(|timer| timer.event.kind() == kind);
         few.chain(overflowed).min_by_key(Timer::position)
+    }
+
+    /// Whether any event [was woken](Timer::is_woken).
+    #[inline]
+    pub(crate) fn has_woken(&self) -> bool {
+        match &self.storage {
+            Storage::Compact(compact) => compact.slots().any(|slot| slot.tag.is_woken()),
+            Storage::Detailed(_) => self.timers().any(|timer| timer.is_woken),
+        }
+    }
+
+    /// The events of this kind, in no particular order.
+    pub(crate) fn of_kind(&self, kind: E::Kind) -> impl Iterator<Item = Timer<&E>> {
+        let overflowed = self
+            .overflow()
+            .into_iter()
+            .flat_map(move |it| it.of_kind(kind));
+        (self.few().filter(move |timer| timer.event.kind() == kind)).chain(overflowed)
+    }
+
+    #[inline]
+    pub(crate) fn timer(&self, ticket: Ticket) -> Option<Timer<&E>> {
+        match &self.storage {
+            Storage::Compact(_) => Some(self.slot(ticket)?.view(no_detail)),
+            Storage::Detailed(detailed) => detailed.timer(ticket),
+        }
     }
 
     /// The event that an index entry stands for, unless the entry is dead.
     #[inline]
     pub(crate) fn due_at(&self, ticket: Ticket, time: Time) -> Option<&E> {
         let slot = self.slot(ticket)?;
-        (slot.due == time).then_some(&slot.event)
+        let is_behind = || self.detailed().is_some_and(|it| it.is_behind(ticket));
+        (slot.due == time && !is_behind()).then_some(&slot.event)
     }
 
     /// The pending event that a ticket names.
@@ -177,6 +241,7 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn tag_mut(&mut self, ticket: Ticket, time: Time) -> Option<&mut Tag> {
         let slot = match &mut self.storage {
             Storage::Compact(compact) => compact.place_of(ticket)?.as_mut()?,
+            Storage::Detailed(detailed) if detailed.is_behind(ticket) => return None,
             Storage::Detailed(detailed) => detailed.slot_mut(ticket)?,
         };
         (slot.due == time).then_some(&mut slot.tag)
@@ -187,6 +252,11 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn fire(&mut self, ticket: Ticket, time: Time, next: Ticket) -> Option<Firing<E>> {
         match &mut self.storage {
             Storage::Compact(compact) => compact.fire(ticket, time, next),
+            Storage::Detailed(detailed)
+                if !detailed.lag.is_empty() && !detailed.lets_fire(ticket, &self.tie) =>
+            {
+                None
+            }
             // Rebuilt field by field, or the other arm's result would go through memory too.
             Storage::Detailed(detailed) => (detailed.fire(ticket, time, next)).map(|it| Firing {
                 source: it.source,
@@ -194,6 +264,16 @@ impl<E: Event> Scheduled<E> {
                 again: it.again,
             }),
         }
+    }
+
+    /// [`fire`](Self::fire) for an event that is due at `time` in its group.
+    pub(crate) fn fire_late(
+        &mut self,
+        ticket: Ticket,
+        time: Time,
+        next: Ticket,
+    ) -> Option<Firing<E>> {
+        self.make_detailed().fire(ticket, time, next)
     }
 
     /// Starts fetching what firing that event would read outside the component. False if nothing.
@@ -270,9 +350,12 @@ impl<T> List<T> {
         }
     }
 
-    fn sorted(mut self, position: fn(&T) -> Position) -> impl Iterator<Item = T> {
-        self.short.sort_unstable_by_key(position);
-        self.long.sort_unstable_by_key(position);
+    fn sorted<K: Ord>(
+        mut self,
+        key: impl Fn(&T) -> K,
+    ) -> Chain<IntoIter<T, SHORT>, vec::IntoIter<T>> {
+        self.short.sort_unstable_by_key(&key);
+        self.long.sort_unstable_by_key(&key);
         self.short.into_iter().chain(self.long)
     }
 }

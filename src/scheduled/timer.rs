@@ -10,7 +10,7 @@ use crate::{Event, Span, Ticket, Time};
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Timer<E> {
-    /// In world time; `NEVER` while held.
+    /// In the world's time, or at a `depth` in its group's. `NEVER` while suspended or at rate 0.
     pub(crate) due: Time,
     pub(crate) ticket: Ticket,
     pub(crate) source: Option<Entity>,
@@ -24,6 +24,12 @@ pub(crate) struct Timer<E> {
     /// Firings left, this one included.
     pub(crate) repeats: Option<u32>,
     pub(crate) event: E,
+    /// Through how many stages of its entity's [`Lag`](super::Lag) `due` goes.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) depth: u16,
+    /// It was given a waking that another waiter must get if this never fires.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) is_woken: bool,
 }
 
 /// Sorts one entity's events as they will fire; held ones by what they have left.
@@ -31,27 +37,24 @@ pub(crate) type Position = (Time, OwnTime, Rank);
 
 impl<E> Timer<E> {
     pub(crate) fn as_ref(&self) -> Timer<&E> {
-        let Self {
-            due,
-            ticket,
-            source,
-            span,
-            own_clock,
-            deadline,
-            period,
-            repeats,
-            ref event,
-        } = *self;
+        self.with(&self.event)
+    }
+
+    /// The same timer for another event.
+    #[inline(always)]
+    pub(crate) fn with<New>(&self, event: New) -> Timer<New> {
         Timer {
-            due,
-            ticket,
-            source,
-            span,
-            own_clock,
-            deadline,
-            period,
-            repeats,
+            due: self.due,
+            ticket: self.ticket,
+            source: self.source,
+            span: self.span,
+            own_clock: self.own_clock,
+            deadline: self.deadline,
+            period: self.period,
+            repeats: self.repeats,
             event,
+            depth: self.depth,
+            is_woken: self.is_woken,
         }
     }
 
@@ -80,7 +83,7 @@ impl<E> Timer<E> {
         self.deadline = Some(OwnTime::from_ticks(
             own_clock << 64 | u128::from(left.ticks()),
         ));
-        self.due = Time::NEVER;
+        (self.due, self.depth) = (Time::NEVER, 0);
     }
 
     pub(crate) fn is_suspended(&self) -> bool {

@@ -1,15 +1,16 @@
 //! Saving the scheduler's part of a run, and rebuilding the calendar from a world.
 
-use hecs::{Entity, NoSuchEntity, World};
+use hecs::{Entity, World};
 
+use super::late::Late;
 use super::ledger::Run;
 use super::sweep::Sweeper;
 use super::{Mark, Scheduler};
-use crate::scheduled::Timer;
-use crate::ticket::Rank;
+use crate::tie::{GroupTimes, Tie};
 use crate::{Error, Event, Scheduled, Ticket, Time};
 
-const VERSION: u32 = 1;
+/// It adds `group_times` to version 1, which is still written when there are none.
+const VERSION: u32 = 2;
 
 /// The scheduler's part of a save: its clock, counters and fingerprint.
 ///
@@ -32,17 +33,41 @@ const VERSION: u32 = 1;
 /// # }
 /// ```
 #[derive(Clone, Debug, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Checkpoint {
     version: u32,
     run: Run,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    group_times: GroupTimes,
     #[cfg_attr(feature = "serde", serde(skip))]
     lineage: Mark,
 }
 
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Checkpoint {
+    fn deserialize<D: serde::Deserializer<'de>>(stored: D) -> Result<Self, D::Error> {
+        #[derive(serde::Deserialize)]
+        #[serde(rename = "Checkpoint")]
+        struct Stored {
+            version: u32,
+            run: Run,
+            #[serde(default)]
+            group_times: GroupTimes,
+        }
+        let stored = Stored::deserialize(crate::versioned::Versioned(stored))?;
+        Ok(Self {
+            version: stored.version,
+            run: stored.run,
+            group_times: stored.group_times,
+            lineage: Mark::default(),
+        })
+    }
+}
+
 impl PartialEq for Checkpoint {
     fn eq(&self, other: &Self) -> bool {
-        self.version == other.version && self.run == other.run
+        (self.version, &self.run, &self.group_times)
+            == (other.version, &other.run, &other.group_times)
     }
 }
 
@@ -55,9 +80,9 @@ impl Checkpoint {
     /// Checks it against the world. Returns the run that goes on from it.
     fn fit<E: Event>(&self, world: &mut World) -> Result<Run, String> {
         let mut run = self.run.clone();
-        if self.version != VERSION {
+        if !(1..=VERSION).contains(&self.version) {
             return Err(format!(
-                "it is of format version {}, and this release reads version {VERSION}",
+                "it is of format version {}, and this release reads up to version {VERSION}",
                 self.version
             ));
         } else if run.now == Time::NEVER {
@@ -66,27 +91,24 @@ impl Checkpoint {
             return Err("it counts more events than a scheduler can".to_owned());
         }
         for (entity, scheduled) in world.query_mut::<(Entity, &Scheduled<E>)>() {
-            scheduled.timers().try_for_each(
-                |Timer {
-                     due, ticket, event, ..
-                 }| {
-                    let order = ticket.order();
-                    let fault = if ticket.is_system() {
-                        run.system_order = run.system_order.max(order);
-                        return Ok(());
-                    } else if due < run.now {
-                        format!("is due at {due}, before its clock of {}", run.now)
-                    } else if order > run.world_order {
-                        format!("has the order number {order}, which it never gave")
-                    } else {
-                        return Ok(());
-                    };
-                    Err(format!(
-                        "the event {:?} of entity {entity:?} {fault}",
-                        event.kind()
-                    ))
-                },
-            )?;
+            if scheduled.tie.is_stray() {
+                continue;
+            }
+            scheduled.timers().try_for_each(|timer| {
+                let (due, order) = (scheduled.world_due(&timer), timer.ticket.order());
+                let fault = if timer.ticket.is_system() {
+                    run.system_order = run.system_order.max(order);
+                    return Ok(());
+                } else if due < run.now {
+                    format!("is due at {due}, before its clock of {}", run.now)
+                } else if order > run.world_order {
+                    format!("has the order number {order}, which it never gave")
+                } else {
+                    return Ok(());
+                };
+                let kind = timer.event.kind();
+                Err(format!("the event {kind:?} of entity {entity:?} {fault}"))
+            })?;
         }
         Ok(run)
     }
@@ -95,8 +117,10 @@ impl Checkpoint {
 impl<E: Event> Scheduler<E> {
     /// The scheduler's part of a save. It may be taken between any two events.
     pub fn checkpoint(&self) -> Checkpoint {
+        let group_times = self.group_times();
         Checkpoint {
-            version: VERSION,
+            version: if group_times.is_empty() { 1 } else { VERSION },
+            group_times,
             run: self.ledger.run.clone(),
             lineage: self.lineage,
         }
@@ -130,13 +154,26 @@ impl<E: Event> Scheduler<E> {
             .fit::<E>(world)
             .map_err(|reason| Error::BadCheckpoint { reason })?;
         ledger.calendar.clear();
+        (ledger.late, ledger.has_missed) = (Late::default(), false);
         ledger.hosting.forget();
+        // What is dropped from here on belongs to the game that is left. A `Sim` listens again.
+        ledger.mailbox.listen(false);
+        ledger.mailbox.take_copies();
+        ledger.mailbox.take_remains();
+        *ledger.mailbox.sender() = None;
+        ledger.set_group_times(checkpoint.group_times.clone());
         let now = ledger.run.now;
         for (entity, scheduled) in world.query_mut::<(Entity, &mut Scheduled<E>)>() {
-            let clock = scheduled.own_clock().copied();
+            if scheduled.tie.is_stray() {
+                continue;
+            }
+            scheduled.tie = Tie::new(entity, &ledger.mailbox);
+            let (clock, lag) = (scheduled.own_clock().copied(), scheduled.lag().clone());
             scheduled.retime(|timer| {
-                timer.catch_up(now, clock.as_ref());
-                ledger.index(entity, timer.due, Rank::new(timer.ticket, timer.event));
+                if timer.depth == 0 {
+                    timer.catch_up(now, clock.as_ref());
+                }
+                ledger.index_timer(entity, &lag, timer);
                 true
             });
         }
@@ -147,45 +184,6 @@ impl<E: Event> Scheduler<E> {
             handled.set(u64::MAX, 0);
         }
         (self.epoch, self.lineage) = (Mark::default(), checkpoint.lineage);
-        Ok(())
-    }
-
-    /// Adopts the events of a [`Scheduled`] that was cloned, moved or put back onto `entity`.
-    ///
-    /// Call it before the next step or save; without it, those events may or may not fire. They keep
-    /// their times and sources, and get new tickets in their firing order. Overdue ones are due now,
-    /// and if periodic start a new grid. Calling it twice does no harm.
-    ///
-    /// ```
-    /// # #[cfg(feature = "derive")] {
-    /// # use hecs_desk::{Event, Scheduler, Span, hecs::World};
-    /// # #[derive(Clone, Event)]
-    /// # enum Game { Divide }
-    /// # let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-    /// let mut cell = scheduler.spawn(&mut world, ());
-    /// cell.set_after(Span::from_secs(5), Game::Divide);
-    ///
-    /// let copy = cell.scheduled().clone();
-    /// let twin = world.spawn((copy,));
-    /// scheduler.reindex(&mut world, twin).unwrap();
-    /// # }
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If there is no such entity.
-    pub fn reindex(&mut self, world: &mut World, entity: Entity) -> Result<(), NoSuchEntity> {
-        let found = world.query_one_mut::<Option<&mut Scheduled<E>>>(entity);
-        let Some(scheduled) = found.map_err(|_| NoSuchEntity)? else {
-            return Ok(());
-        };
-        let ledger = &mut self.ledger;
-        for mut timer in scheduled.drain_in_firing_order() {
-            timer.catch_up(ledger.run.now, scheduled.own_clock());
-            timer.ticket = ledger.run.ticket(timer.ticket.is_system());
-            ledger.schedule(entity, timer.due, Rank::new(timer.ticket, &timer.event));
-            scheduled.insert(timer);
-        }
         Ok(())
     }
 }

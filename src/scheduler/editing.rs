@@ -2,9 +2,8 @@
 
 use hecs::Entity;
 
-use super::Timers;
+use super::{Change, Timers};
 use crate::scheduled::Timer;
-use crate::ticket::Rank;
 use crate::{Error, Event, Span, Ticket};
 
 /// A timer that is out of its component, with what it has left to wait.
@@ -71,25 +70,43 @@ impl<E: Event> Timers<'_, E> {
         Ok(tickets.len())
     }
 
-    /// Makes a pending event due at once on its clock, as if `source` had just scheduled it.
-    pub(crate) fn bring_forward(&mut self, ticket: Ticket, source: Entity) {
-        if let Some(mut taken) = self.take(ticket) {
-            taken.timer.ticket = self.ledger.run.ticket(ticket.is_system());
-            (taken.timer.source, taken.timer.span) = (Some(source), Span::ZERO);
-            taken.left = Span::ZERO;
-            self.put(taken);
-        }
+    /// Makes a pending event due at once on its clock, as if `source` had just scheduled it. If it is
+    /// the `only` one that was woken, its loss is noted. Returns its new ticket.
+    pub(crate) fn bring_forward(&mut self, ticket: Ticket, source: Entity, only: bool) -> Ticket {
+        let Some(mut timer) = self.scheduled.remove(ticket) else {
+            return ticket;
+        };
+        let suspended = timer.is_suspended();
+        timer.forget_deadline();
+        let ticket = self.ledger.run.ticket(ticket.is_system());
+        timer.ticket = ticket;
+        (timer.source, timer.span, timer.is_woken) = (Some(source), Span::ZERO, only);
+        self.put(Taken {
+            timer,
+            left: Span::ZERO,
+            suspended,
+        });
+        ticket
+    }
+
+    /// Another waiter has been given this event's waking.
+    pub(crate) fn forget_waking(&mut self, ticket: Ticket) {
+        self.edit(&[ticket], |taken| taken.timer.is_woken = false);
     }
 
     fn set_suspended(&mut self, kind: E::Kind, suspended: bool) -> usize {
         let tickets = self.tickets(kind, |timer| timer.is_suspended() != suspended);
         self.edit(&tickets, |taken| taken.suspended = suspended);
+        for &ticket in tickets.iter().filter(|_| suspended) {
+            if self.scheduled.timer(ticket).is_some_and(|it| it.is_woken) {
+                (self.ledger.hosting).note(Change::WakingHeld(self.entity, ticket));
+            }
+        }
         tickets.len()
     }
 
     fn tickets(&self, kind: E::Kind, wanted: impl Fn(&Timer<&E>) -> bool) -> Vec<Ticket> {
-        let timers = self.scheduled.timers();
-        let timers = timers.filter(|timer| timer.event.kind() == kind && wanted(timer));
+        let timers = self.scheduled.of_kind(kind).filter(wanted);
         timers.map(|timer| timer.ticket).collect()
     }
 
@@ -115,21 +132,15 @@ impl<E: Event> Timers<'_, E> {
         })
     }
 
-    fn put(
-        &mut self,
-        Taken {
-            mut timer,
-            left,
-            suspended,
-        }: Taken<E>,
-    ) {
-        match suspended {
-            true => timer.suspend(left),
-            false => timer.start(left, self.now(), self.scheduled.own_clock()),
+    #[inline]
+    fn put(&mut self, taken: Taken<E>) {
+        let (mut timer, left) = (taken.timer, taken.left);
+        if taken.suspended {
+            timer.suspend(left);
+            return self.scheduled.insert(timer);
         }
-        let rank = Rank::new(timer.ticket, &timer.event);
-        self.ledger.schedule(self.entity, timer.due, rank);
-        self.scheduled.insert(timer);
+        let depth = (timer.depth).max(self.depth_for(timer.own_clock, &timer.event, true));
+        self.start(timer, depth, left);
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use hecs::Entity;
+use hecs::{Entity, World};
 
 use super::Scheduler;
+use crate::tie::{Mailbox, Tie};
 use crate::{Error, Event, Fired, Ticket};
 
 /// An event that a step returns before the next one in the calendar.
@@ -18,25 +19,41 @@ pub(crate) struct News<E> {
 }
 
 /// What was done through `Timers`, and the layers have yet to hear of.
-pub(crate) enum Change {
+pub(crate) enum Change<E: Event> {
     /// `set_rate` was given this. If the entity follows another's clock, it is only one factor.
     OwnRate(Entity, f64),
     Rate(Entity),
-    CancelAll(Entity),
+    /// With the kinds of the timers that had nothing left to wait.
+    CancelAll(Entity, Vec<E::Kind>),
+    /// It has a `Scheduled` that came to it through hecs, with events or a clock.
+    Adopted(Entity),
+    /// An event of this kind that this entity woke will never fire.
+    WakingLost(Entity, E::Kind),
+    /// This event of this entity's was woken, and is now held.
+    WakingHeld(Entity, Ticket),
 }
 
-pub(crate) struct Hosting<E> {
+/// What the scheduler knows of a layer.
+pub(crate) struct LayerEvents<E> {
+    pub(crate) takes: fn(&E) -> bool,
+    /// The layer works out its events' times from the rates, so a frozen group must not hold them too.
+    pub(crate) goes_by_rates: bool,
+}
+
+pub(crate) struct Hosting<E: Event> {
     /// The `Sim` may have more to do than fire the next event. Only it clears this.
     pub(crate) attention: bool,
     /// The ticket of the event or news that is being handled.
     pub(super) ticket: Ticket,
     pub(crate) news: VecDeque<News<E>>,
-    /// For each layer, whether an event is its own. Empty in a bare scheduler.
-    pub(crate) layers: Vec<fn(&E) -> bool>,
-    pub(crate) changes: VecDeque<Change>,
+    /// Empty in a bare scheduler.
+    pub(crate) layers: Vec<LayerEvents<E>>,
+    pub(crate) changes: VecDeque<Change<E>>,
+    /// Is called for an entity before it is given an empty `Scheduled`.
+    pub(crate) before_first_timers: fn(&mut World, Entity),
 }
 
-impl<E> Hosting<E> {
+impl<E: Event> Hosting<E> {
     pub(super) fn new() -> Self {
         Self {
             attention: true,
@@ -44,6 +61,7 @@ impl<E> Hosting<E> {
             news: VecDeque::new(),
             layers: Vec::new(),
             changes: VecDeque::new(),
+            before_first_timers: |_, _| {},
         }
     }
 
@@ -54,7 +72,22 @@ impl<E> Hosting<E> {
         self.changes.clear();
     }
 
-    pub(crate) fn note(&mut self, change: Change) {
+    pub(super) fn is_a_layers(&self, event: &E) -> bool {
+        self.layers.iter().any(|layer| (layer.takes)(event))
+    }
+
+    /// Whether an event that counts on the world's clock may be held with a frozen group.
+    pub(super) fn may_wait_with_group(&self, event: &E) -> bool {
+        let keeps_its_time = |layer: &LayerEvents<E>| layer.goes_by_rates && (layer.takes)(event);
+        !event.is_system() && !self.layers.iter().any(keeps_its_time)
+    }
+
+    #[cold]
+    pub(super) fn note_lost_waking(&mut self, waker: Entity, kind: E::Kind) {
+        self.note(Change::WakingLost(waker, kind));
+    }
+
+    pub(crate) fn note(&mut self, change: Change<E>) {
         if !self.layers.is_empty() {
             self.changes.push_back(change);
             self.attention = true;
@@ -66,6 +99,16 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub(crate) fn hosting(&mut self) -> &mut Hosting<E> {
         &mut self.ledger.hosting
+    }
+
+    #[inline]
+    pub(crate) fn mailbox(&self) -> &Mailbox {
+        &self.ledger.mailbox
+    }
+
+    /// For a component of this entity's that must tell of its dropping.
+    pub(crate) fn tie(&self, entity: Entity) -> Tie {
+        Tie::new(entity, &self.ledger.mailbox)
     }
 
     /// The news that has not been heard, oldest first.
@@ -90,20 +133,32 @@ impl<E: Event> Scheduler<E> {
     #[cfg(feature = "queueing")]
     pub(crate) fn move_to_clock(
         &mut self,
-        world: &mut hecs::World,
+        world: &mut World,
         host: Entity,
         ticket: Ticket,
         owner: Entity,
     ) {
-        use crate::{Scheduled, ticket::Rank};
-        let host = world.query_one_mut::<&mut Scheduled<E>>(host).ok();
-        if let Some(mut timer) = host.and_then(|host| host.remove(ticket))
+        use crate::Scheduled;
+        let (now, host) = (
+            self.now(),
+            world.query_one_mut::<&mut Scheduled<E>>(host).ok(),
+        );
+        let take = |host: &mut Scheduled<E>| {
+            let left = host.remaining_of(&host.timer(ticket)?, now);
+            Some((host.remove(ticket)?, left))
+        };
+        if let Some((mut timer, left)) = host.and_then(take)
             && let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(owner)
         {
             if !std::mem::replace(&mut timer.own_clock, true) {
-                timer.start(timer.due - self.now(), self.now(), scheduled.own_clock());
+                timer.depth = scheduled.lag().depth();
+                timer.start(
+                    left,
+                    scheduled.present(timer.depth, now),
+                    scheduled.own_clock(),
+                );
             }
-            (self.ledger).index(owner, timer.due, Rank::new(ticket, &timer.event));
+            (self.ledger).index_timer(owner, scheduled.lag(), &timer.as_ref());
             scheduled.insert(timer);
         }
     }

@@ -1,11 +1,16 @@
 //! The state of a run that is not in any component, and the index of the events that are.
 
+use std::sync::Arc;
+
 use hecs::Entity;
 
 use super::hosting::Hosting;
+use super::late::Late;
 use crate::calendar::{Calendar, Entry};
+use crate::scheduled::Timer;
 use crate::ticket::Rank;
-use crate::{Error, Event, Ticket, Time};
+use crate::tie::Mailbox;
+use crate::{Error, Event, Scheduled, Ticket, Time};
 
 /// All that a checkpoint holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,20 +110,57 @@ fn mix(hash: u64, word: u64) -> u64 {
 }
 
 /// Every event that is not due `NEVER` has an entry in the calendar with its time, rank and stamp.
-/// The calendar may hold any number of other entries, which are dead or duplicates.
-pub(super) struct Ledger<E> {
+/// That of a late event is in [`Late`] instead. The calendar may hold any number of other entries, which are dead or duplicates.
+pub(super) struct Ledger<E: Event> {
     pub(super) run: Run,
     pub(super) calendar: Calendar,
+    pub(super) late: Late,
     pub(super) hosting: Hosting<E>,
+    pub(super) mailbox: Arc<Mailbox>,
+    /// An event has fallen due while its `Scheduled` was out of the world.
+    pub(super) has_missed: bool,
 }
 
-impl<E> Ledger<E> {
+/// The world usually goes too, and nobody is left to hear of that.
+impl<E: Event> Drop for Ledger<E> {
+    fn drop(&mut self) {
+        self.mailbox.listen(false);
+    }
+}
+
+impl<E: Event> Ledger<E> {
+    /// Stores and indexes an event that has just been started, at the `present` of its depth.
+    #[inline(always)]
+    pub(super) fn store(
+        &mut self,
+        entity: Entity,
+        scheduled: &mut Scheduled<E>,
+        timer: Timer<E>,
+        present: Time,
+    ) {
+        self.count_if(timer.due == present, timer.ticket);
+        self.index_timer(entity, scheduled.lag(), &timer.as_ref());
+        scheduled.insert(timer);
+    }
+
+    /// Drops the first entry, whose entity has no `Scheduled`.
+    #[cold]
+    pub(super) fn pass_absent(&mut self, entity_exists: bool) {
+        self.has_missed |= entity_exists;
+        self.calendar.advance();
+    }
+
+    #[inline(always)]
+    fn count_if(&mut self, is_due_now: bool, ticket: Ticket) {
+        if is_due_now && self.run.source.is_some() && !ticket.is_system() {
+            self.run.instant_count = self.run.instant_count.saturating_add(1);
+        }
+    }
+
     /// Indexes an event that has just been given its ticket.
     #[inline(always)]
     pub(super) fn schedule(&mut self, entity: Entity, due: Time, rank: Rank) {
-        if due == self.run.now && self.run.source.is_some() && !rank.ticket().is_system() {
-            self.run.instant_count = self.run.instant_count.saturating_add(1);
-        }
+        self.count_if(due == self.run.now, rank.ticket());
         self.index(entity, due, rank);
     }
 

@@ -2,33 +2,36 @@
 
 mod checkpoint;
 mod editing;
+mod grouping;
 mod history;
 mod hosting;
+mod late;
 mod ledger;
-mod put_back;
 mod read_ahead;
+mod strays;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod timers;
 
+use std::any::{TypeId, type_name};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use hecs::{
-    Component, ComponentError, DynamicBundle, Entity, EntityBuilder, NoSuchEntity, Query,
-    QueryOneError, World,
+    Component, ComponentError, DynamicBundle, Entity, EntityBuilder, NoSuchEntity, Query, World,
 };
 
 use polonius_the_crab::{polonius, polonius_return};
 
 pub use checkpoint::Checkpoint;
 pub(crate) use history::{Handled, Mark};
-pub(crate) use hosting::Change;
 use hosting::Hosting;
 #[cfg(feature = "save")]
 pub(crate) use hosting::News;
+pub(crate) use hosting::{Change, LayerEvents};
+use late::Late;
 use ledger::{Ledger, Run, entity_of};
 pub(crate) use read_ahead::FetchMembers;
 use read_ahead::ReadAhead;
@@ -38,7 +41,7 @@ pub use timers::Timers;
 use crate::calendar::Calendar;
 use crate::event::MANY_KINDS;
 use crate::ticket::Rank;
-use crate::{Error, Event, Fired, Scheduled, Ticket, Time};
+use crate::{Error, Event, Fired, Scheduled, Ticket, Time, borrows};
 
 /// Keeps the clock, and hands out a world's events in order.
 ///
@@ -95,7 +98,10 @@ impl<E: Event> Scheduler<E> {
             ledger: Ledger {
                 run: Run::default(),
                 calendar: Calendar::new(),
+                late: Late::default(),
                 hosting: Hosting::new(),
+                mailbox: Arc::default(),
+                has_missed: false,
             },
             sweeper: Sweeper::new(0),
             read_ahead: ReadAhead::default(),
@@ -125,7 +131,10 @@ impl<E: Event> Scheduler<E> {
         world: &'a mut World,
         entity: Entity,
     ) -> Result<Timers<'a, E>, NoSuchEntity> {
-        Ok(self.on_component(entity, scheduled_of(world, entity)?))
+        let before =
+            |world: &mut World, entity| (self.ledger.hosting.before_first_timers)(world, entity);
+        let scheduled = scheduled_of(world, entity, before)?;
+        Ok(self.on_component(entity, scheduled))
     }
 
     /// The entity's timers, from inside a query that holds its [`Scheduled`].
@@ -135,6 +144,9 @@ impl<E: Event> Scheduler<E> {
         entity: Entity,
         scheduled: &'a mut Scheduled<E>,
     ) -> Timers<'a, E> {
+        if !scheduled.tie.is_to(entity) {
+            self.ledger.adopt(entity, scheduled);
+        }
         Timers::new(&mut self.ledger, entity, scheduled)
     }
 
@@ -160,16 +172,18 @@ impl<E: Event> Scheduler<E> {
     /// # Errors
     ///
     /// If there is no such entity, or it lacks a [`Scheduled`] or does not match `Q`.
-    ///
-    /// # Panics
-    ///
-    /// If `Q` also borrows the `Scheduled`.
+    /// [`Error::BadArgument`] if `Q` names the `Scheduled` too; read that with [`Timers::scheduled`].
     #[inline]
     pub fn on_query<'a, Q: Query>(
         &'a mut self,
         world: &'a mut World,
         entity: Entity,
-    ) -> Result<(Timers<'a, E>, Q::Item<'a>), QueryOneError> {
+    ) -> Result<(Timers<'a, E>, Q::Item<'a>), Error> {
+        let mut is_twice = false;
+        borrows::for_each::<Q>(|id, _| is_twice |= id == TypeId::of::<Scheduled<E>>());
+        if is_twice {
+            return Err(scheduled_twice(type_name::<Q>()));
+        }
         let (scheduled, item) = world.query_one_mut::<(&mut Scheduled<E>, Q)>(entity)?;
         Ok((self.on_component(entity, scheduled), item))
     }
@@ -222,7 +236,8 @@ impl<E: Event> Scheduler<E> {
         let scheduled = world
             .query_one_mut::<&mut Scheduled<E>>(entity)
             .expect("it was spawned with one");
-        self.on_component(entity, scheduled)
+        scheduled.tie = self.tie(entity);
+        Timers::new(&mut self.ledger, entity, scheduled)
     }
 
     /// Sends a message, due now, to an entity that may have gone. `None` if it has.
@@ -285,12 +300,19 @@ impl<E: Event> Scheduler<E> {
         world: &mut World,
         limit: Time,
     ) -> Result<Option<Fired<E>>, Error> {
+        if self.has_late()
+            && let Some(fired) = self.step_late(world, limit)?
+        {
+            return Ok(Some(fired));
+        }
         self.step_unless(world, limit, 0)
     }
 
     /// [`step_until`](Self::step_until), unless `wanted` has the bit of the next event's
     /// [variant](Event::variant_number). It then leaves the event pending, asks for the `Sim`'s
     /// attention and returns `None`. Looking first spares the quick path a copy of the event.
+    ///
+    /// It does not look for [late](Self::has_late) events.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn step_unless(
         &mut self,
@@ -298,7 +320,7 @@ impl<E: Event> Scheduler<E> {
         limit: Time,
         wanted: u64,
     ) -> Result<Option<Fired<E>>, Error> {
-        self.end_handling();
+        self.end_effects();
         self.first_effect = self.next_order();
         let ledger = &mut self.ledger;
         self.sweeper.step::<E>(&mut ledger.calendar, world);
@@ -312,7 +334,7 @@ impl<E: Event> Scheduler<E> {
                 Rank(entry.rank).ticket(),
             );
             let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(entity) else {
-                ledger.calendar.advance();
+                ledger.pass_absent(world.contains(entity));
                 continue;
             };
             if wanted != 0
@@ -352,6 +374,14 @@ impl<E: Event> Scheduler<E> {
     /// has no [source](Fired::source). Call it before taking in input between two world events.
     #[inline]
     pub fn end_handling(&mut self) {
+        if self.has_late() {
+            self.set_group_times(Vec::new());
+        }
+        self.end_effects();
+    }
+
+    #[inline]
+    fn end_effects(&mut self) {
         if self.ledger.run.source.take().is_some() {
             self.last_effects = self.first_effect..self.next_order();
             if let Some(handled) = self.handled.get() {
@@ -392,14 +422,26 @@ impl<E: Event> Scheduler<E> {
     }
 
     pub(crate) fn next_ticket(&mut self, world: &World) -> Option<(Time, Ticket)> {
+        let next = self.next_in_calendar(world);
+        match self.has_late().then(|| self.ledger.late.next::<E>(world)) {
+            Some(Some((time, rank))) if next.is_none_or(|next| time <= next.0) => {
+                Some((time, rank.ticket()))
+            }
+            _ => next,
+        }
+    }
+
+    fn next_in_calendar(&mut self, world: &World) -> Option<(Time, Ticket)> {
         loop {
             let entry = self.ledger.calendar.peek()?;
             let (time, ticket) = (Time::from_ticks(entry.time), Rank(entry.rank).ticket());
-            let scheduled = world.get::<&Scheduled<E>>(entity_of(&entry));
-            if scheduled.is_ok_and(|scheduled| scheduled.due_at(ticket, time).is_some()) {
-                return Some((time, ticket));
+            match world.get::<&Scheduled<E>>(entity_of(&entry)) {
+                Ok(scheduled) if scheduled.due_at(ticket, time).is_some() => {
+                    return Some((time, ticket));
+                }
+                Ok(_) => self.ledger.calendar.advance(),
+                Err(error) => (self.ledger).pass_absent(error != ComponentError::NoSuchEntity),
             }
-            self.ledger.calendar.advance();
         }
     }
 
@@ -445,7 +487,7 @@ impl<E: Event> Scheduler<E> {
     /// What fetches those of a query's components that were named for [`read_ahead`](Self::read_ahead).
     pub(crate) fn fetchers<Q: hecs::Query>(&self) -> Vec<FetchMembers> {
         let mut fetchers = Vec::new();
-        <Q::Fetch as hecs::Fetch>::for_each_borrow(|id, _| {
+        borrows::for_each::<Q>(|id, _| {
             let named = self.read_ahead.components.iter().find(|it| it.0 == id);
             fetchers.extend(named.map(|it| it.2));
         });
@@ -485,11 +527,20 @@ impl<E: Event> Scheduler<E> {
     }
 }
 
-/// The entity's `Scheduled`, added if it has none.
+#[cold]
+fn scheduled_twice(query: &str) -> Error {
+    let reason = format!(
+        "the query {query} names the `Scheduled` that the timers borrow; read it with `timers.scheduled()`"
+    );
+    Error::BadArgument { reason }
+}
+
+/// The entity's `Scheduled`. If it has none, `before` is called and one is added.
 #[inline]
 fn scheduled_of<E: Event>(
     mut world: &mut World,
     entity: Entity,
+    before: impl FnOnce(&mut World, Entity),
 ) -> Result<&mut Scheduled<E>, NoSuchEntity> {
     // The borrow checker alone would demand a look-up to ask, and a second to return.
     polonius!(
@@ -499,6 +550,7 @@ fn scheduled_of<E: Event>(
             }
         }
     );
+    before(world, entity);
     add_scheduled(world, entity)
 }
 

@@ -1,6 +1,6 @@
 //! Removes dead and duplicate entries from the calendar, a few in each step, while it grows.
 
-use hecs::World;
+use hecs::{QueryOneError, World};
 
 use super::ledger::entity_of;
 use super::read_ahead;
@@ -84,10 +84,14 @@ fn keep_live<E: Event>(entries: &mut [Entry], world: &mut World) -> usize {
     for index in 0..entries.len() {
         let entry = entries[index];
         let rank = Rank(entry.rank);
-        if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(entity_of(&entry))
-            && let Some(tag) = scheduled.tag_mut(rank.ticket(), Time::from_ticks(entry.time))
-            && let Some(stamp) = tag.restamp(rank.stamp())
-        {
+        let stamp = match world.query_one_mut::<&mut Scheduled<E>>(entity_of(&entry)) {
+            Ok(scheduled) => (scheduled.tag_mut(rank.ticket(), Time::from_ticks(entry.time)))
+                .and_then(|tag| tag.restamp(rank.stamp())),
+            // The component may come back in time, and a sweep must change nothing that fires.
+            Err(QueryOneError::Unsatisfied) => Some(rank.stamp()),
+            Err(QueryOneError::NoSuchEntity) => None,
+        };
+        if let Some(stamp) = stamp {
             entries[kept] = Entry {
                 rank: rank.with_stamp(stamp).0,
                 ..entry

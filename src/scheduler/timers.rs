@@ -15,7 +15,8 @@ use crate::{Error, Event, Scheduled, Span, Ticket, Time};
 /// - A **timer** (`set_*`) replaces the entity's pending events of the same kind. Its delay and
 ///   period count on the entity's [own clock](crate::Sim::set_rate).
 /// - A **message** (`send*`) replaces nothing, and has a [`Ticket`]. Its delay counts on the world's
-///   clock, so a frozen entity can still be hit.
+///   clock, so a slowed or frozen entity can still be hit. Those that the members of a
+///   [frozen](crate::sleep::OwnClock::freeze) group have sent each other wait with it.
 ///
 /// A [`Time`] is always the world's, and one in the past means now.
 ///
@@ -140,7 +141,7 @@ impl<'a, E: Event> Timers<'a, E> {
     /// Fires `event` once, at `time`, in place of any of its kind.
     #[inline]
     pub fn set_at(&mut self, time: Time, event: impl Into<E>) {
-        self.once(time - self.now(), false, true, event.into());
+        self.once_at(time, true, event.into());
     }
 
     /// Fires `event` after `first` and then every `period`, in place of any of its kind.
@@ -194,7 +195,7 @@ impl<'a, E: Event> Timers<'a, E> {
     /// Sends a message that is due now.
     #[inline]
     pub fn send(&mut self, event: impl Into<E>) -> Ticket {
-        self.send_at(self.now(), event)
+        self.once(Span::ZERO, false, false, event.into())
     }
 
     /// Sends a message that is due after `delay`.
@@ -211,38 +212,50 @@ impl<'a, E: Event> Timers<'a, E> {
     /// Sends a message that is due at `time`.
     #[inline]
     pub fn send_at(&mut self, time: Time, event: impl Into<E>) -> Ticket {
-        self.once(time - self.now(), false, false, event.into())
+        self.once_at(time, false, event.into())
     }
 
     /// Removes the timers and messages of this kind, and returns their number. They never fire,
     /// even if they are due at this very instant.
     #[inline]
     pub fn cancel(&mut self, kind: impl Into<E::Kind>) -> usize {
-        self.scheduled.remove_kind(kind.into())
+        let (kind, hosting) = (kind.into(), &mut self.ledger.hosting);
+        (self.scheduled).remove_kind(kind, |waker| hosting.note_lost_waking(waker, kind))
     }
 
     /// Removes every pending event, and returns their number. In a [`Sim`](crate::Sim), the events of
     /// the layers stay.
     pub fn cancel_all(&mut self) -> usize {
-        let layers = &self.ledger.hosting.layers;
-        if layers.is_empty() {
+        let (hosting, now) = (&self.ledger.hosting, self.now());
+        if hosting.layers.is_empty() {
             let pending = self.scheduled.len();
             self.scheduled.drain(drop);
             return pending;
         }
-        let is_users = |timer: &Timer<&E>| !layers.iter().any(|takes| takes(timer.event));
-        let timers = self.scheduled.timers().filter(is_users);
-        let tickets: Vec<Ticket> = timers.map(|timer| timer.ticket).collect();
+        let (mut tickets, mut ripe) = (Vec::new(), Vec::new());
+        for timer in self.scheduled.timers() {
+            if !hosting.is_a_layers(timer.event) {
+                tickets.push(timer.ticket);
+                let is_ripe = timer.due <= self.scheduled.present(timer.depth, now)
+                    || self.scheduled.remaining_of(&timer, now) == Span::ZERO;
+                ripe.extend((timer.own_clock && is_ripe).then(|| timer.event.kind()));
+            }
+        }
+        tickets.sort_unstable_by_key(|ticket| ticket.bits());
         for &ticket in &tickets {
             self.revoke(ticket);
         }
-        self.ledger.hosting.note(Change::CancelAll(self.entity));
+        (self.ledger.hosting).note(Change::CancelAll(self.entity, ripe));
         tickets.len()
     }
 
     /// Takes back one of this entity's events. `None` if it has fired or is gone.
     pub fn revoke(&mut self, ticket: Ticket) -> Option<E> {
-        Some(self.scheduled.remove(ticket)?.event)
+        let timer = self.scheduled.remove(ticket)?;
+        if let (true, Some(waker)) = (timer.is_woken, timer.source) {
+            (self.ledger.hosting).note_lost_waking(waker, timer.event.kind());
+        }
+        Some(timer.event)
     }
 
     /// [`Sim::set_rate`](crate::Sim::set_rate) for a bare [`Scheduler`](crate::Scheduler). In a `Sim`
@@ -254,25 +267,26 @@ impl<'a, E: Event> Timers<'a, E> {
     pub fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
         Clock::check(rate)?;
         self.ledger.hosting.note(Change::OwnRate(self.entity, rate));
-        if rate != self.scheduled.rate() {
-            self.change_clock(rate, 0);
-        }
+        self.change_clock(rate);
         Ok(())
     }
 
-    /// Runs the clock at a valid `rate` from now on, after a jump of `skip` ticks.
-    pub(crate) fn change_clock(&mut self, rate: f64, skip: u64) {
-        let now = self.now();
-        let clock = Clock::from_now(rate, now, self.scheduled.own_time(now), skip);
+    /// Runs the clock at a valid `rate` from its group's present on.
+    #[inline]
+    pub(crate) fn change_clock(&mut self, rate: f64) {
+        if rate == self.scheduled.clock_rate() {
+            return;
+        }
+        let (present, lag) = (self.present(), self.scheduled.lag().clone());
+        let clock = Clock::from_now(rate, present, self.scheduled.own_time(self.now()));
         self.scheduled.change_clock(clock, |timer| {
             if timer.own_clock {
-                timer.aim(
-                    timer.deadline.unwrap_or(OwnTime::from_world(timer.due)),
-                    now,
-                    &clock,
-                );
-                self.ledger
-                    .index(self.entity, timer.due, Rank::new(timer.ticket, timer.event));
+                let deadline = timer.deadline.unwrap_or(OwnTime::from_world(timer.due));
+                timer.aim(deadline, present, &clock);
+                self.ledger.index_timer(self.entity, &lag, timer);
+                if timer.is_woken && clock.is_stopped() {
+                    (self.ledger.hosting).note(Change::WakingHeld(self.entity, timer.ticket));
+                }
             }
             timer.own_clock
         });
@@ -302,11 +316,19 @@ impl<'a, E: Event> Timers<'a, E> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn once_at(&mut self, time: Time, replaces: bool, event: E) -> Ticket {
+        let present =
+            (self.scheduled).present(self.depth_for(false, &event, time > self.now()), self.now());
+        self.once(time - present, false, replaces, event)
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn once(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
         let replaced = replaces.then(|| event.kind());
         let timer = self.timer(delay, own_clock, event);
-        let Some(vacancy) = self.scheduled.vacancy(replaced) else {
+        let lost = |waker, kind| self.ledger.hosting.note_lost_waking(waker, kind);
+        let Some(vacancy) = self.scheduled.vacancy(replaced, lost) else {
             return self.add(timer, replaced);
         };
         let ticket = timer.ticket;
@@ -318,7 +340,7 @@ impl<'a, E: Event> Timers<'a, E> {
 
     /// A one-off event with the next ticket, due as if no rate had been set.
     #[inline(always)]
-    fn timer(&mut self, delay: Span, own_clock: bool, event: E) -> Timer<E> {
+    pub(super) fn timer(&mut self, delay: Span, own_clock: bool, event: E) -> Timer<E> {
         Timer {
             due: self.now() + delay,
             ticket: self.ledger.run.ticket(event.is_system()),
@@ -329,21 +351,30 @@ impl<'a, E: Event> Timers<'a, E> {
             period: None,
             repeats: None,
             event,
+            depth: 0,
+            is_woken: false,
         }
     }
 
     /// Starts any timer, in place of the events of the kind `replaced`.
     #[inline(never)]
-    fn add(&mut self, mut timer: Timer<E>, replaced: Option<E::Kind>) -> Ticket {
+    fn add(&mut self, timer: Timer<E>, replaced: Option<E::Kind>) -> Ticket {
         if let Some(kind) = replaced {
             self.cancel(kind);
         }
-        timer.start(timer.span, self.now(), self.scheduled.own_clock());
-        let ticket = timer.ticket;
-        let (due, rank) = (timer.due, Rank::new(ticket, &timer.event));
-        self.scheduled.insert(timer);
-        self.ledger.schedule(self.entity, due, rank);
+        let (ticket, span) = (timer.ticket, timer.span);
+        let depth = self.depth_for(timer.own_clock, &timer.event, span > Span::ZERO);
+        self.start(timer, depth, span);
         ticket
+    }
+
+    /// Makes the timer pending at this depth, with so long `left` to wait.
+    #[inline(always)]
+    pub(super) fn start(&mut self, mut timer: Timer<E>, depth: u16, left: Span) {
+        let present = self.scheduled.present(depth, self.now());
+        timer.depth = depth;
+        timer.start(left, present, self.scheduled.own_clock());
+        (self.ledger).store(self.entity, self.scheduled, timer, present);
     }
 }
 

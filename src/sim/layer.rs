@@ -53,6 +53,9 @@ pub trait Layer<E: Event>: Send + Sized + 'static {
         std::any::type_name::<Self>()
     }
 
+    /// The layer has been [added](Sim::add), perhaps to a world that has its components already.
+    fn added(sim: &mut Sim<E>) {}
+
     /// Whether events of this kind are the layer's own. Those go to [`handle`](Self::handle) and not
     /// to the game's loop, and `cancel_all` spares them. The answer must not depend on their data.
     fn takes(event: &E) -> bool {
@@ -80,9 +83,12 @@ pub trait Layer<E: Event>: Send + Sized + 'static {
 
     /// The entity is being [despawned](Sim::despawn). It still has its components.
     ///
+    /// If it had a [`Scheduled`](crate::Scheduled) and went by a plain `World::despawn`, this is called
+    /// by the next step, when it has gone. [`Error::NoSuchEntity`] is then passed over.
+    ///
     /// # Errors
     ///
-    /// Any; `despawn` returns it.
+    /// Any; `despawn` or the step returns it.
     fn despawning(sim: &mut Sim<E>, entity: Entity) -> Result<(), Error> {
         Ok(())
     }

@@ -5,10 +5,11 @@ use std::fmt;
 
 use hecs::Entity;
 
-use super::{Layer, Sim};
+use super::{Dropped, Layer, Sim};
 use crate::event::MANY_KINDS;
 #[cfg(feature = "save")]
 use crate::save::Schema;
+use crate::scheduler::LayerEvents;
 use crate::{Error, Event, Fired};
 
 type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
@@ -22,7 +23,37 @@ pub(super) struct Hooks<E: Event> {
     pub(super) rewound: fn(&mut Sim<E>) -> Result<(), Error>,
     #[cfg(feature = "save")]
     components: fn(Schema<E>) -> Schema<E>,
+    pub(super) own: OwnHooks<E>,
 }
+
+/// What only the library's own layers hear of, since only their components hold a tie.
+pub(crate) struct OwnHooks<E: Event> {
+    /// hecs has dropped components of the entity, which may still exist.
+    pub(crate) dropped: fn(&mut Sim<E>, Entity, &Dropped) -> Result<(), Error>,
+    /// The entity's `Scheduled` came through hecs, and its other components may have too.
+    pub(crate) adopted: fn(&mut Sim<E>, Entity) -> Result<(), Error>,
+    /// Whether the layer works out the entity's course or events from its rate.
+    pub(crate) moves_by_rate: fn(&mut Sim<E>, Entity) -> bool,
+    /// Whether it does so for all of its events that count on the world's clock.
+    pub(crate) goes_by_rates: bool,
+}
+
+impl<E: Event> OwnHooks<E> {
+    pub(crate) const NONE: Self = Self {
+        dropped: |_, _, _| Ok(()),
+        adopted: |_, _| Ok(()),
+        moves_by_rate: |_, _| false,
+        goes_by_rates: false,
+    };
+}
+
+impl<E: Event> Clone for OwnHooks<E> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<E: Event> Copy for OwnHooks<E> {}
 
 impl<E: Event> Clone for Hooks<E> {
     fn clone(&self) -> Self {
@@ -149,6 +180,7 @@ impl<E: Event> Sim<E> {
             rewound: L::rewound,
             #[cfg(feature = "save")]
             components: L::components,
+            own: OwnHooks::NONE,
         };
         let added = &mut self.layers.added;
         added.retain(|other| other.id != id);
@@ -168,6 +200,19 @@ impl<E: Event> Sim<E> {
         self.tell_scheduler_of_layers();
         #[cfg(feature = "save")]
         self.update_recording_schema();
+        L::added(self);
+    }
+
+    pub(crate) fn set_own_hooks<L: Layer<E>>(&mut self, hooks: OwnHooks<E>) {
+        if let Some(index) = self.layers.position(TypeId::of::<L>()) {
+            self.layers.added[index].hooks.own = hooks;
+            self.tell_scheduler_of_layers();
+        }
+    }
+
+    pub(crate) fn moves_by_rate(&mut self, entity: Entity) -> bool {
+        (0..self.layers.added.len())
+            .any(|index| (self.layers.added[index].hooks.own.moves_by_rate)(self, entity))
     }
 
     /// Adds a layer of the library's that takes no events and watches none, unless it is there.
@@ -222,11 +267,15 @@ impl<E: Event> Sim<E> {
     }
 
     pub(super) fn tell_scheduler_of_layers(&mut self) {
+        self.scheduler.mailbox().listen(!self.layers.is_empty());
         let hosting = self.scheduler.hosting();
         hosting.attention = true;
         hosting.layers.clear();
         let layers = self.layers.added.iter();
-        hosting.layers.extend(layers.map(|added| added.hooks.takes));
+        hosting.layers.extend(layers.map(|added| LayerEvents {
+            takes: added.hooks.takes,
+            goes_by_rates: added.hooks.own.goes_by_rates,
+        }));
     }
 
     /// Calls every layer even if one fails, and returns the first error.

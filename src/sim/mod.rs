@@ -1,5 +1,6 @@
 //! A world, its scheduler and its layers as one object with one loop.
 
+mod changes;
 mod control;
 mod fast_forward;
 mod layer;
@@ -17,13 +18,15 @@ mod tape;
 
 use std::fmt;
 
-use hecs::{DynamicBundle, Entity, NoSuchEntity, Query, QueryOneError, World};
+use hecs::{DynamicBundle, Entity, NoSuchEntity, Query, World};
 
+pub(crate) use self::changes::Dropped;
 use self::control::Control;
 pub use self::layer::Layer;
 use self::layers::Layers;
+pub(crate) use self::layers::OwnHooks;
 use crate::realtime::Runner;
-use crate::scheduler::{Change, Mark};
+use crate::scheduler::Mark;
 use crate::{Error, Event, Fired, Scheduled, Scheduler, Ticket, Time, Timers};
 
 /// A simulation: a world, its pending events, and the [layers](Layer) that you add.
@@ -52,8 +55,9 @@ use crate::{Error, Event, Fired, Scheduled, Scheduler, Ticket, Time, Timers};
 /// # Ok(()) }
 /// ```
 pub struct Sim<E: Event> {
-    world: World,
+    /// Dropped before the world, whose components then have nobody to tell.
     scheduler: Scheduler<E>,
+    world: World,
     layers: Layers<E>,
     control: Control<E>,
     runner: Box<Runner<E>>,
@@ -149,15 +153,12 @@ impl<E: Event> Sim<E> {
     /// # Errors
     ///
     /// If there is no such entity, or it lacks a [`Scheduled`] or does not match `Q`.
-    ///
-    /// # Panics
-    ///
-    /// If `Q` also borrows the `Scheduled`.
+    /// [`Error::BadArgument`] if `Q` names the `Scheduled` too; read that with [`Timers::scheduled`].
     #[inline]
     pub fn on_query<Q: Query>(
         &mut self,
         entity: Entity,
-    ) -> Result<(Timers<'_, E>, Q::Item<'_>), QueryOneError> {
+    ) -> Result<(Timers<'_, E>, Q::Item<'_>), Error> {
         self.scheduler.on_query::<Q>(&mut self.world, entity)
     }
 
@@ -178,7 +179,8 @@ impl<E: Event> Sim<E> {
         Ok(self.on(entity)?.cancel_all())
     }
 
-    /// Despawns the entity with its pending events. Every layer hears of it first.
+    /// Despawns the entity with its pending events. Every layer hears of it first. After a plain
+    /// `World::despawn` they hear of it by the next step, at the same instant.
     ///
     /// # Errors
     ///
@@ -192,9 +194,16 @@ impl<E: Event> Sim<E> {
             return Ok(());
         }
         self.despawning.push(entity);
-        let heard = self.each_layer(|sim, hooks| (hooks.despawning)(sim, entity));
+        // What went through hecs before it is heard of before it.
+        let heard = match self.scheduler.mailbox().has_mail() {
+            true => self.inform_layers(),
+            false => Ok(()),
+        };
+        let heard = heard.and(self.each_layer(|sim, hooks| (hooks.despawning)(sim, entity)));
         self.despawning.pop();
+        self.scheduler.mailbox().listen(false);
         self.world.despawn(entity).ok();
+        self.scheduler.mailbox().listen(!self.layers.is_empty());
         heard
     }
 
@@ -233,7 +242,8 @@ impl<E: Event> Sim<E> {
     ///
     /// The events keep their times, and their order among each other. Overdue ones are due now, and if
     /// periodic start a new grid. To lose no firing, [freeze](crate::sleep::OwnClock::freeze) the chunk
-    /// first, and let it catch up afterwards. Events that an entity was sent meanwhile stay.
+    /// first, and let it catch up afterwards. Events that an entity was sent meanwhile stay, and it
+    /// hears of the wakings that it has missed.
     ///
     /// # Errors
     ///
@@ -243,10 +253,7 @@ impl<E: Event> Sim<E> {
         components: impl IntoIterator<Item = (Entity, Scheduled<E>)>,
     ) -> Result<usize, Error> {
         let entities = self.scheduler.put_back(&mut self.world, components);
-        self.adopt_world();
-        for &entity in &entities {
-            crate::sleep::pass_down(self, entity, 0);
-        }
+        crate::sleep::deliver_wakings(self, &entities);
         self.inform_layers().map(|()| entities.len())
     }
 
@@ -264,58 +271,6 @@ impl<E: Event> Sim<E> {
     /// rollback. Rebuild there whatever is not saved. Its entity is [`Entity::DANGLING`].
     pub fn on_rewind(&mut self, event: impl Into<E>) {
         self.rewind_news = Some((event.into(), false));
-    }
-
-    /// Tells the layers of a rewind, and of what was done through [`Timers`].
-    #[inline]
-    pub(crate) fn inform_layers(&mut self) -> Result<(), Error> {
-        if self.epoch != self.scheduler.epoch {
-            self.follow_rewind()?;
-        }
-        while let Some(change) = self.scheduler.hosting().changes.pop_front() {
-            self.follow_change(change)?;
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn follow_change(&mut self, change: Change) -> Result<(), Error> {
-        match change {
-            Change::OwnRate(entity, rate) => _ = crate::sleep::set_own_rate(self, entity, rate),
-            Change::Rate(entity) => {
-                let scheduled = self.world.query_one_mut::<&Scheduled<E>>(entity);
-                if let Ok(rate) = scheduled.map(Scheduled::rate) {
-                    self.each_layer(|sim, hooks| (hooks.rate_changed)(sim, entity, rate))?;
-                }
-            }
-            Change::CancelAll(entity) => {
-                crate::cohort::rearm(self, entity);
-                crate::sleep::rearm(self, entity);
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes up a world and a scheduler that may be new to it.
-    fn adopt_world(&mut self) {
-        self.tell_scheduler_of_layers();
-        crate::cohort::adopt(self);
-        crate::sleep::adopt(self);
-        #[cfg(feature = "contact")]
-        crate::contact::adopt(&mut self.world);
-    }
-
-    #[cold]
-    fn follow_rewind(&mut self) -> Result<(), Error> {
-        self.epoch = self.scheduler.epoch;
-        self.adopt_world();
-        self.control.follow_rewind(&mut self.scheduler);
-        self.runner.follow_rewind(self.scheduler.now());
-        self.drop_old_handles();
-        if let Some((_, due)) = &mut self.rewind_news {
-            *due = true;
-        }
-        self.each_layer(|sim, hooks| (hooks.rewound)(sim))
     }
 }
 

@@ -179,7 +179,7 @@ impl<E: Event> Sim<E> {
     }
 
     fn started_recording(&mut self) -> Result<(&mut Recorded<E>, &Scheduler<E>), Error> {
-        self.inform_layers()?;
+        self.settle()?;
         self.control.tape.start(&mut self.world, &self.scheduler)?;
         match &mut self.control.tape.recording {
             Some(recording) => Ok((recording, &self.scheduler)),

@@ -14,7 +14,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     ///
     /// If an entity has a component that is not listed.
     pub fn snapshot(&mut self) -> Result<Snapshot<E>, Error> {
-        self.inform_layers()?;
+        self.settle()?;
         Ok(self.schema().snapshot(&mut self.world, &self.scheduler)?)
     }
 
@@ -29,7 +29,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     ///
     /// If a component is not listed, or cannot be serialised.
     pub fn checksum(&mut self) -> Result<u64, Error> {
-        self.inform_layers()?;
+        self.settle()?;
         Ok(self.schema().checksum(&mut self.world, &self.scheduler)?)
     }
 }

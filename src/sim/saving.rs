@@ -123,7 +123,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     ///
     /// Those of [`Schema::save`].
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.inform_layers()?;
+        self.settle()?;
         self.saving.autosaves.wait();
         Ok(self.schema().save(path, &mut self.world, &self.scheduler)?)
     }

@@ -36,7 +36,7 @@ impl<E: Event> Sim<E> {
     /// As for `step`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn step_until(&mut self, limit: Time) -> Result<Option<Fired<E>>, Error> {
-        if !self.scheduler.hosting().attention {
+        if !self.scheduler.hosting().attention && !self.scheduler.mailbox().has_mail() {
             match (self.scheduler).step_unless(&mut self.world, limit, self.layers.wanted) {
                 // Rebuilt field by field, which lets the caller read the event where the scheduler put it.
                 Ok(Some(fired)) => return Ok(Some(fired.map(|event| event))),
@@ -79,7 +79,7 @@ impl<E: Event> Sim<E> {
     #[inline(never)]
     fn step_fully(&mut self, limit: Time) -> Result<(), Box<Error>> {
         self.outbox = loop {
-            self.inform_layers()?;
+            self.settle()?;
             if self.runner.is_stopped() {
                 break None;
             }
@@ -108,7 +108,8 @@ impl<E: Event> Sim<E> {
                 None => break Some(fired),
             }
         };
-        self.scheduler.hosting().attention = self.is_accompanied() || self.has_backlog();
+        self.scheduler.hosting().attention =
+            self.is_accompanied() || self.has_backlog() || self.scheduler.has_late();
         Ok(())
     }
 
@@ -122,8 +123,7 @@ impl<E: Event> Sim<E> {
     #[inline]
     fn has_backlog(&mut self) -> bool {
         !self.scheduler.news().is_empty()
-            || !self.scheduler.hosting().changes.is_empty()
-            || self.epoch != self.scheduler.epoch
+            || self.has_changes()
             || matches!(self.rewind_news, Some((_, true)))
     }
 

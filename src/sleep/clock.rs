@@ -2,12 +2,16 @@
 
 use hecs::Entity;
 
-use super::follow::{leads_to, pass_down, set_leader};
+use super::behind::{lag_of, present, rejoin, set_progress};
+use super::follow::{follow, leads_to, pass_down};
 use super::timed::{ADD, ClockEvent, Clocks, aim};
-use super::timing::{Lag, Rate, Timing};
+use super::timing::{Rate, Timing};
 use super::{Sleep, refuse};
-use crate::scheduled::Clock;
+use crate::scheduled::Progress;
 use crate::{Error, Event, Nests, Scheduled, Sim, Span, Time};
+
+/// Each change of a clock's rate goes through all of its slows.
+const MOST_SLOWS: usize = 1024;
 
 impl<E: Event> Sim<E> {
     /// The calls on an entity's clock.
@@ -77,8 +81,8 @@ impl<E: Event> OwnClock<'_, E> {
         }
         timing_of(self.sim, leader)?;
         timing_of(self.sim, entity)?;
-        set_leader(self.sim.world_mut(), entity, Some(leader));
-        self.apply()
+        follow(self.sim, entity, Some(leader));
+        self.sim.inform_layers()
     }
 
     /// Follows the world's clock again.
@@ -87,23 +91,23 @@ impl<E: Event> OwnClock<'_, E> {
     ///
     /// The first error of a layer.
     pub fn unfollow(&mut self) -> Result<(), Error> {
-        set_leader(self.sim.world_mut(), self.entity, None);
-        self.apply()
+        follow(self.sim, self.entity, None);
+        self.sim.inform_layers()
     }
 
-    /// Stops the clock and those that follow it, and counts the time that it loses. End that with
-    /// [`thaw`](Self::thaw) or [`catch_up`](Self::catch_up).
+    /// Stops time for the *group* of this clock and those that follow it, and counts the time that is
+    /// lost. End that with [`thaw`](Self::thaw) or [`catch_up`](Self::catch_up).
+    ///
+    /// The members' timers and slows wait, and so do the messages that they have sent each other or
+    /// that were pending with no source. Input, and messages from outside the group, still arrive.
     ///
     /// # Errors
     ///
     /// The first error of a layer.
     pub fn freeze(&mut self) -> Result<(), Error> {
-        let now = self.sim.now();
-        let own = self.sim.on(self.entity)?.scheduled().own_time(now);
-        let (unfrozen, speed) = (Clock::from_now(1.0, now, own, 0), Rate::ZERO);
-        let lag = &mut timing_of(self.sim, self.entity)?.extras().lag;
-        lag.get_or_insert(Lag { unfrozen, speed }).speed = speed;
-        self.apply()
+        timing_of(self.sim, self.entity)?;
+        set_progress(self.sim, self.entity, Progress::Frozen);
+        self.sim.inform_layers()
     }
 
     /// Goes on from where it stands, at its usual rate. The lost time stays lost.
@@ -112,28 +116,34 @@ impl<E: Event> OwnClock<'_, E> {
     ///
     /// The first error of a layer.
     pub fn thaw(&mut self) -> Result<(), Error> {
-        timing_of(self.sim, self.entity)?.extras().lag = None;
-        self.apply()
-    }
-
-    fn apply(&mut self) -> Result<(), Error> {
-        pass_down(self.sim, self.entity, 0);
+        rejoin(self.sim, self.entity);
         self.sim.inform_layers()
     }
 }
 
 /// These end by an event, so they need the [layer](super::layer()).
 impl<E: Nests<ClockEvent>> OwnClock<'_, E> {
-    /// Multiplies the rate by `factor` for `span` of the world's time. Slows stack. A factor of 0 is a
-    /// stun, and one above 1 a haste.
+    /// Multiplies the rate by `factor` for `span` of the world's time, which does not count while the
+    /// entity is frozen. Slows stack. A factor of 0 is a stun, and one above 1 a haste.
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidRate`], [`Error::NotSetUp`], or the first error of a layer.
+    /// [`Error::InvalidRate`], [`Error::NotSetUp`], [`Error::BadArgument`] if it has 1,024 slows
+    /// already, or the first error of a layer.
     pub fn slow(&mut self, factor: f64, span: impl Into<Span>) -> Result<(), Error> {
         self.sim.need::<Clocks>(ADD)?;
-        let slow = (Rate::try_from(factor)?, self.sim.now() + span.into());
-        timing_of(self.sim, self.entity)?.extras().slows.push(slow);
+        let (factor, lag) = (
+            Rate::try_from(factor)?,
+            lag_of::<E>(self.sim.world_mut(), Some(self.entity)),
+        );
+        let end = present(self.sim, &lag) + span.into();
+        let slows = &mut timing_of(self.sim, self.entity)?.extras().slows;
+        if slows.len() >= MOST_SLOWS {
+            return refuse(format!(
+                "a clock can have at most {MOST_SLOWS} slows at once"
+            ));
+        }
+        slows.push((factor, end));
         self.apply_and_aim()
     }
 
@@ -147,37 +157,51 @@ impl<E: Nests<ClockEvent>> OwnClock<'_, E> {
         self.apply_and_aim()
     }
 
-    /// Runs a [frozen](Self::freeze) clock at `speed` times its usual rate, until it reads just what it
-    /// would have read had it never been frozen. Every timer fires on the way, in order. A lower speed
-    /// spreads that work over more frames.
+    /// Runs a [frozen](Self::freeze) group at `speed` times the world's pace, until it has made up the
+    /// time that it lost. Its events fire in just the order, and at just the readings of its clocks,
+    /// that they would have if it had never been frozen. A lower speed spreads that work over more frames.
     ///
     /// # Errors
     ///
     /// If `speed` is not above 1 and at most 1,000,000, or the clock is neither frozen nor catching
     /// up; [`Error::NotSetUp`]; or the first error of a layer.
     pub fn catch_up(&mut self, speed: f64) -> Result<(), Error> {
+        Rate::try_from(speed)?;
+        if speed <= 1.0 {
+            return refuse(format!("a clock never catches up at a speed of {speed}"));
+        }
+        self.go_on(Progress::Speed(speed))
+    }
+
+    /// [`catch_up`](Self::catch_up) in no time: the next steps give all that the group has missed, at
+    /// this instant and before any other event.
+    ///
+    /// Bodies, cohorts and queueing stations move by their rates, so a group that has any of those
+    /// catches up at the highest speed instead, which makes up an hour in 3.6 ms.
+    ///
+    /// # Errors
+    ///
+    /// As for `catch_up`.
+    pub fn catch_up_now(&mut self) -> Result<(), Error> {
+        self.go_on(Progress::AtOnce)
+    }
+
+    fn go_on(&mut self, progress: Progress) -> Result<(), Error> {
         self.sim.need::<Clocks>(ADD)?;
-        let (entity, speed) = (self.entity, Rate::try_from(speed)?);
-        if speed.0 <= 1.0 {
+        let entity = self.entity;
+        let timing = self.sim.world_mut().query_one_mut::<&Timing>(entity);
+        if timing.ok().and_then(Timing::stage).is_none() {
             return refuse(format!(
-                "a clock never catches up at a speed of {}",
-                speed.0
+                "the clock of {entity:?} has no time to make up: only `freeze` counts lost time"
             ));
         }
-        let timing = self.sim.world_mut().query_one_mut::<&mut Timing>(entity);
-        match timing.ok().and_then(|it| it.extras.as_mut()?.lag.as_mut()) {
-            Some(lag) => lag.speed = speed,
-            None => {
-                return refuse(format!(
-                    "the clock of {entity:?} has no time to make up: only `freeze` counts lost time"
-                ));
-            }
-        }
-        self.apply()
+        set_progress(self.sim, entity, progress);
+        self.sim.inform_layers()
     }
 
     fn apply_and_aim(&mut self) -> Result<(), Error> {
-        let heard = self.apply();
+        pass_down(self.sim, self.entity);
+        let heard = self.sim.inform_layers();
         aim(self.sim, self.entity);
         heard
     }
@@ -186,7 +210,7 @@ impl<E: Nests<ClockEvent>> OwnClock<'_, E> {
 /// The entity's `Timing`, added if it has none.
 fn timing_of<E: Event>(sim: &mut Sim<E>, entity: Entity) -> Result<&mut Timing, Error> {
     if !sim.world().satisfies::<&Timing>(entity) {
-        let rate = Rate(sim.on(entity)?.scheduled().rate());
+        let rate = Rate(sim.on(entity)?.scheduled().clock_rate());
         sim.world_mut().insert_one(entity, Timing::new(rate))?;
         sim.add_built_in(Sleep);
     }

@@ -106,7 +106,6 @@ impl<E> Level<E> {
             rising,
             event,
         });
-        (self.marks).sort_by(|a, b| a.along(a.value).total_cmp(&b.along(b.value)));
         self
     }
 
@@ -191,7 +190,9 @@ impl<E: Event> Level<E> {
                 continue;
             };
             let short = deadline.since(own).ticks();
-            let is_due = || (scheduled.own_clock()).is_some_and(|it| it.due(deadline, now) == now);
+            let present = scheduled.present(u16::MAX, now);
+            let is_due =
+                || (scheduled.own_clock()).is_some_and(|it| it.due(deadline, present) == present);
             let has_fired = || !scheduled.contains(mark.event.kind());
             if short == 0 || short <= MAX_RATE.into() && (is_due() || has_fired()) {
                 value = mark.value;
@@ -202,6 +203,7 @@ impl<E: Event> Level<E> {
 
     /// Starts it on the entity whose timers these are.
     pub(super) fn start(&mut self, timers: &mut Timers<'_, E>) {
+        (self.marks).sort_by(|a, b| a.along(a.value).total_cmp(&b.along(b.value)));
         self.since = timers.scheduled().own_time(timers.now());
         self.arm(timers, self.value);
     }
@@ -228,8 +230,19 @@ impl<E: Event> Level<E> {
         self.arm(timers, value);
     }
 
+    /// After a `cancel_all`, which has removed timers of the kinds `ripe` that were about to fire.
+    pub(super) fn rearm(&self, timers: &mut Timers<'_, E>, ripe: &[E::Kind]) {
+        let value = self.value(timers.scheduled(), timers.now());
+        for mark in self.marks.iter().filter(|mark| mark.is_reached_by(value)) {
+            if ripe.contains(&mark.event.kind()) {
+                timers.set_unless_pending(Span::ZERO, mark.event.clone());
+            }
+        }
+        self.arm(timers, value);
+    }
+
     /// Sets or cancels the timer of each mark that the present `value` has not reached.
-    pub(super) fn arm(&self, timers: &mut Timers<'_, E>, value: f64) {
+    fn arm(&self, timers: &mut Timers<'_, E>, value: f64) {
         let own = timers.scheduled().own_time(timers.now());
         for mark in self.marks.iter().filter(|mark| !mark.is_reached_by(value)) {
             match self.deadline(mark) {

@@ -5,6 +5,10 @@ use hecs::Entity;
 use super::{Level, Sleep, refuse};
 use crate::{Error, Event, Scheduled, Sim, Timers};
 
+/// A level is found by its name, and each change of one goes through all of its marks.
+const MOST_LEVELS: usize = 256;
+const MOST_MARKS: usize = 1024;
+
 /// The component that holds an entity's [levels](Level), for drawing them. Change them through
 /// [`Sim::level`].
 #[derive(Clone, Debug)]
@@ -42,14 +46,22 @@ impl<E: Event> Sim<E> {
     /// # Errors
     ///
     /// If there is no such entity. [`Error::BadArgument`] for a NaN, a value or a mark outside the
-    /// limits, or two marks of one kind on the entity.
+    /// limits, two marks of one kind on the entity, or more than 256 levels or 1,024 marks on it.
     pub fn add_level(&mut self, entity: Entity, mut level: Level<E>) -> Result<(), Error> {
         level.check()?;
         let present = self.world().entity(entity)?.get::<&Levels<E>>();
-        let others = present.iter().flat_map(|levels| levels.iter());
+        let others = present.iter().flat_map(|levels| &levels.levels);
         let levels = others
             .filter(|other| other.name() != level.name())
             .chain([&level]);
+        let marks = levels.clone().map(|level| level.marks().count());
+        if levels.clone().count() > MOST_LEVELS || marks.sum::<usize>() > MOST_MARKS {
+            return refuse(format!(
+                "an entity can have at most {MOST_LEVELS} levels and {MOST_MARKS} marks, and {:?} \
+                 would give {entity:?} more",
+                level.name()
+            ));
+        }
         let mut kinds = hashbrown::HashSet::new();
         let marks = levels.flat_map(Level::marks);
         if let Some(kind) = marks.map(|(_, it)| it.kind()).find(|&it| !kinds.insert(it)) {
@@ -171,11 +183,10 @@ impl<E: Event> std::fmt::Debug for LevelMut<'_, E> {
 }
 
 /// Gives the marks their timers again after a `cancel_all`.
-pub(crate) fn rearm<E: Event>(sim: &mut Sim<E>, entity: Entity) {
+pub(crate) fn rearm<E: Event>(sim: &mut Sim<E>, entity: Entity, ripe: &[E::Kind]) {
     if let Ok((mut timers, levels)) = sim.on_query::<&Levels<E>>(entity) {
         for level in levels.iter() {
-            let value = level.value(timers.scheduled(), timers.now());
-            level.arm(&mut timers, value);
+            level.rearm(&mut timers, ripe);
         }
     }
 }

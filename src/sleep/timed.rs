@@ -2,10 +2,10 @@
 
 use hecs::Entity;
 
+use super::behind::rejoin;
 use super::follow::pass_down;
-use super::timing::{Rate, Timing};
-use crate::scale::{divide, multiply};
-use crate::{Error, Event, Fired, Layer, Nests, Scheduled, Sim, Span, Time};
+use super::timing::Timing;
+use crate::{Error, Event, Fired, Layer, Nests, Sim, Time};
 
 /// What changes a clock at a set time. Nest it in a game's event type, and the [`layer()`] handles it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,14 +53,19 @@ impl<E: Nests<ClockEvent>> Layer<E> for Clocks {
         let Ok((timers, timing)) = sim.on_query::<&mut Timing>(fired.entity) else {
             return Ok(());
         };
-        let mut skip = Span::ZERO;
-        if fired.event.nested() == Some(&ClockEvent::CaughtUp) {
-            // The clock is less than one fast tick short of its exact reading.
-            skip = timing.behind(timers.scheduled(), fired.time);
-            timing.extras().lag = None;
+        let present = timers.present();
+        timing.extras().slows.retain(|&(_, end)| end > present);
+        let mut has_caught_up = false;
+        if let Some(behind) = timing.behind_mut() {
+            behind.own.come_to(present);
+            behind.above.come_to(present);
+            has_caught_up = present >= behind.stage.end();
+            timing.own = behind.own.last();
         }
-        timing.extras().slows.retain(|&(_, end)| end > fired.time);
-        pass_down(sim, fired.entity, skip.ticks());
+        if has_caught_up {
+            rejoin(sim, fired.entity);
+        }
+        pass_down(sim, fired.entity);
         aim(sim, fired.entity);
         sim.inform_layers()
     }
@@ -76,28 +81,23 @@ pub(super) fn aim<E: Nests<ClockEvent>>(sim: &mut Sim<E>, entity: Entity) {
     let Ok((mut timers, timing)) = sim.on_query::<&Timing>(entity) else {
         return;
     };
-    if timing.extras.is_none() {
+    let Some(extras) = &timing.extras else {
         return;
-    }
-    let slow_ends = timing.slows().map(|(_, end)| end).min();
-    let caught_up = caught_up_at(timing, timers.scheduled(), timers.now());
+    };
+    let delayed = extras.behind.iter().flat_map(|it| [&it.own, &it.above]);
+    let changes = delayed.filter_map(|rate| rate.next_change());
+    let next_change = timing.slows().map(|(_, end)| end).chain(changes).min();
+    let caught_up = timing.stage().map(|stage| stage.end());
     for (event, due) in [
-        (ClockEvent::SlowEnds, slow_ends),
-        (ClockEvent::CaughtUp, caught_up),
+        (ClockEvent::SlowEnds, next_change),
+        (
+            ClockEvent::CaughtUp,
+            caught_up.filter(|&it| it != Time::NEVER),
+        ),
     ] {
         match due {
-            Some(due) if timers.scheduled().due(event) != Some(due) => timers.set_at(due, event),
-            Some(_) => {}
+            Some(due) => timers.keep_at(due, event.into()),
             None => _ = timers.cancel(event),
         }
     }
-}
-
-/// The last tick of the world at which the fast clock has not passed its exact reading.
-fn caught_up_at<E: Event>(timing: &Timing, scheduled: &Scheduled<E>, now: Time) -> Option<Time> {
-    let lag = timing.lag().filter(|lag| lag.speed != Rate::ZERO)?;
-    let gain = Some(scheduled.rate() - lag.unfrozen.rate()).filter(|&gain| gain > 0.0)?;
-    let behind = (lag.unfrozen.read(now).ticks()).saturating_sub(scheduled.own_time(now).ticks());
-    let nearest = divide(behind, gain);
-    Some(now + Span::from_ticks(nearest - u64::from(multiply(nearest, gain) > behind)))
 }

@@ -2,19 +2,19 @@
 
 use hecs::Entity;
 
-use crate::scheduled::{Clock, MAX_RATE};
+use super::behind::Behind;
+use super::follow::Leaderless;
+use crate::scheduled::{Clock, MAX_RATE, Progress, Stage};
+use crate::tie::Tie;
 use crate::{Error, Event, Scheduled, Span, Time};
 
 /// What the rate of an entity's clock is made of. An entity has it once [`OwnClock`](super::OwnClock)
 /// has changed it, or another follows it. [`Scheduled::rate`] is the result.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Timing {
-    #[cfg(feature = "serde")]
-    version: super::version::Version,
     /// What `set_rate` was given.
     pub(super) own: Rate,
-    /// The product of it all, as the followers know it.
+    /// The product of it all, as the followers know it. Freezing and catching up are no part of it.
     pub(super) rate: Rate,
     pub(super) leader: Option<Entity>,
     /// Its index among the leader's followers.
@@ -28,21 +28,36 @@ pub struct Timing {
 pub(super) struct Extras {
     /// An entry counts only if that entity's `leader` and `place` point back at it.
     pub(super) followers: Vec<Entity>,
-    /// The place that was last checked for a follower despawned without a word.
+    /// The place that was last checked for a follower that has gone.
     pub(super) swept: u32,
-    /// Each with its end, on the world's clock.
+    /// Each with its end, in the time of the entity's group.
     pub(super) slows: Vec<(Rate, Time)>,
-    pub(super) lag: Option<Lag>,
+    /// Only from a file of version 1, until it is [upgraded](super::behind::upgrade).
+    #[cfg_attr(feature = "serde", serde(rename = "lag"))]
+    pub(super) old_lag: Option<OldLag>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) behind: Option<Box<Behind>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) tie: Tie,
 }
 
-/// A clock that is frozen, or is catching up.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Lag {
+pub(super) struct OldLag {
     /// The clock as it would be if it had never been frozen.
     pub(super) unfrozen: Clock,
     /// Zero while it is frozen.
     pub(super) speed: Rate,
+}
+
+impl Drop for Timing {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(Extras { tie, followers, .. }) = self.extras.as_deref_mut() {
+            let (leader, followers) = (self.leader, std::mem::take(followers));
+            tie.post(|| Leaderless { leader, followers });
+        }
+    }
 }
 
 /// From 0 to the highest rate.
@@ -56,7 +71,6 @@ pub(super) struct Rate(pub(super) f64);
 
 impl Rate {
     pub(super) const ONE: Self = Self(1.0);
-    pub(super) const ZERO: Self = Self(0.0);
 
     /// Stops at the highest rate.
     pub(super) fn product(factors: impl IntoIterator<Item = Self>) -> Self {
@@ -81,8 +95,6 @@ impl TryFrom<f64> for Rate {
 impl Timing {
     pub(super) fn new(rate: Rate) -> Self {
         Self {
-            #[cfg(feature = "serde")]
-            version: super::version::Version,
             own: rate,
             rate,
             leader: None,
@@ -101,7 +113,8 @@ impl Timing {
         self.own.0
     }
 
-    /// The factor of each timed slow, and the world's time at which that ends.
+    /// The factor of each timed slow, and the time at which that ends. Add what the entity is
+    /// [behind](Self::behind) for the world's time.
     pub fn slows(&self) -> impl Iterator<Item = (f64, Time)> {
         let slows = self.extras.iter().flat_map(|extras| &extras.slows);
         slows.map(|&(factor, end)| (factor.0, end))
@@ -109,20 +122,96 @@ impl Timing {
 
     /// Whether this very clock is [frozen](super::OwnClock::freeze), and not only one that it follows.
     pub fn is_frozen(&self) -> bool {
-        self.lag().is_some_and(|lag| lag.speed == Rate::ZERO)
+        self.stage()
+            .is_some_and(|it| it.progress == Progress::Frozen)
     }
 
-    /// How much it has to make up, while it is frozen or catching up. `scheduled` is the entity's.
+    /// How much of the world's time it has to make up, while it or a clock that it follows is frozen or
+    /// catching up. `scheduled` is the entity's.
     pub fn behind<E: Event>(&self, scheduled: &Scheduled<E>, now: Time) -> Span {
-        let behind = |lag: &Lag| lag.unfrozen.read(now).since(scheduled.own_time(now));
-        self.lag().map_or(Span::ZERO, behind)
+        now - scheduled.present(u16::MAX, now)
     }
 
-    pub(super) fn lag(&self) -> Option<&Lag> {
-        self.extras.as_ref()?.lag.as_ref()
+    /// That of the group that it leads, if that is behind.
+    pub(super) fn stage(&self) -> Option<Stage> {
+        Some(self.extras.as_ref()?.behind.as_ref()?.stage)
+    }
+
+    pub(super) fn behind_mut(&mut self) -> Option<&mut Behind> {
+        self.extras.as_mut()?.behind.as_deref_mut()
     }
 
     pub(super) fn extras(&mut self) -> &mut Extras {
         self.extras.get_or_insert_default()
+    }
+}
+
+#[cfg(feature = "serde")]
+mod stored {
+    use std::borrow::Cow;
+
+    use serde::de::Error as _;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Behind, Entity, Extras, Rate, Timing};
+    use crate::versioned::Versioned;
+
+    /// Version 2 adds `behind`. Version 1 is still written without that.
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename = "Timing")]
+    struct Stored<'a> {
+        version: u32,
+        own: Rate,
+        rate: Rate,
+        leader: Option<Entity>,
+        place: u32,
+        extras: Option<Cow<'a, Extras>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        behind: Option<Cow<'a, Behind>>,
+    }
+
+    impl Serialize for Timing {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let behind = self.extras.as_ref().and_then(|it| it.behind.as_deref());
+            let stored = Stored {
+                version: 1 + u32::from(behind.is_some()),
+                own: self.own,
+                rate: self.rate,
+                leader: self.leader,
+                place: self.place,
+                extras: self.extras.as_deref().map(Cow::Borrowed),
+                behind: behind.map(Cow::Borrowed),
+            };
+            stored.serialize(serializer)
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Timing {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            let stored = Stored::deserialize(Versioned(deserializer))?;
+            if !(1..=2).contains(&stored.version) {
+                return Err(D::Error::custom(format_args!(
+                    "it is in format version {}, and this release reads up to version 2",
+                    stored.version
+                )));
+            }
+            let mut timing = Self {
+                own: stored.own,
+                rate: stored.rate,
+                leader: stored.leader,
+                place: stored.place,
+                extras: stored.extras.map(|it| Box::new(it.into_owned())),
+            };
+            match stored.behind {
+                Some(it) if it.stage.is_valid() => {
+                    timing.extras().behind = Some(Box::new(it.into_owned()))
+                }
+                Some(_) => {
+                    return Err(D::Error::custom("it is behind in a way that no run can be"));
+                }
+                None => {}
+            }
+            Ok(timing)
+        }
     }
 }

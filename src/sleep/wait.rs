@@ -3,12 +3,18 @@
 //! A wait is one pending event of the waiter's, due at its timeout or never. What it waits on lists the
 //! waiter with that event's ticket. Waking brings the event forward under a new ticket. So an entry
 //! whose ticket is no longer pending is dead, however the wait ended, and nobody has to remove it.
+//!
+//! An event that `wake_one` has woken is marked. If it is cancelled, despawned or held before it fires,
+//! the kernel notes that, and the waking goes to the next in line.
 
 use std::collections::VecDeque;
 
-use hecs::{Entity, World};
+use hashbrown::HashSet;
+use hecs::{Entity, Satisfies, World};
 
 use super::Sleep;
+use super::unloaded::{Unloaded, keep_waking};
+use crate::tie::Tie;
 use crate::{Error, Event, Scheduled, Sim, Span, Ticket};
 
 /// A shorter line is never searched for dead entries.
@@ -20,30 +26,27 @@ const SHORT: usize = 8;
 pub struct Waiters {
     #[cfg(feature = "serde")]
     version: super::version::Version,
-    /// In the order of waiting.
-    line: VecDeque<(Entity, Ticket)>,
+    line: Line,
     /// The line's length after the last search for dead entries, or the least since.
     alive: usize,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) tie: Tie,
+}
+
+/// In the order of waiting.
+pub(super) type Line = VecDeque<(Entity, Ticket)>;
+
+impl Drop for Waiters {
+    fn drop(&mut self) {
+        self.tie.post(|| std::mem::take(&mut self.line));
+    }
 }
 
 impl Waiters {
-    fn new(line: VecDeque<(Entity, Ticket)>) -> Self {
-        Self {
-            #[cfg(feature = "serde")]
-            version: super::version::Version,
-            line,
-            alive: 0,
-        }
-    }
-
     /// Who has joined the line, first come first, each with the ticket of the event that waits. A wait
     /// lasts as long as that ticket is [pending](Scheduled::iter).
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, Ticket)> {
         self.line.iter().copied()
-    }
-
-    fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::new(VecDeque::new()))
     }
 }
 
@@ -53,7 +56,8 @@ impl<E: Event> Sim<E> {
     ///
     /// The event's [`source`](crate::Fired::source) is the entity that ended the wait, and `None` after
     /// a timeout. A wait is a timer: it replaces the waiter's events of its kind, and is cancelled or
-    /// replaced like any other. A frozen waiter that is woken hears of it when it thaws.
+    /// replaced like any other. A waiter that is woken while it is held or unloaded hears of it when it
+    /// goes on.
     ///
     /// ```
     /// # #[cfg(not(feature = "derive"))] fn main() {}
@@ -92,103 +96,235 @@ impl<E: Event> Sim<E> {
     }
 
     /// Wakes the entity that has [waited](Self::wait) longest on `target` with an event of this kind, and
-    /// returns it.
+    /// returns it. If that event is cancelled or despawned before it fires, the next is woken.
+    ///
+    /// Those that are suspended, frozen or stopped keep their places, and hold up nobody. If there are
+    /// no others, they are woken, but only the first of each frozen group.
     ///
     /// Kinds let one chest have some who wait for goods and some who wait for room. The call takes
-    /// longer for each wait of another kind that it passes.
+    /// longer for each wait that it passes.
     pub fn wake_one(&mut self, target: Entity, kind: impl Into<E::Kind>) -> Option<Entity> {
-        wake(self, target, Some(kind.into()), 1).1
+        let (kind, mut line) = (kind.into(), take_line(self.world_mut(), target)?);
+        let woken = wake_first(self, target, &mut line, kind, None);
+        store(self.world_mut(), target, line);
+        woken
     }
 
     /// Wakes all who [wait](Self::wait) on `target` with an event of this kind, in the order of their
     /// waiting, and returns their number.
     pub fn wake_all(&mut self, target: Entity, kind: impl Into<E::Kind>) -> usize {
-        wake(self, target, Some(kind.into()), usize::MAX).0
+        let Some(mut line) = take_line(self.world_mut(), target) else {
+            return 0;
+        };
+        let count = wake_each(self, target, &mut line, Some(kind.into()));
+        store(self.world_mut(), target, line);
+        count
     }
 }
 
 fn join<E: Event>(sim: &mut Sim<E>, target: Entity, entry: (Entity, Ticket)) -> Result<(), Error> {
     let world = sim.world_mut();
-    let mut waiters = match world.query_one_mut::<&mut Waiters>(target) {
+    let (mut line, alive) = match world.query_one_mut::<&mut Waiters>(target) {
         Ok(waiters) if waiters.line.is_empty() => {
             waiters.line.push_back(entry);
             return Ok(());
         }
-        Ok(waiters) => waiters.take(),
+        Ok(waiters) => (std::mem::take(&mut waiters.line), waiters.alive),
         Err(_) => {
             sim.add_built_in(Sleep);
-            let waiters = Waiters::new(VecDeque::from([entry]));
+            let waiters = Waiters {
+                #[cfg(feature = "serde")]
+                version: super::version::Version,
+                line: Line::from([entry]),
+                alive: 0,
+                tie: sim.scheduler().tie(target),
+            };
             return Ok(sim.world_mut().insert_one(target, waiters)?);
         }
     };
-    let line = &mut waiters.line;
-    while line.front().is_some_and(|&it| is_dead::<E>(world, it)) {
+    let is_dead = |world: &mut World, entry| matches!(look_up::<E>(world, entry), Wait::Over);
+    while line.front().is_some_and(|&it| is_dead(world, it)) {
         line.pop_front();
     }
     // Searching only when the line has doubled keeps the cost for each wait constant.
-    if line.len() / 2 > waiters.alive.max(SHORT) {
-        line.retain(|&it| !is_dead::<E>(world, it));
-        waiters.alive = line.len();
+    if line.len() / 2 > alive.max(SHORT) {
+        line.retain(|&it| !is_dead(world, it));
+        world.query_one_mut::<&mut Waiters>(target)?.alive = line.len();
     }
     line.push_back(entry);
-    store(world, target, waiters);
+    store(world, target, line);
     Ok(())
 }
 
-/// Wakes up to `most` of those who wait with this kind, or with any. Returns their number and the last.
-pub(super) fn wake<E: Event>(
+/// What has become of an entry of a line.
+enum Wait<'a, E: Event> {
+    Pending(&'a mut Scheduled<E>, E::Kind),
+    /// The waiter's `Scheduled` is out of the world. It keeps its place until that is put back.
+    Unloaded,
+    Over,
+}
+
+#[inline]
+fn look_up<E: Event>(world: &mut World, (waiter, ticket): (Entity, Ticket)) -> Wait<'_, E> {
+    match world.query_one_mut::<(Option<&mut Scheduled<E>>, Satisfies<&Unloaded>)>(waiter) {
+        Ok((Some(scheduled), is_stand_in)) => match scheduled.event(ticket).map(Event::kind) {
+            Some(kind) => Wait::Pending(scheduled, kind),
+            None if is_stand_in => Wait::Unloaded,
+            None => Wait::Over,
+        },
+        Ok((None, _)) => Wait::Unloaded,
+        Err(_) => Wait::Over,
+    }
+}
+
+/// Wakes the first of this kind who can run. If none can, nobody knows who will be the first to, so it
+/// wakes one for each thing that holds any, except for those in the group that `held_by` leads.
+#[inline]
+fn wake_first<E: Event>(
     sim: &mut Sim<E>,
     target: Entity,
-    kind: Option<E::Kind>,
-    most: usize,
-) -> (usize, Option<Entity>) {
+    line: &mut Line,
+    kind: E::Kind,
+    held_by: Option<Entity>,
+) -> Option<Entity> {
     let (world, scheduler) = sim.parts();
-    let mut waiters = match world.query_one_mut::<&mut Waiters>(target) {
-        Ok(waiters) if !waiters.line.is_empty() => waiters.take(),
-        _ => return (0, None),
-    };
-    let (mut count, mut last, mut passed) = (0, None, Vec::new());
-    while count < most
-        && let Some((waiter, ticket)) = waiters.line.pop_front()
+    let (mut passed, mut woken, mut has_held) = (Vec::new(), None, false);
+    while woken.is_none()
+        && let Some(entry @ (waiter, ticket)) = line.pop_front()
     {
-        match world.query_one_mut::<Option<&mut Scheduled<E>>>(waiter) {
-            Ok(Some(scheduled)) => match scheduled.event(ticket).map(Event::kind) {
-                Some(own) if kind.is_none_or(|kind| kind == own) => {
-                    scheduler
-                        .on_component(waiter, scheduled)
-                        .bring_forward(ticket, target);
-                    (count, last) = (count + 1, Some(waiter));
-                }
-                Some(_) => passed.push((waiter, ticket)),
-                None => {}
-            },
-            Ok(None) => passed.push((waiter, ticket)),
-            Err(_) => {}
+        match look_up::<E>(world, entry) {
+            Wait::Pending(scheduled, own) if own == kind && !scheduled.holds(ticket) => {
+                (scheduler.on_component(waiter, scheduled)).bring_forward(ticket, target, true);
+                woken = Some(waiter);
+            }
+            Wait::Pending(_, own) if own != kind => passed.push(entry),
+            Wait::Over => {}
+            _ => {
+                has_held = true;
+                passed.push(entry);
+            }
         }
     }
-    passed
-        .into_iter()
-        .rev()
-        .for_each(|it| waiters.line.push_front(it));
-    store(world, target, waiters);
-    (count, last)
-}
-
-/// A waiter whose `Scheduled` is out of the world keeps its place until that is put back.
-fn is_dead<E: Event>(world: &mut World, (waiter, ticket): (Entity, Ticket)) -> bool {
-    match world.query_one_mut::<Option<&Scheduled<E>>>(waiter) {
-        Ok(scheduled) => scheduled.is_some_and(|it| it.event(ticket).is_none()),
-        Err(_) => true,
+    passed.into_iter().rev().for_each(|it| line.push_front(it));
+    match woken {
+        None if has_held => wake_held(sim, target, line, kind, held_by),
+        woken => woken,
     }
 }
 
-fn store(world: &mut World, target: Entity, mut waiters: Waiters) {
-    let length = waiters.line.len();
-    waiters.alive = waiters.alive.min(length);
-    if waiters.line.capacity() > 4 * length.max(SHORT) {
-        waiters.line.shrink_to(2 * length);
+#[cold]
+fn wake_held<E: Event>(
+    sim: &mut Sim<E>,
+    target: Entity,
+    line: &mut Line,
+    kind: E::Kind,
+    held_by: Option<Entity>,
+) -> Option<Entity> {
+    let (world, scheduler) = sim.parts();
+    let (mut holders, mut first) = (HashSet::new(), None);
+    let is_with_it =
+        |it: &Scheduled<E>| (it.lag().stages().iter()).any(|it| Some(it.leader) == held_by);
+    line.retain(
+        |&entry @ (waiter, ticket)| match look_up::<E>(world, entry) {
+            Wait::Pending(scheduled, own)
+                if own == kind
+                    && !is_with_it(scheduled)
+                    && holders.insert(holder(waiter, scheduled, ticket)) =>
+            {
+                (scheduler.on_component(waiter, scheduled)).bring_forward(ticket, target, true);
+                first = first.or(Some(waiter));
+                false
+            }
+            Wait::Unloaded => {
+                keep_waking(world, entry, target, Some(format!("{kind:?}")), 1);
+                true
+            }
+            _ => true,
+        },
+    );
+    first
+}
+
+/// The leader of the frozen group that alone holds the event, or else the waiter itself.
+fn holder<E: Event>(waiter: Entity, scheduled: &Scheduled<E>, ticket: Ticket) -> Entity {
+    let timer = scheduled
+        .timer(ticket)
+        .filter(|_| scheduled.clock_rate() > 0.0);
+    (timer.and_then(|timer| scheduled.lag().frozen_by(timer.depth))).unwrap_or(waiter)
+}
+
+/// An event that was woken is held before it could fire, so another waiter is woken too.
+pub(crate) fn pass_on_held<E: Event>(sim: &mut Sim<E>, waiter: Entity, ticket: Ticket) {
+    let world = sim.world_mut();
+    if let Ok(scheduled) = world.query_one_mut::<&Scheduled<E>>(waiter)
+        && let Some(timer) = scheduled.timer(ticket)
+        && let (true, Some(target)) = (timer.is_woken && scheduled.is_held(&timer), timer.source)
+        && let (kind, held_by) = (timer.event.kind(), holder(waiter, scheduled, ticket))
+        && let Some(mut line) = take_line(world, target)
+    {
+        let next = wake_first(sim, target, &mut line, kind, Some(held_by));
+        store(sim.world_mut(), target, line);
+        if let (Some(_), Ok(mut timers)) = (next, sim.on(waiter)) {
+            timers.forget_waking(ticket);
+        }
     }
-    if let Ok(place) = world.query_one_mut::<&mut Waiters>(target) {
-        *place = waiters;
+}
+
+/// Wakes all who wait with this kind, or with any, and returns their number.
+fn wake_each<E: Event>(
+    sim: &mut Sim<E>,
+    target: Entity,
+    line: &mut Line,
+    kind: Option<E::Kind>,
+) -> usize {
+    let ((world, scheduler), mut count) = (sim.parts(), 0);
+    line.retain(
+        |&entry @ (waiter, ticket)| match look_up::<E>(world, entry) {
+            Wait::Pending(scheduled, own) if kind.is_none_or(|kind| kind == own) => {
+                (scheduler.on_component(waiter, scheduled)).bring_forward(ticket, target, false);
+                count += 1;
+                false
+            }
+            Wait::Pending(..) => true,
+            Wait::Unloaded => {
+                keep_waking(
+                    world,
+                    entry,
+                    target,
+                    kind.map(|it| format!("{it:?}")),
+                    u32::MAX,
+                );
+                true
+            }
+            Wait::Over => false,
+        },
+    );
+    count
+}
+
+/// For a target that is being despawned.
+pub(super) fn wake_every_kind<E: Event>(sim: &mut Sim<E>, target: Entity) {
+    if let Some(line) = take_line(sim.world_mut(), target) {
+        wake_line(sim, target, line);
+    }
+}
+
+pub(super) fn wake_line<E: Event>(sim: &mut Sim<E>, target: Entity, mut line: Line) {
+    wake_each(sim, target, &mut line, None);
+}
+
+/// Takes the line out, so that the world can be changed beside it. `None` if it is empty.
+#[inline]
+fn take_line(world: &mut World, target: Entity) -> Option<Line> {
+    let waiters = world.query_one_mut::<&mut Waiters>(target).ok()?;
+    (!waiters.line.is_empty()).then(|| std::mem::take(&mut waiters.line))
+}
+
+fn store(world: &mut World, target: Entity, mut line: Line) {
+    if line.capacity() > 4 * line.len().max(SHORT) {
+        line.shrink_to(2 * line.len());
+    }
+    if let Ok(waiters) = world.query_one_mut::<&mut Waiters>(target) {
+        (waiters.alive, waiters.line) = (waiters.alive.min(line.len()), line);
     }
 }

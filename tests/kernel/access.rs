@@ -1,6 +1,6 @@
 //! The ways to reach an entity's timers.
 
-use hecs_desk::hecs::{ComponentError, Entity, QueryOneError};
+use hecs_desk::hecs::{ComponentError, Entity};
 use hecs_desk::{Checkpoint, Error, Event, Pacer, Scheduled, Scheduler};
 
 use crate::rig::Game::{self, *};
@@ -98,8 +98,7 @@ fn with_and_on_query_tell_a_missing_component_from_a_missing_entity() {
 
     for entity in [no_health, no_timers] {
         let error = scheduler.on_query::<&Health>(world, entity).err().unwrap();
-        assert!(matches!(error, QueryOneError::Unsatisfied));
-        assert!(matches!(error.into(), Error::MissingComponent { .. }));
+        assert!(matches!(error, hecs_desk::Error::MissingComponent { .. }));
     }
     let error = scheduler.on_query::<&Health>(world, gone).err().unwrap();
     assert!(matches!(error.into(), Error::NoSuchEntity { .. }));

@@ -117,7 +117,7 @@ fn a_rate_is_stored_as_its_bits() {
 
 #[test]
 fn an_unknown_version_is_refused() {
-    for version in [0, 2] {
+    for version in [0, 3] {
         let cause = format!("version {version}");
         refused("/checkpoint", "version", version, &cause);
         refused("/scheduled", "version", version, &cause);

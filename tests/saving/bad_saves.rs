@@ -108,7 +108,7 @@ fn a_checkpoint_that_does_not_fit_leaves_the_game_untouched() -> Outcome {
             json!(Span::from_secs(9).ticks()),
             "before its clock",
         ),
-        ("/checkpoint/version", json!(2), "version 2"),
+        ("/checkpoint/version", json!(3), "version 3"),
     ])
 }
 

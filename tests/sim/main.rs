@@ -2,6 +2,7 @@
 
 mod bodies;
 mod cohorts;
+mod direct;
 mod errors;
 mod fast_forward;
 mod game;

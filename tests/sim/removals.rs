@@ -176,9 +176,13 @@ fn after_random_despawns_everyone_who_is_left_hears_the_end_of_every_visit_and_w
     for seed in 0..150 {
         let (mut sim, mut dice) = (with_layers(), Pcg32::seed_from_u64(seed));
         let network = random_model(&mut dice).spawn_in(&mut sim)?.entity();
+        let despawn = |sim: &mut Sim<Game>, entity: Entity| match seed % 2 {
+            0 => sim.despawn(entity),
+            _ => Ok(sim.world_mut().despawn(entity)?),
+        };
         let (mut open, mut guests) = (BTreeMap::new(), Vec::new());
         for second in 1..20 {
-            let guest = sim.spawn(()).entity();
+            let guest = sim.world_mut().spawn(());
             let mut queues = sim.queues()?;
             let station = queues.network().entity(STATIONS[dice.random_range(0..5)]);
             let stock = queues.network().entity(STOCKS[dice.random_range(0..3)]);
@@ -202,7 +206,7 @@ fn after_random_despawns_everyone_who_is_left_hears_the_end_of_every_visit_and_w
             all.retain(|&entity| entity != network);
             all.sort();
             let victim = all[dice.random_range(0..all.len())];
-            sim.despawn(victim)?;
+            despawn(&mut sim, victim)?;
             open.remove(&victim);
             // A load checks that all the network's counts and links agree.
             if second % 6 == seed % 6 {
@@ -211,7 +215,7 @@ fn after_random_despawns_everyone_who_is_left_hears_the_end_of_every_visit_and_w
         }
         if seed % 3 == 0 {
             listen(&mut sim, secs(19), &mut open)?;
-            sim.despawn(network)?;
+            despawn(&mut sim, network)?;
             open.retain(|entity, _| guests.contains(entity));
         }
         listen(&mut sim, secs(1000), &mut open)?;

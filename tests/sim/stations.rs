@@ -106,7 +106,7 @@ fn shifts_breakdowns_and_repairs_count_on_the_stations_clock() -> Outcome {
 fn a_view_sees_the_end_and_the_progress_of_a_slowed_service() -> Outcome {
     let (mut sim, desk) = desk(Station::new("desk", 8.0))?;
     let entity = arrive(&mut sim, Request::new())?;
-    let client = *sim.world().get::<&Client>(entity)?;
+    let client = Client::clone(&*sim.world().get::<&Client>(entity)?);
     let steps = [
         (2, 0.5, secs(14), 0.25),
         (6, 0.0, Time::NEVER, 0.5),

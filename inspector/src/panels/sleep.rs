@@ -107,6 +107,7 @@ fn causes(source: &dyn Source, entity: Entity) -> String {
         return String::new();
     };
     let (now, mut parts) = (source.state().now, Vec::new());
+    let (rate, behind) = source.clock(entity).unwrap_or((1.0, Span::ZERO));
     if timing.own_rate() != 1.0 {
         parts.push(format!("set to {}×", number(timing.own_rate())));
     }
@@ -115,13 +116,12 @@ fn causes(source: &dyn Source, entity: Entity) -> String {
         end => format!(
             "slowed to {}× for {}",
             number(factor),
-            look::span(end - now)
+            look::span(end + behind - now)
         ),
     }));
-    let behind = source.clock(entity).map_or(Span::ZERO, |clock| clock.1);
     if timing.is_frozen() {
         parts.push(format!("frozen, {} behind", look::span(behind)));
-    } else if behind > Span::ZERO {
+    } else if behind > Span::ZERO && rate > 0.0 {
         parts.push(format!("catching up, {} behind", look::span(behind)));
     }
     match parts.is_empty() {

@@ -6,6 +6,7 @@ use super::{Engine, Kind};
 use crate::queueing::model::Terms;
 use crate::queueing::state::{Choice, GAP, Job, Next, Part, Phase, Role};
 use crate::queueing::{Client, Notice, Outcome, QueueEvent};
+use crate::tie::Tie;
 use crate::{Has, Scheduled, Span};
 
 impl<E: Has<QueueEvent>> Engine<'_, E> {
@@ -82,6 +83,11 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         role: Role,
         class: u16,
     ) -> u32 {
+        if self.in_sim
+            && let Ok(client) = self.world.query_one_mut::<&mut Client>(entity)
+        {
+            client.tie = self.scheduler.tie(entity);
+        }
         let state = &mut *self.state;
         state.advance(self.now);
         state.clients += 1;
@@ -185,7 +191,10 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         if role == Role::Spawned {
             self.despawn(entity);
         } else {
-            self.world.remove_one::<Client>(entity).ok();
+            let client = self.world.remove_one::<Client>(entity);
+            client
+                .into_iter()
+                .for_each(|mut it| it.tie = Tie::default());
         }
     }
 

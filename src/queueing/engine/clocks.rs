@@ -20,7 +20,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             return None;
         }
         let scheduled = self.world.get::<&Scheduled<E>>(entity).ok()?;
-        scheduled.own_clock().copied()
+        scheduled.world_clock(self.now)
     }
 
     /// Follows a change of the entity's rate. `visit` is its job, if it is a client.

@@ -122,7 +122,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     pub(super) fn start_part(&mut self, part: Part) -> Entity {
         let name = self.state.identity(part).0.to_owned();
         let place = Place::new(self.state.entity, name.clone());
-        let entity = self.world.spawn((place, Scheduled::<E>::default()));
+        let entity = self.scheduler.spawn(self.world, (place,)).entity();
         self.state.names.insert(name, part);
         self.state.index.parts.insert(entity.to_bits().get(), part);
         self.state.count_routes(part, 1);

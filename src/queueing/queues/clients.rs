@@ -109,9 +109,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     ) -> Result<(), Error> {
         self.reclaim();
         let (index, class, terms) = self.check_request(station.into(), request)?;
-        if !self.world.contains(entity) {
-            return Err(NoSuchEntity.into());
-        }
+        self.watch(entity)?;
         let state = self.state();
         if state.claim(entity, index).is_some() {
             let name = &state.station(index).name;
@@ -174,7 +172,14 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// Only those of the run. It is no error if the entity was not in the network.
     pub fn leave(&mut self, entity: Entity) -> Result<(), Error> {
         self.reclaim();
-        let slot = self.slot_of(entity);
+        self.leave_job(entity, self.slot_of(entity))
+    }
+
+    pub(in crate::queueing) fn leave_job(
+        &mut self,
+        entity: Entity,
+        slot: Option<u32>,
+    ) -> Result<(), Error> {
         self.change(|engine| {
             engine.end_requests(entity);
             if let Some(slot) = slot.filter(|&slot| engine.state.jobs[slot].phase != Phase::Leaving)
@@ -294,7 +299,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     }
 
     pub(super) fn slot_of(&self, entity: Entity) -> Option<u32> {
-        let client = *self.world.get::<&Client>(entity).ok()?;
+        let client = self.world.get::<&Client>(entity).ok()?;
         let job = job_of(self.state(), &client)?;
         (job.entity == entity).then_some(client.slot)
     }

@@ -19,7 +19,7 @@ use super::event::Errand;
 use super::model::span;
 use super::state::{Part, State};
 use super::{Error, Model, Network, Notice, QueueEvent, QueueEventKind, Record, Report};
-use crate::{Fired, Has, Scheduled, Scheduler, Span, Time};
+use crate::{Fired, Has, Scheduler, Span, Time};
 
 /// A listener that causes more notices than this, and 16 for each client, is taken to be in a loop.
 const NOTICE_LIMIT: u64 = 1_000_000;
@@ -114,7 +114,11 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
     }
 
     #[inline]
-    fn new(state: Box<State>, world: &'a mut World, scheduler: &'a mut Scheduler<E>) -> Self {
+    pub(super) fn new(
+        state: Box<State>,
+        world: &'a mut World,
+        scheduler: &'a mut Scheduler<E>,
+    ) -> Self {
         Self {
             network: Network::new(Some(state)),
             world,
@@ -132,7 +136,11 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
         scheduler: &'a mut Scheduler<E>,
     ) -> Result<Self, Error> {
         let mut state = Box::new(State::new(model, replication, scheduler.now())?);
-        let entity = world.spawn((Network::new(None), Scheduled::<E>::default()));
+        let entity = scheduler.spawn(world, (Network::new(None),)).entity();
+        world
+            .get::<&mut Network>(entity)
+            .expect("it was spawned with one")
+            .tie = scheduler.tie(entity);
         state.entity = entity;
         let mut queues = Self::new(state, world, scheduler);
         let started = queues.change(|engine| {
@@ -234,6 +242,16 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
         notices.map(|(notice, _)| notice).collect()
     }
 
+    /// Checks that an entity exists before it holds or waits for anything. In a `Sim` it gets a
+    /// `Scheduled`, which tells of its despawn.
+    fn watch(&mut self, entity: Entity) -> Result<(), Error> {
+        match self.in_sim {
+            true => _ = self.scheduler.on(self.world, entity)?,
+            false => _ = self.world.entity(entity)?,
+        }
+        Ok(())
+    }
+
     #[inline]
     pub(super) fn state(&self) -> &State {
         self.network
@@ -333,7 +351,7 @@ impl<'a, E: Has<QueueEvent>> Queues<'a, E> {
         }
     }
 
-    /// Deals with one event. `sweep` also looks for one client that was despawned without a word.
+    /// Deals with one event. `sweep` also looks for one client that was despawned through hecs.
     #[inline]
     fn act<L>(
         &mut self,

@@ -1,6 +1,6 @@
 //! Calls on stores and containers.
 
-use hecs::{Entity, NoSuchEntity};
+use hecs::Entity;
 
 use super::Queues;
 use crate::queueing::model::span;
@@ -176,9 +176,8 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         }
         let timeout = timeout.map_or(Ok(Span::FOREVER), span);
         let timeout = timeout.map_err(|flaw| refuse(format!("a timeout {flaw}")))?;
-        if !self.world.contains(client) {
-            return Err(NoSuchEntity.into());
-        }
+        self.watch(client)?;
+        let (state, stock) = (self.state(), &self.state().stocks[index as usize]);
         let (since, limit) = (self.now(), state.client_limit);
         if state.transfers.len() >= limit as usize {
             return Err(Error::Overloaded {

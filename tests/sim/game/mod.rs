@@ -187,6 +187,40 @@ fn the_game_goes_on_the_same_wherever_it_is_reloaded() -> Outcome {
 }
 
 #[test]
+fn any_entity_goes_the_same_way_through_hecs_as_through_the_sim() -> Outcome {
+    let mut dice = Pcg32::seed_from_u64(0);
+    for seed in 0..4 {
+        let mut sim = rules::set_up(seed)?;
+        for second in 1..8 {
+            run(&mut sim, Time::from_secs(second))?;
+            let before = sim.snapshot()?;
+            let mut entities: Vec<Entity> = sim.world().iter().map(|it| it.entity()).collect();
+            // Bodies fail without their space, either way.
+            entities.retain(|&it| !sim.world().satisfies::<&contact::Grid>(it));
+            for entity in entities.into_iter().filter(|_| dice.random_bool(0.5)) {
+                let mut outcomes = Vec::new();
+                for is_plain in [false, true] {
+                    match is_plain {
+                        true => sim.world_mut().despawn(entity)?,
+                        false => sim.despawn(entity)?,
+                    }
+                    let end = sim.now() + Span::from_millis(200);
+                    let steps = std::iter::from_fn(|| sim.step_until(end).transpose());
+                    let fired = steps.take(40).collect::<Outcome<Vec<_>>>()?;
+                    outcomes.push((fired, sim.checksum()?));
+                    sim.restore(&before)?;
+                }
+                assert_eq!(
+                    outcomes[0], outcomes[1],
+                    "seed {seed}, {entity:?} at {second} s"
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_long_game_takes_no_more_memory_and_empties_when_the_market_closes() -> Outcome {
     let mut sim = rules::set_up(1)?;
     run(&mut sim, Time::from_secs(100))?;

@@ -184,13 +184,17 @@ fn meddle(sim: &mut Sim<Game>, number: u64) -> Outcome {
         (0 | 1, Some(&victim)) => sim.clock_of(victim)?.slow(rate, Span::from_millis(700))?,
         (2, _) => sim.clock_of(hall)?.freeze()?,
         (3..8, _) => _ = sim.wake_one(hall, GameKind::Rested),
-        (8..16, _) if frozen => sim.clock_of(hall)?.catch_up(4.0)?,
+        (8..15, _) if frozen => sim.clock_of(hall)?.catch_up(4.0)?,
+        (15, _) if frozen => sim.clock_of(hall)?.catch_up_now()?,
         _ => {}
     }
     match (number % 16, victims.get(pick % victims.len().max(1))) {
         (0 | 1, Some(&victim)) => {
             market(sim).1.clients.remove(&victim);
-            sim.despawn(victim)?;
+            match number % 2 {
+                0 => sim.despawn(victim)?,
+                _ => sim.world_mut().despawn(victim)?,
+            }
         }
         (2 | 3, Some(&victim)) => _ = sim.cancel_all(victim)?,
         (4, Some(&victim)) => _ = sim.on(victim)?.cancel_all(),

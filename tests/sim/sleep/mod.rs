@@ -1,11 +1,14 @@
 //! Group clocks, waits, levels, and the editing of one timer.
 
+mod catching_up;
 mod clocks;
 mod levels;
 mod model;
+mod sizes;
 mod stored;
 mod timers;
 mod waits;
+mod wakings;
 
 use hecs_desk::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -53,6 +56,17 @@ fn until(sim: &mut Sim<Colony>, second: u64) -> Outcome<Vec<(f64, Colony)>> {
 
 fn rate(sim: &mut Sim<Colony>, entity: Entity) -> Outcome<f64> {
     Ok(sim.on(entity)?.scheduled().rate())
+}
+
+type Chunk = Vec<(Entity, Scheduled<Colony>)>;
+
+fn take_out(sim: &mut Sim<Colony>, entities: &[Entity]) -> Outcome<Chunk> {
+    let take = |&entity: &Entity| Ok((entity, sim.world_mut().remove_one(entity)?));
+    entities.iter().map(take).collect()
+}
+
+fn put_back(sim: &mut Sim<Colony>, chunk: &mut Chunk) -> Outcome {
+    sim.put_back(chunk.drain(..)).map(drop)
 }
 
 #[track_caller]

@@ -1,6 +1,7 @@
 //! Random calls, against a model that steps through time and knows nothing of events.
 //!
 //! Calls come only between steps, so the model is exact but for the time of an event within its step.
+//! `catching_up` and `wakings` have the properties of those two subjects.
 
 use hecs_desk::prelude::*;
 use hecs_desk::save::Format;
@@ -20,8 +21,7 @@ struct Thing {
     rate: f64,
     /// Each factor, and the number of steps that it has left.
     slows: Vec<(f64, u32)>,
-    /// The speed, which is 0 while frozen, and the time that it is behind.
-    lag: Option<(f64, f64)>,
+    frozen: bool,
     clock: f64,
     /// The time left, the period, and whether it is suspended.
     work: Option<(f64, f64, bool)>,
@@ -56,29 +56,30 @@ struct Model([Thing; COUNT]);
 type Firing = (usize, String, Option<usize>);
 
 impl Model {
-    /// How far its clock would go in the next step if it had no lag, and how far it does go.
-    fn advance(&self, index: usize) -> (f64, f64) {
+    /// How far its clock goes in the next step.
+    fn advance(&self, index: usize) -> f64 {
         let thing = &self.0[index];
-        let usual = thing.factor() * thing.leader.map_or(STEP, |leader| self.advance(leader).1);
-        let lagging = |(speed, behind): (f64, f64)| (usual * speed).min(usual + behind);
-        (usual, thing.lag.map_or(usual, lagging))
+        let above = thing.leader.map_or(STEP, |leader| self.advance(leader));
+        f64::from(!thing.frozen) * thing.factor() * above
+    }
+
+    fn is_frozen(&self, index: usize) -> bool {
+        self.0[index].frozen || self.0[index].leader.is_some_and(|it| self.is_frozen(it))
     }
 
     fn step(&mut self) -> Vec<Firing> {
         let advances: [_; COUNT] = std::array::from_fn(|index| self.advance(index));
-        for (thing, (usual, _)) in self.0.iter_mut().zip(advances) {
-            thing.slows.iter_mut().for_each(|slow| slow.1 -= 1);
+        for index in 0..COUNT {
+            let (steps, thing) = (u32::from(!self.is_frozen(index)), &mut self.0[index]);
+            thing.slows.iter_mut().for_each(|slow| slow.1 -= steps);
             thing.slows.retain(|slow| slow.1 > 0);
-            thing.lag = thing.lag.map(|(speed, behind)| (speed, behind + usual));
         }
         let mut firings = Vec::new();
-        for (index, (_, advance)) in advances.into_iter().enumerate() {
-            let runs = advance > 0.0 || self.advance(index).1 > 0.0;
+        for (index, advance) in advances.into_iter().enumerate() {
+            let runs = advance > 0.0 || self.advance(index) > 0.0;
             let thing = &mut self.0[index];
             let mut fire =
                 |event: Colony, by: Option<usize>| firings.push((index, format!("{event:?}"), by));
-            let lag = thing.lag.map(|(speed, behind)| (speed, behind - advance));
-            thing.lag = lag.filter(|&(speed, behind)| speed == 0.0 || behind > 1e-9 || !runs);
             thing.clock += advance;
             if let Some((left, period, false)) = &mut thing.work {
                 *left -= advance;
@@ -178,18 +179,12 @@ fn call(
             sim.clock_of(entity)?.slow(factor, span)?;
         }
         6 => {
-            thing.lag = Some((0.0, thing.lag.map_or(0.0, |lag| lag.1)));
+            thing.frozen = true;
             sim.clock_of(entity)?.freeze()?;
         }
-        7 => {
-            thing.lag = None;
+        7..11 => {
+            thing.frozen = false;
             sim.clock_of(entity)?.thaw()?;
-        }
-        8..11 => {
-            if let Some((speed @ 0.0, _)) = &mut thing.lag {
-                *speed = 1.0 + seconds * seconds;
-                sim.clock_of(entity)?.catch_up(*speed)?;
-            }
         }
         11 => {
             thing.work = Some((seconds, seconds, false));
@@ -217,8 +212,8 @@ fn call(
             sim.wait(entity, &[entities[other], entities[third]], span, Take)?;
         }
         16 | 17 => {
-            let woken = model.wake(index).map(|waiter| entities[waiter]);
-            assert_eq!(sim.wake_one(entity, Kind::Take), woken);
+            let woken = std::iter::from_fn(|| model.wake(index)).count();
+            assert_eq!(sim.wake_all(entity, Kind::Take), woken);
         }
         18 => {
             thing.slope = random.random_range(-30.0..30.0);

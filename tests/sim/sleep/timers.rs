@@ -1,20 +1,12 @@
 use hecs_desk::prelude::*;
 
 use super::Colony::{self, Other, Put, Take, Work};
-use super::{ColonyKind as Kind, assert_refused, colony, secs, until};
+use super::{ColonyKind as Kind, assert_refused, colony, secs, take_out, until};
 use crate::Outcome;
 
 fn progress(sim: &mut Sim<Colony>, entity: Entity) -> Outcome<Option<f64>> {
     let timers = sim.on(entity)?;
     Ok(timers.scheduled().progress(Kind::Work, timers.now()))
-}
-
-fn take_out(
-    sim: &mut Sim<Colony>,
-    entities: &[Entity],
-) -> Outcome<Vec<(Entity, Scheduled<Colony>)>> {
-    let take = |&entity: &Entity| Ok((entity, sim.world_mut().remove_one(entity)?));
-    entities.iter().map(take).collect()
 }
 
 #[test]
@@ -144,9 +136,14 @@ fn an_unloaded_chunk_keeps_its_waits_and_its_mail_and_catches_up() -> Outcome {
     sim.clock_of(region)?.catch_up(10.0)?;
     assert_eq!(
         until(&mut sim, 50)?,
-        [(26.0, Work), (27.0, Work), (30.0, Work), (40.0, Other)]
+        [
+            (25.0, Take),
+            (26.0, Work),
+            (27.0, Work),
+            (30.0, Work),
+            (40.0, Other)
+        ]
     );
-    assert_eq!(sim.wake_one(chest, Kind::Take), Some(furnace));
     Ok(())
 }
 

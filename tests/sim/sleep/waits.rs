@@ -56,9 +56,9 @@ fn a_frozen_waiter_wakes_when_it_thaws_and_waiters_hear_of_a_despawn() -> Outcom
     let (mut sim, [chest, frozen, taker, filler]) = colony();
     sim.wait(frozen, &[chest], secs(1), Take)?;
     sim.clock_of(frozen)?.freeze()?;
+    assert_eq!(sim.wake_one(chest, Kind::Take), Some(frozen));
     sim.wait(taker, &[chest], Span::FOREVER, Take)?;
     sim.wait(filler, &[chest], Span::FOREVER, Put)?;
-    assert_eq!(sim.wake_one(chest, Kind::Take), Some(frozen));
     assert_eq!(ends(&mut sim, 4)?, []);
 
     sim.despawn(chest)?;

@@ -1,0 +1,133 @@
+//! Telling the layers of what was done past them: through `Timers`, through hecs, or by a rewind.
+
+use hashbrown::HashMap;
+use hecs::Entity;
+
+use super::Sim;
+use crate::scheduler::Change;
+use crate::tie::Remains;
+use crate::{Error, Event, Scheduled};
+
+/// What is left of the components that hecs has dropped since the layers were last informed.
+#[derive(Default)]
+pub(crate) struct Dropped(HashMap<Entity, Vec<Remains>>);
+
+impl Dropped {
+    pub(crate) fn get<T: 'static>(&self, entity: Entity) -> impl Iterator<Item = &T> {
+        let remains = self.0.get(&entity).into_iter().flatten();
+        remains.filter_map(|remains| remains.downcast_ref())
+    }
+}
+
+impl<E: Event> Sim<E> {
+    /// Whether the layers have anything to hear of.
+    #[inline]
+    pub(super) fn has_changes(&mut self) -> bool {
+        !self.scheduler.hosting().changes.is_empty()
+            || self.scheduler.mailbox().has_mail()
+            || self.epoch != self.scheduler.epoch
+    }
+
+    /// Tells the layers of a rewind, of dropped components, and of what was done through `Timers`.
+    #[inline]
+    pub(crate) fn inform_layers(&mut self) -> Result<(), Error> {
+        match self.has_changes() {
+            true => self.follow_changes(),
+            false => Ok(()),
+        }
+    }
+
+    /// [`inform_layers`](Self::inform_layers) where a handler has ended. Each clone of a `Scheduled`
+    /// that it made has found its entity by then, and looking for them takes a pass over the world.
+    #[inline]
+    pub(crate) fn settle(&mut self) -> Result<(), Error> {
+        if self.scheduler.mailbox().has_mail() && self.scheduler.mailbox().take_copies() {
+            self.scheduler.adopt_strays(&mut self.world);
+        }
+        self.inform_layers()
+    }
+
+    #[inline(never)]
+    fn follow_changes(&mut self) -> Result<(), Error> {
+        if self.epoch != self.scheduler.epoch {
+            self.follow_rewind()?;
+        }
+        if self.scheduler.mailbox().has_mail() {
+            self.follow_drops()?;
+        }
+        while let Some(change) = self.scheduler.hosting().changes.pop_front() {
+            self.follow_change(change)?;
+        }
+        Ok(())
+    }
+
+    fn follow_change(&mut self, change: Change<E>) -> Result<(), Error> {
+        match change {
+            Change::OwnRate(entity, rate) => _ = crate::sleep::set_own_rate(self, entity, rate),
+            Change::Rate(entity) => {
+                let scheduled = self.world.query_one_mut::<&Scheduled<E>>(entity);
+                if let Ok(rate) = scheduled.map(|scheduled| scheduled.rate()) {
+                    self.each_layer(|sim, hooks| (hooks.rate_changed)(sim, entity, rate))?;
+                }
+            }
+            Change::CancelAll(entity, ripe) => {
+                crate::cohort::rearm(self, entity);
+                crate::sleep::rearm(self, entity, &ripe);
+            }
+            Change::Adopted(entity) => {
+                crate::cohort::adopt_entity(self, entity);
+                crate::sleep::adopt_entity(self, entity);
+                self.each_layer(|sim, hooks| (hooks.own.adopted)(sim, entity))?;
+            }
+            Change::WakingLost(waker, kind) => _ = self.wake_one(waker, kind),
+            Change::WakingHeld(waiter, ticket) => crate::sleep::pass_on_held(self, waiter, ticket),
+        }
+        Ok(())
+    }
+
+    /// A layer may drop more while it hears of these, so it goes on until there are none.
+    #[cold]
+    fn follow_drops(&mut self) -> Result<(), Error> {
+        let mut result = Ok(());
+        while let Some(remains) = self.scheduler.mailbox().take_remains() {
+            let (mut dropped, mut entities) = (Dropped::default(), Vec::new());
+            for (entity, remains) in remains {
+                let known = dropped.0.entry(entity).or_default();
+                entities.extend(known.is_empty().then_some(entity));
+                known.push(remains);
+            }
+            for entity in entities {
+                let has_gone = !self.world.contains(entity);
+                result = result.and(self.each_layer(|sim, hooks| {
+                    (hooks.own.dropped)(sim, entity, &dropped)?;
+                    match has_gone.then(|| (hooks.despawning)(sim, entity)) {
+                        // It has looked for the components.
+                        None | Some(Err(Error::NoSuchEntity {})) => Ok(()),
+                        Some(heard) => heard,
+                    }
+                }));
+            }
+        }
+        result
+    }
+
+    /// Takes up a world and a scheduler that may be new to it.
+    pub(super) fn adopt_world(&mut self) {
+        self.tell_scheduler_of_layers();
+        crate::cohort::adopt(self);
+        crate::sleep::adopt(self);
+    }
+
+    #[cold]
+    fn follow_rewind(&mut self) -> Result<(), Error> {
+        self.epoch = self.scheduler.epoch;
+        self.adopt_world();
+        self.control.follow_rewind(&mut self.scheduler);
+        self.runner.follow_rewind(self.scheduler.now());
+        self.drop_old_handles();
+        if let Some((_, due)) = &mut self.rewind_news {
+            *due = true;
+        }
+        self.each_layer(|sim, hooks| (hooks.rewound)(sim))
+    }
+}
