@@ -144,6 +144,23 @@ impl<'a> Approach<'a> {
         ]
     }
 
+    /// When the point, which is past an end of the face after `seconds`, comes level with that end.
+    fn comes_level(&self, edge: &Edge, seconds: f64) -> Option<f64> {
+        let flight = self.flight.after(seconds);
+        let along = (flight.position - edge.corner).dot(edge.along);
+        let (gap, outwards) = if along < 0.5 * edge.length {
+            (-along, -edge.along)
+        } else {
+            (along - edge.length, edge.along)
+        };
+        let wait = plane(
+            gap,
+            flight.velocity.dot(outwards),
+            flight.pull.dot(outwards),
+        )?;
+        Some(seconds + wait)
+    }
+
     /// The first time in a window at which the point is on the grown target and heading in, and the
     /// normal there.
     pub(super) fn hit(&self, [from, mut until]: [f64; 2]) -> Option<(f64, DVec2)> {
@@ -153,14 +170,27 @@ impl<'a> Approach<'a> {
         let edges = self.target.edges(spare);
         for edge in edges.iter().filter(|edge| edge.length > 0.0) {
             let [gap, speed, pull] = self.over(edge);
-            if let Some(root) = plane(gap, speed, pull)
-                && let seconds = root.max(from)
-                && seconds <= until
-                && (root >= from || speed + pull * from < 0.0)
-                && edge.spans(at(seconds), blur)
-                && ((gap > 0.0 && root >= from)
-                    || edge.height(at(seconds)) >= self.reach - self.deep)
-            {
+            let Some(root) = plane(gap, speed, pull).filter(|root| root.max(from) <= until) else {
+                continue;
+            };
+            let is_sinking = |seconds: f64| speed + pull * seconds < 0.0;
+            let is_shallow = |seconds: f64| edge.height(at(seconds)) >= self.reach - self.deep;
+            let seconds = root.max(from);
+            let hit = if edge.spans(at(seconds), blur) {
+                let is_new = root >= from;
+                let hits =
+                    (is_new || is_sinking(from)) && (is_new && gap > 0.0 || is_shallow(seconds));
+                hits.then_some(seconds)
+            } else {
+                // A path that slides past the corner comes level with the face just under it.
+                (self.comes_level(edge, root).map(|level| level.max(from))).filter(|&level| {
+                    level <= until
+                        && is_shallow(level)
+                        && is_sinking(level)
+                        && edge.spans(at(level), blur)
+                })
+            };
+            if let Some(seconds) = hit {
                 (first, until) = (Some((seconds, edge.outward())), seconds);
             }
         }

@@ -3,76 +3,10 @@
 use glam::DVec2;
 use hecs::World;
 
-use super::settle::{RATTLING_HOP, SLOW};
-use super::{Body, Bounce, ContactEvent, Error, Guard, Hit, Moment, Planner, body_mut, check};
-use crate::{Has, Scheduler, Time};
-
-/// Off what cannot be moved, a disc is squeezed along its face only if the normal leans this far.
-const LEAST_LEAN: f64 = 0.1;
-
-/// One side of a bounce.
-#[derive(Default)]
-struct Side {
-    velocity: DVec2,
-    /// The inverse of the mass; zero for what cannot be moved, as a frozen body cannot.
-    give: f64,
-    /// How its velocity changes for each unit by which it is pushed away from the other.
-    way: DVec2,
-    /// It is a paddle, or passes on the push of one, which no sleeper may hold up.
-    pushes: bool,
-    falls: bool,
-    asleep: bool,
-    /// The face that it is on.
-    face: Option<DVec2>,
-    /// Asleep, it stands up to a disc that falls on it no faster than this.
-    bears: f64,
-    /// The least speed at which it parts from the other.
-    hop: f64,
-}
-
-impl Side {
-    #[inline]
-    fn of(body: &Body, way: DVec2, now: Time) -> Self {
-        let (velocity, give) = (body.course.velocity, 1.0 / body.inertia());
-        let (footing, rattles) = (&body.extra().footing, body.streak.rattles());
-        let mut side = Self {
-            velocity,
-            give,
-            way,
-            ..Self::default()
-        };
-        (side.pushes, side.asleep) = (velocity != DVec2::ZERO, footing.asleep);
-        if body.falls() {
-            (side.falls, side.face, side.pushes) =
-                (true, footing.face, footing.pushed == Some(now));
-            side.bears = if rattles {
-                f64::INFINITY
-            } else {
-                body.speed_to_rise(SLOW)
-            };
-            side.hop = if rattles {
-                body.speed_to_rise(RATTLING_HOP)
-            } else {
-                0.0
-            };
-        }
-        side
-    }
-
-    /// Lets its supports take their share of the blow.
-    #[inline]
-    fn brace(&mut self, other: &Self, closing: f64) {
-        if self.asleep && closing <= self.bears && other.falls && !other.asleep && !other.pushes {
-            self.give = 0.0;
-        } else if let Some(face) = self.face.filter(|face| face.dot(self.way) < 0.0)
-            && let lean = face.perp_dot(self.way)
-            && (lean.abs() > LEAST_LEAN || other.give > 0.0)
-        {
-            self.give *= lean * lean;
-            self.way = face.perp() / if self.give > 0.0 { lean } else { 1.0 };
-        }
-    }
-}
+use super::approach::blur;
+use super::rebound::{Side, rebound};
+use super::{Bounce, ContactEvent, Error, Guard, Hit, Moment, Planner, body_mut, check};
+use crate::{Has, Scheduler};
 
 impl Hit {
     #[doc(hidden)]
@@ -88,17 +22,41 @@ impl Hit {
         let body = body_mut(world, self.b)?;
         let (b, second) = (body.tag(self.b), Side::of(body, -normal, now));
         let body = body_mut(world, self.a)?;
+        let is_wedged = body.streak.is_wedged();
         let (a, first, space) = (body.tag(self.a), Side::of(body, normal, now), body.space);
         let (mut sides, stops) = ([first, second], self.guard == Some(Guard::Stop));
-        let Some(velocities) = rebound(&mut sides, self, restitution) else {
-            return Ok(());
-        };
-        let parting = (velocities[0] - velocities[1]).dot(normal);
 
         Planner::run(world, scheduler, space, |planner| {
             planner.place(a)?;
             planner.place(b)?;
+            let in_the_open = (sides.iter()).any(|side| side.may_rest(restitution * self.speed))
+                && planner.is_in_the_open(a, b, normal)
+                && planner.is_in_the_open(b, a, -normal);
+            if in_the_open {
+                (sides[0].is_lodged, sides[1].is_lodged) = (false, false);
+            }
+            let has_room = || !(planner.is_backed(a, normal) && planner.is_backed(b, -normal));
+            let restitution = match self.guard {
+                Some(Guard::Slide) => 0.0,
+                _ if restitution == 1.0 => 1.0,
+                // With no gap at all, the hits to come would take all its speed in no time.
+                _ if is_wedged && !has_room() => 0.0,
+                // Elastic bounces spread discs out, but would keep a row with no room rattling.
+                Some(Guard::Elastic) if has_room() => 1.0,
+                _ => restitution,
+            };
             let [first, second] = planner.index.pair(a, b, Moment::at(planner.now));
+            let reach = || {
+                let (moment, centre) = (first.since(), first.origin);
+                match second.push(moment, centre, 2.0 * blur(first.size, centre)) {
+                    (_, Some(_)) => f64::INFINITY,
+                    (_, None) => first.size + second.radius(),
+                }
+            };
+            let Some(velocities) = rebound(&mut sides, self, restitution, reach) else {
+                return Ok(());
+            };
+            let parting = (velocities[0] - velocities[1]).dot(normal);
             let (deep, plain) = (first.is_deep(&second), [first.plain, second.plain]);
             // The lower settles first, so that the upper knows whether it will give way.
             let order = if first.extra.acceleration.dot(normal) < 0.0 {
@@ -134,6 +92,7 @@ impl Hit {
                         other,
                         parting,
                         is_pushed,
+                        in_the_open,
                         stops,
                     }),
                 )?;
@@ -159,32 +118,4 @@ impl Hit {
             Ok(())
         })
     }
-}
-
-/// The velocities after a bounce. None if neither side can be moved.
-#[inline]
-fn rebound([a, b]: &mut [Side; 2], hit: &Hit, restitution: f64) -> Option<[DVec2; 2]> {
-    let restitution = match hit.guard {
-        _ if a.give + b.give == 0.0 => return None,
-        Some(Guard::Stop) => return Some([DVec2::ZERO; 2]),
-        Some(Guard::Slide) => 0.0,
-        Some(Guard::Elastic) => 1.0,
-        None => restitution,
-    };
-    let closing = (b.velocity - a.velocity).dot(hit.normal).max(0.0);
-    a.brace(b, closing);
-    b.brace(a, closing);
-    // A face that is landed on takes up a hop, so only discs hop apart.
-    let hop = if a.falls && b.falls && hit.guard.is_none() {
-        a.hop.max(b.hop)
-    } else {
-        0.0
-    };
-    let (give, change) = (
-        a.give + b.give,
-        ((1.0 + restitution) * closing).max(closing + hop),
-    );
-    let share = |side: &Side| if give > 0.0 { side.give / give } else { 0.0 };
-    let after = |side: &Side| side.velocity + side.way * change * share(side);
-    Some([after(a), after(b)])
 }

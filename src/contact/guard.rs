@@ -12,7 +12,7 @@ use crate::{Span, Time};
 
 /// A gap of less than this share of the radius is narrow. A distance, unlike a time, suits a world
 /// of any scale.
-const NARROW: f64 = 0.01;
+pub(super) const NARROW: f64 = 0.01;
 /// Inelastic discs can hit infinitely often in a finite time. So once both have had this many
 /// narrow hits in a row they bounce elastically, which spreads them out again.
 const RATTLE: u16 = 8;
@@ -43,9 +43,12 @@ const MOST_QUICK: u16 = (1 << QUICK_BITS) - 1;
 ///
 /// | `hit.guard` | when | `bounce` |
 /// | --- | --- | --- |
-/// | `Some(Guard::Elastic)` | after 8 narrow hits in a row, unless one side accelerates | uses restitution 1, which spreads the discs out |
+/// | `Some(Guard::Elastic)` | after 8 narrow hits in a row, unless one side accelerates | uses restitution 1, which spreads the discs out, if they have room to spread |
 /// | `Some(Guard::Slide)` | after 20,000 narrow hits in a row, or 1,000 less than 10 ns apart | uses restitution 0, so a wedged disc slides |
 /// | `Some(Guard::Stop)` | if the narrow hits go on even so | stops both sides, even an immovable one |
+///
+/// A disc or a straight row that fills the room between two fixed solids cannot spread. It keeps your
+/// restitution, and so calms down. If that is under 1 and there is no gap at all, it slides after 24 hits.
 ///
 /// The discs of a jam go on damping what hits them until they have room again. To break what is
 /// crushed, despawn it on `Guard::Stop`.
@@ -58,8 +61,8 @@ const MOST_QUICK: u16 = (1 << QUICK_BITS) - 1;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Guard {
-    /// They rattle across a narrow gap, and bounce with a restitution of 1. This is no jam, and
-    /// changes nothing in an elastic run.
+    /// They rattle across a narrow gap, and bounce with a restitution of 1 if that can spread them
+    /// out. This is no jam, and changes nothing in an elastic run.
     Elastic,
     /// They are wedged, and bounce with a restitution of 0.
     Slide,

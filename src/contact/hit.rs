@@ -20,7 +20,7 @@ pub struct Hit {
     pub normal: DVec2,
     /// How fast they close along the normal.
     pub speed: f64,
-    /// Set if the two have so little room that [`bounce`](super::Bodies::bounce) will overrule
+    /// Set if the two have so little room that [`bounce`](super::Bodies::bounce) may overrule
     /// its restitution.
     pub guard: Option<Guard>,
 }

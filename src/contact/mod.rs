@@ -53,7 +53,8 @@
 //! | the disc | then |
 //! | --- | --- |
 //! | would hop less than 0.1% off a flat face, still or moving | slides along it, with no hits, and flies off its end |
-//! | is pressed to a disc or a corner | rolls off in hops of 0.1%, each a hit |
+//! | is pressed to a disc or a corner | rolls off in hops of up to 0.1%, each a hit, which it pays for with its own speed |
+//! | is pinched between a corner and a roof | slides along the roof until it has room |
 //! | bounces too slowly to rise 2%, on two supports | sleeps, with no event |
 
 // Invariants:
@@ -98,6 +99,8 @@ mod outlook;
 mod planner;
 mod predict;
 mod query;
+mod rebound;
+mod row;
 mod search;
 mod settle;
 mod shape;

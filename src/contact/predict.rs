@@ -111,11 +111,17 @@ fn wall_hit(disc: &Figure, wall: &Figure) -> Option<Moment> {
 
     let along = |seconds: f64| (from_start + velocity * seconds).dot(wall.vector);
     let (seam, speeds) = (SEAM * radius, velocity.length_squared());
+    let mut past_the_end = None;
     if sinking > 0.0 && sinking * sinking > CREEP * CREEP * speeds {
         let seconds = (gap / sinking).max(0.0);
-        if (-seam..=wall.size + seam).contains(&along(seconds)) {
+        let at = along(seconds);
+        if (-seam..=wall.size + seam).contains(&at) {
             return Some(start.after(seconds));
         }
+        // A path that slides past the end comes level with the wall just inside it.
+        let wait = (at.max(0.0).min(wall.size) - at) / velocity.dot(wall.vector);
+        let depth = sinking * (seconds + wait) - gap;
+        past_the_end = (wait > 0.0 && depth <= DEEP * radius).then_some(seconds + wait);
     }
     [(0.0, -1.0), (wall.size, 1.0)]
         .into_iter()
@@ -125,6 +131,7 @@ fn wall_hit(disc: &Figure, wall: &Figure) -> Option<Moment> {
             ((along(seconds) - end) * outwards > -seam).then_some(seconds)
         })
         .reduce(f64::min)
+        .or(past_the_end)
         .map(|seconds| start.after(seconds))
 }
 

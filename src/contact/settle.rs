@@ -2,8 +2,8 @@
 //!
 //! Left alone it would bounce ever lower, infinitely often. So after each change of course it looks
 //! at what it touches. If it is slow and held up, it sleeps. Otherwise, if it is pressed to a flat
-//! face, it slides. Off anything else that it is pressed to it makes a small hop, since a roll round
-//! a curve is no parabola, and a hop takes time.
+//! face, it slides. Anything else that it is pressed to it hits, and leaves in a small hop, since a
+//! roll round a curve is no parabola, and a hop takes time.
 
 use glam::DVec2;
 
@@ -16,9 +16,7 @@ use crate::Has;
 use crate::motion::predict::{hop_speed, plane};
 
 /// The height of the lowest hop, as a share of the radius.
-const HOP: f64 = 1e-3;
-/// Two discs that rattle on each other part fast enough to hop this high.
-pub(super) const RATTLING_HOP: f64 = 4e-3;
+pub(super) const HOP: f64 = 1e-3;
 /// A disc is slow if it could not rise by this share of its radius.
 pub(super) const SLOW: f64 = 0.02;
 /// One of a sleeper's two supports may be this share of its radius away.
@@ -27,6 +25,8 @@ const SKIN: f64 = 0.01;
 const GRIP: f64 = 0.3;
 /// Normals that differ by less than this angle are parallel.
 const PARALLEL: f64 = 1e-9;
+/// Within this angle of the top of a curve, a disc that just fits under a roof has no room to hop.
+const PINCH: f64 = 0.05;
 
 /// The bounce that a disc has just made.
 #[derive(Clone, Copy)]
@@ -36,6 +36,8 @@ pub(super) struct Bounce {
     pub(super) parting: f64,
     /// A paddle is behind it.
     pub(super) is_pushed: bool,
+    /// Nothing but each other can push the two sideways, so they keep their momentum however slow.
+    pub(super) in_the_open: bool,
     /// The guard has stopped them.
     pub(super) stops: bool,
 }
@@ -55,6 +57,10 @@ struct Touch {
     reach: f64,
     /// It will not give way.
     is_firm: bool,
+    /// See [`Body::coasts`].
+    coasts: bool,
+    /// Their hit has been reported, and not bounced.
+    is_linked: bool,
     falls: bool,
 }
 
@@ -71,6 +77,15 @@ impl Body {
         self.extra.is_some() && self.gravity() != DVec2::ZERO && self.inertia().is_finite()
     }
 
+    /// Whether it is a disc that moves by its own momentum: it slides, or rides on one that does. To
+    /// take on its pace, or to be turned back by it, would make energy out of nothing.
+    pub(super) fn coasts(&self) -> bool {
+        let footing = &self.extra().footing;
+        let rides = footing.face.is_none() && footing.supports.len() == 1;
+        let moves = self.course.velocity != DVec2::ZERO && self.inertia().is_finite();
+        moves && (rides || !footing.asleep)
+    }
+
     /// The speed that would lift it by this share of its radius.
     pub(super) fn speed_to_rise(&self, share: f64) -> f64 {
         hop_speed(self.gravity().length(), share * self.radius())
@@ -82,12 +97,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     pub(super) fn settle(&mut self, tag: Tag, bounce: Option<Bounce>) -> Result<(), Error> {
         let body = body_mut(self.world, tag.entity)?;
         let (gravity, course, falls) = (body.gravity(), body.course, body.falls());
-        let mut disc = Disc {
-            flight: Flight::new(course.origin, course.velocity, gravity),
-            radius: body.radius(),
-            since: course.since,
-            streak: body.streak,
-        };
+        let mut disc = Disc::of(body);
         // Whatever else a disc touches as it flies off, it will hit.
         let flies_off = bounce.is_some_and(|it| it.parting > 2.0 * body.speed_to_rise(SLOW))
             && body.supports().len() == 0
@@ -99,6 +109,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         } else if falls && !flies_off {
             let touches = self.touches(tag, &disc);
             disc.rest(&touches, bounce)
+                .or_else(|| disc.squeeze_through(&touches))
                 .or_else(|| Some(disc.go_on(&touches)))
         } else {
             None
@@ -142,12 +153,30 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         Ok(())
     }
 
+    /// Whether a disc that falls has nothing at its sides but `other`, which has just hit it along
+    /// `normal`, and is not pushed against a roof.
+    pub(super) fn is_in_the_open(&self, tag: Tag, other: Tag, normal: DVec2) -> bool {
+        let Some(body) = (self.world.get::<&Body>(tag.entity).ok()).filter(|it| it.falls()) else {
+            return false;
+        };
+        let up = -body.gravity().normalize();
+        let is_harmless = |it: &Touch| {
+            let is_level = !it.falls && it.normal.perp_dot(up).abs() < PARALLEL;
+            is_level && (it.normal.dot(up) > 0.0 || normal.dot(up) < PARALLEL)
+        };
+        let touches = self.touches(tag, &Disc::of(&body));
+        touches.iter().all(|it| it.tag == other || is_harmless(it))
+    }
+
     /// Oldest first.
     fn touches(&self, me: Tag, disc: &Disc) -> Vec<Touch> {
         let (index, radius, moment) = (&*self.index, disc.radius, disc.since);
         let (figure, mut touches) = (index.figure(me.entity.id()), Vec::new());
         let (centre, range) = (disc.flight.position, radius * (1.0 + SKIN));
         let blur = blur(radius, centre);
+        let Ok(mine) = self.world.get::<&Body>(me.entity) else {
+            return touches;
+        };
         index.for_rect([centre - range, centre + range], |shift, tag, other| {
             if tag == me || other.form == Form::Sensor || !figure.can_meet(other) {
                 return;
@@ -172,6 +201,8 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
                     face,
                     reach,
                     is_firm: !other.curved && (is_held || other.is_still()),
+                    coasts: body.coasts(),
+                    is_linked: mine.links.contains(tag),
                     falls: body.falls(),
                 });
             }
@@ -190,6 +221,16 @@ struct Disc {
 }
 
 impl Disc {
+    #[inline]
+    fn of(body: &Body) -> Self {
+        Self {
+            flight: Flight::new(body.course.origin, body.course.velocity, body.gravity()),
+            radius: body.radius(),
+            since: body.course.since,
+            streak: body.streak,
+        }
+    }
+
     fn sleep(&mut self, velocity: DVec2, on: &[Touch]) -> Footing {
         let holds = |it: &&Touch| it.face.is_some() && it.normal.dot(self.flight.pull) < 0.0;
         let mut footing = Footing::flying(DVec2::ZERO);
@@ -212,20 +253,24 @@ impl Disc {
         let keeps_pace =
             |a: &Touch, b: &Touch| a.flight.velocity.distance(b.flight.velocity) <= noise;
         // What a paddle pushes must move, however slowly.
-        let in_pile = hit.is_some_and(|hit| hit.falls) && bounce.is_some_and(|it| !it.is_pushed);
+        let in_pile = hit.is_some_and(|hit| hit.falls)
+            && bounce.is_some_and(|it| !it.is_pushed && !it.in_the_open);
         let may_stop =
             |a: &Touch| in_pile || hit.is_some_and(|hit| !hit.falls && keeps_pace(a, hit));
         let (rattles, firm) = (
             self.streak.rattles(),
-            touches.iter().filter(|it| it.is_firm),
+            touches.iter().filter(|it| it.is_firm && !it.coasts),
         );
-        for a in firm.clone().filter(|a| a.is_close) {
+        for a in touches.iter().filter(|a| a.is_firm && a.is_close) {
             let (theirs, speed) = (a.flight.velocity, velocity.distance(a.flight.velocity));
             let is_slow = speed <= if may_stop(a) { slow } else { noise };
-            let lands =
-                (velocity - theirs).perp_dot(up).abs() <= noise && self.lacks(a, pull).is_some();
-            if a.normal.distance(up) < PARALLEL && (lands || (is_slow && in_pile)) {
+            let is_abreast = (velocity - theirs).perp_dot(up).abs() <= noise;
+            let lands = is_abreast && self.lacks(a, pull).is_some();
+            let sticks = is_slow && in_pile && (is_abreast || !a.coasts);
+            if a.normal.distance(up) < PARALLEL && (lands || sticks) {
                 return Some(self.sleep(theirs, &[*a]));
+            } else if a.coasts {
+                continue;
             }
             let cradles = |b: &&Touch| {
                 let spread = a.normal.perp_dot(b.normal);
@@ -246,7 +291,7 @@ impl Disc {
         }
         // It sleeps on all that it touches, so it wakes as soon as any of them moves off.
         let is_jammed = in_pile && (self.streak.is_wedged() || self.streak.is_crowded());
-        // At the pace of a neighbour that slides, it would run into one that stands, again and again.
+        // At the pace of a neighbour that moves, it would run into one that stands, again and again.
         let pace = |touch: &Touch| touch.flight.velocity.length_squared();
         let held = firm
             .filter(|_| is_jammed)
@@ -285,7 +330,48 @@ impl Disc {
         )
     }
 
-    /// Lets it slide on the face that suits it best, if any, and hop off all else.
+    /// If it is pinched between a curve and a roof, lets it slide along the roof until it has room.
+    fn squeeze_through(&mut self, touches: &[Touch]) -> Option<Footing> {
+        let Flight { velocity, pull, .. } = self.flight;
+        let fixed = touches.iter().filter(|it| it.is_firm && !it.falls);
+        let is_on_face = |it: &Touch| it.face.is_some() && self.lacks(it, pull).is_some();
+        let is_pressed_to = |curve: &&Touch| {
+            let swing = velocity.distance_squared(curve.flight.velocity) / curve.reach;
+            curve.face.is_none() && -pull.dot(curve.normal) > swing
+        };
+        let (curve, roof) = fixed.clone().filter(is_pressed_to).find_map(|curve| {
+            let roof = fixed.clone().find(|roof| {
+                (roof.normal + curve.normal).length() < PINCH
+                    && roof.flight.velocity == curve.flight.velocity
+                    // It would be at rest on the roof if it were pulled the other way.
+                    && self.lacks(roof, -pull).is_some()
+            });
+            Some((curve, roof?))
+        })?;
+        if touches.iter().any(is_on_face) {
+            return None;
+        }
+        self.flight = self.slide(roof);
+        let along = roof.normal.perp();
+        let (offset, end) = (curve.normal.dot(along), 1.1 * PINCH);
+        let room = [end + offset, end - offset].map(|angle| angle * curve.reach);
+        Some(Footing {
+            supports: vec![curve.tag, roof.tag],
+            face: Some(roof.normal),
+            until: self.slides_until(roof, along, room),
+            ..Footing::flying(self.flight.pull)
+        })
+    }
+
+    /// When its slide on a solid has used up the room behind it or ahead of it.
+    fn slides_until(&self, on: &Touch, along: DVec2, [behind, ahead]: [f64; 2]) -> Moment {
+        let speed = (self.flight.velocity - on.flight.velocity).dot(along);
+        let pull = self.flight.pull.dot(along);
+        let ends = [plane(behind, speed, pull), plane(ahead, -speed, -pull)];
+        (self.since).after(ends.into_iter().flatten().fold(f64::INFINITY, f64::min))
+    }
+
+    /// Lets it slide on the face that suits it best, if any.
     fn go_on(&mut self, touches: &[Touch]) -> Footing {
         let gravity = self.flight.pull;
         // Where two faces meet, it takes the one that leads away from the other, or else the flatter.
@@ -309,7 +395,8 @@ impl Disc {
             self.flight = self.slide(touch);
         }
         let pull = self.flight.pull;
-        for touch in touches {
+        // A handler that steers in place of a bounce has made no hop, so the disc is given one.
+        for touch in touches.iter().filter(|touch| touch.is_linked) {
             let velocity = self.flight.velocity - touch.flight.velocity;
             let swing = velocity.length_squared() / touch.reach * f64::from(touch.face.is_none());
             let is_pressed =
@@ -326,16 +413,8 @@ impl Disc {
             // It goes a little past the end, so that it is then clearly off the face.
             let past = 4.0 * blur(self.radius, self.flight.position);
             let from_corner = (touch.flight.position - edge.corner).dot(edge.along);
-            let speed = (self.flight.velocity - touch.flight.velocity).dot(edge.along);
-            let ends = [(from_corner, 1.0), (edge.length - from_corner, -1.0)];
-            let leaves = |(room, way): (f64, f64)| {
-                plane(room + past, way * speed, way * pull.dot(edge.along))
-            };
-            footing.until = self.since.after(
-                ends.into_iter()
-                    .filter_map(leaves)
-                    .fold(f64::INFINITY, f64::min),
-            );
+            let room = [from_corner, edge.length - from_corner].map(|room| room + past);
+            footing.until = self.slides_until(touch, edge.along, room);
             (footing.supports, footing.face) = (vec![touch.tag], Some(touch.normal));
         }
         footing

@@ -21,5 +21,6 @@ mod rig;
 mod saving;
 mod sensors;
 mod stage;
+mod tiles;
 mod walls;
 mod wrapping;
