@@ -13,6 +13,17 @@ use crate::outcome;
 
 type Summary = Map<String, Value>;
 
+/// Scenes whose rules have been corrected since those releases, each with the figures that the
+/// correction can change. Marbles no longer gain energy as they roll, and a ball in a calm is visited
+/// before it can pass through a wall.
+const CORRECTED: [(&str, &[&str]); 2] = [
+    (
+        "pachinko",
+        &["fingerprint", "world_events", "hits", "asleep", "moving"],
+    ),
+    ("load", &["fingerprint", "world_events", "cohort_visits"]),
+];
+
 #[derive(Deserialize)]
 struct Run {
     when_saved: Summary,
@@ -35,7 +46,17 @@ fn check_files(release: &str, kind: &str, flag: &str) -> usize {
                 let mut found = outcome(&folder, &format!("{flag} {file} --seconds {seconds}"));
                 // A later release may add figures.
                 found.retain(|field, _| expected.contains_key(field));
-                assert_eq!(&found, expected, "{release}/{file} at {seconds} s");
+                let mut expected = expected.clone();
+                // A save that has only been opened has not met the new rules yet.
+                let has_run = kind == "recording" || expected != run.when_saved;
+                let corrected = CORRECTED.iter().filter(|it| has_run && it.0 == scene);
+                for &field in corrected.flat_map(|it| it.1) {
+                    assert_eq!(
+                        found.remove(field).is_some(),
+                        expected.remove(field).is_some()
+                    );
+                }
+                assert_eq!(found, expected, "{release}/{file} at {seconds} s");
             }
             opened += 1;
         }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
-use hecs_desk::sampling::{Activity, Sampling, stagger};
+use hecs_desk::sampling::{Sampling, stagger};
 use hecs_desk::save::Schema;
 use hecs_desk::{Event, Fired, Sim, Span, Time};
 use rand::{RngExt, SeedableRng};
@@ -9,7 +9,7 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::course::Course;
-use super::wind::{SIZE, STEP_BOUND, blow};
+use super::wind::{SIZE, STEP_BOUND, activity, blow};
 use crate::scene::{Loop, Message, Model, Report, Setup, Shell, only};
 
 /// The ramp starts with this many balls, and only these are drawn.
@@ -115,7 +115,7 @@ impl Load {
         for &entity in &balls {
             let (mut timers, (motion, ball)) = sim.on_query::<(&mut Motion<2>, &Ball)>(entity)?;
             blow(motion, ball.lightness, now);
-            let activity = Activity::of(motion, now);
+            let activity = activity(motion, ball.lightness, now);
             if main_loop == Loop::Discrete {
                 self.sampling
                     .start(&mut timers, activity, LoadEvent::Sample);
@@ -221,8 +221,9 @@ impl Model for Load {
                 let (mut timers, (motion, ball)) =
                     sim.on_query::<(&mut Motion<2>, &Ball)>(fired.entity)?;
                 blow(motion, ball.lightness, now);
+                let activity = activity(motion, ball.lightness, now);
                 self.sampling
-                    .schedule(&mut timers, Activity::of(motion, now), LoadEvent::Sample);
+                    .schedule(&mut timers, activity, LoadEvent::Sample);
             }
             LoadEvent::Step => {
                 for (motion, ball) in sim.world_mut().query_mut::<(&mut Motion<2>, &Ball)>() {
@@ -235,7 +236,7 @@ impl Model for Load {
                 let mut cohort = sim.cohort(fired.entity)?;
                 let visits = cohort.visit::<(&mut Motion<2>, &Ball)>(|_, (motion, ball)| {
                     blow(motion, ball.lightness, now);
-                    self.sampling.within(Activity::of(motion, now))
+                    self.sampling.within(activity(motion, ball.lightness, now))
                 })?;
                 let course = sim.world_mut().query_one_mut::<&mut Course>(self.ramp)?;
                 course.cohort_visits += visits as u64;

@@ -6,7 +6,7 @@ use hecs_desk::{Span, Time};
 use super::course::Course;
 use super::model::{Load, LoadEvent, Ramp};
 use super::readings::{Readings, Verdict};
-use super::wind::{SIZE, STEP_BOUND, TOP_SPEED, wind};
+use super::wind::{INFLOW, SIZE, STEP_BOUND, TOP_SPEED, wind};
 use crate::scene::FrameCost;
 use crate::scene::Loop::{self, Cohorts, Continuous, Discrete};
 use crate::scenes::trial::Trial;
@@ -97,6 +97,39 @@ fn sixty_hertz_is_no_more_than_the_frame_loop_needs() {
         (0..=400).flat_map(|x| (0..=80).map(move |y| [f64::from(x) / 20.0, f64::from(y) / 20.0]));
     let fastest = grid.map(wind).map(|[u, v]| u.hypot(v)).fold(0.0, f64::max);
     assert!((0.97..=1.0).contains(&(fastest / TOP_SPEED)), "{fastest}");
+}
+
+#[test]
+fn the_wind_dies_down_towards_each_wall() {
+    for (x, y) in (1..400).flat_map(|x| (1..80).map(move |y| (x, y))) {
+        let point = [f64::from(x) / 20.0, f64::from(y) / 20.0];
+        for axis in 0..2 {
+            let to_wall = point[axis].min(SIZE[axis] - point[axis]);
+            assert!(wind(point)[axis].abs() < INFLOW * to_wall, "at {point:?}");
+        }
+    }
+}
+
+#[test]
+fn no_ball_leaves_the_field_in_five_minutes() {
+    // The frame loop makes ten times the visits, and its steps are the shortest.
+    for (main_loop, balls) in [(Discrete, 2_000), (Cohorts, 2_000), (Continuous, 100)] {
+        let mut trial = Trial::<Load>::with_objects(balls);
+        trial
+            .sim
+            .send(trial.model.ramp, LoadEvent::Choose(main_loop));
+        for now in (1..=300).map(Time::from_secs) {
+            trial.watch(now, |_, _| {});
+            for motion in trial.all::<Motion<2>>() {
+                let at = motion.position_at(now);
+                let is_inside = |axis: usize| (-1e-12..SIZE[axis] + 1e-12).contains(&at[axis]);
+                assert!(
+                    is_inside(0) && is_inside(1),
+                    "{main_loop:?}: {at:?} at {now}"
+                );
+            }
+        }
+    }
 }
 
 #[test]

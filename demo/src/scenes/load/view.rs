@@ -88,12 +88,6 @@ impl LoadView {
     }
 }
 
-/// A straight step can carry a ball through a wall, and it then drifts over the plots.
-fn is_in_field(motion: &Motion<2>) -> bool {
-    let mut parts = motion.stored_position().into_iter().zip(SIZE);
-    parts.all(|(part, side)| (0.0..=side).contains(&part))
-}
-
 impl View for LoadView {
     type Model = Load;
 
@@ -111,9 +105,7 @@ impl View for LoadView {
         let mut query = frame.world.query::<(&Ball, &Motion<2>)>();
         let balls = query.view();
         for &entity in ramp.balls.iter().take(FIRST_COUNT as usize) {
-            if let Some((ball, motion)) = balls.get(entity)
-                && is_in_field(motion)
-            {
+            if let Some((ball, motion)) = balls.get(entity) {
                 let colour = palette::heat(1.0 + ball.lightness.log(SPREAD) as f32);
                 // A fading tail shows the wind even in a still picture.
                 let tail: u8 = if ball.lightness > 0.15 { 4 } else { 0 };
@@ -140,8 +132,7 @@ impl View for LoadView {
     fn place(&self, frame: &Frame<'_, Load>, entity: EntityRef<'_>) -> Option<Place> {
         let motion = entity
             .get::<&Motion<2>>()
-            .filter(|_| entity.get::<&Ball>().is_some_and(|ball| ball.shown))
-            .filter(|motion| is_in_field(motion))?;
+            .filter(|_| entity.get::<&Ball>().is_some_and(|ball| ball.shown))?;
         Some(Place {
             at: motion.position_at(frame.now),
             stored: motion.stored_position(),

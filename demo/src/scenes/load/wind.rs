@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use hecs_desk::Time;
 use hecs_desk::motion::Motion;
+use hecs_desk::sampling::Activity;
 
 pub(super) const SIZE: [f64; 2] = [20.0, 4.0];
 /// Each layer of eddies: how many lie across and up, and its strength.
@@ -12,6 +13,9 @@ const EDDIES: [(f64, f64, f64); 3] = [(4.0, 1.0, 2.0), (7.0, 2.0, 0.45), (13.0, 
 pub(super) const TOP_SPEED: f64 = 2.42;
 /// The farthest that a ball moves between two visits: what the fastest does in a 60 Hz frame.
 pub(super) const STEP_BOUND: f64 = TOP_SPEED / 60.0;
+/// The wind towards a wall is at most this many times the distance to it, each second. A test checks
+/// that.
+pub(super) const INFLOW: f64 = 2.5;
 
 /// The wind at a point. It is the curl of a sum of waves, so it neither gathers balls nor blows
 /// them through a wall.
@@ -30,6 +34,14 @@ pub(super) fn wind([x, y]: [f64; 2]) -> [f64; 2] {
 
 /// One visit: the ball takes its share of the wind where it now is.
 pub(super) fn blow(motion: &mut Motion<2>, lightness: f64, now: Time) {
-    let position = motion.position_at(now);
+    let [x, y] = motion.position_at(now);
+    // Rounding can leave a ball just beyond a wall, where the wind would carry it off.
+    let position = [x.clamp(0.0, SIZE[0]), y.clamp(0.0, SIZE[1])];
     *motion = Motion::new(now, position, wind(position).map(|part| part * lightness));
+}
+
+/// How soon a ball needs its next visit. In a calm by a wall, one whole step would carry it through.
+/// So however slow it is, it is visited before it could cover the distance to a wall.
+pub(super) fn activity(motion: &Motion<2>, lightness: f64, now: Time) -> Activity {
+    Activity::moving(motion.speed_at(now).max(STEP_BOUND * INFLOW * lightness))
 }
