@@ -297,6 +297,26 @@ impl<E> Inbox<E> {
         }
     }
 
+    /// Takes the inputs that `is_wanted` from what was collected and from every queue.
+    #[cfg(feature = "save")]
+    pub(super) fn take_if(&mut self, is_wanted: fn(&E) -> bool) -> Vec<(Entity, E)> {
+        let mut wanted: Vec<_> = self
+            .taken
+            .extract_if(.., |(_, event)| is_wanted(event))
+            .collect();
+        for shared in &self.queues {
+            let mut queue = shared.lock();
+            for input in std::mem::take(&mut queue.inputs) {
+                match is_wanted(&input.1) {
+                    true => wanted.push(input),
+                    false => queue.inputs.push_back(input),
+                }
+            }
+            shared.room.notify_all();
+        }
+        wanted
+    }
+
     /// Hands over what was collected.
     pub(super) fn drain(&mut self) -> impl Iterator<Item = (Entity, E)> {
         self.taken.drain(..)

@@ -61,7 +61,8 @@ fn desync(agreed: Time, found: Time, replaced: bool) -> String {
         ),
         false => format!(
             "the game left its recording between {agreed} and {found}: its rules have \
-             changed, or it depends on something that is neither saved nor a recorded input"
+             changed under the same `Schema::version`, or it depends on something that is neither \
+             saved nor a recorded input"
         ),
     }
 }

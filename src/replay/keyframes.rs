@@ -1,6 +1,6 @@
 //! The snapshots that a recording seeks from, kept within a budget.
 
-use hecs::World;
+use hecs::{Entity, World};
 
 use super::Place;
 use crate::{
@@ -97,7 +97,14 @@ impl<E: Event> Keyframes<E> {
     ) -> Result<(), save::Error> {
         // First, so that the game can go on after a failure.
         self.last = (scheduler.world_events(), world.len());
-        let snapshot = self.schema.snapshot(world, scheduler)?;
+        let snapshot = match self.schema.snapshot(world, scheduler) {
+            // No entity has the component any more. Without the snapshot, a seek only takes longer.
+            Err(save::Error::Unlisted {
+                entity: Entity::DANGLING,
+                ..
+            }) => return Ok(()),
+            snapshot => snapshot?,
+        };
         let bytes = snapshot.estimated_bytes();
         self.bytes += bytes;
         self.frames.push(Keyframe {

@@ -8,13 +8,15 @@ use crate::{
     save::{
         Error, Format, Header,
         container::{self, Content},
+        exact::{self, Exact},
         fields::Fields,
         file,
         source::Source,
     },
 };
 
-const FORMAT_VERSION: u32 = 1;
+/// Version 2 writes large integers in JSON as strings.
+const FORMAT_VERSION: u32 = 2;
 
 /// A layer that logs the world events of one run, to compare with another's.
 ///
@@ -170,13 +172,14 @@ impl EventLog {
     ///
     /// None with today's formats, which can hold any log.
     pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
-        let (version, events) = (FORMAT_VERSION, &self.events);
-        container::encode(
+        let (version, events) = (FORMAT_VERSION, Exact(&self.events[..]));
+        let encoded = container::encode(
             Content::EventLog,
             format,
             &Header::default(),
             &Written { version, events },
-        )
+        );
+        Ok(encoded?.bytes)
     }
 
     /// As [`load`](Self::load), from a file's content.
@@ -201,7 +204,7 @@ impl EventLog {
 #[serde(rename = "EventLog")]
 struct Written<'a> {
     version: u32,
-    events: &'a [LoggedEvent],
+    events: Exact<&'a [LoggedEvent]>,
 }
 
 struct Read<'a>(&'a Source, EventLog);
@@ -213,7 +216,7 @@ impl<'de> Fields<'de> for Read<'_> {
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
         match name {
             "version" => _ = self.0.check_version(value, FORMAT_VERSION)?,
-            _ => self.1.events = Vec::deserialize(value)?,
+            _ => self.1.events = exact::read(value)?,
         }
         Ok(())
     }

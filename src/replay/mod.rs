@@ -20,8 +20,11 @@
 //!
 //! | file | content |
 //! | --- | --- |
-//! | recording | `version` (1); `start`, the content of a save; `inputs`, each a place `after` and an `input`, which is an entity and an event; `end`, a place |
-//! | event log | `version` (1); `events`, each with `number`, `time`, `entity`, `kind`, `source`, `order` and `hash` |
+//! | recording | `version` (2); `start`, the content of a save; `inputs`, each a place `after` and an `input`, which is an entity and an event; `end`, a place; and from version 2 on `rules`, `start_state` and `checks` |
+//! | event log | `version` (2); `events`, each with `number`, `time`, `entity`, `kind`, `source`, `order` and `hash` |
+//!
+//! `rules` numbers the rules of the release that recorded it, and is 0 if it is not to be compared. A
+//! check is a hash of the world's `state` after so many `events` and `inputs`, with its `time`.
 //!
 //! A place is a `time`, a count of world `events`, and the `fingerprint` there. Snapshots for
 //! seeking are not stored, so the first seek ahead in a loaded recording plays every event up to
@@ -30,6 +33,7 @@
 // Invariant: a `Recording` acts only inside a step, and ends the handling of the last event before
 // each input.
 
+mod checks;
 mod error;
 mod keyframes;
 mod log;
@@ -45,3 +49,7 @@ use place::Place;
 pub(crate) use place::Recorded;
 pub use recording::{Recording, Step};
 pub use self_test::{Report, SelfTest};
+
+/// Raise this in a release in which the same start and inputs may give other events, or another
+/// `Schema::state`. Recordings with another number then play without being compared.
+const RULES: u32 = 1;

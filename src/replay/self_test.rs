@@ -5,7 +5,11 @@ use hecs::World;
 use super::{Difference, Error, LoggedEvent};
 use crate::{
     Event, Fired, Scheduler, Sim, Time,
-    save::{self, Format, Schema, Snapshot},
+    save::{
+        Format, Schema, Snapshot,
+        compare::{self, Hashes},
+        digest::Digest,
+    },
 };
 
 /// How many world events a rollback lets fire before it takes them back.
@@ -82,8 +86,7 @@ impl<'a, E: Event> SelfTest<'a, E> {
 
     /// Compares this hash after every world event, instead of all saved components at each point.
     ///
-    /// It finds the very event at which the state differs. You also need it if a component holds
-    /// a `HashMap`, whose order differs from one copy to the next.
+    /// It finds the very event at which the state differs.
     #[must_use]
     pub fn hash(mut self, hash: impl Fn(&World) -> u64 + 'a) -> Self {
         self.hash = Some(Box::new(hash));
@@ -143,7 +146,7 @@ impl<'a, E: Event> SelfTest<'a, E> {
         }
         let last = run.checksums()?;
 
-        run.rewind(&start)?;
+        run.sim.restore(&start)?;
         let mut after = format!("going back to the start at {}", start.now());
         let wanted = self.points.min(marks.len());
         let mut points = 0;
@@ -173,8 +176,6 @@ impl<E: Event> fmt::Debug for SelfTest<'_, E> {
             .finish_non_exhaustive()
     }
 }
-
-type Checksums = BTreeMap<&'static str, u32>;
 
 struct Run<'a, E: Event, H> {
     test: &'a SelfTest<'a, E>,
@@ -216,28 +217,20 @@ where
         })
     }
 
-    fn snapshot(&mut self) -> Result<Snapshot<E>, save::Error> {
+    fn snapshot(&mut self) -> Result<Snapshot<E>, Error> {
         self.sim.inform_layers()?;
-        let (world, scheduler) = self.sim.parts();
-        self.schema.snapshot(world, scheduler)
+        Ok(self.sim.snapshot_by(&self.schema)?)
     }
 
-    fn rewind(&mut self, snapshot: &Snapshot<E>) -> Result<(), save::Error> {
-        let (world, scheduler) = self.sim.parts();
-        snapshot.rewind(world, scheduler)
-    }
-
-    fn checksums(&mut self) -> Result<Checksums, Error> {
+    fn checksums(&mut self) -> Result<Hashes, Error> {
         Ok(match self.test.hash {
-            Some(_) => Checksums::new(),
-            None => self.snapshot()?.component_checksums(),
+            Some(_) => Hashes::new(),
+            None => self.snapshot()?.hashes(Digest::default())?,
         })
     }
 
-    fn compare(&mut self, expected: &Checksums, after: &str) -> Result<(), Error> {
-        let actual = self.checksums()?;
-        let mut names = expected.keys().chain(actual.keys());
-        match names.find(|&name| expected.get(name) != actual.get(name)) {
+    fn compare(&mut self, expected: &Hashes, after: &str) -> Result<(), Error> {
+        match compare::first_difference(expected, &self.checksums()?) {
             None => Ok(()),
             Some(name) => Err(Error::ComponentsDiffer {
                 name,
@@ -258,8 +251,7 @@ where
         let formats = &self.test.formats;
         if let Some(&format) = formats.get(turn % (formats.len() + 1)) {
             let loaded = self.schema.from_bytes(&snapshot.to_bytes(format)?)?;
-            let (world, scheduler) = self.sim.parts();
-            (*world, *scheduler) = loaded.restore()?;
+            self.sim.restore(&loaded)?;
             return Ok(format!(
                 "saving and loading as {format:?} at {}",
                 snapshot.now()
@@ -268,7 +260,7 @@ where
         for event in coming.iter().take(RUN_AHEAD) {
             self.expect(Some(event), after)?;
         }
-        self.rewind(&snapshot)?;
+        self.sim.restore(&snapshot)?;
         Ok(format!("rolling back to {}", snapshot.now()))
     }
 }

@@ -8,12 +8,17 @@ use serde::{
     de::{DeserializeOwned, DeserializeSeed},
 };
 
-use super::{Place, Recorded, Recording, keyframes::Keyframes};
+use super::{
+    Place, RULES, Recorded, Recording,
+    checks::{Check, Checks},
+    keyframes::Keyframes,
+};
 use crate::{
     Event, Scheduler, Time,
     save::{
-        Error, Format, HoldsEvents, Schema, Snapshot,
+        Error, Format, HoldsEvents, Schema, Snapshot, compare,
         container::{self, Content},
+        exact::{self, Exact},
         fields::Fields,
         file,
         source::{Input, Source},
@@ -21,7 +26,10 @@ use crate::{
     },
 };
 
-const FORMAT_VERSION: u32 = 1;
+/// Version 2 added the fields after `end`.
+const FORMAT_VERSION: u32 = 2;
+/// The `rules` of a recording that is not to be compared.
+const NO_RULES: u32 = 0;
 
 /// Reads inputs that need an upgrade, and gives None for others.
 type ReadOld<E, I> =
@@ -69,14 +77,21 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
             false => &self.inputs[..had],
         };
         let start = &self.keyframes.start().snapshot;
+        let (end, checks) = (self.end(scheduler), self.checks.as_ref());
         let stored = Written {
             version: FORMAT_VERSION,
             start: start.laid_out(format),
             inputs: write::values(&inputs, format),
-            end: self.end(scheduler),
+            end: Exact(end),
+            rules: checks.map_or(NO_RULES, |_| RULES),
+            start_state: Exact(checks.map_or(0, |checks| checks.start)),
+            checks: Exact(checks.map_or(&[], |checks| checks.up_to((end.events, inputs.len())))),
         };
-        let bytes = container::encode(Content::Recording, format, &start.header(), &stored)?;
-        Self::from_bytes(self.keyframes.schema(), &bytes).map_err(Error::would_not_load)?;
+        let bytes = container::encode(Content::Recording, format, &start.header(), &stored)?.bytes;
+        let (read, ..) =
+            Self::from_bytes(self.keyframes.schema(), &bytes).map_err(Error::would_not_load)?;
+        start.check_read_back(&read.keyframes.start().snapshot)?;
+        compare::check_list("an input", &inputs, &read.inputs)?;
         Ok(bytes)
     }
 
@@ -97,27 +112,39 @@ impl<E: Event, I: Clone + Serialize + DeserializeOwned> Recording<E, I> {
         bytes: &[u8],
         read_old: ReadOld<E, I>,
     ) -> Result<(Self, World, Scheduler<E>), Error> {
-        let (start, inputs, end) = Source::read(bytes, |source| {
+        let (start, inputs, end, rules, checks) = Source::read(bytes, None, |source| {
             let seed = Read {
                 schema,
                 source,
                 read_old,
+                version: 0,
                 start: None,
                 inputs: Vec::new(),
                 end: None,
+                rules: NO_RULES,
+                checks: Checks::new(0, Vec::new()),
             };
             container::decode(Content::Recording, bytes, schema.most_bytes(), seed, source)
         })?;
-        let (world, scheduler) = start.restore()?;
+        let (mut world, scheduler) = start.restore()?;
+        // The start has another state if a type has changed, such as by a new field with a default.
+        let is_compared = rules == RULES
+            && start.version() == schema.own_version()
+            && checks.start == schema.state(&mut world, &scheduler);
         let first = Place::of(&scheduler);
         let places = inputs.iter().map(|recorded| recorded.after);
         let places = [first].into_iter().chain(places).chain([end]);
-        if end.time == Time::NEVER || !places.is_sorted_by(|a, b| a.is_by(*b)) {
+        let is_in_order = match is_compared {
+            true => places.is_sorted_by(|a, b| a.is_by(*b)) && checks.is_in_order(),
+            false => places.is_sorted_by_key(|place| place.time),
+        };
+        if end.time == Time::NEVER || !is_in_order {
             let reason = "the recording's start, inputs and end are not in order of time";
             return Err(Error::invalid(reason));
         }
         let keyframes = Keyframes::new(schema, start, first, world.len());
-        let recording = Self::new(keyframes, inputs, Some(end), &scheduler);
+        let checks = is_compared.then_some(checks);
+        let recording = Self::new(keyframes, inputs, checks, Some(end), &scheduler);
         Ok((recording, world, scheduler))
     }
 }
@@ -139,30 +166,48 @@ impl<E> HoldsEvents<E> for Recorded<(Entity, E)> {
 
 #[derive(Serialize)]
 #[serde(rename = "Recording")]
-struct Written<S, I> {
+struct Written<'a, S, I> {
     version: u32,
     start: S,
     inputs: I,
-    end: Place,
+    end: Exact<Place>,
+    rules: u32,
+    start_state: Exact<u64>,
+    checks: Exact<&'a [Check]>,
 }
 
 struct Read<'a, E: Event, I> {
     schema: &'a Schema<E>,
     source: &'a Source,
     read_old: ReadOld<E, I>,
+    version: u32,
     start: Option<Snapshot<E>>,
     inputs: Vec<Recorded<I>>,
     end: Option<Place>,
+    rules: u32,
+    checks: Checks,
 }
 
 impl<'de, E: Event, I: DeserializeOwned> Fields<'de> for Read<'_, E, I> {
     const NAME: &'static str = "Recording";
-    const FIELDS: &'static [&'static str] = &["version", "start", "inputs", "end"];
+    const FIELDS: &'static [&'static str] = &[
+        "version",
+        "start",
+        "inputs",
+        "end",
+        "rules",
+        "start_state",
+        "checks",
+    ];
+
+    fn has(&self, name: &str) -> bool {
+        self.version >= 2 || !["rules", "start_state", "checks"].contains(&name)
+    }
 
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
         let (schema, source) = (self.schema, self.source);
         match name {
-            "version" => _ = source.check_version(value, FORMAT_VERSION)?,
+            "version" => self.version = source.check_version(value, FORMAT_VERSION)?,
             "start" => self.start = Some(schema.seed(source).deserialize(value)?),
             "inputs" => {
                 // With sorted keys they come first, and another game's would fail for the wrong cause.
@@ -175,18 +220,21 @@ impl<'de, E: Event, I: DeserializeOwned> Fields<'de> for Read<'_, E, I> {
                 self.inputs =
                     inputs.map_err(|misfit| source.raise::<D::Error>(misfit.in_("an input")))?;
             }
-            _ => self.end = Some(Place::deserialize(value)?),
+            "end" => self.end = Some(exact::read(value)?),
+            "rules" => self.rules = u32::deserialize(value)?,
+            "start_state" => self.checks.start = exact::read(value)?,
+            _ => self.checks.list = exact::read(value)?,
         }
         Ok(())
     }
 }
 
 impl<'de, E: Event, I: DeserializeOwned> DeserializeSeed<'de> for Read<'_, E, I> {
-    type Value = (Snapshot<E>, Vec<Recorded<I>>, Place);
+    type Value = (Snapshot<E>, Vec<Recorded<I>>, Place, u32, Checks);
 
     fn deserialize<D: Deserializer<'de>>(mut self, value: D) -> Result<Self::Value, D::Error> {
         self.fill(value)?;
         let (start, end) = self.start.zip(self.end).expect("every field was read");
-        Ok((start, self.inputs, end))
+        Ok((start, self.inputs, end, self.rules, self.checks))
     }
 }

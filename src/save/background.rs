@@ -64,6 +64,15 @@ impl<E: Event> Writer<E> {
         Some(result.map(|()| path))
     }
 
+    /// Takes the failures that nobody has been told of, and gives the last.
+    pub(crate) fn take_failure(&mut self) -> Result<(), Error> {
+        let ended = &mut lock(&self.shared).ended;
+        let (written, mut failed): (VecDeque<_>, VecDeque<_>) =
+            ended.drain(..).partition(|(_, result)| result.is_ok());
+        *ended = written;
+        failed.pop_back().map_or(Ok(()), |(_, result)| result)
+    }
+
     pub(crate) fn wait(&mut self) {
         if let Some(thread) = self.thread.take() {
             // `work` has turned a panic in a save into that save's error.

@@ -1,44 +1,73 @@
-//! The checksum of a running game, for peers to compare.
+//! The checksum of a running game, for peers to compare, and for a replay to compare with its recording.
 //!
 //! It is a sum of one hash for each component of each entity. So it does not depend on the order in
 //! which hecs stores them, which a component that is only for show may change on one peer alone.
 
-use hecs::{Archetype, Component, Entity, World};
+use hecs::{Archetype, ArchetypeColumn, Component, Entity, World};
 use serde::{Serialize, de::value};
 
-use super::{Error, Schema, digest::Digest, table};
+use super::{Error, Schema, column::Column, digest::Digest, table};
 use crate::{Event, Scheduled, Scheduler, scheduled::Timer};
 
-/// The sum over an archetype's values of one type, given the hash of the type's name.
-pub(super) type SumColumn = fn(&Archetype, u64) -> Result<u64, value::Error>;
+/// The sum over the values of one type, given the start of their column's digest.
+pub(super) type SumColumn = fn(Values<'_>, Digest) -> Result<u64, value::Error>;
+
+/// The values of one type in one archetype.
+#[derive(Clone, Copy)]
+pub(super) enum Values<'a> {
+    /// In the running game. System events are left out, as they differ between peers.
+    Live(&'a Archetype),
+    /// In a snapshot, with the ids of their entities.
+    Copied(&'a dyn Column, &'a [u32]),
+}
+
+impl<'a> Values<'a> {
+    /// The values and their entities' ids. `borrow` keeps hecs's lock on them.
+    #[inline(always)]
+    fn rows<'b, T: Component>(
+        self,
+        borrow: &'b mut Option<ArchetypeColumn<'a, T>>,
+    ) -> (&'b [T], &'a [u32]) {
+        match self {
+            Self::Live(archetype) => {
+                *borrow = archetype.get::<&T>();
+                (borrow.as_deref().unwrap_or_default(), archetype.ids())
+            }
+            Self::Copied(column, ids) => (column.rows(), ids),
+        }
+    }
+}
 
 pub(super) fn sum_values<T: Component + Serialize>(
-    archetype: &Archetype,
-    name: u64,
+    values: Values<'_>,
+    column: Digest,
 ) -> Result<u64, value::Error> {
-    let rows = archetype.get::<&T>().expect("the archetype has this type");
+    let mut borrow = None;
+    let (rows, ids) = values.rows::<T>(&mut borrow);
     let mut sum = 0_u64;
-    for (row, &id) in rows.iter().zip(archetype.ids()) {
-        sum = sum.wrapping_add(Digest::of_row(name, id).with(row)?.finish());
+    for (row, &id) in rows.iter().zip(ids) {
+        sum = sum.wrapping_add(column.for_row(id).with(row)?.finish());
     }
     Ok(sum)
 }
 
-/// Leaves out system events. A `Scheduled` with nothing else in it counts as none at all.
+/// A `Scheduled` with nothing to count is as none at all.
 pub(super) fn sum_pending<E: Event + Serialize>(
-    archetype: &Archetype,
-    name: u64,
+    values: Values<'_>,
+    column: Digest,
 ) -> Result<u64, value::Error> {
-    let rows = (archetype.get::<&Scheduled<E>>()).expect("the archetype has this type");
+    let mut borrow = None;
+    let (rows, ids) = values.rows::<Scheduled<E>>(&mut borrow);
+    let is_live = matches!(values, Values::Live(_));
     let mut sum = 0_u64;
-    for (scheduled, &id) in rows.iter().zip(archetype.ids()) {
-        let start = Digest::of_row(name, id);
+    for (scheduled, &id) in rows.iter().zip(ids) {
+        let start = column.for_row(id);
         if let Some(timers) = scheduled.plain_timers() {
             for timer in timers {
-                sum = sum.wrapping_add(hash_timer(start, timer)?);
+                sum = sum.wrapping_add(hash_timer(start, timer, is_live)?);
             }
         } else {
-            sum = sum.wrapping_add(hash_any(start, scheduled)?);
+            sum = sum.wrapping_add(hash_any(start, scheduled, is_live)?);
         }
     }
     Ok(sum)
@@ -48,18 +77,23 @@ pub(super) fn sum_pending<E: Event + Serialize>(
 fn hash_any<E: Event + Serialize>(
     start: Digest,
     scheduled: &Scheduled<E>,
+    is_live: bool,
 ) -> Result<u64, value::Error> {
     let clock = scheduled
         .own_clock()
         .map(|clock| start.with(&(clock, scheduled.lag().stages())));
     let clock = clock.transpose()?.map_or(0, Digest::finish);
     (scheduled.timers()).try_fold(clock, |sum, timer| {
-        Ok(sum.wrapping_add(hash_timer(start, timer)?))
+        Ok(sum.wrapping_add(hash_timer(start, timer, is_live)?))
     })
 }
 
 #[inline(always)]
-fn hash_timer<E: Serialize>(start: Digest, timer: Timer<&E>) -> Result<u64, value::Error> {
+fn hash_timer<E: Serialize>(
+    start: Digest,
+    timer: Timer<&E>,
+    is_live: bool,
+) -> Result<u64, value::Error> {
     let Timer {
         due,
         ticket,
@@ -72,7 +106,7 @@ fn hash_timer<E: Serialize>(start: Digest, timer: Timer<&E>) -> Result<u64, valu
         event,
         ..
     } = timer;
-    if ticket.is_system() {
+    if ticket.is_system() && is_live {
         return Ok(0);
     }
     // In as few words as it takes. A world event's ticket leaves its lowest bit free.
@@ -92,12 +126,11 @@ fn hash_timer<E: Serialize>(start: Digest, timer: Timer<&E>) -> Result<u64, valu
         .finish())
 }
 
-impl<E: Event + Serialize> Schema<E> {
-    pub(crate) fn checksum(
-        &self,
-        world: &mut World,
-        scheduler: &Scheduler<E>,
-    ) -> Result<u64, Error> {
+impl<E: Event> Schema<E> {
+    pub(crate) fn checksum(&self, world: &mut World, scheduler: &Scheduler<E>) -> Result<u64, Error>
+    where
+        E: Serialize,
+    {
         world.flush();
         scheduler.drop_overdue(world);
         let mut sum = 0_u64;
@@ -106,32 +139,57 @@ impl<E: Event + Serialize> Schema<E> {
                 let Some(sum_column) = listed.sum else {
                     continue;
                 };
-                let column = (Digest::default().with(listed.name))
-                    .and_then(|name| sum_column(archetype, name.finish()))
+                let start = Digest::default().for_column(listed.name);
+                let column = sum_column(Values::Live(archetype), start)
                     .map_err(|error| format!("component {:?}: {error}", listed.name));
                 sum = sum.wrapping_add(column.map_err(Error::unwritable)?);
             }
         }
-        with_the_rest(sum, world, scheduler).map_err(Error::unwritable)
+        let mut digest = with_handles(sum, world, scheduler).and(scheduler.now().ticks());
+        for news in scheduler.news().iter().filter(|it| !it.event.is_system()) {
+            digest = (digest.with(&(news.entity, &news.event))).map_err(Error::unwritable)?;
+        }
+        Ok(digest.finish())
+    }
+
+    /// A hash of the world's state, for a recording to store. It leaves out the clock, which moves
+    /// between events, and is [loose](Digest::loose).
+    ///
+    /// It passes over what cannot be saved, as a game may be recorded only to seek in it.
+    pub(crate) fn state(&self, world: &mut World, scheduler: &Scheduler<E>) -> u64 {
+        world.flush();
+        let mut sum = 0_u64;
+        for archetype in world.archetypes().filter(|it| !it.is_empty()) {
+            let types = archetype.component_types();
+            for listed in types.filter_map(|id| self.list.by_id(id)) {
+                let start = Digest::loose().for_column(listed.name);
+                if let Some(Ok(column)) = listed.sum.map(|sum| sum(Values::Live(archetype), start))
+                {
+                    sum = sum.wrapping_add(column);
+                }
+            }
+        }
+        with_handles(sum, world, scheduler).finish()
     }
 }
 
-/// Adds the handles, the scheduler's counts of world events, and the unheard news.
-fn with_the_rest<E: Event + Serialize>(
-    mut sum: u64,
-    world: &mut World,
-    scheduler: &Scheduler<E>,
-) -> Result<u64, value::Error> {
+/// Adds the handles, and the scheduler's counts of world events.
+fn with_handles<E: Event>(mut sum: u64, world: &mut World, scheduler: &Scheduler<E>) -> Digest {
     for entity in world.query_mut::<Entity>() {
-        sum = sum.wrapping_add(Digest::default().with(&entity)?.finish());
+        sum = sum.wrapping_add(Digest::default().and(entity.to_bits().get()).finish());
     }
-    let counts = (scheduler.next_order(), scheduler.fingerprint());
-    let mut digest = Digest::default().with(&(sum, scheduler.now(), counts))?;
-    for free in world.freelist() {
-        digest = digest.with(&free)?;
-    }
-    for news in scheduler.news().iter().filter(|it| !it.event.is_system()) {
-        digest = digest.with(&(news.entity, &news.event))?;
-    }
-    Ok(digest.finish())
+    let digest = Digest::default().and(sum).and(free_handles(world));
+    digest
+        .and(scheduler.next_order())
+        .and(scheduler.fingerprint())
+}
+
+/// A world that once was large has very many, so each gets as little work as shows their order.
+fn free_handles(world: &World) -> u64 {
+    let handles = world.freelist().map(|free| free.to_bits().get());
+    handles.fold(0, |hash: u64, free| {
+        hash.rotate_left(23)
+            .wrapping_mul(0x9e37_79b9)
+            .wrapping_add(free)
+    })
 }

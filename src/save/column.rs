@@ -19,12 +19,14 @@ use super::{
     exact,
     old_events::Conversion,
     source::Input,
+    tracked::Tracked,
 };
 
 /// How many rows of a column are measured to guess how much heap they all own.
 const SAMPLED_ROWS: usize = 32;
-/// How deep lists, maps and structs may nest in a binary file.
-const MOST_DEPTH: usize = 400;
+const MOST_BYTES_AHEAD: usize = 1 << 20;
+/// How deep values may nest in a binary file.
+const MOST_DEPTH: u16 = 400;
 
 /// Reads at most so many rows. Only a column that holds old events needs the conversions.
 pub(super) type ReadColumn =
@@ -48,6 +50,8 @@ pub(crate) struct ColumnType {
     pub(super) unpack: Option<Unpack>,
     /// None if the values are left out of checksums.
     pub(super) sum: Option<SumColumn>,
+    /// Only for the private component of a `ChangeTracker`.
+    pub(super) tracked: Option<Tracked>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,6 +102,7 @@ impl ColumnType {
             pack: |column| exact::pack(column.rows::<T>()),
             unpack: None,
             sum: Some(checksum::sum_values::<T>),
+            tracked: None,
         }
     }
 
@@ -116,6 +121,7 @@ impl ColumnType {
             pack: |_| exact::pack(NOTHING),
             unpack: None,
             sum: None,
+            tracked: None,
         }
     }
 
@@ -138,6 +144,7 @@ impl ColumnType {
             pack: |_| exact::pack(NOTHING),
             unpack: None,
             sum: None,
+            tracked: None,
         }
     }
 }
@@ -289,7 +296,9 @@ impl<'de, S: DeserializeSeed<'de> + Copy> Visitor<'de> for Rows<S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let mut rows = Vec::new();
+        // The length is only a claim, so it gets no more than a little memory on trust.
+        let trusted = MOST_BYTES_AHEAD / size_of::<S::Value>().max(1);
+        let mut rows = Vec::with_capacity(list.size_hint().unwrap_or(0).min(self.0).min(trusted));
         while let Some(row) = list.next_element_seed(self.1)? {
             if rows.len() == self.0 {
                 return Err(de::Error::custom("there are more values than entities"));

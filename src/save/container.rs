@@ -9,6 +9,7 @@
 //! | 2 | a section with the header; the content's size; and the content in an LZ4 frame. Header and content are in MessagePack. |
 
 use std::{
+    borrow::Cow,
     io::{self, Read, Write},
     path::Path,
 };
@@ -32,7 +33,7 @@ pub enum Format {
     /// Small and quick: compressed MessagePack, with the names of fields and variants.
     #[default]
     Binary,
-    /// Readable. The keys of maps must be strings, numbers, entities or fieldless variants.
+    /// Readable, and safe to pass through other tools for JSON.
     Json,
 }
 
@@ -45,7 +46,7 @@ impl Format {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Content {
     Save,
     Recording,
@@ -77,23 +78,35 @@ impl Content {
     }
 }
 
+pub(crate) struct Encoded {
+    pub(crate) bytes: Vec<u8>,
+    /// A binary file's content before it was compressed, which spares a read-back expanding it.
+    pub(super) expanded: Option<Vec<u8>>,
+}
+
 /// Writes `value`, which must be in the layout of that format.
 pub(crate) fn encode(
     content: Content,
     format: Format,
     header: &Header,
     value: &impl Serialize,
-) -> Result<Vec<u8>, Error> {
+) -> Result<Encoded, Error> {
     let label = format!("{PREFIX}{}", content.name());
     if format == Format::Json {
-        return json::encode(&label, value);
+        let (bytes, expanded) = (json::encode(&label, value)?, None);
+        return Ok(Encoded { bytes, expanded });
     }
     let header = rmp_serde::to_vec_named(header).map_err(Error::unwritable)?;
     let packed = rmp_serde::to_vec_named(value).map_err(Error::unwritable)?;
-    let mut body = [&[BINARY_FORMAT], &section_start(&header)[..], &header].concat();
-    body.extend((packed.len() as u64).to_le_bytes());
-    compress(&packed, &mut body).map_err(Error::unwritable)?;
-    Ok([label.as_bytes(), &[0], &section_start(&body), &body].concat())
+    let mut bytes = [label.as_bytes(), &[0], &[0; SECTION_START]].concat();
+    let body = bytes.len();
+    bytes.extend([&[BINARY_FORMAT], &section_start(&header)[..], &header].concat());
+    bytes.extend((packed.len() as u64).to_le_bytes());
+    compress(&packed, &mut bytes).map_err(Error::unwritable)?;
+    let start = section_start(&bytes[body..]);
+    bytes[body - SECTION_START..body].copy_from_slice(&start);
+    let expanded = Some(packed);
+    Ok(Encoded { bytes, expanded })
 }
 
 fn compress(content: &[u8], output: &mut Vec<u8>) -> io::Result<()> {
@@ -103,17 +116,20 @@ fn compress(content: &[u8], output: &mut Vec<u8>) -> io::Result<()> {
     Ok(encoder.try_finish()?)
 }
 
-fn expand(rest: &[u8], limit: u64) -> Result<Vec<u8>, Error> {
+fn expand<'a>(rest: &[u8], limit: u64, source: &'a Source) -> Result<Cow<'a, [u8]>, Error> {
     let (size, frame) = rest.split_first_chunk().ok_or(Error::Truncated)?;
     let size = u64::from_le_bytes(*size);
     if size > limit {
         return Err(Error::TooLarge { size, limit });
     }
+    if let Some(content) = &source.expanded {
+        return Ok(content.into());
+    }
     // The size is only a claim, so memory is taken as the content comes.
     let mut content = Vec::new();
     let mut decoder = FrameDecoder::new(frame).take(size.saturating_add(1));
     match decoder.read_to_end(&mut content).map_err(Error::invalid)? as u64 == size {
-        true => Ok(content),
+        true => Ok(content.into()),
         false => Err(Error::invalid("it is not of the size that the file states")),
     }
 }
@@ -126,14 +142,15 @@ pub(crate) fn decode<T, S: for<'de> DeserializeSeed<'de, Value = T>>(
     source: &Source,
 ) -> Result<T, Error> {
     let body = match json::text(bytes) {
+        Some(text) if source.content == Some(content) => Body::Json(text),
         Some(_) => peek(content, bytes)?,
         None => binary_body(whole_section(after_label(content, bytes)?)?)?,
     };
     match body {
         Body::Json(text) => json::decode(text, seed, source),
         Body::Packed { rest, .. } => {
-            let content = expand(rest, limit)?;
-            let value = seed.deserialize(&mut rmp_serde::Deserializer::from_read_ref(&content));
+            let content = expand(rest, limit, source)?;
+            let value = seed.deserialize(&mut rmp_serde::Deserializer::from_read_ref(&*content));
             value.map_err(|error| source.explain(error))
         }
         Body::Postcard(body) => {
@@ -178,6 +195,12 @@ pub(super) fn is_packed(bytes: &[u8]) -> bool {
 }
 
 fn after_label(content: Content, bytes: &[u8]) -> Result<&[u8], Error> {
+    if json::is_utf16(bytes) {
+        let name = content.name();
+        return Err(Error::invalid(format!(
+            "the file is in UTF-16, and a JSON {name} must be UTF-8"
+        )));
+    }
     let label = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
     if label == bytes
         && format!("{PREFIX}{}", content.name())

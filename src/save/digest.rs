@@ -1,6 +1,10 @@
 //! A hash and a size of a value, judged by what it shows to serde.
 //!
 //! No format would do: they narrow numbers, which is slow and hides their width in memory.
+//!
+//! JSON files and recordings store these hashes, so the arithmetic must not change.
+
+use std::any::type_name;
 
 use serde::{Serialize, Serializer, de::value::Error, ser};
 
@@ -13,9 +17,11 @@ const SEED: u64 = 0x5d91_e84b_3ac7_d06f;
 
 /// Takes words in pairs: the first is laid over the hash, and that is multiplied by the second.
 #[derive(Clone, Copy)]
-pub(super) struct Digest {
+pub(crate) struct Digest {
     hash: u64,
     last: Step,
+    /// See [`loose`](Self::loose).
+    is_loose: bool,
     /// The bytes of all the numbers and text so far, at their width in memory.
     pub(super) bytes: usize,
 }
@@ -39,21 +45,83 @@ fn fold(hash: u64, word: u64) -> u64 {
 impl Default for Digest {
     #[inline(always)]
     fn default() -> Self {
-        Self::from_seed(SEED)
+        Self {
+            hash: SEED,
+            last: Step::Start,
+            is_loose: false,
+            bytes: 0,
+        }
     }
 }
 
+/// serde shows a set just as it shows a list, so only the type's name tells them apart.
+#[inline(always)]
+fn has_no_order<T>() -> bool {
+    let name = type_name::<T>();
+    name.starts_with("&std::collections::hash::set::HashSet<")
+        || name.starts_with("&hashbrown::set::HashSet<")
+        || name.starts_with("&alloc::collections::binary_heap::BinaryHeap<")
+}
+
 impl Digest {
-    #[inline(always)]
-    fn from_seed(hash: u64) -> Self {
-        let (last, bytes) = (Step::Start, 0);
-        Self { hash, last, bytes }
+    /// For where a false alarm would do harm. The order within a list makes no difference to it,
+    /// since any list may have come from a set, and nor does the order in which variants are declared.
+    pub(crate) fn loose() -> Self {
+        Self {
+            is_loose: true,
+            ..Self::default()
+        }
     }
 
-    /// A start for one entity's value of the type whose name has this hash.
+    /// A digest of the same kind, for another value.
     #[inline(always)]
-    pub(super) fn of_row(name: u64, id: u32) -> Self {
-        Self::from_seed(name ^ u64::from(id).wrapping_mul(SEED))
+    fn fresh(&self) -> Self {
+        Self {
+            is_loose: self.is_loose,
+            ..Self::default()
+        }
+    }
+
+    /// A start for the values of the component with this name.
+    pub(super) fn for_column(mut self, name: &str) -> Self {
+        self.text(name.as_bytes());
+        Self {
+            hash: self.finish(),
+            ..self.fresh()
+        }
+    }
+
+    /// From the start of a column, that of one entity's value.
+    #[inline(always)]
+    pub(super) fn for_row(self, id: u32) -> Self {
+        Self {
+            hash: self.hash ^ u64::from(id).wrapping_mul(SEED),
+            ..self.fresh()
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn and(mut self, word: u64) -> Self {
+        *self.word(word, 0)
+    }
+
+    pub(super) fn text(&mut self, bytes: &[u8]) -> &mut Self {
+        self.word(bytes.len() as u64, HEADER);
+        for chunk in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..chunk.len()].copy_from_slice(chunk);
+            self.word(u64::from_le_bytes(word), chunk.len());
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn variant(&mut self, index: u32, name: Name, bytes: usize) -> &mut Self {
+        let word = match self.is_loose {
+            true => hash_name(name),
+            false => index.into(),
+        };
+        self.word(word, bytes)
     }
 
     #[inline(always)]
@@ -67,14 +135,14 @@ impl Digest {
     }
 
     #[inline(always)]
-    pub(super) fn with(mut self, value: &(impl Serialize + ?Sized)) -> Result<Self, Error> {
+    pub(crate) fn with(mut self, value: &(impl Serialize + ?Sized)) -> Result<Self, Error> {
         value.serialize(&mut self)?;
         Ok(self)
     }
 
     /// The hash, with its bits mixed so well that hashes can be added up.
     #[inline(always)]
-    pub(super) fn finish(self) -> u64 {
+    pub(crate) fn finish(self) -> u64 {
         match self.last {
             Step::Second => self.hash,
             _ => fold(self.hash, SEED),
@@ -83,6 +151,13 @@ impl Digest {
 }
 
 type Name = &'static str;
+
+#[inline]
+fn hash_name(name: Name) -> u64 {
+    name.bytes().fold(SEED, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(KEY)
+    })
+}
 
 macro_rules! leaves {
     ($($method:ident($($argument:tt: $type:ty),*) => $word:expr, $bytes:expr;)*) => {$(
@@ -101,12 +176,12 @@ macro_rules! integers {
 }
 
 macro_rules! openers {
-    ($($method:ident($($argument:tt: $type:ty),*) -> $helper:ident $($variant:ident)?;)*) => {$(
+    ($($method:ident($($argument:tt: $type:ty),*) -> $helper:ident $($index:ident $variant:ident)?;)*) => {$(
         type $helper = Self;
 
         #[inline(always)]
         fn $method(self, $($argument: $type),*) -> Result<Self, Error> {
-            Ok(self$(.word($variant.into(), TAG))?)
+            Ok(self$(.variant($index, $variant, TAG))?)
         }
     )*};
 }
@@ -114,7 +189,7 @@ macro_rules! openers {
 impl<'a> Serializer for &'a mut Digest {
     type Ok = ();
     type Error = Error;
-    type SerializeSeq = Self;
+    type SerializeSeq = Items<'a>;
     type SerializeMap = Entries<'a>;
 
     #[inline(always)]
@@ -128,12 +203,7 @@ impl<'a> Serializer for &'a mut Digest {
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Result<(), Error> {
-        self.word(bytes.len() as u64, HEADER);
-        for chunk in bytes.chunks(8) {
-            let mut word = [0; 8];
-            word[..chunk.len()].copy_from_slice(chunk);
-            self.word(u64::from_le_bytes(word), chunk.len());
-        }
+        self.text(bytes);
         Ok(())
     }
 
@@ -176,19 +246,39 @@ impl<'a> Serializer for &'a mut Digest {
         self,
         _: Name,
         index: u32,
-        _: Name,
+        name: Name,
         value: &T,
     ) -> Result<(), Error> {
-        value.serialize(self.word(index.into(), TAG))
+        value.serialize(self.variant(index, name, TAG))
     }
 
     #[inline(always)]
-    fn serialize_seq(self, len: Option<usize>) -> Result<Self, Error> {
-        Ok(self.word(len.unwrap_or(0) as u64, HEADER))
+    fn serialize_unit_variant(self, _: Name, index: u32, name: Name) -> Result<(), Error> {
+        self.variant(index, name, 1);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn serialize_seq(self, _: Option<usize>) -> Result<Items<'a>, Error> {
+        Ok(Items {
+            has_order: !self.is_loose,
+            outer: self,
+            hash: 0,
+        })
+    }
+
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, list: I) -> Result<(), Error> {
+        let mut items = self.serialize_seq(None)?;
+        items.has_order &= !has_no_order::<I>();
+        for item in list {
+            ser::SerializeSeq::serialize_element(&mut items, &item)?;
+        }
+        ser::SerializeSeq::end(items)
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Entries<'a>, Error> {
-        let (key, sum) = (Digest::default(), 0);
+        let (key, sum) = (self.fresh(), 0);
         Ok(Entries {
             outer: self,
             key,
@@ -206,17 +296,16 @@ impl<'a> Serializer for &'a mut Digest {
         serialize_f32(value: f32) => value.to_bits().into(), 4;
         serialize_f64(value: f64) => value.to_bits(), 8;
         serialize_none() => 0, TAG;
-        serialize_unit_variant(_: Name, index: u32, _: Name) => index.into(), 1;
     }
 
     openers! {
         serialize_tuple(_: usize) -> SerializeTuple;
         serialize_tuple_struct(_: Name, _: usize) -> SerializeTupleStruct;
         serialize_struct(_: Name, _: usize) -> SerializeStruct;
-        serialize_tuple_variant(_: Name, index: u32, _: Name, _: usize)
-            -> SerializeTupleVariant index;
-        serialize_struct_variant(_: Name, index: u32, _: Name, _: usize)
-            -> SerializeStructVariant index;
+        serialize_tuple_variant(_: Name, index: u32, name: Name, _: usize)
+            -> SerializeTupleVariant index name;
+        serialize_struct_variant(_: Name, index: u32, name: Name, _: usize)
+            -> SerializeStructVariant index name;
     }
 }
 
@@ -249,7 +338,6 @@ macro_rules! helpers {
 }
 
 helpers! {
-    SerializeSeq { serialize_element() }
     SerializeTuple { serialize_element() }
     SerializeTupleStruct { serialize_field() }
     SerializeTupleVariant { serialize_field() }
@@ -257,8 +345,37 @@ helpers! {
     SerializeStructVariant { serialize_field(Name) }
 }
 
+/// Chains the hashes of a list's items, or adds them up if their order is to make no difference.
+pub(crate) struct Items<'a> {
+    outer: &'a mut Digest,
+    has_order: bool,
+    hash: u64,
+}
+
+impl ser::SerializeSeq for Items<'_> {
+    type Ok = ();
+    type Error = Error;
+
+    #[inline]
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
+        let item = self.outer.fresh().with(value)?;
+        self.outer.bytes += item.bytes;
+        self.hash = match self.has_order {
+            true => fold(self.hash ^ SEED, item.finish()),
+            false => self.hash.wrapping_add(item.finish()),
+        };
+        Ok(())
+    }
+
+    #[inline]
+    fn end(self) -> Result<(), Error> {
+        self.outer.word(self.hash, HEADER);
+        Ok(())
+    }
+}
+
 /// Adds up the hashes of a map's entries, so that the order of a `HashMap` makes no difference.
-pub(super) struct Entries<'a> {
+pub(crate) struct Entries<'a> {
     outer: &'a mut Digest,
     /// The key whose value comes next.
     key: Digest,
@@ -270,7 +387,7 @@ impl ser::SerializeMap for Entries<'_> {
     type Error = Error;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
-        self.key = Digest::default().with(key)?;
+        self.key = self.outer.fresh().with(key)?;
         Ok(())
     }
 

@@ -6,23 +6,22 @@ use hecs::Entity;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// An entity has a component that the schema does not list. hecs cannot tell its name.
-    ///
-    /// It may be the private one that a [`hecs::ChangeTracker`] adds, which no schema can list.
-    #[error("entity {entity:?} has {unlisted} component{} that the schema does not list, besides \
-         {listed:?}; list each with `component`, `for_show` or `not_saved`. The one that a hecs \
-         `ChangeTracker` adds cannot be listed: keep the last value seen in a component of your \
-         own instead", if *unlisted == 1 { "" } else { "s" })]
+    /// An entity has a component that the schema does not list, or once had one. hecs cannot tell its
+    /// name.
+    #[error("{} {unlisted} component{} that the schema does not list, besides {listed:?}; list \
+         each with `component`, `for_show` or `not_saved`, or with `tracked` if a hecs \
+         `ChangeTracker` added it", holder(*entity), if *unlisted == 1 { "" } else { "s" })]
     #[non_exhaustive]
     Unlisted {
-        /// The first such entity.
+        /// The first such entity. [`Entity::DANGLING`] if none has it any more: the type still has a
+        /// place in the order of queries, which a copy could not keep.
         entity: Entity,
         /// The names of the components it has that are listed.
         listed: Vec<String>,
         /// How many of its components are not.
         unlisted: usize,
     },
-    /// The format cannot hold one of the values, or would not load it again.
+    /// The format cannot hold one of the values, or would not load it again as it is.
     #[error("cannot be saved: {reason}")]
     #[non_exhaustive]
     Unwritable {
@@ -126,6 +125,13 @@ pub enum Error {
     /// The scheduler refused the checkpoint.
     #[error(transparent)]
     Scheduler(#[from] crate::Error),
+}
+
+fn holder(entity: Entity) -> String {
+    match entity == Entity::DANGLING {
+        true => "an entity once had".into(),
+        false => format!("entity {entity:?} has"),
+    }
 }
 
 fn game_version(found: u32, oldest: u32, newest: u32) -> String {

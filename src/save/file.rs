@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::Error;
+use super::{Error, replace::replace};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -75,17 +75,4 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
         path.push(target);
     }
     Err(io::Error::other("too many levels of symbolic links"))
-}
-
-#[cfg(not(target_family = "wasm"))]
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-    io::Write::write_all(&mut file, bytes)?;
-    file.commit()
-}
-
-#[cfg(target_family = "wasm")]
-fn replace(_path: &Path, _bytes: &[u8]) -> io::Result<()> {
-    let reason = "files cannot be written from WebAssembly; store what `save_to_bytes` gives";
-    Err(io::Error::new(io::ErrorKind::Unsupported, reason))
 }

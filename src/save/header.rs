@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Error,
     container::{self, Body, Content},
-    file,
+    exact, file,
 };
 use crate::{Checkpoint, Time};
 
@@ -44,6 +44,14 @@ pub struct Header {
     pub note: String,
 }
 
+/// All that is learnt by reading a file's header.
+pub(super) struct Preview {
+    pub(super) header: Header,
+    pub(super) content: Content,
+    /// The version of the snapshot's layout. None if that is only in compressed content.
+    pub(super) format: Option<u32>,
+}
+
 impl Header {
     /// Reads a file's header. Of a binary file it reads only the start, so damage to the rest shows
     /// when it is loaded.
@@ -65,6 +73,12 @@ impl Header {
     ///
     /// If it is neither a save nor a recording, is of a newer format, or its header is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Ok(Preview::new(bytes)?.header)
+    }
+}
+
+impl Preview {
+    pub(super) fn new(bytes: &[u8]) -> Result<Self, Error> {
         match Self::of(Content::Save, bytes) {
             Err(wrong @ Error::WrongFile { .. }) => match Self::of(Content::Recording, bytes) {
                 Err(Error::WrongFile { .. }) => Err(wrong),
@@ -78,7 +92,13 @@ impl Header {
         let is_recording = matches!(content, Content::Recording);
         let start = match container::peek(content, bytes)? {
             Body::Packed { header, .. } => {
-                return rmp_serde::from_slice(header).map_err(Error::invalid);
+                let (header, format) =
+                    (rmp_serde::from_slice(header).map_err(Error::invalid)?, None);
+                return Ok(Self {
+                    header,
+                    content,
+                    format,
+                });
             }
             Body::Json(text) if is_recording => {
                 json::<RecordingStart<_>>(text).map(|recording| recording.start)
@@ -88,7 +108,8 @@ impl Header {
                 // A recording's own version, which is 1, comes before its save.
                 let body = &body[usize::from(is_recording)..];
                 match postcard::from_bytes::<(u32, _, _, _)>(body) {
-                    Ok((_, game, game_version, checkpoint)) => Ok(SaveStart {
+                    Ok((version, game, game_version, checkpoint)) => Ok(SaveStart {
+                        version,
                         game,
                         game_version,
                         checkpoint,
@@ -99,11 +120,17 @@ impl Header {
                 }
             }
         }?;
-        Ok(Self {
+        let header = Header {
             game: start.game,
             version: start.game_version,
             time: start.checkpoint.now(),
             note: start.note,
+        };
+        let format = Some(start.version);
+        Ok(Self {
+            header,
+            content,
+            format,
         })
     }
 }
@@ -111,8 +138,10 @@ impl Header {
 /// The fields of a save's content that make its header.
 #[derive(Deserialize)]
 struct SaveStart {
+    version: u32,
     game: String,
     game_version: u32,
+    #[serde(deserialize_with = "exact::read")]
     checkpoint: Checkpoint,
     #[serde(default)]
     note: String,

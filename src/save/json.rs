@@ -7,35 +7,32 @@ use serde::{
     de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor},
 };
 
-use super::{Error, source::Source};
+use super::{Error, json_checksum, source::Source};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-const CONTENT_KEY: &[u8] = b"\"content\"";
 
 /// The text without its byte order mark, if this is a JSON file.
 pub(super) fn text(bytes: &[u8]) -> Option<&[u8]> {
     let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    text.trim_ascii_start().starts_with(b"{").then_some(text)
+    (text.trim_ascii_start().starts_with(b"{") && !is_utf16(bytes)).then_some(text)
+}
+
+/// Whether it starts with a byte order mark or a brace in UTF-16, as some editors and shells write.
+pub(super) fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(
+        bytes,
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..]
+    )
 }
 
 pub(super) fn encode(label: &str, value: &impl Serialize) -> Result<Vec<u8>, Error> {
     let body = serde_json::to_string_pretty(value).map_err(Error::unwritable)?;
-    let rest = format!(": {}\n}}\n", body.replace('\n', "\n  "));
-    let checksum = checksum(rest.as_bytes());
-    let start = format!("{{\n  \"file\": \"{label}\",\n  \"checksum\": \"{checksum}\",\n  ");
-    Ok([start.as_bytes(), CONTENT_KEY, rest.as_bytes()].concat())
-}
-
-/// Leaves out the white space between tokens, which editors and version control change.
-fn checksum(text: &[u8]) -> String {
-    let (mut in_string, mut escaped) = (false, false);
-    let mut tokens = text.to_vec();
-    tokens.retain(|&byte| {
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        in_string || !byte.is_ascii_whitespace()
-    });
-    format!("{:08x}", crc32fast::hash(&tokens))
+    // Content that nests too deep has none. Reading it back refuses it, and can name the component.
+    let checksum = json_checksum::of_content(&body).unwrap_or_default();
+    let content = body.replace('\n', "\n  ");
+    let start =
+        format!("{{\n  \"file\": \"{label}\",\n  \"checksum\": \"{checksum}\",\n  \"content\": ");
+    Ok([start.as_bytes(), content.as_bytes(), b"\n}\n"].concat())
 }
 
 pub(super) fn label(text: &[u8]) -> Result<String, Error> {
@@ -61,15 +58,9 @@ pub(super) fn decode<'de, S: DeserializeSeed<'de>>(
     // The content goes before the checksum, since its errors say more about an edit.
     let file = serde_json::Deserializer::from_slice(text).deserialize_map(File(seed));
     let (value, expected) = file.map_err(|error| source.explain(error))?;
-    let Some(expected) = expected else {
-        return Ok(value);
-    };
-    let key = text
-        .windows(CONTENT_KEY.len())
-        .position(|window| window == CONTENT_KEY);
-    match key.map(|key| checksum(&text[key + CONTENT_KEY.len()..])) {
-        Some(actual) if actual.eq_ignore_ascii_case(&expected) => Ok(value),
-        _ => Err(Error::Edited),
+    match expected.is_none_or(|expected| json_checksum::matches(text, &expected)) {
+        true => Ok(value),
+        false => Err(Error::Edited),
     }
 }
 

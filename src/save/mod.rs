@@ -1,7 +1,7 @@
 //! Save a game between any two events, and have it go on exactly as it would have.
 //!
 //! List the component types once, in a [`Schema`], and give it to
-//! [`Sim::set_schema`](crate::Sim::set_schema). Pending events, unheard news and the layers'
+//! [`Sim::set_schema`](crate::Sim::set_schema). Pending events, waiting inputs, unheard news and the layers'
 //! components are always included. A loaded world hands out the same entity handles as the
 //! original, runs its queries in the same order, and has its floats back bit for bit.
 //!
@@ -12,6 +12,7 @@
 //! | save where there are no files | [`Sim::save_to_bytes`](crate::Sim::save_to_bytes), [`Sim::load_bytes`](crate::Sim::load_bytes) |
 //! | list saves in a menu | [`Header`] |
 //! | load the saves of an older version | [`Schema::upgrade`], [`Schema::upgrade_events`], [`Schema::upgrade_world`], [`Sim::check_saves`](crate::Sim::check_saves) |
+//! | save a world that has a hecs `ChangeTracker` | [`Schema::tracked`] |
 //! | roll back | [`Sim::snapshot`](crate::Sim::snapshot), [`Sim::restore`](crate::Sim::restore), [`Sim::checksum`](crate::Sim::checksum) |
 //! | rebuild what is not saved | [`Sim::on_rewind`](crate::Sim::on_rewind) |
 //! | save a bare [`Scheduler`](crate::Scheduler) and its world | [`Schema::save`], [`Schema::load`] |
@@ -22,8 +23,9 @@
 //! # Formats
 //!
 //! Loading goes by content, not by name. A JSON file is an object with the label `"file":
-//! "hecs-desk save"`, the `"content"`, and a `"checksum"`: the CRC-32 of what follows the key
-//! `"content"`, without white space between tokens.
+//! "hecs-desk save"`, the `"content"`, and a `"checksum"`: 16 hexadecimal digits, which hash the
+//! content's values whatever the order of keys and the spelling. Before version 3 it had 8: the CRC-32
+//! of what follows the key `"content"`, without white space between tokens.
 //!
 //! A binary file is the label, a zero byte and a *section*: the length of a body as a `u64`, its
 //! CRC-32 as a `u32`, both little-endian, and the body.
@@ -35,67 +37,76 @@
 //!
 //! | field of the content | holds |
 //! | --- | --- |
-//! | `version` | 1, or 2 if it has the last two fields |
+//! | `version` | 1; 2 if it has `news` and `note`; 3 if it also has `inputs`, as all text now does |
 //! | `game`, `game_version` | the schema's name and version |
 //! | `checkpoint` | the scheduler's clock, counters and fingerprint |
 //! | `free` | the handles that hecs gives out next |
 //! | `archetypes` | for each, in the world's order: `entities`, and `components`, a map from each name to a value per entity |
 //! | `news`, `note` | unheard news, each with `entity`, `ticket` and `event`; the note |
+//! | `inputs` | the inputs that wait for the next step, in the form of news |
 //!
-//! An entity is the number `generation * 2^32 + id`, and times are ticks. In a text format, a float
-//! that is not finite is a string such as `"f64:inf"` or `"f32:0x7fc00000"`, and a string of yours
-//! that looks like one gets `str:` in front.
+//! An entity is the number `generation * 2^32 + id`, and times are ticks. A text format has these
+//! spellings for what JSON, or a tool that reads it, would change:
+//!
+//! | value | is written as |
+//! | --- | --- |
+//! | a float that is not finite, or is -0.0 | `"f64:inf"`, `"f32:0x7fc00000"`, `"f64:-0"` |
+//! | an integer beyond ±2⁵³ | `"int:18446744073709551615"` |
+//! | a key that is no string, number or boolean | `"key:[1,2]"` |
+//! | an option or a unit directly inside a `Some` | `{"some:": null}` |
+//! | a string of yours that looks like one of these | the same with `str:` in front |
 //!
 //! # Limits
 //!
-//! - JSON refuses maps with tuples or structs for keys, `Some(None)` and `Some(())`. Values may
-//!   nest about 120 deep; a component in a binary file that needs no upgrade, about 400.
-//! - A type's own serde code decides what it loads as. An `untagged` enum takes the first variant
-//!   that fits.
+//! - Values may nest about 120 deep; a component in a binary file that needs no upgrade, about 400.
+//! - A value that was read back is compared by what it serialises, in any order within its lists. So a
+//!   skipped field, or `untagged` variants that are written alike, go unnoticed.
 //! - Serialising a `Snapshot` yourself reads nothing back. `schema.read` has no checksum, needs a
 //!   format that keeps finite floats exactly, and upgrades only if the fields keep their order. The
 //!   feature `save` turns on `float_roundtrip` for `serde_json`.
 //! - A file's checksum finds accidents, and is not a signature. Behind a forged one, a recursive
 //!   type can overflow the stack, and in format 1 a list of zero-sized values can take very long.
-//! - A kill during a save may leave a hidden temporary file beside it.
+//! - A kill during a save may leave a hidden temporary file, which the next save to that folder removes.
 //! - A snapshot clones components, so state behind an `Arc<Mutex<_>>` is not rolled back.
-//! - `sim.checksum()` sees the order of a `HashSet`. Adding a component for show on one peer alone
-//!   changes the order of its queries.
-//! - An empty archetype with an unlisted type is left out. If such a component comes and goes
-//!   between saves, list it as `not_saved` to keep the order of queries.
-//! - hecs's `ChangeTracker` adds a private component that cannot be listed. Keep the last value
-//!   seen in a component of your own.
+//! - `sim.checksum()` sees the order of a list, unless it is a `HashSet` or a `BinaryHeap`. Adding a
+//!   component for show on one peer alone changes the order of its queries.
+//! - hecs keeps a handle for each entity that a world has had at once, and can only give or take all
+//!   of them. A snapshot, a checksum and a restore each spend a few instructions on every one.
 
 // Invariants:
 //
-// - A world is rebuilt with its freelist empty, or hecs makes that quadratic. Tables from a file
-//   are validated first.
-// - Bytes with a user's types in them are read back before they are handed out.
+// - A world is rebuilt by putting each table's handles on the freelist. Spawning at a handle would
+//   search that list. Tables from a file are validated first.
+// - Bytes with a user's types in them are read back and compared before they are handed out.
 // - Only format 2 and the checksum are compiled for each component type. All else goes through
 //   `erased_serde`, which is slow.
 // - A component of the library's that holds the game's events implements `HoldsEvents`, and is
 //   listed in `old_events::built_in`.
 // - `Sim::checksum` is stored nowhere, and may change between releases. `Snapshot::checksum` may
-//   not.
+//   not, and `Schema::state` only with `replay::RULES`.
 // - Rewinding in place needs the same archetypes, empty ones included, in the same order.
 
 pub(crate) mod background;
 mod checksum;
 mod column;
+pub(crate) mod compare;
 pub(crate) mod container;
-mod digest;
+pub(crate) mod digest;
 mod error;
-mod exact;
+pub(crate) mod exact;
 pub(crate) mod fields;
 pub(crate) mod file;
 mod header;
 mod json;
+mod json_checksum;
 mod old_events;
 mod read;
+mod replace;
 mod schema;
 mod snapshot;
 pub(crate) mod source;
 mod table;
+mod tracked;
 mod upgrade;
 pub(crate) mod write;
 
@@ -108,9 +119,9 @@ pub(crate) use old_events::HoldsEvents;
 pub use schema::Schema;
 pub use snapshot::Snapshot;
 
-/// The newest layout that `read` understands. It adds the fields `news` and `note` to version 1,
-/// which `write` keeps to when both are empty.
-const FORMAT_VERSION: u32 = 2;
+/// The newest layout that `read` understands. Version 2 added the fields `news` and `note`, and 3
+/// added `inputs` and spellings for text. Binary formats get the oldest that holds the snapshot.
+const FORMAT_VERSION: u32 = 3;
 /// The stored fields of a snapshot. The versions come first, to be checked first.
 const SNAPSHOT_FIELDS: &[&str] = &[
     "version",
@@ -121,6 +132,7 @@ const SNAPSHOT_FIELDS: &[&str] = &[
     "archetypes",
     "news",
     "note",
+    "inputs",
 ];
 /// The stored fields of an archetype.
 const TABLE_FIELDS: &[&str] = &["entities", "components"];

@@ -11,6 +11,7 @@ use serde::{
 use super::{
     Error, FORMAT_VERSION, SNAPSHOT_FIELDS, Schema, Snapshot, TABLE_FIELDS,
     column::{Column, ColumnType},
+    exact,
     fields::Fields,
     old_events::Conversion,
     schema::List,
@@ -39,6 +40,7 @@ pub(crate) struct SnapshotSeed<'a, E: Event> {
     version: u32,
     note: String,
     news: Unheard<E>,
+    inputs: Unheard<E>,
     checkpoint: Option<Checkpoint>,
     world: Tables,
 }
@@ -53,6 +55,7 @@ impl<'a, E: Event> SnapshotSeed<'a, E> {
             version: 0,
             note: String::new(),
             news: Unheard::new(),
+            inputs: Unheard::new(),
             checkpoint: None,
             world: Tables::default(),
         }
@@ -101,26 +104,37 @@ impl<'de, E: Event> Fields<'de> for SnapshotSeed<'_, E> {
     const FIELDS: &'static [&'static str] = SNAPSHOT_FIELDS;
 
     fn has(&self, name: &str) -> bool {
-        self.format >= 2 || !["news", "note"].contains(&name)
+        match name {
+            "news" | "note" => self.format >= 2,
+            "inputs" => self.format >= 3,
+            _ => true,
+        }
     }
 
     fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
         let (schema, source) = (self.schema, self.source);
         let raise = |cause| source.raise::<D::Error>(cause);
         match name {
-            "version" => self.format = source.check_version(value, FORMAT_VERSION)?,
+            "version" => {
+                self.format = source.check_version(value, FORMAT_VERSION)?;
+                source.take_format(self.format);
+            }
             "game" => (self.check_game(&String::deserialize(value)?)).map_err(raise)?,
             "game_version" => self.take_version(u32::deserialize(value)?).map_err(raise)?,
-            "checkpoint" => self.checkpoint = Some(Checkpoint::deserialize(value)?),
+            "checkpoint" => self.checkpoint = Some(exact::read(value)?),
             "note" => self.note = String::deserialize(value)?,
-            "free" => self.world.free = Vec::deserialize(value)?,
-            "news" => {
+            "free" => self.world.free = exact::read(value)?,
+            "news" | "inputs" => {
                 let plan = self.plan().map_err(raise)?;
                 let news = source.values(value, |input| match plan.old_events {
                     Some(old) => (old.news)(input, &plan.conversions).map(Unheard::from),
                     None => (schema.read_news)(input),
                 });
-                self.news = news.map_err(|misfit| raise(misfit.in_("the unheard news")))?;
+                let (list, what) = match name {
+                    "news" => (&mut self.news, "the unheard news"),
+                    _ => (&mut self.inputs, "the waiting inputs"),
+                };
+                *list = news.map_err(|misfit| raise(misfit.in_(what)))?;
             }
             _ => {
                 let plan = self.plan().map_err(raise)?;
@@ -152,6 +166,7 @@ impl<'de, E: Event> DeserializeSeed<'de> for SnapshotSeed<'_, E> {
                 world: Arc::new(self.world),
                 checkpoint,
                 news: Arc::new(self.news),
+                inputs: Arc::new(self.inputs),
                 note: self.note.into(),
                 version: self.version,
                 holds_version: self.version,
@@ -209,7 +224,7 @@ impl<'de> Fields<'de> for TableSeed<'_> {
         if name == "components" {
             return value.deserialize_map(self);
         }
-        self.table.entities = Vec::deserialize(value)?;
+        self.table.entities = exact::read(value)?;
         self.most_rows = self.table.entities.len();
         Ok(())
     }

@@ -47,6 +47,10 @@ pub(super) struct List {
 }
 
 impl List {
+    pub(super) fn types(&self) -> impl Iterator<Item = &ColumnType> {
+        self.types.values()
+    }
+
     pub(super) fn by_id(&self, id: TypeId) -> Option<&ColumnType> {
         self.types.get(&id)
     }
@@ -189,6 +193,40 @@ impl<E: Event> Schema<E> {
         self.add(ColumnType::for_show::<T>(name))
     }
 
+    /// Lists the private component that a [`hecs::ChangeTracker<T>`] adds to each entity with a `T`.
+    /// List `T` itself too, under another name.
+    ///
+    /// After a load or a rollback, a tracker reports what it had yet to report when the snapshot was
+    /// taken.
+    ///
+    /// ```
+    /// # use hecs_desk::{hecs::ChangeTracker, prelude::*};
+    /// # use serde::{Deserialize, Serialize};
+    /// # #[derive(Clone, Event, Serialize, Deserialize)]
+    /// # enum Game { Tick }
+    /// #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+    /// struct Health(u32);
+    ///
+    /// let mut sim = Sim::<Game>::new();
+    /// sim.set_schema(Schema::new().component::<Health>("health").tracked::<Health>("health.seen"));
+    /// sim.spawn((Health(9),));
+    /// assert_eq!(ChangeTracker::<Health>::new().track(sim.world_mut()).added().len(), 1);
+    /// sim.snapshot()?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If another type has this name.
+    #[must_use]
+    #[track_caller]
+    pub fn tracked<T>(self, name: &'static str) -> Self
+    where
+        T: Component + Clone + Default + PartialEq + Serialize + DeserializeOwned,
+    {
+        self.add(ColumnType::tracked::<T>(name))
+    }
+
     /// Lets a part of the game list its own components. A [`Layer`](crate::Layer) needs no such call.
     ///
     /// ```
@@ -242,6 +280,10 @@ impl<E: Event> Schema<E> {
         self
     }
 
+    pub(crate) fn own_version(&self) -> u32 {
+        self.list.version
+    }
+
     pub(crate) fn most_bytes(&self) -> u64 {
         self.list.size_limit.unwrap_or(container::SIZE_LIMIT)
     }
@@ -264,7 +306,7 @@ impl<E: Event> Schema<E> {
     ///
     /// # Errors
     ///
-    /// [`Error::Unlisted`] if an entity has a component that is not listed.
+    /// [`Error::Unlisted`] if an entity has a component that is not listed, or once had one.
     pub fn snapshot(
         &self,
         world: &mut World,
@@ -308,7 +350,15 @@ impl<E: Event> Schema<E> {
     /// If the bytes are truncated, edited, newer, or do not fit this schema. The variant of
     /// [`Error`] tells which.
     pub fn from_bytes(&self, bytes: &[u8]) -> Result<Snapshot<E>, Error> {
-        Source::read(bytes, |source| {
+        self.decode(bytes, None)
+    }
+
+    pub(super) fn decode(
+        &self,
+        bytes: &[u8],
+        expanded: Option<Vec<u8>>,
+    ) -> Result<Snapshot<E>, Error> {
+        Source::read(bytes, expanded, |source| {
             container::decode(
                 Content::Save,
                 bytes,

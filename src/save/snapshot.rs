@@ -1,25 +1,20 @@
-use std::{
-    collections::{BTreeMap, VecDeque},
-    fmt,
-    path::Path,
-    sync::Arc,
-};
+use std::{any::TypeId, collections::VecDeque, fmt, path::Path, sync::Arc};
 
 use hecs::{Entity, World};
 use serde::Serialize;
 
 use super::{
     Error, Format, Header, Schema,
-    container::{self, Content},
+    container::{self, Content, Encoded},
     file,
     schema::List,
-    table::Tables,
+    table::{EmptyUnlisted, Tables},
 };
-use crate::{Checkpoint, Event, Scheduler, Time, scheduler::News};
+use crate::{Checkpoint, Event, Scheduled, Scheduler, Ticket, Time, scheduler::News};
 
 pub(super) type Unheard<E> = VecDeque<News<E>>;
 
-/// A game at one point between two events: its world, pending events and scheduler.
+/// A game at one point between two events: its world, pending events, waiting inputs and scheduler.
 ///
 /// It can be restored any number of times, and serialised in any serde format; [`Schema::read`]
 /// reads it back. It never changes, so clones share one copy.
@@ -45,6 +40,9 @@ pub struct Snapshot<E: Event> {
     pub(super) world: Arc<Tables>,
     pub(super) checkpoint: Checkpoint,
     pub(super) news: Arc<Unheard<E>>,
+    /// Those that wait for the next step. They have the form of news with a void ticket, so that the
+    /// same code writes, reads and upgrades both.
+    pub(super) inputs: Arc<Unheard<E>>,
     pub(super) note: Arc<str>,
     /// The version of the game that made it.
     pub(super) version: u32,
@@ -65,9 +63,10 @@ impl<E: Event> Snapshot<E> {
         scheduler.mark_strays(world);
         Ok(Self {
             schema: schema.clone(),
-            world: Arc::new(Tables::copy(world, &schema.list)?),
+            world: Arc::new(Tables::copy(world, &schema.list, EmptyUnlisted::Refuse)?),
             checkpoint: scheduler.checkpoint(),
             news: Arc::new(scheduler.news().clone()),
+            inputs: Arc::default(),
             note: Arc::clone(&schema.note),
             version: schema.list.version,
             holds_version: schema.list.version,
@@ -82,9 +81,30 @@ impl<E: Event> Snapshot<E> {
         scheduler: &Scheduler<E>,
         list: &List,
     ) -> Result<(), Error> {
-        self.world = Arc::new(Tables::copy(world, list)?);
+        self.world = Arc::new(Tables::copy(world, list, EmptyUnlisted::LeaveOut)?);
         (self.checkpoint, self.news) = (scheduler.checkpoint(), Arc::new(scheduler.news().clone()));
         Ok(())
+    }
+
+    pub(crate) fn with_inputs(mut self, inputs: Vec<(Entity, E)>) -> Self {
+        let inputs = inputs.into_iter().map(|(entity, event)| News {
+            entity,
+            ticket: Ticket::VOID,
+            event,
+        });
+        self.inputs = Arc::new(inputs.collect());
+        self
+    }
+
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (Entity, E)> {
+        self.inputs.iter().map(|it| (it.entity, it.event.clone()))
+    }
+
+    /// A bare scheduler has no place for inputs to wait.
+    fn send_inputs(&self, world: &mut World, scheduler: &mut Scheduler<E>) {
+        for (target, event) in self.inputs() {
+            scheduler.send_input(world, target, event);
+        }
     }
 
     /// The time on the game's clock.
@@ -97,12 +117,19 @@ impl<E: Event> Snapshot<E> {
         self.version
     }
 
-    /// Makes a new world and scheduler, in time linear in the number of entities.
+    /// Makes a new world and scheduler, in time linear in the number of entities. Inputs that were
+    /// waiting become messages.
     ///
     /// # Errors
     ///
     /// [`Error::Scheduler`] if the checkpoint does not fit the world's pending events.
     pub fn restore(&self) -> Result<(World, Scheduler<E>), Error> {
+        let (mut world, mut scheduler) = self.restore_without_inputs()?;
+        self.send_inputs(&mut world, &mut scheduler);
+        Ok((world, scheduler))
+    }
+
+    pub(crate) fn restore_without_inputs(&self) -> Result<(World, Scheduler<E>), Error> {
         let mut world = self.world.build();
         let mut scheduler = Scheduler::new();
         self.rewind_scheduler(&mut world, &mut scheduler)?;
@@ -120,10 +147,20 @@ impl<E: Event> Snapshot<E> {
     /// taken in memory fails only if its world and scheduler did not belong together, and may have
     /// overwritten components by then.
     pub fn rewind(&self, world: &mut World, scheduler: &mut Scheduler<E>) -> Result<(), Error> {
+        self.rewind_without_inputs(world, scheduler)?;
+        self.send_inputs(world, scheduler);
+        Ok(())
+    }
+
+    pub(crate) fn rewind_without_inputs(
+        &self,
+        world: &mut World,
+        scheduler: &mut Scheduler<E>,
+    ) -> Result<(), Error> {
         if !self.is_foreign {
             // The components that are overwritten have nothing to tell.
             scheduler.mailbox().listen(false);
-            if self.world.overwrite(world, &self.schema.list) {
+            if self.world.overwrite(world) {
                 return self.rewind_scheduler(world, scheduler);
             }
         }
@@ -154,32 +191,30 @@ impl<E: Event> Snapshot<E> {
 
     /// The content of a save file, for [`Schema::from_bytes`] or [`Schema::load`].
     ///
-    /// The bytes are read back, because serde lets a type write what it cannot read.
+    /// The bytes are read back and compared, because serde lets a type write what it cannot read, or
+    /// what it reads as something else.
     ///
     /// # Errors
     ///
-    /// [`Error::Unwritable`] if the format cannot hold a component, such as a map with tuples for
-    /// keys in JSON, or if it would not load again.
+    /// [`Error::Unwritable`] if a component cannot be serialised, or would not load as it is.
     pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
-        Ok(self.write_and_read(format)?.0)
+        let (header, content) = (self.header(), self.laid_out(format));
+        let Encoded { bytes, expanded } =
+            container::encode(Content::Save, format, &header, &content)?;
+        let read = self
+            .schema
+            .decode(&bytes, expanded)
+            .map_err(Error::would_not_load)?;
+        // All that a restore can refuse is in the pending events.
+        let mut pending = read.world.build_only(TypeId::of::<Scheduled<E>>());
+        (read.rewind_scheduler(&mut pending, &mut Scheduler::new()))
+            .map_err(Error::would_not_load)?;
+        self.check_read_back(&read)?;
+        Ok(bytes)
     }
 
-    /// The bytes, and the snapshot that they load as.
-    fn write_and_read(&self, format: Format) -> Result<(Vec<u8>, Self), Error> {
-        let bytes = container::encode(
-            Content::Save,
-            format,
-            &self.header(),
-            &self.laid_out(format),
-        )?;
-        let read = self.schema.from_bytes(&bytes);
-        Ok((bytes, read.map_err(Error::would_not_load)?))
-    }
-
-    pub(super) fn save(&self, path: &Path) -> Result<(), Error> {
-        let (bytes, read) = self.write_and_read(Format::of(path))?;
-        read.restore().map_err(Error::would_not_load)?;
-        file::write(path, &bytes)
+    pub(crate) fn save(&self, path: &Path) -> Result<(), Error> {
+        file::write(path, &self.to_bytes(Format::of(path))?)
     }
 
     /// A hash of the whole snapshot, system events included, which is equal on all platforms.
@@ -191,23 +226,6 @@ impl<E: Event> Snapshot<E> {
     #[doc(hidden)]
     pub fn checksum(&self) -> Result<u32, Error> {
         Ok(crc32fast::hash(&to_postcard(self)?))
-    }
-
-    /// A hash for each component type. A type that postcard cannot hold has none.
-    pub(crate) fn component_checksums(&self) -> BTreeMap<&'static str, u32> {
-        let mut sums = BTreeMap::new();
-        for table in &self.world.tables {
-            for (listed, column) in &table.columns {
-                let values: &dyn erased_serde::Serialize = column.stored();
-                if let Ok(bytes) = to_postcard(&(&table.entities, values)) {
-                    let sum = sums.entry(listed.name).or_insert(0);
-                    let mut hasher = crc32fast::Hasher::new_with_initial(*sum);
-                    hasher.update(&bytes);
-                    *sum = hasher.finalize();
-                }
-            }
-        }
-        sums
     }
 
     pub(crate) fn estimated_bytes(&self) -> usize {

@@ -1,6 +1,9 @@
 //! What is known of the file that is being read, and how the user's values are taken out of it.
 
-use std::{cell::RefCell, fmt};
+use std::{
+    cell::{Cell, RefCell},
+    fmt,
+};
 
 use serde::{
     Deserialize, Deserializer,
@@ -9,12 +12,14 @@ use serde::{
 use serde_path_to_error::{Segment, Track};
 
 use super::{
-    Error, Header, container,
-    exact::{self, Exact},
+    Error, Header,
+    container::{self, Content},
+    exact,
+    header::Preview,
 };
 
 /// How deep values may nest when they are read through an [`Input`], which takes much stack.
-const MOST_DEPTH: usize = 128;
+const MOST_DEPTH: u16 = 128;
 
 /// A deserialiser of any format.
 pub(crate) type Input<'a, 'de> = &'a mut dyn erased_serde::Deserializer<'de>;
@@ -23,10 +28,16 @@ pub(crate) type Input<'a, 'de> = &'a mut dyn erased_serde::Deserializer<'de>;
 pub(crate) struct Source {
     /// Read ahead of the content, since the keys of a JSON file may have been sorted.
     pub(super) header: Option<Header>,
+    /// What the label said then. Finding that in JSON takes a pass over the whole text.
+    pub(super) content: Option<Content>,
+    /// See [`Encoded::expanded`](container::Encoded::expanded).
+    pub(super) expanded: Option<Vec<u8>>,
     /// Binary format 2, in which each list of the user's values is a string of bytes.
     pub(super) is_packed: bool,
     /// Errors are to say where in a value they arose, which makes reading slower.
     pub(super) tracks: bool,
+    /// Text of a version before 3, which has no special spelling for integers, keys or options.
+    is_old_text: Cell<bool>,
     /// The cause of a failure, which a format's own error type would flatten or drop.
     failure: RefCell<Option<Error>>,
 }
@@ -62,13 +73,20 @@ impl Source {
     /// Reads a file quickly, and if its content is invalid, once more to tell where.
     pub(crate) fn read<T>(
         bytes: &[u8],
+        expanded: Option<Vec<u8>>,
         read: impl Fn(&Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut source = Self {
-            header: Header::from_bytes(bytes).ok(),
+            expanded,
             is_packed: container::is_packed(bytes),
             ..Self::default()
         };
+        if let Ok(preview) = Preview::new(bytes) {
+            (source.header, source.content) = (Some(preview.header), Some(preview.content));
+            if let Some(format) = preview.format {
+                source.take_format(format);
+            }
+        }
         match read(&source) {
             Err(first @ Error::Invalid { .. }) => {
                 source.tracks = true;
@@ -76,6 +94,11 @@ impl Source {
             }
             result => result,
         }
+    }
+
+    /// Notes the version of a snapshot's layout.
+    pub(super) fn take_format(&self, version: u32) {
+        self.is_old_text.set(version < 3);
     }
 
     pub(crate) fn raise<X: de::Error>(&self, cause: Error) -> X {
@@ -119,7 +142,7 @@ impl Source {
                 let bytes = <&[u8]>::deserialize(list).map_err(Misfit::new)?;
                 exact::unpack(bytes, MOST_DEPTH, seed).map_err(Misfit::new)
             }
-            false => Exact(seed).deserialize(list).map_err(Misfit::new),
+            false => exact::read_seed(seed, list, self.is_old_text.get()).map_err(Misfit::new),
         };
         match result {
             Ok(()) => Ok(values.expect("the seed has called `read`")),

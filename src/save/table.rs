@@ -1,8 +1,13 @@
 //! A world as plain data, and the way back to a world that cannot be told from the original.
+//!
+//! This relies on two things that hecs does not promise, which is why its version is pinned: queries
+//! go through the archetypes in the order of `World::archetypes`, and a batch takes its handles from
+//! the end of the freelist, in their order there.
 
-use std::collections::BTreeSet;
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hecs::{Archetype, ColumnBatch, ColumnBatchType, Entity, World};
+use hecs::{Archetype, ColumnBatchType, Entity, EntityBuilder, World};
 
 use super::{
     Error,
@@ -19,22 +24,49 @@ pub(super) struct Table {
 }
 
 impl Table {
-    fn batch(&self) -> ColumnBatch {
-        let mut types = ColumnBatchType::new();
-        for (_, column) in &self.columns {
-            column.declare(&mut types);
+    /// Adds the archetype to a world in which none of its entities is live. It spoils the freelist.
+    fn spawn(&self, world: &mut World, is_wanted: impl Fn(&ColumnType) -> bool) {
+        let rows = self.entities.len();
+        let (mut types, mut tracked, mut plain) = (ColumnBatchType::new(), Vec::new(), Vec::new());
+        for (listed, column) in self.columns.iter().filter(|it| is_wanted(&it.0)) {
+            match listed.tracked {
+                Some(private) if rows == 0 => _ = types.add_dynamic((private.info)()),
+                Some(private) => tracked.push((private.spawn)(&**column)),
+                None => plain.push(column),
+            }
         }
-        let batch = types.into_batch(self.entities.len() as u32);
-        for (_, column) in &self.columns {
-            column.fill(&batch, self.entities.len());
+        plain.iter().for_each(|column| column.declare(&mut types));
+        let batch = types.into_batch(rows as u32);
+        plain.iter().for_each(|column| column.fill(&batch, rows));
+        let batch = batch.build().expect("a column has a row per entity");
+        if tracked.is_empty() {
+            world.set_freelist(&self.entities);
+            world.spawn_column_batch(batch);
+            return;
         }
-        batch.build().expect("a column has a row per entity")
+        // A batch cannot be given a private type, so each entity is put together from its parts.
+        let (mut parts, mut rest, mut builder) = (tracked, World::new(), EntityBuilder::new());
+        let handles = rest.spawn_column_batch(batch).collect();
+        parts.push((rest, handles));
+        for (row, &entity) in self.entities.iter().enumerate() {
+            for (part, handles) in &mut parts {
+                builder.add_bundle(part.take(handles[row]).expect("each is taken once"));
+            }
+            world.set_freelist(&[entity]);
+            world.spawn(builder.build());
+        }
     }
 
     fn has_the_shape_of(&self, archetype: &Archetype) -> bool {
         self.entities.len() == archetype.len() as usize
             && self.columns.len() == archetype.component_types().len()
             && (self.columns.iter()).all(|(listed, _)| archetype.has_dynamic(listed.id))
+    }
+
+    fn is_tracked(&self) -> bool {
+        self.columns
+            .iter()
+            .any(|(listed, _)| listed.tracked.is_some())
     }
 }
 
@@ -47,14 +79,13 @@ pub(super) struct Tables {
     pub(super) free: Vec<Entity>,
 }
 
-/// The archetypes that a copy holds. An empty one with an unlisted type cannot be made again.
-fn archetypes<'a>(world: &'a World, list: &'a List) -> impl Iterator<Item = &'a Archetype> {
-    world.archetypes().filter(|archetype| {
-        !archetype.is_empty()
-            || archetype
-                .component_types()
-                .all(|id| list.by_id(id).is_some())
-    })
+/// What to do about an empty archetype with an unlisted type, which cannot be made again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum EmptyUnlisted {
+    /// If it filled again, queries would reach it at another point in the copy than in the original.
+    Refuse,
+    /// For an upgrade, whose old types never come again.
+    LeaveOut,
 }
 
 /// An archetype's types, in the order of their names. An unlisted one is an error.
@@ -71,7 +102,7 @@ pub(super) fn listed_types<'a>(
         return Ok(listed);
     }
     let mut entities = world.iter().map(|entity| entity.entity());
-    let first = entities.find(|entity| archetype.ids().first() == Some(&entity.id()));
+    let first = (archetype.ids().first()).and_then(|&id| entities.find(|it| it.id() == id));
     Err(Error::Unlisted {
         entity: first.unwrap_or(Entity::DANGLING),
         unlisted: count - listed.len(),
@@ -80,18 +111,42 @@ pub(super) fn listed_types<'a>(
 }
 
 impl Tables {
-    pub(super) fn copy(world: &mut World, list: &List) -> Result<Self, Error> {
+    pub(super) fn copy(
+        world: &mut World,
+        list: &List,
+        empty: EmptyUnlisted,
+    ) -> Result<Self, Error> {
         world.flush();
+        let mut tracked: BTreeMap<_, _> = (list.types())
+            .filter_map(|listed| Some((listed.id, (listed.tracked?.copy)(world).into_iter())))
+            .collect();
         let mut query = world.query::<Entity>();
         let mut handles = query.iter();
-        let mut tables = Vec::new();
-        for archetype in archetypes(world, list) {
+        let (mut tables, mut refusal) = (Vec::new(), None);
+        for archetype in world.archetypes() {
+            let mut private: BTreeMap<_, _> = (tracked.iter_mut())
+                .filter(|(id, _)| archetype.has_dynamic(**id))
+                .filter_map(|(id, columns)| Some((*id, columns.next()?)))
+                .collect();
+            let types = match listed_types(world, archetype, list) {
+                // An error that can name an entity is of more use, and may yet come.
+                Err(error) if archetype.is_empty() => {
+                    refusal.get_or_insert(error);
+                    continue;
+                }
+                types => types?,
+            };
             let mut entities = Vec::with_capacity(archetype.len() as usize);
             entities.extend(handles.by_ref().take(archetype.len() as usize));
-            let columns = (listed_types(world, archetype, list)?.into_iter())
-                .map(|listed| (*listed, (listed.copy)(archetype)))
-                .collect();
+            let columns = types.into_iter().map(|listed| {
+                let column = private.remove(&listed.id);
+                (*listed, column.unwrap_or_else(|| (listed.copy)(archetype)))
+            });
+            let columns = columns.collect();
             tables.push(Table { entities, columns });
+        }
+        if let Some(error) = refusal.filter(|_| empty == EmptyUnlisted::Refuse) {
+            return Err(error);
         }
         let free = world.freelist().collect();
         Ok(Self { tables, free })
@@ -158,33 +213,20 @@ impl Tables {
     }
 
     pub(super) fn build(&self) -> World {
-        // Spawning at a handle searches the freelist, so it is kept empty until the end: each id
-        // starts as a placeholder without components, which its entity then replaces.
-        let handles = self.live_handles().chain(self.free.iter().copied());
-        let ids = handles.map(|entity| entity.id() + 1).max().unwrap_or(0);
-        let placeholders = ColumnBatchType::new().into_batch(ids).build();
         let mut world = World::new();
-        let mut unused: Vec<_> = world
-            .spawn_column_batch(placeholders.expect("there is no column to fill"))
-            .map(Some)
-            .collect();
-        for entity in self.live_handles() {
-            unused[entity.id() as usize] = None;
-        }
-        for placeholder in unused.into_iter().flatten() {
-            world.despawn(placeholder).expect("it was just spawned");
-        }
-        world.set_freelist(&[]);
-        // Entities without components share the placeholders' archetype, where every removal
-        // changes the order. They go in last.
-        let (bare, others): (Vec<_>, Vec<_>) = self
-            .tables
+        self.tables
             .iter()
-            .partition(|table| table.columns.is_empty());
-        for table in others.into_iter().chain(bare) {
-            world.spawn_column_batch_at(&table.entities, table.batch());
-        }
+            .for_each(|table| table.spawn(&mut world, |_| true));
         world.set_freelist(&self.free);
+        world
+    }
+
+    /// A world whose entities have only their components of one type. It lacks the freelist.
+    pub(super) fn build_only(&self, id: TypeId) -> World {
+        let mut world = World::new();
+        for table in &self.tables {
+            table.spawn(&mut world, |listed| listed.id == id);
+        }
         world
     }
 
@@ -192,15 +234,19 @@ impl Tables {
     ///
     /// A world with one more archetype does not qualify, even if that is empty: hecs never drops
     /// one, and it would hold a place in the order of queries that the original gives to another.
-    pub(super) fn overwrite(&self, world: &mut World, list: &List) -> bool {
+    pub(super) fn overwrite(&self, world: &mut World) -> bool {
         world.flush();
-        let same = archetypes(world, list).count() == self.tables.len()
-            && (self.tables.iter().zip(archetypes(world, list)))
-                .all(|(table, archetype)| table.has_the_shape_of(archetype))
-            && world.freelist().eq(self.free.iter().copied())
-            && self.live_handles().eq(world.query_mut::<Entity>());
+        let same = world.archetypes().len() == self.tables.len()
+            && (self.tables.iter().zip(world.archetypes()))
+                .all(|(table, archetype)| table.has_the_shape_of(archetype) && !table.is_tracked())
+            && self.live_handles().eq(world.query_mut::<Entity>())
+            && world.freelist().len() == self.free.len()
+            && world
+                .freelist()
+                .zip(&self.free)
+                .all(|(now, then)| now == *then);
         if same {
-            for (table, archetype) in self.tables.iter().zip(archetypes(world, list)) {
+            for (table, archetype) in self.tables.iter().zip(world.archetypes()) {
                 for (_, column) in &table.columns {
                     column.overwrite(archetype);
                 }

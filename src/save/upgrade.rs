@@ -104,7 +104,7 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     }
 
     /// Converts the events in files of version `from` or older: those pending, those of cohorts and
-    /// levels, unheard news, and a recording's inputs.
+    /// levels, unheard news, and inputs, waiting or recorded.
     ///
     /// They are read as `Old`. `upgrade` returns today's event, or what a later upgrade takes, or
     /// `None` to drop it. A pending event keeps its time, clock, period, count and ticket.
@@ -249,7 +249,7 @@ impl<'a, E: Event> Plan<'a, E> {
                 self.replace_columns(table, version)?;
             }
             for (_, upgrade) in (self.schema.upgrades.worlds.iter()).filter(|it| it.0 == version) {
-                let (world, scheduler) = snapshot.restore()?;
+                let (world, scheduler) = snapshot.restore_without_inputs()?;
                 let mut sim = Sim::from_parts(world, scheduler);
                 (upgrade(&mut sim).and_then(|()| sim.inform_layers()))
                     .map_err(|error| failed(version, error))?;
@@ -265,7 +265,7 @@ impl<'a, E: Event> Plan<'a, E> {
             return Err(failed(last, reason));
         }
         // Through a world, which merges archetypes that have become alike.
-        let (mut world, scheduler) = snapshot.restore()?;
+        let (mut world, scheduler) = snapshot.restore_without_inputs()?;
         snapshot.retake(&mut world, &scheduler, &self.schema.list)?;
         snapshot.holds_version = self.schema.list.version;
         Ok(snapshot)

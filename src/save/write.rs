@@ -62,21 +62,30 @@ impl<E: Event> Serialize for Snapshot<E> {
 impl<E: Event> Serialize for Part<'_, Snapshot<E>> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let snapshot = self.part;
-        let (version, count) = match snapshot.news.is_empty() && snapshot.note.is_empty() {
-            true => (1, SNAPSHOT_FIELDS.len() - 2),
-            false => (FORMAT_VERSION, SNAPSHOT_FIELDS.len()),
+        // Only version 3 has today's spellings in text.
+        let is_text = !self.is_packed && serializer.is_human_readable();
+        let (version, count) = if is_text || !snapshot.inputs.is_empty() {
+            (FORMAT_VERSION, SNAPSHOT_FIELDS.len())
+        } else if !snapshot.news.is_empty() || !snapshot.note.is_empty() {
+            (2, SNAPSHOT_FIELDS.len() - 1)
+        } else {
+            (1, SNAPSHOT_FIELDS.len() - 3)
         };
         let mut fields = serializer.serialize_struct("Snapshot", count)?;
         fields.serialize_field("version", &version)?;
         fields.serialize_field("game", &snapshot.schema.list.name)?;
         fields.serialize_field("game_version", &snapshot.holds_version)?;
-        fields.serialize_field("checkpoint", &snapshot.checkpoint)?;
-        fields.serialize_field("free", &snapshot.world.free)?;
+        fields.serialize_field("checkpoint", &Exact(&snapshot.checkpoint))?;
+        fields.serialize_field("free", &Exact(&snapshot.world.free))?;
         fields.serialize_field("archetypes", &self.inner(&snapshot.world.tables[..]))?;
         if version > 1 {
             let news = (snapshot.schema.news_values)(&snapshot.news);
             fields.serialize_field("news", &self.inner(news))?;
             fields.serialize_field("note", &*snapshot.note)?;
+        }
+        if version > 2 {
+            let inputs = (snapshot.schema.news_values)(&snapshot.inputs);
+            fields.serialize_field("inputs", &self.inner(inputs))?;
         }
         fields.end()
     }
@@ -91,7 +100,7 @@ impl Serialize for Part<'_, [Table]> {
 impl Serialize for Part<'_, Table> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Archetype", TABLE_FIELDS.len())?;
-        fields.serialize_field("entities", &self.part.entities)?;
+        fields.serialize_field("entities", &Exact(&self.part.entities))?;
         fields.serialize_field("components", &Columns(self))?;
         fields.end()
     }

@@ -63,7 +63,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// [`Error::NotSetUp`] if nothing is being recorded, or if the file cannot be written or would
     /// not load again.
     pub fn save_recording(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (recording, scheduler) = self.started_recording()?;
+        let (recording, scheduler) = self.recording_to_store()?;
         Ok(recording.save(path, scheduler)?)
     }
 
@@ -73,14 +73,14 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     ///
     /// As for `save_recording`.
     pub fn recording_to_bytes(&mut self, format: Format) -> Result<Vec<u8>, Error> {
-        let (recording, scheduler) = self.started_recording()?;
+        let (recording, scheduler) = self.recording_to_store()?;
         Ok(recording.to_bytes(format, scheduler)?)
     }
 
     /// Replaces the game with the start of a saved recording, at once. The next steps replay it, and
     /// from its end on they record. The layers, the frames and the pause stay.
     ///
-    /// A replay is checked at each input and at its end. If it does not go as recorded, steps fail
+    /// A replay is [compared](Self::replay_is_compared) with its recording. If they differ, steps fail
     /// with [`Desync`](crate::replay::Error::Desync) until you [`seek`](Self::seek) back or
     /// [`go_live`](Self::go_live).
     ///
@@ -101,6 +101,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
         let (recording, world, scheduler) =
             Recording::read(&schema, bytes, Schema::read_old_inputs)?;
         self.control.tape.insert(schema, recording);
+        self.control.inputs.clear();
         self.replace(world, scheduler)
     }
 }
@@ -146,6 +147,16 @@ impl<E: Event> Sim<E> {
         recording.is_some_and(|recording| recording.is_replaying() || recording.is_seeking())
     }
 
+    /// Whether a replay is compared with its recording: the events at each input, and the world's state
+    /// at up to 32 points and at the end. False if there is no recording.
+    ///
+    /// It is not compared if it was recorded under another [version](Schema::version) of the game, with
+    /// types that have since changed, or by a release of this crate that has other rules. It then gets
+    /// each input at its recorded time, and may go another way.
+    pub fn replay_is_compared(&self) -> bool {
+        (self.control.tape.recording.as_ref()).is_some_and(|recording| recording.is_compared())
+    }
+
     /// The times that can be sought. `None` if nothing is being recorded.
     pub fn recorded(&self) -> Option<RangeInclusive<Time>> {
         let tape = &self.control.tape;
@@ -178,6 +189,17 @@ impl<E: Event> Sim<E> {
         self.control.tape.apply_settings();
     }
 
+    /// The recording, with a check of the state at its end if a replay can stop in that same state.
+    fn recording_to_store(&mut self) -> Result<(&mut Recorded<E>, &Scheduler<E>), Error> {
+        self.started_recording()?;
+        if let Some(recording) = &mut self.control.tape.recording
+            && is_between_events(&self.scheduler)
+        {
+            recording.take_check(&mut self.world, &self.scheduler);
+        }
+        self.started_recording()
+    }
+
     fn started_recording(&mut self) -> Result<(&mut Recorded<E>, &Scheduler<E>), Error> {
         self.settle()?;
         self.control.tape.start(&mut self.world, &self.scheduler)?;
@@ -188,4 +210,11 @@ impl<E: Event> Sim<E> {
             }),
         }
     }
+}
+
+/// False while news is unheard, or the handler of a world event may have more to do.
+fn is_between_events<E: Event>(scheduler: &Scheduler<E>) -> bool {
+    // A checkpoint stores the entity whose event is being handled.
+    let checkpoint = serde_json::to_value(scheduler.checkpoint());
+    scheduler.news().is_empty() && checkpoint.is_ok_and(|it| it["run"]["source"].is_null())
 }

@@ -4,18 +4,22 @@ use hecs::World;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::Sim;
-use crate::save::Snapshot;
+use crate::save::{self, Schema, Snapshot};
 use crate::{Error, Event};
 
 impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
-    /// Copies the game in memory, as it is at this call, with any news that is still unheard.
+    /// Copies the game in memory, as it is at this call, with any news that is still unheard and the
+    /// [inputs](Self::input) that wait for the next step.
+    ///
+    /// World events in a [sender](Self::sender)'s queue join those inputs. System events stay in the
+    /// queue, which no load or rollback touches.
     ///
     /// # Errors
     ///
-    /// If an entity has a component that is not listed.
+    /// If an entity has a component that is not listed, or once had one.
     pub fn snapshot(&mut self) -> Result<Snapshot<E>, Error> {
         self.settle()?;
-        Ok(self.schema().snapshot(&mut self.world, &self.scheduler)?)
+        Ok(self.snapshot_by(&self.schema())?)
     }
 
     /// A hash of the game, equal on all platforms, for peers to compare.
@@ -23,7 +27,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// It covers the clock, the fingerprint, the handles, the saved components, and the world's
     /// pending events and news. It leaves out what may differ between peers: system events,
     /// components that are [for show](crate::save::Schema::for_show) or not saved, and the order of
-    /// queries and of maps. Peers must run the same release of this crate.
+    /// queries, of maps and of a `HashSet`. Peers must run the same release of this crate.
     ///
     /// # Errors
     ///
@@ -35,6 +39,31 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
 }
 
 impl<E: Event> Sim<E> {
+    /// The layers must have been informed.
+    pub(crate) fn snapshot_by(&mut self, schema: &Schema<E>) -> Result<Snapshot<E>, save::Error> {
+        let snapshot = schema.snapshot(&mut self.world, &self.scheduler)?;
+        for (target, event) in self.runner.take_world_inputs() {
+            self.input(target, event);
+        }
+        let on_arrival = self.control.forward.iter().flat_map(|it| &it.inputs);
+        let recording = self.control.tape.recording.iter();
+        let waiting = recording.flat_map(|recording| recording.waiting_inputs());
+        // A replay is about to drop the input for the world.
+        let is_live = !self.is_replaying();
+        let waiting = (waiting.chain(&self.control.inputs).chain(on_arrival))
+            .filter(|(_, event)| is_live || event.is_system());
+        Ok(snapshot.with_inputs(waiting.cloned().collect()))
+    }
+
+    /// Lets the snapshot's inputs wait in the place of those of the game that it replaces.
+    pub(super) fn take_inputs_of(&mut self, snapshot: &Snapshot<E>) {
+        if let Some(recording) = &mut self.control.tape.recording {
+            recording.drop_waiting_inputs();
+        }
+        self.control.inputs.clear();
+        self.control.inputs.extend(snapshot.inputs());
+    }
+
     /// Puts the game back to a snapshot, reusing its storage where it can. The layers, the frames and
     /// the pause stay. A recording forgets what came after the snapshot, or starts afresh if the
     /// snapshot is not part of it.
@@ -43,8 +72,8 @@ impl<E: Event> Sim<E> {
     ///
     /// Those of [`Snapshot::rewind`], or of a layer.
     pub fn restore(&mut self, snapshot: &Snapshot<E>) -> Result<(), Error> {
-        snapshot.rewind(&mut self.world, &mut self.scheduler)?;
-        self.control.inputs.clear();
+        snapshot.rewind_without_inputs(&mut self.world, &mut self.scheduler)?;
+        self.take_inputs_of(snapshot);
         self.inform_layers()
     }
 

@@ -82,7 +82,6 @@ impl<E: Event> Sim<E> {
     ) -> Result<(), Error> {
         scheduler.read_ahead_like(&mut self.scheduler);
         (self.world, self.scheduler) = (world, scheduler);
-        self.control.inputs.clear();
         self.inform_layers()
     }
 }
@@ -123,9 +122,9 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     ///
     /// Those of [`Schema::save`].
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.settle()?;
+        let snapshot = self.snapshot()?;
         self.saving.autosaves.wait();
-        Ok(self.schema().save(path, &mut self.world, &self.scheduler)?)
+        Ok(snapshot.save(path.as_ref())?)
     }
 
     /// [`save`](Self::save) that stops the game only for the snapshot. Another thread encodes and
@@ -154,16 +153,20 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// # Errors
     ///
     /// If an entity has a component that is not listed, or no thread can be started, as in a browser.
+    /// Also the error of the last autosave that failed, unless `poll_autosave` has given it. This one
+    /// goes ahead even so.
     pub fn autosave(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         let snapshot = self.snapshot()?;
-        Ok(self.saving.autosaves.write(path.as_ref(), snapshot)?)
+        let earlier = self.saving.autosaves.take_failure();
+        self.saving.autosaves.write(path.as_ref(), snapshot)?;
+        Ok(earlier?)
     }
 
     /// The content of the file that [`save`](Self::save) writes.
     ///
     /// # Errors
     ///
-    /// If a component is not listed, or the format cannot hold it.
+    /// Those of `save`, but for the file's.
     pub fn save_to_bytes(&mut self, format: Format) -> Result<Vec<u8>, Error> {
         Ok(self.snapshot()?.to_bytes(format)?)
     }
@@ -185,8 +188,10 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     ///
     /// As for `load`.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let (world, scheduler) = self.schema().from_bytes(bytes)?.restore()?;
+        let snapshot = self.schema().from_bytes(bytes)?;
+        let (world, scheduler) = snapshot.restore_without_inputs()?;
         self.control.tape.recording = None;
+        self.take_inputs_of(&snapshot);
         self.replace(world, scheduler)
     }
 

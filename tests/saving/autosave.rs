@@ -25,6 +25,10 @@ impl From<()> for Gate {
 
 impl Serialize for Gate {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // A hash is taken in a form that is not for humans.
+        if !serializer.is_human_readable() {
+            return serializer.serialize_unit();
+        }
         let barrier = self
             .0
             .as_ref()
@@ -109,6 +113,21 @@ fn an_autosave_that_fails_or_panics_is_reported_and_the_next_one_works() -> Outc
     Ok(sim.load(&path)?)
 }
 
+#[test]
+fn the_next_autosave_reports_a_failure_that_nobody_asked_about_and_goes_ahead() -> Outcome {
+    let (folder, mut sim) = (tempfile::tempdir()?, game());
+    let [missing, other, good] = ["no/such.save", "other", "good"].map(|it| folder.path().join(it));
+    for round in 0..5 {
+        assert_eq!(sim.autosave(&missing).is_err(), round > 0);
+        // This waits for the autosave.
+        sim.save(&other)?;
+    }
+    let error = sim.autosave(&good).unwrap_err();
+    assert!(error.to_string().contains("such.save"), "{error}");
+    sim.finish_autosaves()?;
+    Ok(sim.load(&good)?)
+}
+
 const CROWD: usize = 2000;
 
 /// Each save has the time in seconds as the energy of every entity.
@@ -151,5 +170,7 @@ fn a_kill_at_any_moment_leaves_a_whole_save() -> Outcome {
         let energies = sim.world_mut().query_mut::<&Energy>().into_iter();
         assert!(energies.eq([&whole; CROWD]));
     }
+    sim.save(&path)?;
+    assert_eq!(std::fs::read_dir(folder.path())?.count(), 1);
     Ok(())
 }

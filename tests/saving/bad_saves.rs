@@ -115,13 +115,13 @@ fn a_checkpoint_that_does_not_fit_leaves_the_game_untouched() -> Outcome {
 #[test]
 fn a_newer_format_is_named_even_if_its_layout_is_unknown() -> Outcome {
     let json = String::from_utf8(small_game()?.bytes(Format::Json)?)?;
-    let newer = json.replacen("\"version\": 1,", "\"version\": 3, \"novelty\": [],", 1);
+    let newer = json.replacen("\"version\": 3,", "\"version\": 4, \"novelty\": [],", 1);
     let error = schema().from_bytes(newer.as_bytes()).unwrap_err();
     assert!(matches!(
         error,
         Error::Version {
-            found: 3,
-            supported: 2,
+            found: 4,
+            supported: 3,
             ..
         }
     ));

@@ -1,12 +1,13 @@
 //! Files on disk, and as editors and version control leave them.
 
-use std::{collections::BTreeMap, fs};
+use std::fs;
 
+use hecs_desk::Sim;
 use hecs_desk::save::{Error, Format};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
-use crate::game::{Run, schema};
+use crate::game::{Game, Run, schema};
 
 #[test]
 fn the_name_picks_the_format_and_loading_ignores_it() -> Outcome {
@@ -75,18 +76,14 @@ fn a_save_that_could_not_be_loaded_does_not_replace_the_old_one() -> Outcome {
         #[serde(skip_serializing)]
         _number: u32,
     }
-    type Grid = BTreeMap<(u8, u8), u8>;
 
-    let schema = schema()
-        .component::<Loose>("loose")
-        .component::<Grid>("grid");
+    let schema = schema().component::<Loose>("loose");
     let folder = tempfile::tempdir()?;
-    for (name, culprit) in [("quick.sav", "loose"), ("quick.json", "grid")] {
+    for (name, culprit) in [("quick.sav", "loose"), ("quick.json", "loose")] {
         let (path, mut run) = (folder.path().join(name), Run::new(1, 5));
         schema.save(&path, &mut run.world, &run.scheduler)?;
         let old = fs::read(&path)?;
-        run.world
-            .spawn((Loose { _number: 1 }, Grid::from([((0, 0), 1)])));
+        run.world.spawn((Loose { _number: 1 },));
         let error = schema
             .save(&path, &mut run.world, &run.scheduler)
             .unwrap_err();
@@ -160,5 +157,57 @@ fn a_link_that_leads_back_to_itself_is_refused_and_left_alone() -> Outcome {
     let result = schema().save(&link, &mut run.world, &run.scheduler);
     assert!(matches!(result, Err(Error::Io { .. })), "{result:?}");
     assert!(link.is_symlink());
+    Ok(())
+}
+
+#[test]
+fn a_name_may_be_as_long_as_the_system_allows() -> Outcome {
+    let (folder, mut sim) = (tempfile::tempdir()?, Sim::<Game>::new());
+    for length in [250, 255] {
+        let path = folder.path().join("a".repeat(length));
+        sim.save(&path)?;
+        sim.load(&path)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_save_removes_the_temporary_files_of_dead_writers_and_no_other() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let names = [".hecs-desk-0-1.tmp", ".hecs-desk-0-2.tmp", ".quick.backup"];
+    let [dead, busy, users] = names.map(|name| folder.path().join(name));
+    fs::write(&dead, "half")?;
+    fs::write(&users, "mine")?;
+    let writer = fs::File::create(&busy)?;
+    writer.lock()?;
+    Sim::<Game>::new().save(folder.path().join("quick"))?;
+    assert_eq!(
+        [dead, busy, users].map(|it| it.exists()),
+        [false, true, true]
+    );
+    Ok(())
+}
+
+#[test]
+fn every_way_of_saving_refuses_a_world_that_does_not_fit_its_scheduler() -> Outcome {
+    let (folder, mut run) = (tempfile::tempdir()?, Run::new(1, 5));
+    run.steps(20)?;
+    let mut sim = Sim::<Game>::from_parts(run.world, hecs_desk::Scheduler::new());
+    sim.set_schema(schema());
+    let path = folder.path().join("quick");
+    sim.record();
+    let results = [
+        sim.save(&path),
+        sim.save_to_bytes(Format::Binary).map(drop),
+        sim.autosave(&path).and_then(|()| sim.finish_autosaves()),
+        sim.save_recording(&path),
+    ];
+    let errors = results.map(|result| result.map_err(|error| error.to_string()));
+    assert!(errors.iter().all(|error| *error == errors[0]), "{errors:?}");
+    assert!(
+        errors[0]
+            .as_ref()
+            .is_err_and(|it| it.contains("would not load again"))
+    );
     Ok(())
 }

@@ -13,11 +13,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
 
-/// Only the first is of a format that is no longer written.
-const FILES: [(&str, Format); 3] = [
+/// The last two are as this release writes them.
+const FILES: [(&str, Format); 5] = [
     ("v1.bin", Format::Binary),
     ("v1.json", Format::Json),
     ("v2.bin", Format::Binary),
+    ("v3.bin", Format::Binary),
+    ("v3.json", Format::Json),
 ];
 const END: Time = Time::from_secs(10);
 
@@ -165,7 +167,7 @@ fn essence(mut bytes: Vec<u8>, format: Format) -> Outcome<Vec<u8>> {
 
 #[test]
 fn what_is_written_changes_only_with_the_format_version() -> Outcome {
-    for &(file, format) in &FILES[1..] {
+    for &(file, format) in &FILES[3..] {
         for (content, bytes) in write(format)? {
             let stored = essence(std::fs::read(path(content, file))?, format)?;
             assert!(stored == essence(bytes, format)?, "{content}-{file}");

@@ -2,6 +2,7 @@
 
 mod autosave;
 mod bad_saves;
+mod compared;
 mod desync;
 mod edited_numbers;
 mod files;
@@ -9,6 +10,9 @@ mod fixtures;
 mod game;
 mod growth;
 mod header;
+mod hecs;
+mod inputs;
+mod json_tools;
 mod mutation;
 mod read_back;
 mod replay;

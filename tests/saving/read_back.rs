@@ -7,7 +7,7 @@ use std::net::Ipv4Addr;
 use hecs_desk::hecs::{Component, World};
 use hecs_desk::replay::{EventLog, Recording};
 use hecs_desk::save::{Error, Format, Schema};
-use hecs_desk::{Event, Scheduler, Span, Time};
+use hecs_desk::{Event, Scheduler, Sim, Span, Time};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -129,7 +129,7 @@ fn every_serde_attribute_works_in_both_formats() -> Outcome {
 }
 
 #[test]
-fn binary_keeps_what_json_cannot() -> Outcome {
+fn nested_options_and_tuples_as_keys_are_kept() -> Outcome {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     struct Wrapped(Option<Option<Mood>>);
 
@@ -146,18 +146,21 @@ fn binary_keeps_what_json_cannot() -> Outcome {
         [Some(Value::Null), None],
         i128::MIN,
     );
-    assert_kept(&values, Format::Binary)?;
-    assert_kept(
-        &Tagged::Holds {
-            value: (values.0, values.1, values.2),
-        },
-        Format::Binary,
-    )?;
-    assert_kept(&BTreeMap::from([((1, 2), u128::MAX)]), Format::Binary)
+    assert_kept_by_both(&values)?;
+    assert_kept_by_both(&Tagged::Holds {
+        value: (
+            values.0,
+            values.1,
+            values.2,
+            u64::MAX,
+            BTreeMap::from([((1, 2), 3)]),
+        ),
+    })?;
+    assert_kept_by_both(&BTreeMap::from([((1, 2), u128::MAX)]))
 }
 
 #[test]
-fn a_type_that_changes_on_loading_is_written() -> Outcome {
+fn a_type_that_changes_on_loading_is_refused() -> Outcome {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     struct Cached {
         #[serde(skip_deserializing)]
@@ -165,11 +168,80 @@ fn a_type_that_changes_on_loading_is_written() -> Outcome {
     }
 
     for format in FORMATS {
-        for trip in trips(&Cached { hits: 3 }, format)? {
-            assert_eq!(trip?, Cached { hits: 0 });
-        }
+        assert_kept(&Cached { hits: 0 }, format)?;
+        assert_refused(&Cached { hits: 3 }, format)?;
     }
     Ok(())
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Weapon {
+    Club { damage: u8 },
+    Bow { damage: u8, arrows: u8 },
+}
+
+#[test]
+fn an_untagged_variant_that_would_load_as_an_earlier_one_is_refused() -> Outcome {
+    assert_kept_by_both(&Weapon::Club { damage: 1 })?;
+    for (format, arrows) in FORMATS.into_iter().zip([0, 9]) {
+        let bow = Weapon::Bow { damage: 1, arrows };
+        assert_refused(&bow, format)?;
+        assert_refused(&HashMap::from([(1, vec![Some(bow)])]), format)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn an_event_that_would_load_as_another_is_refused_wherever_it_waits() {
+    #[derive(Clone, Event, Serialize, Deserialize)]
+    enum Gift {
+        World(Weapon),
+        #[event(system)]
+        System(Weapon),
+    }
+
+    for (way, culprit) in ["scheduled", "scheduled", "news", "input"]
+        .into_iter()
+        .enumerate()
+    {
+        let (mut sim, bow) = (
+            Sim::<Gift>::new(),
+            Weapon::Bow {
+                damage: 1,
+                arrows: 2,
+            },
+        );
+        let entity = sim.spawn(()).entity();
+        match way {
+            0 => _ = sim.send(entity, Gift::World(bow)),
+            1 => _ = sim.send(entity, Gift::System(bow)),
+            2 => sim.tell(entity, Gift::World(bow)),
+            _ => sim.input(entity, Gift::World(bow)),
+        }
+        let error = sim.save_to_bytes(Format::Binary).unwrap_err().to_string();
+        assert!(
+            error.contains(culprit) && error.contains("another value"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn enums_and_options_count_towards_the_limit_of_nesting() -> Outcome {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    enum Chain {
+        End,
+        Link(Box<Chain>),
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Shell(Option<Box<Shell>>);
+
+    let chain = |depth| (0..depth).fold(Chain::End, |inner, _| Chain::Link(inner.into()));
+    let shell = |depth| (0..depth).fold(Shell(None), |inner, _| Shell(Some(inner.into())));
+    assert_kept_by_both(&(chain(100), shell(100)))?;
+    assert_refused(&chain(410), Format::Binary)?;
+    assert_refused(&shell(410), Format::Binary)
 }
 
 #[test]

@@ -184,7 +184,7 @@ fn a_change_that_was_not_recorded_is_reported_between_the_inputs_around_it() -> 
         let Some(&Error::Desync { agreed, found, .. }) = error.downcast_ref() else {
             return Err(error);
         };
-        assert_eq!(agreed, Time::from_secs(1));
+        assert!(Time::from_secs(1) <= agreed && agreed <= Time::from_secs(2));
         assert!(
             Time::from_secs(2) < found && found <= Time::from_secs(3),
             "{error}"

@@ -210,8 +210,9 @@ fn an_unlisted_component_is_an_error_that_names_the_entity_and_the_rest() -> Out
         "{error}"
     );
 
-    run.world.remove_one::<u8>(culprit)?;
-    assert_eq!(run.copy(Format::Binary)?.state(), run.state());
+    let listed = schema().component::<u8>("number");
+    let mut copy = Run::from(listed.snapshot(&mut run.world, &run.scheduler)?.restore()?);
+    assert_eq!(copy.state(), run.state());
     Ok(())
 }
 
@@ -296,6 +297,6 @@ fn the_error_for_a_change_trackers_hidden_component_says_what_to_do() -> Outcome
     let error = (schema().snapshot(&mut run.world, &run.scheduler)).unwrap_err();
     let message = error.to_string();
     assert!(message.contains("`ChangeTracker`"), "{message}");
-    assert!(message.contains("a component of your own"), "{message}");
+    assert!(message.contains("`tracked`"), "{message}");
     Ok(())
 }

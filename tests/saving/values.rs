@@ -168,18 +168,12 @@ fn floats_may_be_the_keys_of_a_map() -> Outcome {
 }
 
 #[test]
-fn json_refuses_what_it_would_read_back_as_something_else() -> Outcome {
-    for nested in [None, Some(Some(3u8))] {
-        assert_eq!(round_trip(&nested, Format::Json)?, nested);
+fn an_option_inside_an_option_is_kept() -> Outcome {
+    for format in FORMATS {
+        for nested in [None, Some(None), Some(Some(3u8))] {
+            assert_eq!(round_trip(&nested, format)?, nested);
+        }
     }
-    // JSON has one `null` for both this and `None`.
-    let ambiguous = Some(None::<u8>);
-    assert_eq!(round_trip(&ambiguous, Format::Binary)?, ambiguous);
-    let error = round_trip(&ambiguous, Format::Json).unwrap_err();
-    assert!(
-        error.to_string().contains("component \"value\": a `Some`"),
-        "{error}"
-    );
     Ok(())
 }
 

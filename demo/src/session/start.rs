@@ -40,6 +40,11 @@ impl Session {
             stage.call(Call::Record)?;
         }
         if options.headless {
+            if options.replay.is_some() && !stage.state().replay_is_compared {
+                platform::warn(
+                    "note: the recording is from another version, so the replay is not compared with it",
+                );
+            }
             // Nobody can seek, so no snapshot is needed.
             stage.call(Call::SetSeekBudget(0))?;
             if options.trace.is_some() {

@@ -138,6 +138,7 @@ pub(crate) struct State {
     pub(crate) loops: Vec<Loop>,
     pub(crate) recorded: RangeInclusive<Time>,
     pub(crate) replaying: bool,
+    pub(crate) replay_is_compared: bool,
     pub(crate) seek_progress: Option<f64>,
     pub(crate) world_events: u64,
     pub(crate) fingerprint: u64,

@@ -138,17 +138,24 @@ fn frame_rates(ui: &mut Ui, chosen: FrameRate, orders: &mut Vec<Order>) {
 
 fn status(state: &State, at_rest: bool) -> RichText {
     let end = state.recorded.end().as_secs_f64();
+    let caveat = match state.replay_is_compared {
+        true => "",
+        false => "; not compared",
+    };
     let (text, colour) = if state.seek_progress.is_some() {
         ("seeking".to_owned(), palette::ORANGE)
     } else if state.pace.paused && state.replaying {
         (
-            format!("paused in a replay that ends at {end:.2} s"),
+            format!("paused in a replay that ends at {end:.2} s{caveat}"),
             palette::ORANGE,
         )
     } else if state.pace.paused {
         ("paused".to_owned(), palette::MUTED)
     } else if state.replaying && !state.status.overloaded {
-        (format!("replaying, until {end:.2} s"), palette::ORANGE)
+        (
+            format!("replaying, until {end:.2} s{caveat}"),
+            palette::ORANGE,
+        )
     } else if at_rest {
         (
             "at rest: asleep until there is input".to_owned(),

@@ -75,3 +75,11 @@ fn released_recordings_replay_and_go_on_as_they_did() {
     assert_eq!(check_files("0.1.0", "recording", "--replay"), 8 + 2);
     assert_eq!(check_files("2816d19", "recording", "--replay"), 10 + 2);
 }
+
+#[test]
+fn a_released_recording_says_that_it_is_not_compared() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures/2816d19");
+    let output = crate::demo(&folder, "--headless --replay faucet-recording.bin");
+    assert!(output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("not compared"));
+}

@@ -129,6 +129,12 @@ impl<E: Event> Runner<E> {
         }
     }
 
+    /// Takes the world events that senders have queued, for a snapshot to hold.
+    #[cfg(feature = "save")]
+    pub(crate) fn take_world_inputs(&mut self) -> Vec<(hecs::Entity, E)> {
+        self.inbox.take_if(|event| !event.is_system())
+    }
+
     #[inline]
     pub(crate) fn count_undelivered(&mut self, inputs: u64) {
         self.status.undelivered += inputs;

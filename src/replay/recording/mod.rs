@@ -8,7 +8,7 @@ use std::{collections::VecDeque, fmt};
 use hecs::{Entity, World};
 
 use self::seeking::Seek;
-use super::{Place, Recorded, keyframes::Keyframes};
+use super::{Place, Recorded, checks::Checks, keyframes::Keyframes};
 use crate::{
     Event, Fired, Scheduler, Span, Time,
     save::{self, Schema},
@@ -48,6 +48,8 @@ enum Request<E, I> {
 pub struct Recording<E: Event, I> {
     pub(super) keyframes: Keyframes<E>,
     pub(super) inputs: Vec<Recorded<I>>,
+    /// None if it was made under other rules, and a replay is not compared with it.
+    pub(super) checks: Option<Checks>,
     /// How many of the inputs the game has had.
     applied: usize,
     /// The end while replaying. None while live, when the end is wherever the game is.
@@ -88,18 +90,27 @@ impl<E: Event, I: Clone> Recording<E, I> {
     ) -> Result<Self, save::Error> {
         let start = schema.snapshot(world, scheduler)?;
         let keyframes = Keyframes::new(schema, start, Place::of(scheduler), world.len());
-        Ok(Self::new(keyframes, Vec::new(), None, scheduler))
+        let checks = Checks::new(schema.state(world, scheduler), Vec::new());
+        Ok(Self::new(
+            keyframes,
+            Vec::new(),
+            Some(checks),
+            None,
+            scheduler,
+        ))
     }
 
     pub(super) fn new(
         keyframes: Keyframes<E>,
         inputs: Vec<Recorded<I>>,
+        checks: Option<Checks>,
         end: Option<Place>,
         scheduler: &Scheduler<E>,
     ) -> Self {
         Self {
             keyframes,
             inputs,
+            checks,
             applied: 0,
             end,
             seeking: None,
@@ -128,6 +139,27 @@ impl<E: Event, I: Clone> Recording<E, I> {
         match self.is_seeking() || scheduler.epoch != self.epoch {
             true => self.go_live(),
             false => self.drop_future(scheduler),
+        }
+    }
+
+    /// The inputs that were pushed, and that no step has recorded yet.
+    pub(crate) fn waiting_inputs(&self) -> impl Iterator<Item = &I> {
+        self.requests.iter().filter_map(|request| match request {
+            Request::Input(input) => Some(input),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn drop_waiting_inputs(&mut self) {
+        self.requests
+            .retain(|request| !matches!(request, Request::Input(_)));
+    }
+
+    /// Notes the state of a live game, for a replay to compare. No event may be being handled, and no
+    /// news unheard.
+    pub(crate) fn take_check(&mut self, world: &mut World, scheduler: &Scheduler<E>) {
+        if let (Some(checks), None) = (&mut self.checks, self.end) {
+            checks.take(self.keyframes.schema(), world, scheduler, self.applied);
         }
     }
 
@@ -207,6 +239,10 @@ impl<E: Event, I> Recording<E, I> {
     /// Whether the game has yet to reach the end of what is recorded.
     pub fn is_replaying(&self) -> bool {
         self.end.is_some()
+    }
+
+    pub(crate) fn is_compared(&self) -> bool {
+        self.checks.is_some()
     }
 
     /// Whether a seek has been asked for and has not arrived.

@@ -52,6 +52,7 @@ impl<E: Event, I: Clone> Recording<E, I> {
         scheduler: &mut Scheduler<E>,
         time: Time,
     ) -> Result<bool, Error> {
+        self.take_check(world, scheduler);
         let (here, end) = (Place::of(scheduler), self.end(scheduler));
         let arrival = time.min(end.time).max(self.start_time());
         let from = self.keyframes.before(arrival - self.lead_in);

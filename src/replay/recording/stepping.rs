@@ -3,7 +3,7 @@
 use hecs::World;
 
 use super::{Recording, Request, Step};
-use crate::replay::{Error, Place, Recorded};
+use crate::replay::{Error, Place, Recorded, checks::Checks};
 use crate::scheduler::Mark;
 use crate::{Event, Fired, Scheduler, Time};
 
@@ -26,8 +26,8 @@ impl<E: Event, I: Clone> Recording<E, I> {
     ///
     /// # Errors
     ///
-    /// - [`Error::Desync`] if a replay does not go as recorded, which is checked at each input and
-    ///   at the end. It recurs until you [`seek`](Self::seek) back or [`go_live`](Self::go_live).
+    /// - [`Error::Desync`] if a replay does not go as recorded, which is checked at each input, at
+    ///   some other points and at the end. It recurs until you [`seek`](Self::seek) back or [`go_live`](Self::go_live).
     ///   Likewise if the game was loaded or rewound to a state that is not in the recording, which
     ///   only a seek mends.
     /// - [`Error::Save`] if a snapshot is due and a component is not listed. Calling again goes on
@@ -103,6 +103,9 @@ impl<E: Event, I: Clone> Recording<E, I> {
         if scheduler.world_events() >= self.keyframes.due() {
             self.keyframes.take(world, scheduler, self.applied)?;
         }
+        if scheduler.world_events() >= self.check_due() {
+            self.take_check(world, scheduler);
+        }
         loop {
             if !self.redirected
                 && let Some(step) = self.go_on_seeking(world, scheduler)?
@@ -126,12 +129,16 @@ impl<E: Event, I: Clone> Recording<E, I> {
                 }
                 None => {
                     if self.end.is_none() {
-                        self.idle_until = self.keyframes.due();
+                        self.idle_until = self.keyframes.due().min(self.check_due());
                     }
                     return self.advance(world, scheduler, limit);
                 }
             }
         }
+    }
+
+    fn check_due(&self) -> u64 {
+        self.checks.as_ref().map_or(u64::MAX, Checks::due)
     }
 
     /// Takes up a game that somebody else has rewound. False if it is not the recorded one.
@@ -158,36 +165,62 @@ impl<E: Event, I: Clone> Recording<E, I> {
         scheduler: &mut Scheduler<E>,
         limit: Time,
     ) -> Result<Option<Step<E, I>>, Error> {
-        while let Some(end) = self.end {
-            let next = self.inputs.get(self.applied);
-            let (here, goal) = (Place::of(scheduler), next.map_or(end, |next| next.after));
+        if let Some(end) = self.end {
+            let here = Place::of(scheduler);
+            let goal = self.inputs.get(self.applied).map_or(end, |next| next.after);
+            self.compare(world, scheduler, goal)?;
             // Checked before each step, as an input may lie between two events of one instant.
-            if here == goal {
-                let Some(next) = next else {
-                    self.end = None;
-                    break;
-                };
-                if limit < goal.time {
+            if here != goal {
+                if let Some(fired) = scheduler.step_until(world, limit.min(goal.time))? {
+                    return Ok(Some(Step::Event(fired)));
+                } else if limit < goal.time {
                     return Ok(None);
+                } else if self.is_compared() && Place::of(scheduler) != goal {
+                    return Err(self.desync(Place::of(scheduler)));
                 }
-                self.applied += 1;
-                scheduler.lineage = next.lineage;
-                scheduler.end_handling();
-                return Ok(Some(Step::Input(next.input.clone())));
             }
-            let astray = here.events == goal.events && here.fingerprint != goal.fingerprint;
-            if astray || !here.is_by(goal) {
-                return Err(self.desync(here));
-            }
-            if let Some(fired) = scheduler.step_until(world, limit.min(goal.time))? {
-                return Ok(Some(Step::Event(fired)));
-            } else if limit < goal.time {
+            let Some(next) = self.inputs.get_mut(self.applied) else {
+                self.end = None;
+                return self.advance(world, scheduler, limit);
+            };
+            if limit < goal.time {
                 return Ok(None);
-            } else if scheduler.world_events() < goal.events {
-                return Err(self.desync(Place::of(scheduler)));
             }
+            // Under other rules the recorded place may never come. The input then follows the events
+            // of its time, and that becomes its place.
+            next.after = Place::of(scheduler);
+            self.applied += 1;
+            scheduler.lineage = next.lineage;
+            scheduler.end_handling();
+            return Ok(Some(Step::Input(next.input.clone())));
         }
         Ok(scheduler.step_until(world, limit)?.map(Step::Event))
+    }
+
+    /// Fails if a replay can no longer reach `goal`, or is in another state than was recorded here.
+    fn compare(
+        &mut self,
+        world: &mut World,
+        scheduler: &Scheduler<E>,
+        goal: Place,
+    ) -> Result<(), Error> {
+        let Some(checks) = &mut self.checks else {
+            return Ok(());
+        };
+        let here = Place::of(scheduler);
+        if !checks.passes(self.keyframes.schema(), world, scheduler, self.applied) {
+            let agreed = checks.time_before((here.events, self.applied));
+            return Err(Error::Desync {
+                agreed: agreed.unwrap_or(self.start_time()),
+                found: here.time,
+                replaced: false,
+            });
+        }
+        let astray = here.events == goal.events && here.fingerprint != goal.fingerprint;
+        match astray || !here.is_by(goal) {
+            true => Err(self.desync(here)),
+            false => Ok(()),
+        }
     }
 
     fn record(&mut self, scheduler: &mut Scheduler<E>, input: I) -> Result<Step<E, I>, Error> {
@@ -211,6 +244,9 @@ impl<E: Event, I: Clone> Recording<E, I> {
     pub(super) fn drop_future(&mut self, scheduler: &Scheduler<E>) {
         self.end = None;
         self.inputs.truncate(self.applied);
+        if let Some(checks) = &mut self.checks {
+            checks.drop_after((scheduler.world_events(), self.applied));
+        }
         self.keyframes
             .drop_after(Place::of(scheduler), self.applied);
     }

@@ -6,7 +6,9 @@
 //! | format | would spoil | is given |
 //! | --- | --- | --- |
 //! | text | infinity and NaN, which `serde_json` writes as `null` | a string |
-//! | text | `Some(None)` and `Some(())`, which become `None` | an error |
+//! | text | integers beyond 2⁵³ and -0.0, which other tools change | a string |
+//! | text | keys that are not strings | a string |
+//! | text | `Some(None)` and `Some(())`, which become `None` | the inner value, inside an object |
 //! | MessagePack | the same | the inner value, inside an extension |
 //!
 //! Both wrappers call themselves human-readable. So does the buffer through which serde reads tagged
@@ -15,11 +17,18 @@
 mod de;
 mod key;
 mod ser;
+mod text_map;
+mod text_number;
+
+use std::marker::PhantomData;
 
 use rmp_serde::decode::ReadRefReader;
-use serde::{Deserializer, Serialize, Serializer, de::DeserializeSeed};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeSeed};
 
-/// A value to write, or a seed to read, in any format. Those that are not text are left alone.
+use self::de::Context;
+pub(super) use self::text_number::{is_number, read_number};
+
+/// A value to write in any format. Those that are not text are left alone.
 pub(crate) struct Exact<T>(pub(crate) T);
 
 impl<T: Serialize> Serialize for Exact<T> {
@@ -31,14 +40,27 @@ impl<T: Serialize> Serialize for Exact<T> {
     }
 }
 
-impl<'de, T: DeserializeSeed<'de>> DeserializeSeed<'de> for Exact<T> {
-    type Value = T::Value;
+/// Reads what [`Exact`] wrote, for a type of the library's that has no map and no nested option.
+pub(crate) fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    value: D,
+) -> Result<T, D::Error> {
+    read_seed(PhantomData, value, false)
+}
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<T::Value, D::Error> {
-        match deserializer.is_human_readable() {
-            true => de::Wrap::<T, true>::new(self.0).deserialize(deserializer),
-            false => self.0.deserialize(deserializer),
-        }
+/// Reads what [`Exact`] wrote, or if it `is_old`, what that wrote before version 3.
+pub(super) fn read_seed<'de, T: DeserializeSeed<'de>, D: Deserializer<'de>>(
+    seed: T,
+    value: D,
+    is_old: bool,
+) -> Result<T::Value, D::Error> {
+    // Text formats limit their own depth.
+    let context = Context {
+        room: u16::MAX,
+        is_old,
+    };
+    match value.is_human_readable() {
+        true => de::Wrap::<T, true>::new(seed, context).deserialize(value),
+        false => seed.deserialize(value),
     }
 }
 
@@ -47,15 +69,19 @@ pub(super) fn pack<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, rmp_serd
     rmp_serde::to_vec_named(&ser::Value::<T, false>::new(value))
 }
 
-/// Reads what [`pack`] gave, to a limited depth of lists and maps.
+/// Reads what [`pack`] gave, to a limited depth.
 pub(super) fn unpack<'de, T: DeserializeSeed<'de>>(
     bytes: &'de [u8],
-    depth: usize,
+    depth: u16,
     seed: T,
 ) -> Result<T::Value, rmp_serde::decode::Error> {
     let mut reader = Unpacker::from_read_ref(bytes);
-    reader.set_max_depth(depth);
-    de::Wrap::<T, false>::new(seed).deserialize(&mut reader)
+    reader.set_max_depth(depth.into());
+    let context = Context {
+        room: depth,
+        is_old: false,
+    };
+    de::Wrap::<T, false>::new(seed, context).deserialize(&mut reader)
 }
 
 type Unpacker<'de> = rmp_serde::Deserializer<ReadRefReader<'de, [u8]>>;
@@ -69,7 +95,7 @@ impl Serialize for Bytes<'_> {
     }
 }
 
-/// A float that text cannot hold as a number, spelt as `f64:inf`, `f32:-inf` or `f32:0x7fc00000`.
+/// A float that text cannot hold as a number, spelt as `f64:inf`, `f32:-0` or `f32:0x7fc00000`.
 #[derive(Clone, Copy)]
 enum Special {
     F32(f32),
@@ -98,5 +124,11 @@ impl Special {
     }
 }
 
-/// Put before a user's string that could be taken for a [`Special`], or that starts with this.
+/// Put before a user's string that could be taken for a [`Special`], or that starts with any of these.
 const ESCAPE: &str = "str:";
+/// Put before the digits of an integer that a double cannot hold.
+const INTEGER: &str = "int:";
+/// Put before the JSON of a map's key, if that is no string, number or boolean.
+const KEY: &str = "key:";
+/// The only key of the object around an option or a unit that is directly inside a `Some`.
+const SOME: &str = "some:";

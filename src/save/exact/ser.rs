@@ -1,6 +1,9 @@
 use serde::{Serialize, Serializer, ser};
 
-use super::{Bytes, ESCAPE, Special};
+use super::{Bytes, ESCAPE, INTEGER, KEY, SOME, Special};
+
+/// A double holds every integer up to this.
+const MOST_EXACT: u128 = 1 << 53;
 
 /// A value that is to be written through a [`Wrap`].
 pub(super) struct Value<'a, T: ?Sized, const TEXT: bool> {
@@ -32,9 +35,12 @@ struct Wrap<S, const TEXT: bool> {
 }
 
 impl<S: Serializer, const TEXT: bool> Wrap<S, TEXT> {
-    /// Writes a value as a MessagePack extension, which nothing else can be taken for.
+    /// Writes a value inside something that nothing else can be taken for.
     #[cold]
-    fn extension(self, value: &impl Serialize) -> Result<S::Ok, S::Error> {
+    fn enclose(self, value: &impl Serialize) -> Result<S::Ok, S::Error> {
+        if TEXT {
+            return self.inner.collect_map([(SOME, value)]);
+        }
         let bytes = rmp_serde::to_vec_named(value).map_err(ser::Error::custom)?;
         let name = rmp_serde::MSGPACK_EXT_STRUCT_NAME;
         (self.inner).serialize_newtype_struct(name, &(0_i8, Bytes(&bytes)))
@@ -44,10 +50,7 @@ impl<S: Serializer, const TEXT: bool> Wrap<S, TEXT> {
     fn null(self, write: impl FnOnce(S) -> Result<S::Ok, S::Error>) -> Result<S::Ok, S::Error> {
         match self.in_some {
             false => write(self.inner),
-            true if TEXT => Err(ser::Error::custom(
-                "a `Some` that holds `None` or a unit would come back from text as `None`",
-            )),
-            true => self.extension(&()),
+            true => self.enclose(&()),
         }
     }
 }
@@ -57,6 +60,18 @@ macro_rules! pass_on {
         #[inline]
         fn $method(self, $($argument: $type),*) -> Result<S::Ok, S::Error> {
             self.inner.$method($($argument),*)
+        }
+    )*};
+}
+
+macro_rules! wide_integers {
+    ($($method:ident($value:ident: $type:ty) => $size:expr;)*) => {$(
+        #[inline]
+        fn $method(self, $value: $type) -> Result<S::Ok, S::Error> {
+            match TEXT && $size > MOST_EXACT {
+                true => self.inner.serialize_str(&format!("{INTEGER}{}", $value)),
+                false => self.inner.$method($value),
+            }
         }
     )*};
 }
@@ -75,6 +90,27 @@ macro_rules! wrap_helper {
 
 type Name = &'static str;
 
+/// JavaScript writes -0.0 as 0.
+#[inline]
+fn is_special(value: f64) -> bool {
+    !value.is_finite() || value.to_bits() == (-0.0_f64).to_bits()
+}
+
+fn needs_escape(text: &str) -> bool {
+    let mut prefixes = [ESCAPE, INTEGER, KEY, SOME].into_iter();
+    prefixes.any(|prefix| text.starts_with(prefix)) || Special::parse(text).is_some()
+}
+
+/// A map's key as a string.
+fn spell_key(key: &dyn erased_serde::Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string(&Value::<_, true>::new(key))?;
+    match json.as_bytes() {
+        [b'"', ..] => serde_json::from_str(&json),
+        [b'[' | b'{' | b'n', ..] => Ok(format!("{KEY}{json}")),
+        _ => Ok(json),
+    }
+}
+
 impl<S: Serializer, const TEXT: bool> Serializer for Wrap<S, TEXT> {
     type Ok = S::Ok;
     type Error = S::Error;
@@ -83,7 +119,7 @@ impl<S: Serializer, const TEXT: bool> Serializer for Wrap<S, TEXT> {
     fn serialize_f32(self, value: f32) -> Result<S::Ok, S::Error> {
         if !TEXT {
             return self.inner.serialize_f32(value);
-        } else if !value.is_finite() {
+        } else if is_special(value.into()) {
             return self.inner.serialize_str(&Special::F32(value).spell());
         }
         // Readers parse an `f64` and narrow it, and rounding twice can miss by a bit.
@@ -96,7 +132,7 @@ impl<S: Serializer, const TEXT: bool> Serializer for Wrap<S, TEXT> {
 
     #[inline]
     fn serialize_f64(self, value: f64) -> Result<S::Ok, S::Error> {
-        match TEXT && !value.is_finite() {
+        match TEXT && is_special(value) {
             true => self.inner.serialize_str(&Special::F64(value).spell()),
             false => self.inner.serialize_f64(value),
         }
@@ -104,7 +140,7 @@ impl<S: Serializer, const TEXT: bool> Serializer for Wrap<S, TEXT> {
 
     #[inline]
     fn serialize_str(self, text: &str) -> Result<S::Ok, S::Error> {
-        match TEXT && (text.starts_with(ESCAPE) || Special::parse(text).is_some()) {
+        match TEXT && needs_escape(text) {
             true => self.inner.serialize_str(&format!("{ESCAPE}{text}")),
             false => self.inner.serialize_str(text),
         }
@@ -133,8 +169,8 @@ impl<S: Serializer, const TEXT: bool> Serializer for Wrap<S, TEXT> {
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<S::Ok, S::Error> {
         let in_some = true;
         let value = Value::<T, TEXT> { value, in_some };
-        match !TEXT && self.in_some {
-            true => self.extension(&value),
+        match self.in_some {
+            true => self.enclose(&value),
             false => self.inner.serialize_some(&value),
         }
     }
@@ -165,16 +201,19 @@ impl<S: Serializer, const TEXT: bool> Serializer for Wrap<S, TEXT> {
         serialize_i8(value: i8);
         serialize_i16(value: i16);
         serialize_i32(value: i32);
-        serialize_i64(value: i64);
-        serialize_i128(value: i128);
         serialize_u8(value: u8);
         serialize_u16(value: u16);
         serialize_u32(value: u32);
-        serialize_u64(value: u64);
-        serialize_u128(value: u128);
         serialize_char(value: char);
         serialize_bytes(value: &[u8]);
         serialize_unit_variant(name: Name, index: u32, variant: Name);
+    }
+
+    wide_integers! {
+        serialize_i64(value: i64) => u128::from(value.unsigned_abs());
+        serialize_i128(value: i128) => value.unsigned_abs();
+        serialize_u64(value: u64) => u128::from(value);
+        serialize_u128(value: u128) => value;
     }
 
     wrap_helper! {
@@ -217,7 +256,31 @@ helpers! {
     SerializeTuple { serialize_element() }
     SerializeTupleStruct { serialize_field() }
     SerializeTupleVariant { serialize_field() }
-    SerializeMap { serialize_key(), serialize_value() }
     SerializeStruct { serialize_field(key) }
     SerializeStructVariant { serialize_field(key) }
+}
+
+impl<S: ser::SerializeMap, const TEXT: bool> ser::SerializeMap for Wrap<S, TEXT> {
+    type Ok = S::Ok;
+    type Error = S::Error;
+
+    #[inline]
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), S::Error> {
+        if TEXT {
+            self.inner
+                .serialize_key(&spell_key(&key).map_err(ser::Error::custom)?)
+        } else {
+            self.inner.serialize_key(&Value::<T, TEXT>::new(key))
+        }
+    }
+
+    #[inline]
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), S::Error> {
+        self.inner.serialize_value(&Value::<T, TEXT>::new(value))
+    }
+
+    #[inline]
+    fn end(self) -> Result<S::Ok, S::Error> {
+        self.inner.end()
+    }
 }

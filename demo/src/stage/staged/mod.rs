@@ -257,6 +257,7 @@ impl<V: View> Stage for Staged<V> {
                 .collect(),
             recorded: sim.recorded().unwrap_or(sim.now()..=sim.now()),
             replaying: sim.is_replaying(),
+            replay_is_compared: sim.replay_is_compared(),
             seek_progress: sim.seek_progress(),
             world_events: sim.scheduler().world_events(),
             fingerprint: sim.scheduler().fingerprint(),
