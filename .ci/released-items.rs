@@ -44,7 +44,7 @@ implement! {
     Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + Debug + Default
 }
 implement! {
-    Checkpoint, queueing::Place:
+    Checkpoint, queueing::Part:
     Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + Clone + Debug + PartialEq + Eq + Serialize +
     DeserializeOwned
 }

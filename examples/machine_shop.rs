@@ -3,7 +3,7 @@
 //! `cargo run --release --example machine_shop --features queueing`
 
 use hecs_desk::queueing::{
-    Error, Model, Notice, Outcome, Place, Preempt, Request, Route, Source, Station, Times, Until,
+    Error, Model, Notice, Outcome, Part, Preempt, Request, Route, Source, Station, Times, Until,
 };
 
 const MINUTE: f64 = 60.0;
@@ -43,7 +43,7 @@ fn main() -> Result<(), Error> {
                 client,
                 outcome: Outcome::Served,
                 ..
-            } if queues.world().satisfies::<&Place>(client) => queues.repair(client),
+            } if queues.world().satisfies::<&Part>(client) => queues.repair(client),
             _ => Ok(()),
         })?;
     println!("{report}");

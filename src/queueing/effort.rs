@@ -1,22 +1,21 @@
 //! The work of a call must not grow with the parts of the network that it has nothing to do with.
 //! Each test does some job `n` times in a network of size `n`, and counts the steps of all walks.
 
-use hecs::{Entity, World};
+use hecs::Entity;
 
+use super::engine::Audience;
 use super::state::STEPS;
-use super::{Model, Notice, Queues, Request, Source, Station, Stock, Until};
-use crate::Scheduler;
+use super::{EXIT, Model, Notice, Queues, Request, Source, Station, Stock, Until};
+use crate::Sim;
 
 /// `job` is given an empty network, `n` names and `n` entities.
 #[track_caller]
 fn assert_linear(job: impl Fn(&mut Queues<'_>, &[String], &[Entity])) {
     let [few, many] = [250, 1_000].map(|n| {
-        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
+        let mut sim = Sim::new();
         let names: Vec<_> = (0..n).map(|index| index.to_string()).collect();
-        let entities: Vec<_> = (0..n)
-            .map(|_| scheduler.spawn(&mut world, ()).entity())
-            .collect();
-        let mut queues = Model::new().spawn(&mut world, &mut scheduler).unwrap();
+        let entities: Vec<_> = (0..n).map(|_| sim.spawn(()).entity()).collect();
+        let mut queues = Queues::spawn(&Model::new(), 0, &mut sim, Audience::Listener).unwrap();
         let before = STEPS.get();
         job(&mut queues, &names, &entities);
         STEPS.get() - before
@@ -56,7 +55,9 @@ fn a_run_does_not_search_the_world_after_each_timeout() {
     assert_linear(|queues, names, entities| {
         for (delay, (name, &entity)) in (1..).zip(names.iter().zip(entities)) {
             queues.add_stock(Stock::store(name, 1)).unwrap();
-            queues.take_item(entity, name, f64::from(delay)).unwrap();
+            queues
+                .pick_item(entity, name, None, f64::from(delay))
+                .unwrap();
         }
         queues.run(Until::empty()).unwrap();
         assert_eq!(queues.now().as_secs_f64(), entities.len() as f64);
@@ -95,7 +96,8 @@ fn adding_breaking_and_removing_a_station_leave_the_others_alone() {
 fn a_class_is_found_without_a_search() {
     assert_linear(|queues, names, _| {
         for name in names {
-            queues.set_priority(name, 1).unwrap();
+            let source = Source::new(name, 1.0).class(name).to(EXIT);
+            queues.add_source(source).unwrap();
             queues.spawn_client(name, ()).unwrap();
         }
     });

@@ -6,11 +6,24 @@ use crate::Event;
 /// An event of a queueing network. Nest it in a game's event type, and the
 /// [layer](super::layer()) handles it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
 pub struct QueueEvent {
     pub(super) network: Entity,
-    pub(super) kind: QueueEventKind,
-    /// The job, station, source or stock concerned, or the tag of a wake-up.
-    pub(super) index: u32,
+    pub(super) action: Action,
+}
+
+/// What an event asks for. Only timers are scheduled. The others go among a game's news, where only
+/// the layer hears them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    /// With the index of the job, station or source, the turn at a stock, or the tag of a wake-up.
+    Timer(QueueEventKind, u32),
+    /// Tell the next notice.
+    TellNext,
+    /// Despawn the entity that this is addressed to, so that every layer hears of it.
+    Despawn,
+    /// End the job of a client whose `Left` has been heard.
+    Dismiss { job: u32 },
 }
 
 impl QueueEvent {
@@ -18,42 +31,6 @@ impl QueueEvent {
     pub fn network(&self) -> Entity {
         self.network
     }
-
-    pub(super) fn for_errand(network: Entity, errand: Errand) -> Self {
-        let index = match errand {
-            Errand::TellNext => 1,
-            Errand::Despawn => 2,
-            Errand::Dismiss(slot) => 3 + slot,
-        };
-        let kind = QueueEventKind::Deliver;
-        Self {
-            network,
-            kind,
-            index,
-        }
-    }
-
-    #[inline]
-    pub(super) fn errand(&self) -> Option<Errand> {
-        match (self.kind, self.index) {
-            (QueueEventKind::Deliver, 1) => Some(Errand::TellNext),
-            (QueueEventKind::Deliver, 2) => Some(Errand::Despawn),
-            (QueueEventKind::Deliver, index @ 3..) => Some(Errand::Dismiss(index - 3)),
-            _ => None,
-        }
-    }
-}
-
-/// What a network in a `Sim` leaves for its layer to do among the news. It is never scheduled, and is
-/// stored as a `Deliver` with an index above 0.
-#[derive(Clone, Copy)]
-pub(super) enum Errand {
-    /// Tell the next notice.
-    TellNext,
-    /// Despawn the entity that this is addressed to, so that every layer hears of it.
-    Despawn,
-    /// The `Left` of the client in this slot has been heard.
-    Dismiss(u32),
 }
 
 /// The kinds of [`QueueEvent`], as they appear in monitors and traces.
@@ -82,7 +59,7 @@ pub enum QueueEventKind {
     Wake,
     /// The warm-up ends.
     WarmedUp,
-    /// Notices that arose between events are delivered.
+    /// Notices are delivered.
     Deliver,
 }
 
@@ -91,7 +68,10 @@ impl Event for QueueEvent {
 
     #[inline]
     fn kind(&self) -> QueueEventKind {
-        self.kind
+        match self.action {
+            Action::Timer(kind, _) => kind,
+            _ => QueueEventKind::Deliver,
+        }
     }
 
     /// At one instant, servers change first, then free up, and only then do clients give up or
@@ -99,7 +79,7 @@ impl Event for QueueEvent {
     #[inline]
     fn priority(&self) -> i8 {
         use QueueEventKind::*;
-        match self.kind {
+        match self.kind() {
             Deliver | WarmedUp => 4,
             Shift | Break | Repair => 3,
             Finish | FinishShared | Wake => 2,
@@ -112,4 +92,42 @@ impl Event for QueueEvent {
 // What the derive would write, so that a user's event type can nest this one.
 impl<Outer> crate::__nesting::Derived<Outer> for QueueEvent {
     type Kind = QueueEventKind;
+}
+
+/// The form in files. It has one kind for all that is not a timer, and numbers those from 1.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "QueueEvent")]
+struct Stored {
+    network: Entity,
+    kind: QueueEventKind,
+    index: u32,
+}
+
+impl From<QueueEvent> for Stored {
+    fn from(event: QueueEvent) -> Self {
+        Self {
+            network: event.network,
+            kind: event.kind(),
+            index: match event.action {
+                Action::Timer(_, index) => index,
+                Action::TellNext => 1,
+                Action::Despawn => 2,
+                Action::Dismiss { job } => 3 + job,
+            },
+        }
+    }
+}
+
+impl From<Stored> for QueueEvent {
+    fn from(stored: Stored) -> Self {
+        Self {
+            network: stored.network,
+            action: match (stored.kind, stored.index) {
+                (QueueEventKind::Deliver, 1) => Action::TellNext,
+                (QueueEventKind::Deliver, 2) => Action::Despawn,
+                (QueueEventKind::Deliver, index @ 3..) => Action::Dismiss { job: index - 3 },
+                (kind, index) => Action::Timer(kind, index),
+            },
+        }
+    }
 }

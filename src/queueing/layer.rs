@@ -1,11 +1,14 @@
-//! Queueing in a `Sim`.
+//! Queueing in a game.
 
 use hecs::{Entity, World};
 
-use super::engine::left_behind;
-use super::event::Errand;
-use super::{Client, Error, Model, Network, Notice, Place, QueueEvent, QueueEventKind, Queues};
+use super::engine::{Audience, left_behind};
+use super::event::Action;
+use super::news::act;
+use super::{Client, Error, Model, Network, Notice, Part, QueueEvent, QueueEventKind, Queues};
 use super::{network::job_of, state::State};
+#[cfg(feature = "save")]
+use crate::save::{ColumnType, Schema};
 use crate::sim::{Dropped, OwnHooks};
 use crate::{Fired, Layer, Nests, Scheduled, Sim};
 
@@ -42,7 +45,7 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
     fn added(sim: &mut Sim<E>) {
         sim.set_own_hooks::<Self>(OwnHooks {
             dropped,
-            moves_by_rate: |sim, entity| sim.world().satisfies::<&Place>(entity),
+            moves_by_rate: |sim, entity| sim.world().satisfies::<&Part>(entity),
             goes_by_rates: true,
             ..OwnHooks::NONE
         });
@@ -63,27 +66,21 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
             return Ok(());
         };
         let news = layer.news;
-        match event.errand() {
-            Some(Errand::Despawn) if sim.world().contains(fired.entity) => {
-                sim.despawn(fired.entity)
-            }
-            Some(Errand::Despawn) => Ok(()),
-            // An errand, or a wake-up on an entity of the game's, may outlive its network.
-            _ if !sim.world().satisfies::<&Network>(event.network) => {
-                if event.kind == QueueEventKind::Wake {
-                    let (client, tag) = (fired.entity, event.index);
+        let QueueEvent { network, action } = event;
+        match action {
+            Action::Despawn if sim.world().contains(fired.entity) => sim.despawn(fired.entity),
+            Action::Despawn => Ok(()),
+            // News, or a wake-up on an entity of the game's, may outlive its network.
+            _ if !sim.world().satisfies::<&Network>(network) => {
+                if let Action::Timer(QueueEventKind::Wake, tag) = action {
+                    let client = fired.entity;
                     sim.tell(client, news(Notice::Woken { client, tag }));
                 }
                 Ok(())
             }
             _ => {
-                let mut queues = open(sim, event.network)?;
-                Ok(super::news::act(
-                    &mut queues.engine(true),
-                    fired.entity,
-                    event,
-                    news,
-                )?)
+                let mut queues = Queues::open(sim, network)?;
+                Ok(act(&mut queues.engine(), fired.entity, action, news)?)
             }
         }
     }
@@ -92,14 +89,16 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
         let mut result = Ok(());
         // Any entity may hold servers or wait at a stock, and has no component that says so.
         for network in networks_with(sim.world_mut(), entity) {
-            let mut queues = open(sim, network)?;
+            let mut queues = Queues::open(sim, network)?;
             result = result.and(queues.leave(entity));
             if network != entity {
                 result = result.and(queues.remove_despawned(entity));
                 continue;
             }
-            let notices = queues.take_apart();
+            let notices = queues.engine().take_apart();
             drop(queues);
+            // So that nothing is found to take apart when the layer hears of the parts' despawns.
+            sim.world_mut().remove_one::<Network>(network).ok();
             tell_all(sim, network, notices);
         }
         Ok(result?)
@@ -112,15 +111,28 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
             scheduler.move_to_clock(world, entity, ticket, entity);
         }
         for network in networks_with(world, entity) {
-            open(sim, network)?.follow_clock(entity);
+            let mut queues = Queues::open(sim, network)?;
+            let visit = queues.slot_of(entity);
+            queues.engine().follow_clock(entity, visit);
         }
         Ok(())
     }
 
     #[cfg(feature = "save")]
-    fn components(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
-        super::components(schema)
+    fn components(schema: Schema<E>) -> Schema<E> {
+        columns().into_iter().fold(schema, Schema::add)
     }
+}
+
+/// Not generic, so that it is compiled here and not in each game.
+#[cfg(feature = "save")]
+#[inline(never)]
+fn columns() -> [ColumnType; 3] {
+    [
+        ColumnType::seldom::<Network>("queueing.network"),
+        ColumnType::seldom::<Part>("queueing.place"),
+        ColumnType::saved::<Client>("queueing.client"),
+    ]
 }
 
 fn tell_all<E: Nests<QueueEvent>>(sim: &mut Sim<E>, network: Entity, notices: Vec<Notice>) {
@@ -149,34 +161,28 @@ fn dropped<E: Nests<QueueEvent>>(
 ) -> Result<(), crate::Error> {
     for client in dropped.get::<Client>(entity) {
         let is_back = (sim.world().get::<&Client>(entity)).is_ok_and(|it| *it == *client);
-        if let (false, Ok(mut queues)) = (is_back, open(sim, client.network()))
+        if let (false, Ok(mut queues)) = (is_back, Queues::open(sim, client.network()))
             && job_of(queues.state(), client).is_some_and(|job| job.entity == entity)
         {
             queues.leave_job(entity, Some(client.slot))?;
         }
     }
     for state in dropped.get::<Option<Box<State>>>(entity).flatten() {
-        let (world, scheduler) = sim.parts();
-        if !world.satisfies::<&Network>(entity) {
-            let notices = Queues::new(state.clone(), world, scheduler)
-                .in_sim()
-                .take_apart();
+        if !sim.world().satisfies::<&Network>(entity) {
+            let mut queues = Queues::new(state.clone(), sim, Audience::Game);
+            let notices = queues.engine().take_apart();
+            drop(queues);
             tell_all(sim, entity, notices);
         }
     }
     Ok(())
 }
 
-fn open<E: Nests<QueueEvent>>(sim: &mut Sim<E>, network: Entity) -> Result<Queues<'_, E>, Error> {
-    let (world, scheduler) = sim.parts();
-    Ok(Queues::open(world, scheduler, network)?.in_sim())
-}
-
-/// The network of which the entity is a client or a place, or else the entity itself.
+/// The network of which the entity is a client or a part, or else the entity itself.
 fn network_of(world: &mut World, entity: Entity) -> Entity {
-    match world.query_one_mut::<(Option<&Client>, Option<&Place>)>(entity) {
+    match world.query_one_mut::<(Option<&Client>, Option<&Part>)>(entity) {
         Ok((Some(client), _)) => client.network(),
-        Ok((_, Some(place))) => place.network(),
+        Ok((_, Some(part))) => part.network(),
         _ => entity,
     }
 }
@@ -210,8 +216,7 @@ impl Model {
         sim: &'a mut Sim<E>,
     ) -> Result<Queues<'a, E>, Error> {
         sim.need::<QueueLayer<E>>(ADD)?;
-        let (world, scheduler) = sim.parts();
-        Ok(self.spawn(world, scheduler)?.in_sim())
+        Queues::spawn(self, 0, sim, Audience::Game)
     }
 }
 
@@ -226,7 +231,7 @@ impl<E: Nests<QueueEvent>> Sim<E> {
         let networks = self.world_mut().query_mut::<Entity>().with::<&Network>();
         let mut networks = networks.into_iter();
         match (networks.next(), networks.next()) {
-            (Some(network), None) => Ok(open(self, network)?),
+            (Some(network), None) => Ok(Queues::open(self, network)?),
             (None, _) => Err(crate::Error::NotSetUp {
                 call: "model.spawn_in(&mut sim)",
             }),
@@ -245,6 +250,6 @@ impl<E: Nests<QueueEvent>> Sim<E> {
     pub fn queues_of(&mut self, entity: Entity) -> Result<Queues<'_, E>, crate::Error> {
         self.need::<QueueLayer<E>>(ADD)?;
         let network = network_of(self.world_mut(), entity);
-        Ok(open(self, network)?)
+        Ok(Queues::open(self, network)?)
     }
 }

@@ -44,7 +44,7 @@
 //! | get confidence intervals | [`Model::replicate`], [`Replications`] |
 //! | hear what happens in a model that runs alone, and act on it | [`Model::run_with`], [`Notice`], [`Queues`] |
 //! | run it inside a game | [`layer()`], [`Model::spawn_in`], [`Sim::queues`](crate::Sim::queues) |
-//! | draw it | the components [`Network`], [`Place`] and [`Client`] |
+//! | draw it | the components [`Network`], [`Part`] and [`Client`] |
 //!
 //! Stations and clients are entities and can carry your components. Times are seconds.
 //!
@@ -96,12 +96,14 @@
 
 // Invariants:
 //
-// - All state is in the `Network` component. `stored/` holds its format, and writes the oldest
-//   version that fits. What that leaves out is empty between calls or rebuilt on load, and
-//   `state/check.rs` vets all that the engine trusts.
-// - In a `Sim`, notices are told one at a time. An errand, news that only the layer hears, tells
-//   the next, dismisses a client or despawns an entity, so the game may make any call, or save,
-//   between two notices.
+// - All state is in the `Network` component. `stored/` writes the oldest version that fits. What
+//   that leaves out is empty between calls or rebuilt on load, and `state/check.rs` vets all that
+//   the engine trusts.
+// - A game is told notices one at a time. News that only the layer hears tells the next, dismisses
+//   a client or despawns an entity, so the game may make any call, or save, between two notices.
+// - A module uses only those before it in this order: `error`, `key`, `notice`, `event`,
+//   `component`, `model`, `state`, `report`, `network`, `stored`, `engine`, `queues`, `news`,
+//   `layer`, `run`.
 // - A timer that other clients wait for is on the station, since a client can be despawned at any
 //   time. But once an entity's rate has been set, the timers that count on its clock are on that
 //   entity (`engine/clocks.rs`).
@@ -123,16 +125,13 @@ mod news;
 mod notice;
 mod queues;
 mod report;
+mod run;
 mod state;
 mod stored;
 
 pub use rand_distr;
 
-#[cfg(feature = "save")]
-pub(crate) use self::component::check_whole;
-#[cfg(feature = "save")]
-pub use self::component::components;
-pub use self::component::{Client, Place};
+pub use self::component::{Client, Part};
 pub use self::error::Error;
 pub use self::event::{QueueEvent, QueueEventKind};
 pub use self::key::Key;
@@ -142,8 +141,9 @@ pub use self::model::{
 };
 pub use self::network::{Activity, ClientStatus, Network, StationStatus};
 pub use self::notice::{Notice, Outcome};
-pub use self::queues::{Queues, Until, handle, handle_with};
+pub use self::queues::Queues;
 pub use self::report::{
     ClassReport, Interval, NetworkReport, Record, Replications, Report, StationReport, StockReport,
     Summary,
 };
+pub use self::run::Until;

@@ -1,5 +1,4 @@
 use std::fmt;
-use std::sync::Arc;
 
 use hecs::Entity;
 
@@ -11,13 +10,10 @@ use crate::{Span, Time};
 /// The component that holds a running network: its queues, random streams and statistics.
 ///
 /// Read it through `&World`, as a view does. To change it, open it as [`Queues`](super::Queues),
-/// which borrows its contents. Meanwhile the component in the world may be hollow, so that its
+/// which borrows its contents. Meanwhile the component in the world is hollow, and its
 /// methods give [`Error::NoNetwork`]: ask [`Queues::network`](super::Queues::network) instead.
 pub struct Network {
     pub(super) state: Option<Box<State>>,
-    /// The state instead, while an open network has lent out its world. The component and the
-    /// `Queues` then both have it, so that a snapshot of the world is whole.
-    pub(super) shared: Option<Arc<State>>,
     pub(super) tie: Tie,
 }
 
@@ -30,7 +26,7 @@ impl Drop for Network {
 
 impl Clone for Network {
     fn clone(&self) -> Self {
-        Self::new(self.state().ok().map(|state| Box::new(state.clone())))
+        Self::new(self.state.clone())
     }
 }
 
@@ -101,18 +97,12 @@ impl Network {
     pub(super) fn new(state: Option<Box<State>>) -> Self {
         Self {
             state,
-            shared: None,
             tie: Tie::default(),
         }
     }
 
-    #[inline]
-    pub(super) fn contents(&self) -> Option<&State> {
-        self.state.as_deref().or(self.shared.as_deref())
-    }
-
     pub(super) fn state(&self) -> Result<&State, Error> {
-        self.contents().ok_or(Error::NoNetwork)
+        self.state.as_deref().ok_or(Error::NoNetwork)
     }
 
     /// The entity of a station, source or stock, on which to put your own components.
@@ -231,8 +221,8 @@ pub(super) fn job_of<'a>(state: &'a State, client: &Client) -> Option<&'a Job> {
 impl fmt::Debug for Network {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut out = f.debug_struct("Network");
-        if let Some(state) = self.contents() {
-            out.field("places", &state.names.keys())
+        if let Some(state) = &self.state {
+            out.field("parts", &state.names.keys())
                 .field("clients", &state.clients);
         }
         out.finish_non_exhaustive()

@@ -75,64 +75,41 @@ pub enum Notice {
 
 impl Notice {
     /// The client that it is about, if any.
+    #[inline]
     pub fn client(&self) -> Option<Entity> {
-        self.subjects().0
+        match *self {
+            Self::Spawned { client, .. }
+            | Self::Arrived { client, .. }
+            | Self::Started { client, .. }
+            | Self::Interrupted { client, .. }
+            | Self::Finished { client, .. }
+            | Self::Blocked { client, .. }
+            | Self::Departed { client, .. }
+            | Self::Left { client }
+            | Self::Put { client, .. }
+            | Self::Took { client, .. }
+            | Self::TimedOut { client, .. }
+            | Self::Woken { client, .. } => Some(client),
+            Self::Broke { .. } | Self::Repaired { .. } => None,
+        }
     }
 
     /// The station, source or stock where it happened, if any.
-    pub fn place(&self) -> Option<Entity> {
-        self.subjects().1
-    }
-
-    #[inline]
-    fn subjects(&self) -> (Option<Entity>, Option<Entity>) {
+    pub(super) fn part(&self) -> Option<Entity> {
         match *self {
-            Self::Spawned {
-                client,
-                source: place,
+            Self::Spawned { source, .. } => Some(source),
+            Self::Arrived { station, .. }
+            | Self::Started { station, .. }
+            | Self::Interrupted { station, .. }
+            | Self::Finished { station, .. }
+            | Self::Blocked { station, .. }
+            | Self::Departed { station, .. }
+            | Self::Broke { station }
+            | Self::Repaired { station } => Some(station),
+            Self::Put { stock, .. } | Self::Took { stock, .. } | Self::TimedOut { stock, .. } => {
+                Some(stock)
             }
-            | Self::Arrived {
-                client,
-                station: place,
-            }
-            | Self::Started {
-                client,
-                station: place,
-            }
-            | Self::Interrupted {
-                client,
-                station: place,
-            }
-            | Self::Finished {
-                client,
-                station: place,
-            }
-            | Self::Blocked {
-                client,
-                station: place,
-                ..
-            }
-            | Self::Departed {
-                client,
-                station: place,
-                ..
-            }
-            | Self::Put {
-                client,
-                stock: place,
-            }
-            | Self::Took {
-                client,
-                stock: place,
-                ..
-            }
-            | Self::TimedOut {
-                client,
-                stock: place,
-                ..
-            } => (Some(client), Some(place)),
-            Self::Left { client } | Self::Woken { client, .. } => (Some(client), None),
-            Self::Broke { station } | Self::Repaired { station } => (None, Some(station)),
+            Self::Left { .. } | Self::Woken { .. } => None,
         }
     }
 }

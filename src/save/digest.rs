@@ -54,6 +54,9 @@ impl Default for Digest {
     }
 }
 
+/// Erased serde hides a list's type. A newtype of this name says that the list in it has no order.
+const ANY_ORDER: Name = "hecs_desk::AnyOrder";
+
 /// serde shows a set just as it shows a list, so only the type's name tells them apart.
 #[inline(always)]
 fn has_no_order<T>() -> bool {
@@ -234,11 +237,15 @@ impl<'a> Serializer for &'a mut Digest {
     }
 
     #[inline(always)]
-    fn serialize_newtype_struct<T>(self, _: Name, value: &T) -> Result<(), Error>
+    fn serialize_newtype_struct<T>(self, name: Name, value: &T) -> Result<(), Error>
     where
         T: Serialize + ?Sized,
     {
-        value.serialize(self)
+        let was_loose = self.is_loose;
+        self.is_loose |= name == ANY_ORDER;
+        value.serialize(&mut *self)?;
+        self.is_loose = was_loose;
+        Ok(())
     }
 
     #[inline(always)]

@@ -58,8 +58,6 @@ impl<E: Event> Snapshot<E> {
         world: &mut World,
         scheduler: &Scheduler<E>,
     ) -> Result<Self, Error> {
-        #[cfg(feature = "queueing")]
-        crate::queueing::check_whole(world)?;
         scheduler.mark_strays(world);
         Ok(Self {
             schema: schema.clone(),

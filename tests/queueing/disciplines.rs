@@ -5,37 +5,20 @@ use hecs_desk::queueing::{
     Discipline, Error, Model, Preempt, Route, Source, Station, Times, Until,
 };
 
-use crate::timeline::{assert_close, ends, starts};
-
-/// Clients of the default class at these times, for a station that must be called "s".
-fn at<const N: usize>(times: [f64; N], station: Station) -> Model {
-    Model::new()
-        .source(Source::at("in", times).to("s"))
-        .station(station)
-}
-
-fn with_class(model: Model, name: &str, priority: i32, time: f64) -> Model {
-    model
-        .class(name, priority)
-        .source(Source::at(name, [time]).class(name).to("s"))
-}
+use crate::rig::{assert_close, at, ends, mixed, starts, with_class};
 
 #[test]
 fn last_come_serves_the_newest() {
-    let model = at(
-        [0.0, 1.0, 2.0],
-        Station::new("s", 5.0).discipline(Discipline::LastCome),
-    );
+    let station = Station::new("s", 5.0).discipline(Discipline::LastCome);
+    let model = at(&[0.0, 1.0, 2.0], station);
     assert_eq!(starts(&model), [(1, 0.0), (3, 5.0), (2, 10.0)]);
 }
 
 #[test]
 fn priority_serves_the_highest_and_equals_in_order() {
-    let model = at(
-        [0.0, 2.0, 3.0],
-        Station::new("s", 10.0).discipline(Discipline::Priority),
-    );
-    let model = with_class(with_class(model, "low", -1, 1.0), "high", 1, 4.0);
+    let station = Station::new("s", 10.0).discipline(Discipline::Priority);
+    let model = with_class(at(&[0.0, 2.0, 3.0], station), "low", -1, &[1.0]);
+    let model = with_class(model, "high", 1, &[4.0]);
     assert_eq!(
         starts(&model),
         [(1, 0.0), (5, 10.0), (3, 20.0), (4, 30.0), (2, 40.0)]
@@ -46,25 +29,24 @@ fn priority_serves_the_highest_and_equals_in_order() {
 fn sharing_divides_the_server() {
     let station = Station::new("s", Times::list([4.0, 1.0, 6.0])).discipline(Discipline::Sharing);
     assert_eq!(
-        ends(at([0.0, 1.0, 4.0], station)),
+        ends(at(&[0.0, 1.0, 4.0], station)),
         [(2, 3.0, Served), (1, 6.0, Served), (3, 11.0, Served)]
     );
 }
 
+/// Resuming and restarting are from Ciw's tests.
 #[test]
-fn a_pre_empted_client_redraws_or_is_evicted() {
-    let model = |policy| {
-        let station = Station::new("s", Times::list([6.0, 1.0])).service_for("high", 10.0);
-        with_class(at([1.0], station.preempt(policy)), "high", 1, 3.0)
-    };
-    assert_eq!(
-        ends(model(Preempt::Redraw)),
-        [(2, 13.0, Served), (1, 14.0, Served)]
-    );
-    assert_eq!(
-        ends(model(Preempt::Evict)),
-        [(1, 3.0, Evicted), (2, 13.0, Served)]
-    );
+fn a_pre_empted_client_resumes_restarts_redraws_or_is_evicted() {
+    let station = Station::new("s", Times::list([6.0, 1.0])).service_for("urgent", 10.0);
+    for (policy, expected) in [
+        (Preempt::Resume, [(2, 13.0, Served), (1, 17.0, Served)]),
+        (Preempt::Restart, [(2, 13.0, Served), (1, 19.0, Served)]),
+        (Preempt::Redraw, [(2, 13.0, Served), (1, 14.0, Served)]),
+        (Preempt::Evict, [(1, 3.0, Evicted), (2, 13.0, Served)]),
+    ] {
+        let model = mixed(station.clone().preempt(policy), &[1.0], &[3.0]);
+        assert_eq!(ends(model), expected);
+    }
 }
 
 #[test]
@@ -73,7 +55,7 @@ fn pre_emption_takes_the_latest_to_start_and_no_more_than_it_needs() {
         .servers(3)
         .units_for("high", 2)
         .preempt(Preempt::Evict);
-    let model = with_class(at([0.0, 1.0, 2.0], station), "high", 1, 3.0);
+    let model = with_class(at(&[0.0, 1.0, 2.0], station), "high", 1, &[3.0]);
     assert_eq!(
         ends(model),
         [
@@ -91,7 +73,12 @@ fn nobody_is_pre_empted_for_a_request_that_still_would_not_fit() {
         .servers(2)
         .units_for("mid", 2)
         .preempt(Preempt::Evict);
-    let model = with_class(with_class(at([1.0], station), "top", 2, 0.0), "mid", 1, 2.0);
+    let model = with_class(
+        with_class(at(&[1.0], station), "top", 2, &[0.0]),
+        "mid",
+        1,
+        &[2.0],
+    );
     assert_eq!(
         ends(model),
         [(1, 10.0, Served), (2, 10.0, Evicted), (3, 20.0, Served)]
@@ -100,7 +87,7 @@ fn nobody_is_pre_empted_for_a_request_that_still_would_not_fit() {
 
 #[test]
 fn a_full_room_loses_clients_but_not_at_the_instant_of_a_departure() {
-    let model = at([0.0, 1.0, 2.0, 5.0], Station::new("s", 5.0).room(1));
+    let model = at(&[0.0, 1.0, 2.0, 5.0], Station::new("s", 5.0).room(1));
     assert_eq!(
         ends(model),
         [
@@ -114,11 +101,9 @@ fn a_full_room_loses_clients_but_not_at_the_instant_of_a_departure() {
 
 #[test]
 fn overflow_tries_each_station_once() {
-    let model = at(
-        [0.0, 1.0, 2.0],
-        Station::new("s", 5.0).balk_at(0).overflow_to("t"),
-    )
-    .station(Station::new("t", 5.0).room(0).overflow_to("s"));
+    let station = Station::new("s", 5.0).balk_at(0).overflow_to("t");
+    let other = Station::new("t", 5.0).room(0).overflow_to("s");
+    let model = at(&[0.0, 1.0, 2.0], station).station(other);
     let expected = [
         (2, 1.0, Balked),
         (3, 2.0, Balked),
@@ -131,7 +116,7 @@ fn overflow_tries_each_station_once() {
 
 #[test]
 fn a_blocked_client_keeps_its_server() {
-    let model = at([0.0, 0.0, 0.0], Station::new("s", 1.0).to("t"))
+    let model = at(&[0.0, 0.0, 0.0], Station::new("s", 1.0).to("t"))
         .station(Station::new("t", 5.0).room(0).blocking());
     assert_eq!(
         starts(&model),
@@ -145,23 +130,14 @@ fn a_blocked_client_keeps_its_server() {
 #[test]
 fn a_long_line_of_blocked_stations_moves_up_at_once() {
     let name = |index: u32| format!("s{index}");
-    let mut model = Model::new().source(Source::population("in", 601).to("s"));
-    model = model.station(Station::new("s", 0.0).to(name(0)));
-    for index in 0..599 {
-        model = model.station(
-            Station::new(name(index), 0.0)
-                .room(0)
-                .blocking()
-                .to(name(index + 1)),
-        );
-    }
-    let report = model
-        .station(Station::new(name(599), 1.0).room(0).blocking())
-        .run(Until::empty());
-    assert_eq!(
-        report.map(|report| (report.to, report.network.served)),
-        Ok((601.0, 601))
-    );
+    let full = |index, service: f64| Station::new(name(index), service).room(0).blocking();
+    let model = at(&[0.0; 601], Station::new("s", 0.0).to(name(0))).station(full(599, 1.0));
+    let line = (0..599).map(|index| full(index, 0.0).to(name(index + 1)));
+    let report = line
+        .fold(model, Model::station)
+        .run(Until::empty())
+        .unwrap();
+    assert_eq!((report.to, report.network.served), (601.0, 601));
 }
 
 #[test]
@@ -190,22 +166,15 @@ fn a_ring_of_full_stations_is_a_deadlock_unless_someone_will_renege() {
 
 #[test]
 fn a_shift_ends_in_overtime_or_by_interrupting() {
-    let station = Station::new("s", 4.0).shifts([(5.0, 1), (5.0, 0)]);
-    let finishes = |station| {
-        ends(at([0.0; 3], station))
-            .iter()
-            .map(|end| end.1)
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(finishes(station.clone()), [4.0, 8.0, 14.0]);
-    assert_eq!(
-        finishes(station.clone().interruption(Preempt::Resume)),
-        [4.0, 13.0, 22.0]
-    );
-    assert_eq!(
-        finishes(station.interruption(Preempt::Restart)),
-        [4.0, 14.0, 24.0]
-    );
+    let station = || Station::new("s", 4.0).shifts([(5.0, 1), (5.0, 0)]);
+    for (station, finishes) in [
+        (station(), [4.0, 8.0, 14.0]),
+        (station().interruption(Preempt::Resume), [4.0, 13.0, 22.0]),
+        (station().interruption(Preempt::Restart), [4.0, 14.0, 24.0]),
+    ] {
+        let ends = ends(at(&[0.0; 3], station));
+        assert_eq!(ends.iter().map(|end| end.1).collect::<Vec<_>>(), finishes);
+    }
 }
 
 #[test]
@@ -214,7 +183,7 @@ fn a_service_that_ends_with_its_shift_is_complete_and_the_next_waits() {
         .shifts([(5.0, 1), (5.0, 0)])
         .interruption(Preempt::Evict);
     assert_eq!(
-        ends(at([0.0; 2], station)),
+        ends(at(&[0.0; 2], station)),
         [(1, 5.0, Served), (2, 15.0, Served)]
     );
 }
@@ -229,7 +198,7 @@ fn a_breakdown_holds_up_every_discipline() {
         let station = Station::new("s", 7.0)
             .discipline(discipline)
             .breakdowns(3.0, 2.0);
-        let report = at([0.0], station).run(Until::empty()).unwrap();
+        let report = at(&[0.0], station).run(Until::empty()).unwrap();
         assert_eq!((report.to, report["s"].breakdowns), (11.0, 2));
         assert_close(report["s"].down, 4.0 / 11.0);
     }
@@ -240,7 +209,7 @@ fn classes_follow_their_own_routes_and_a_cycle_takes_turns() {
     let station = Station::new("s", 1.0)
         .to(Route::cycle(["a", "b"]))
         .route_for("odd", "c");
-    let model = with_class(at([0.0, 1.0, 2.0], station), "odd", 0, 1.5);
+    let model = with_class(at(&[0.0, 1.0, 2.0], station), "odd", 0, &[1.5]);
     let model = ["a", "b", "c"]
         .into_iter()
         .fold(model, |model, name| model.station(Station::new(name, 1.0)));

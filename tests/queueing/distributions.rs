@@ -3,25 +3,21 @@
 
 use std::collections::BTreeMap;
 
-use hecs_desk::Scheduler;
-use hecs_desk::hecs::World;
+use hecs_desk::Sim;
 use hecs_desk::queueing::rand_distr::{
     Beta, Cauchy, ChiSquared, Exp, FisherF, Frechet, Gamma, Gumbel, InverseGaussian, LogNormal,
     Normal, NormalInverseGaussian, Pareto, Pert, SkewNormal, StudentT, Triangular, Uniform,
     Weibull,
 };
-use hecs_desk::queueing::{
-    Error, Model, Network, QueueEvent, Queues, Source, Station, Times, Until,
-};
+use hecs_desk::queueing::{Model, Source, Station, Times};
 
-const JSON: &str = "queueing/fixtures/distributions-v1.json";
-const BINARY: &str = "queueing/fixtures/distributions-v1.bin";
-const DRAWS: &str = "queueing/fixtures/distributions-draws.json";
+use crate::Fallible;
+use crate::rig::{Game, assert_refused, fixture, game, stored_networks, swap_in};
 
 /// Every distribution, once for each algorithm that its parameters choose between.
 fn every_distribution() -> Vec<(&'static str, Times)> {
     vec![
-        ("fixed", Times::fixed(1.5)),
+        ("fixed", 1.5.into()),
         ("exponential", Times::exponential(2.0)),
         ("uniform", Times::uniform(1.0, 3.0)),
         ("normal", Times::normal(1.0, 2.0)),
@@ -60,71 +56,56 @@ fn every_distribution() -> Vec<(&'static str, Times)> {
 }
 
 /// A station for each distribution, where eight clients are about to arrive.
-fn spawned<'a>(world: &'a mut World, scheduler: &'a mut Scheduler<QueueEvent>) -> Queues<'a> {
+fn spawned() -> Fallible<Sim<Game>> {
     let mut model = Model::new().records();
     for (name, times) in every_distribution() {
         model = model
             .station(Station::new(name, times).unlimited())
             .source(Source::population(format!("to {name}"), 8).to(name));
     }
-    model.spawn(world, scheduler).unwrap()
+    game(&model)
 }
 
-/// The services of each station, shortest first. A negative draw counts as zero.
-fn draws(queues: &mut Queues<'_>) -> BTreeMap<String, Vec<f64>> {
-    while let Err(error) = queues.run(Until::empty()) {
-        assert!(matches!(error, Error::Invalid { .. }), "{error}");
+/// Compares the services of each station, shortest first. A negative draw counts as zero.
+fn assert_draws_as_released(mut sim: Sim<Game>) -> Fallible {
+    while let Some(step) = sim.step().transpose() {
+        if step.is_err() {
+            assert_refused(step, "which is negative");
+        }
     }
-    let mut draws = BTreeMap::<_, Vec<_>>::new();
-    for visit in queues.take_records() {
-        draws.entry(visit.station).or_default().push(visit.departed);
+    let mut found = BTreeMap::<_, Vec<_>>::new();
+    for visit in sim.queues()?.report().records {
+        found.entry(visit.station).or_default().push(visit.departed);
     }
-    draws
-}
-
-#[track_caller]
-fn assert_released(found: &BTreeMap<String, Vec<f64>>) {
     let released: BTreeMap<String, Vec<f64>> =
-        serde_json::from_slice(&std::fs::read(DRAWS).unwrap()).unwrap();
+        serde_json::from_slice(&fixture("distributions-draws.json")).unwrap();
     assert_eq!(found.len(), every_distribution().len());
     for (name, draws) in found {
         assert_eq!(draws.len(), 8, "{name}");
-        for (draw, released) in draws.iter().zip(&released[name]) {
+        for (draw, released) in draws.iter().zip(&released[&name]) {
             // The platform's maths may differ in the last bit.
             assert!((draw - released).abs() < 1e-9, "{name}: {draws:?}");
         }
     }
+    Ok(())
 }
 
 #[test]
-fn every_distribution_draws_what_it_did_in_the_first_release() {
-    assert_released(&draws(&mut spawned(
-        &mut World::new(),
-        &mut Scheduler::new(),
-    )));
+fn every_distribution_is_stored_and_draws_as_in_the_first_release() -> Fallible {
+    let mut sim = spawned()?;
+    let network = sim.queues()?.network().clone();
+    let json = fixture("distributions-v1.json");
+    assert!(serde_json::to_vec(&network).unwrap() == json.trim_ascii_end());
+    assert!(postcard::to_stdvec(&network).unwrap() == fixture("distributions-v1.bin"));
+    assert_draws_as_released(sim)
 }
 
 #[test]
-fn every_distribution_is_stored_as_it_was_in_the_first_release() {
-    let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-    let queues = spawned(&mut world, &mut scheduler);
-    let json = serde_json::to_string(queues.network()).unwrap();
-    assert!(json == std::fs::read_to_string(JSON).unwrap().trim_end());
-    assert!(postcard::to_stdvec(queues.network()).unwrap() == std::fs::read(BINARY).unwrap());
-}
-
-#[test]
-fn every_stored_distribution_goes_on_with_the_same_draws() {
-    let loaded: [Network; 2] = [
-        serde_json::from_slice(&std::fs::read(JSON).unwrap()).unwrap(),
-        postcard::from_bytes(&std::fs::read(BINARY).unwrap()).unwrap(),
-    ];
-    for network in loaded {
-        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-        let entity = spawned(&mut world, &mut scheduler).entity();
-        world.insert_one(entity, network).unwrap();
-        assert_released(&draws(
-            &mut Queues::open(&mut world, &mut scheduler, entity).unwrap(),
-        ));
+fn every_stored_distribution_goes_on_with_the_same_draws() -> Fallible {
+    for network in stored_networks("distributions-v1") {
+        let mut sim = spawned()?;
+        swap_in(&mut sim, network)?;
+        assert_draws_as_released(sim)?;
     }
+    Ok(())
 }

@@ -1,47 +1,40 @@
 //! Whatever number in a stored network is edited, it is refused or it runs.
 
-use hecs_desk::hecs::{Entity, World};
 use hecs_desk::queueing::rand_distr::{Beta, Gamma};
 use hecs_desk::queueing::{
-    self, Discipline, EXIT, Error, Model, Network, Notice, Preempt, QueueEvent, Queues, Request,
-    Route, Source, Station, Stock, Times, Until,
+    Discipline, EXIT, Error, Model, Network, Notice, Preempt, Queues, Request, Route, Source,
+    Station, Stock, Times,
 };
-use hecs_desk::{Scheduler, Span};
+use hecs_desk::{Sim, Time};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::rig::{Game, assert_refused, game, play, swap_in};
 
 fn model() -> Model {
     let cut = Station::new("cut", 1.0)
         .servers(2)
         .preempt(Preempt::Resume)
         .room(4)
+        .patience(Times::normal(2.0, 1.0))
         .push_out();
     let drill = Station::new("drill", Beta::new(9.0, 2.0).unwrap())
         .room(0)
         .blocking_by_priority();
-    let oven = Station::new("oven", Gamma::new(2.0, 1.0).unwrap());
+    let oven = Station::new("oven", Gamma::new(2.0, 1.0).unwrap()).discipline(Discipline::Sharing);
+    let rush = Source::rates("rush", [(1.0, 2.0), (1.0, 0.0)]).class("rush");
     Model::new()
         .client_limit(50)
         .class("rush", 1)
         .source(Source::new("in", 0.25).to("cut"))
-        .source(
-            Source::rates("rush", [(1.0, 2.0), (1.0, 0.0)])
-                .class("rush")
-                .to("cut"),
-        )
-        .station(
-            cut.patience(Times::normal(2.0, 1.0))
-                .to(Route::cycle(["drill", "drill", "oven"])),
-        )
+        .source(rush.to("cut"))
+        .station(cut.to(Route::cycle(["drill", "drill", "oven"])))
         .station(drill.breakdowns(2.0, 1.0).shifts([(2.0, 1), (0.5, 0)]))
-        .station(
-            oven.discipline(Discipline::Sharing)
-                .to([("drill", 0.5), (EXIT, 0.5)]),
-        )
+        .station(oven.to([("drill", 0.5), (EXIT, 0.5)]))
         .stock(Stock::store("shelf", 1).by_priority())
 }
 
-fn listener(queues: &mut Queues<'_>, notice: Notice) -> Result<(), Error> {
+fn listener(queues: &mut Queues<'_, Game>, notice: Notice) -> Result<(), Error> {
     match notice {
         Notice::Blocked { client, .. } => queues.put_item(client, "shelf", client, 2.0),
         Notice::Broke { station, .. } => queues.request(station, "cut", Request::new()),
@@ -50,18 +43,14 @@ fn listener(queues: &mut Queues<'_>, notice: Notice) -> Result<(), Error> {
     }
 }
 
-fn started() -> (World, Scheduler<QueueEvent>, Entity) {
-    let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-    let mut queues = model().spawn(&mut world, &mut scheduler).unwrap();
-    queues.run_with(Until::time(3.5), listener).unwrap();
-    let network = queues.entity();
-    drop(queues);
-    (world, scheduler, network)
+fn started() -> Sim<Game> {
+    let mut sim = game(&model()).unwrap();
+    play(&mut sim, 3.5, listener).unwrap();
+    sim
 }
 
 fn stored() -> Value {
-    let (world, _, network) = started();
-    serde_json::to_value(&*world.get::<&Network>(network).unwrap()).unwrap()
+    serde_json::to_value(started().queues().unwrap().network()).unwrap()
 }
 
 /// Adds the pointer of each number in `value`, but of only the first of many bins or jobs.
@@ -89,21 +78,24 @@ fn numbers(value: &Value, pointer: &str, found: &mut Vec<String>) {
 
 /// Runs an edited network on and takes it apart. It may fail with any error.
 fn exercise(edited: Network) {
-    let (mut world, mut scheduler, network) = started();
-    world.insert_one(network, edited).unwrap();
-    let end = scheduler.now() + Span::from_secs(4);
-    for _ in 0..30 {
-        if let Some(fired) = scheduler.step_until(&mut world, end).unwrap() {
-            queueing::handle_with(&mut world, &mut scheduler, fired, listener).ok();
+    let mut sim = started();
+    swap_in(&mut sim, edited).unwrap();
+    let (end, events) = (Time::from_secs_f64(7.5), sim.scheduler().world_events());
+    while sim.scheduler().world_events() < events + 30
+        && let Some(step) = sim.step_until(end).transpose()
+    {
+        if let (Ok(Game::Heard(notice)), Ok(mut queues)) = (step.map(|it| it.event), sim.queues()) {
+            listener(&mut queues, notice).ok();
         }
     }
-    if let Ok(mut queues) = Queues::open(&mut world, &mut scheduler, network) {
+    let network = sim.queues().map(|mut queues| {
         assert_eq!(queues.report().stations.len(), 3);
         for name in ["in", "rush", "cut", "oven", "drill"] {
             queues.remove(name).ok();
         }
-        queues.despawn();
-    }
+        queues.entity()
+    });
+    network.and_then(|network| sim.despawn(network)).ok();
 }
 
 #[test]
@@ -137,14 +129,21 @@ fn no_edited_number_causes_a_panic_a_hang_or_a_large_allocation() {
 }
 
 #[test]
-fn edits_that_would_make_a_draw_endless_are_refused() {
-    for (pointer, edit) in [
-        ("/0/usual/patience/rng", json!({"state": 0, "increment": 0})),
-        ("/1/usual/service/times/Library/Beta/b", json!(1e300)),
-    ] {
+fn a_damaged_or_newer_network_is_refused_and_the_part_is_named() {
+    let refuses = |pointer: &str, edit: Value, message: &str| {
         let mut stored = stored();
-        *stored["state"]["stations"].pointer_mut(pointer).unwrap() = edit;
-        let error = Network::deserialize(&stored).unwrap_err().to_string();
-        assert!(error.contains("damaged in the station"), "{error}");
-    }
+        *stored.pointer_mut(pointer).unwrap() = edit;
+        assert_refused(Network::deserialize(&stored), message);
+    };
+    let (cut, drill) = (r#"in the station "cut""#, r#"in the station "drill""#);
+    refuses("/version", json!(3), "format version 3");
+    refuses("/state/clients", json!(999), "damaged in its clients");
+    refuses("/state/stations/0/waiting", json!(999), cut);
+    refuses("/state/stations/1/queue/plain/first", json!(999), drill);
+    refuses("/state/sources/0/way/To", json!(999), r#"the source "in""#);
+    // These would make a draw endless.
+    let stuck = json!({"state": 0, "increment": 0});
+    refuses("/state/stations/0/usual/patience/rng", stuck, cut);
+    let beta = "/state/stations/1/usual/service/times/Library/Beta/b";
+    refuses(beta, json!(1e300), drill);
 }

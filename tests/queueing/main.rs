@@ -1,10 +1,12 @@
 //! Queueing networks, against published traces, theory and invariants.
 
 mod changes;
+mod clocks;
 mod despawning;
 mod disciplines;
 mod distributions;
 mod edited;
+mod game;
 mod listener;
 mod memory;
 mod portable;
@@ -13,10 +15,11 @@ mod properties;
 mod rates;
 mod refusals;
 mod reports;
+mod rig;
 mod room;
 mod saving;
 mod stocks;
-mod stored;
 mod theory;
-mod timeline;
 mod traces;
+
+type Fallible<T = ()> = Result<T, hecs_desk::Error>;

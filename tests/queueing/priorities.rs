@@ -5,26 +5,23 @@ use hecs_desk::queueing::{
     Discipline, Error, Model, Notice, Preempt, Report, Source, Station, Until,
 };
 
-use crate::room::mixed;
-use crate::timeline::{number, recorded};
+use crate::rig::{assert_refused, at, number, recorded};
 
 /// At 5 s, gives the client with this number this priority at the station "s".
 fn changed(model: Model, client: u64, priority: i32) -> Result<Report, Error> {
-    model
-        .records()
-        .run_with(Until::empty(), |queues, notice| match notice {
-            Notice::Spawned { client: entity, .. } if number(queues, notice) == client => {
-                queues.wake_after(entity, 5.0 - queues.now().as_secs_f64(), 0)
-            }
-            Notice::Woken { client, .. } => queues
-                .set_priority_at(client, "s", priority)
-                .map(|there| assert!(there)),
-            _ => Ok(()),
-        })
+    model.run_with(Until::empty(), |queues, notice| match notice {
+        Notice::Spawned { client: entity, .. } if number(queues, notice) == client => {
+            queues.wake_after(entity, 5.0 - queues.now().as_secs_f64(), 0)
+        }
+        Notice::Woken { client, .. } => queues
+            .set_priority_at(client, "s", priority)
+            .map(|there| assert!(there)),
+        _ => Ok(()),
+    })
 }
 
 fn three(station: Station) -> Model {
-    mixed(station, &[0.0, 1.0, 2.0], &[])
+    at(&[0.0, 1.0, 2.0], station)
 }
 
 #[test]
@@ -35,14 +32,8 @@ fn a_client_made_urgent_moves_up_within_the_same_visit() {
         recorded(&report),
         [(1, 10.0, Served), (3, 20.0, Served), (2, 30.0, Served)]
     );
-    assert_eq!(
-        (
-            report.records[1].waited,
-            report["s"].arrivals,
-            report["s"].lost
-        ),
-        (8.0, 3, 0)
-    );
+    assert_eq!(report.records[1].waited, 8.0);
+    assert_eq!((report["s"].arrivals, report["s"].lost), (3, 0));
 }
 
 #[test]
@@ -61,17 +52,15 @@ fn a_change_of_priority_can_preempt_at_once() {
 
 #[test]
 fn a_priority_that_would_have_no_effect_is_refused() {
-    let error = changed(three(Station::new("s", 10.0)), 3, 1).unwrap_err();
-    assert!(
-        error.to_string().contains("without `Discipline::Priority`"),
-        "{error}"
-    );
+    let result = changed(three(Station::new("s", 10.0)), 3, 1);
+    assert_refused(result, "without `Discipline::Priority`");
 }
 
 #[test]
 fn the_blocked_come_in_by_priority_only_by_choice() {
     let model = |station: Station| {
         Model::new()
+            .records()
             .class("urgent", 1)
             .source(Source::at("ordinary", [0.0, 1.0, 2.0]).to("before"))
             .source(Source::at("urgent", [3.0]).class("urgent").to("before"))
@@ -87,10 +76,7 @@ fn the_blocked_come_in_by_priority_only_by_choice() {
     };
     let plain = model(Station::new("s", 10.0).blocking());
     let ranked = model(Station::new("s", 10.0).blocking_by_priority());
-    assert_eq!(order(plain.records().run(Until::empty())), [1, 2, 3, 4]);
-    assert_eq!(
-        order(ranked.clone().records().run(Until::empty())),
-        [1, 4, 2, 3]
-    );
+    assert_eq!(order(plain.run(Until::empty())), [1, 2, 3, 4]);
+    assert_eq!(order(ranked.run(Until::empty())), [1, 4, 2, 3]);
     assert_eq!(order(changed(ranked, 3, 2)), [1, 3, 4, 2]);
 }

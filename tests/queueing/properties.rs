@@ -1,16 +1,17 @@
 //! Laws that hold in every network, checked over random ones.
 
-use hecs_desk::Scheduler;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::queueing::{
-    Client, Discipline, EXIT, Error, Model, Network, Notice, Preempt, Queues, Report, Request,
-    Route, Source, Station, Times, Until,
+    Client, Discipline, EXIT, Error, Model, Network, Preempt, Queues, Report, Request, Route,
+    Source, Station, Times, Until,
 };
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use crate::timeline::assert_close;
+use crate::rig::{assert_close, staged};
 
 /// From this seed on, stations may also push out and block by priority.
 pub(crate) const RANKED: u64 = 10_000;
@@ -109,25 +110,13 @@ pub(crate) fn random_model(seed: u64) -> Model {
 #[track_caller]
 fn check_conservation(report: &Report, world: &World) {
     let network = &report.network;
-    assert_eq!(
-        network.arrivals,
-        network.served + network.lost + u64::from(network.present_now)
-    );
-    assert_eq!(
-        world.query::<&Client>().iter().count(),
-        network.present_now as usize
-    );
+    let present = u64::from(network.present_now);
+    assert_eq!(network.arrivals, network.served + network.lost + present);
+    assert_eq!(world.query::<&Client>().iter().count() as u64, present);
     for it in &report.stations {
-        assert_eq!(
-            it.arrivals,
-            it.served + it.lost + u64::from(it.present_now),
-            "{}",
-            it.name
-        );
-        assert_eq!(
-            it.arrivals,
-            it.classes.iter().map(|class| class.arrivals).sum::<u64>()
-        );
+        assert_eq!(it.arrivals, it.served + it.lost + u64::from(it.present_now));
+        let by_class: u64 = it.classes.iter().map(|class| class.arrivals).sum();
+        assert_eq!(it.arrivals, by_class);
         assert!((0.0..=1.0 + 1e-12).contains(&it.utilisation));
     }
 }
@@ -136,20 +125,11 @@ fn check_conservation(report: &Report, world: &World) {
 #[track_caller]
 fn check_littles_law(report: &Report) {
     for station in &report.stations {
-        let visits = || {
-            report
-                .records
-                .iter()
-                .filter(|it| it.station == station.name)
-        };
-        assert_close(
-            station.present * report.to,
-            visits().map(|it| it.departed - it.arrived).sum(),
-        );
-        assert_close(
-            station.queue * report.to,
-            visits().map(|it| it.waited).sum(),
-        );
+        let visits = (report.records.iter()).filter(|it| it.station == station.name);
+        let stays = visits.clone().map(|it| it.departed - it.arrived).sum();
+        let waits = visits.map(|it| it.waited).sum();
+        assert_close(station.present * report.to, stays);
+        assert_close(station.queue * report.to, waits);
         if station.lost == 0 {
             assert_close(station.present, station.throughput * station.stay.mean);
         }
@@ -158,41 +138,33 @@ fn check_littles_law(report: &Report) {
 
 #[test]
 fn clients_are_conserved_and_littles_law_holds() {
-    let mut emptied = 0;
-    for seed in (0..600).chain(RANKED..RANKED + 200) {
-        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-        let mut queues = random_model(seed)
-            .spawn(&mut world, &mut scheduler)
-            .unwrap();
-        let halfway = queues.run(Until::time(30.0));
-        check_conservation(&queues.report(), queues.world());
-        let result = halfway.and_then(|()| queues.run(Until::empty().or_time(1e5)));
-        let report = queues.report();
-        check_conservation(&report, queues.world());
-        match result {
-            // A service that restarts, and is longer than any shift, never ends.
-            Ok(()) if report.stations.iter().any(|it| it.interruptions > 1_000) => {}
-            Ok(()) => {
-                assert_eq!(
-                    (report.network.arrivals, report.network.present_now),
-                    (120, 0),
-                    "seed {seed}"
-                );
-                check_littles_law(&report);
-                assert_close(
-                    report.network.present,
-                    report.stations.iter().map(|it| it.present).sum(),
-                );
-                emptied += 1;
+    let emptied = AtomicU32::new(0);
+    for seed in (0..300).chain(RANKED..RANKED + 100) {
+        println!("seed {seed}");
+        staged(&random_model(seed), |queues| {
+            let halfway = queues.run(Until::time(30.0));
+            check_conservation(&queues.report(), queues.world());
+            let result = halfway.and_then(|()| queues.run(Until::empty().or_time(1e5)));
+            let report = queues.report();
+            check_conservation(&report, queues.world());
+            let (network, stations) = (&report.network, &report.stations);
+            match result {
+                // A service that restarts, and is longer than any shift, never ends.
+                Ok(()) if stations.iter().any(|it| it.interruptions > 1_000) => {}
+                Ok(()) => {
+                    assert_eq!((network.arrivals, network.present_now), (120, 0));
+                    check_littles_law(&report);
+                    assert_close(network.present, stations.iter().map(|it| it.present).sum());
+                    emptied.fetch_add(1, Relaxed);
+                }
+                Err(Error::Deadlock { stations, .. }) => check_stays_deadlocked(queues, &stations),
+                Err(error) => return Err(error),
             }
-            Err(Error::Deadlock { stations, .. }) => check_stays_deadlocked(&mut queues, &stations),
-            Err(error) => panic!("seed {seed}: {error}"),
-        }
+            Ok(())
+        });
     }
-    assert!(
-        (600..800).contains(&emptied),
-        "{emptied} networks ran empty"
-    );
+    let emptied = emptied.into_inner();
+    assert!((600..800).contains(&emptied), "{emptied} ran empty");
 }
 
 fn check_stays_deadlocked(queues: &mut Queues<'_>, stations: &[String]) {
@@ -244,36 +216,32 @@ fn meddle(queues: &mut Queues<'_>, rng: &mut Pcg32, client: Entity) -> Result<()
 
 #[test]
 fn the_laws_survive_whatever_a_listener_does() {
-    let mut emptied = 0;
-    for seed in (0..400).chain(RANKED..RANKED + 200) {
-        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-        let mut queues = random_model(seed)
-            .spawn(&mut world, &mut scheduler)
-            .unwrap();
-        let rng = &mut Pcg32::seed_from_u64(seed);
-        for end in [10.0, 20.0, 40.0, 1e4] {
-            let listener = |queues: &mut Queues<'_>, notice: Notice| {
-                notice.client().map(|client| meddle(queues, rng, client));
-                Ok(())
-            };
-            let result = queues.run_with(Until::empty().or_time(end), listener);
-            assert!(
-                matches!(result, Ok(()) | Err(Error::Deadlock { .. })),
-                "seed {seed}: {result:?}"
-            );
-            // Loading checks every count and every link against the jobs.
-            let stored = postcard::to_stdvec(queues.network()).unwrap();
-            assert!(
-                postcard::from_bytes::<Network>(&stored).is_ok(),
-                "seed {seed}"
-            );
-        }
-        let report = queues.report();
-        if report.network.present_now == 0 {
-            check_conservation(&report, queues.world());
-            check_littles_law(&report);
-            emptied += 1;
-        }
+    let emptied = AtomicU32::new(0);
+    for seed in (0..200).chain(RANKED..RANKED + 100) {
+        println!("seed {seed}");
+        staged(&random_model(seed), |queues| {
+            let rng = &mut Pcg32::seed_from_u64(seed);
+            for end in [10.0, 20.0, 40.0, 1e4] {
+                let result = queues.run_with(Until::empty().or_time(end), |queues, notice| {
+                    notice.client().map(|client| meddle(queues, rng, client));
+                    Ok(())
+                });
+                if !matches!(result, Err(Error::Deadlock { .. })) {
+                    result?;
+                }
+                // Loading checks every count and every link against the jobs.
+                let stored = postcard::to_stdvec(queues.network()).unwrap();
+                postcard::from_bytes::<Network>(&stored).unwrap();
+            }
+            let report = queues.report();
+            if report.network.present_now == 0 {
+                check_conservation(&report, queues.world());
+                check_littles_law(&report);
+                emptied.fetch_add(1, Relaxed);
+            }
+            Ok(())
+        });
     }
+    let emptied = emptied.into_inner();
     assert!(emptied > 525, "{emptied} networks ran empty");
 }

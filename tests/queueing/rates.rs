@@ -2,7 +2,7 @@
 
 use hecs_desk::queueing::{EXIT, Error, Model, Notice, Source, Until};
 
-use crate::timeline::now;
+use crate::rig::{assert_refused, now};
 
 fn arrivals(rota: &[(f64, f64)], until: Until) -> Result<Vec<f64>, Error> {
     let mut times = Vec::new();
@@ -67,9 +67,6 @@ fn a_bad_rota_is_refused() {
         ((-1.0, 1.0), "the length of a period is negative"),
         ((0.0, 1.0), "takes no time"),
     ] {
-        let error = arrivals(&[period], Until::time(1.0))
-            .unwrap_err()
-            .to_string();
-        assert!(error.contains(cause), "{error}");
+        assert_refused(arrivals(&[period], Until::time(1.0)), cause);
     }
 }

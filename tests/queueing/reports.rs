@@ -3,7 +3,7 @@
 use hecs_desk::queueing::rand_distr::{Exp, Poisson};
 use hecs_desk::queueing::{Model, Report, Source, Station, Times, Until};
 
-use crate::timeline::assert_close;
+use crate::rig::{assert_close, at};
 
 fn random() -> Model {
     Model::new()
@@ -22,10 +22,7 @@ fn small(name: &str, class: &str) -> Report {
 
 #[test]
 fn the_warm_up_is_left_out_of_every_figure() {
-    let model = Model::new()
-        .warm_up(10.0)
-        .source(Source::at("in", [0.0, 0.0, 0.0, 12.0]).to("s"))
-        .station(Station::new("s", 4.0));
+    let model = at(&[0.0, 0.0, 0.0, 12.0], Station::new("s", 4.0)).warm_up(10.0);
     let report = model.run(Until::time(20.0)).unwrap();
     assert_eq!(
         (report.from, report["s"].arrivals, report["s"].served),
@@ -43,21 +40,11 @@ fn a_run_ends_at_whichever_comes_first() {
         .source(Source::new("in", 1.0).limit(5).to("s"))
         .station(Station::new("s", 0.5));
     let end = |until: Until| model.run(until).unwrap().to;
-    assert_eq!(
-        [
-            end(Until::clients(3)),
-            end(Until::clients(9)),
-            end(Until::time(9.0))
-        ],
-        [3.5, 5.5, 9.0]
-    );
-    assert_eq!(
-        [
-            end(Until::empty().or_time(2.2)),
-            end(Until::empty().or_time(9.0))
-        ],
-        [2.2, 5.5]
-    );
+    assert_eq!(end(Until::clients(3)), 3.5);
+    assert_eq!(end(Until::clients(9)), 5.5);
+    assert_eq!(end(Until::time(9.0)), 9.0);
+    assert_eq!(end(Until::empty().or_time(2.2)), 2.2);
+    assert_eq!(end(Until::empty().or_time(9.0)), 5.5);
 }
 
 #[test]
@@ -84,16 +71,11 @@ fn changing_one_part_leaves_the_draws_of_the_others_alone() {
         let here = records.iter().filter(|it| it.station == "s");
         here.map(|it| (it.arrived, it.departed)).collect::<Vec<_>>()
     };
+    let other = Station::new("other", Times::custom(Poisson::new(1.0).unwrap()));
+    let more = Source::new("more", Times::rate(0.3)).class("extra");
     let larger = Model::new()
-        .station(Station::new(
-            "other",
-            Times::custom(Poisson::new(1.0).unwrap()),
-        ))
-        .source(
-            Source::new("more", Times::rate(0.3))
-                .class("extra")
-                .to("other"),
-        )
+        .station(other)
+        .source(more.to("other"))
         .source(Source::new("in", Times::rate(0.5)).to("s"))
         .station(Station::new("s", Exp::new(1.0).unwrap()).to("other"));
     assert!(times(random()).len() > 50);

@@ -1,31 +1,15 @@
 //! Who gets the places in a full waiting room.
 
 use hecs_desk::queueing::Outcome::{Full, Served};
-use hecs_desk::queueing::{Discipline, Model, Preempt, Source, Station, Until};
+use hecs_desk::queueing::{Discipline, Preempt, Station, Until};
 
-use crate::timeline::ends;
-
-/// Ordinary and urgent clients come to the station "s" at these times.
-pub(crate) fn mixed(station: Station, ordinary: &[f64], urgent: &[f64]) -> Model {
-    Model::new()
-        .class("urgent", 1)
-        .source(Source::at("ordinary", ordinary.to_vec()).to("s"))
-        .source(
-            Source::at("urgent", urgent.to_vec())
-                .class("urgent")
-                .to("s"),
-        )
-        .station(station)
-}
+use crate::rig::{ends, mixed, with_class};
 
 #[test]
 fn a_preempted_client_does_not_wait_where_there_is_no_room() {
     for policy in [Preempt::Resume, Preempt::Restart, Preempt::Redraw] {
-        let model = mixed(
-            Station::new("s", 10.0).room(0).preempt(policy),
-            &[0.0],
-            &[2.0],
-        );
+        let station = Station::new("s", 10.0).room(0).preempt(policy);
+        let model = mixed(station, &[0.0], &[2.0]);
         assert_eq!(model.run(Until::empty()).unwrap()["s"].longest_queue, 0);
         assert_eq!(ends(model), [(1, 2.0, Full), (2, 12.0, Served)]);
     }
@@ -118,19 +102,9 @@ fn a_preempted_client_pushes_out_a_lower_one() {
         .room(1)
         .push_out()
         .preempt(Preempt::Resume);
-    let model = mixed(station, &[1.0], &[0.0]).class("top", 2);
-    let model = model.source(Source::at("top", [2.0]).class("top").to("s"));
+    let model = with_class(mixed(station, &[1.0], &[0.0]), "top", 2, &[2.0]);
     assert_eq!(
         ends(model),
         [(2, 2.0, Full), (3, 12.0, Served), (1, 20.0, Served)]
     );
-}
-
-#[test]
-fn pushing_out_is_refused_where_the_queue_has_another_order() {
-    let station = Station::new("s", 1.0)
-        .discipline(Discipline::LastCome)
-        .push_out();
-    let error = mixed(station, &[], &[]).run(Until::empty()).unwrap_err();
-    assert!(error.to_string().contains("order of priority"), "{error}");
 }

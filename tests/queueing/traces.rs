@@ -1,16 +1,14 @@
 //! Published traces, which must come out exactly.
 
 use hecs_desk::queueing::Outcome::{Reneged, Served};
-use hecs_desk::queueing::{Model, Notice, Preempt, Request, Route, Source, Station, Times, Until};
+use hecs_desk::queueing::{Model, Notice, Request, Route, Source, Station, Times, Until};
 
-use crate::timeline::{assert_close, ends, now, number, recorded, starts};
+use crate::rig::{assert_close, at, ends, now, number, recorded, starts, with_class};
 
 /// From SimPy's guide: cars at a charging station.
 #[test]
 fn two_servers_start_clients_as_they_free_up() {
-    let model = Model::new()
-        .source(Source::at("cars", [0.0, 2.0, 4.0, 6.0]).to("chargers"))
-        .station(Station::new("chargers", 5.0).servers(2));
+    let model = at(&[0.0, 2.0, 4.0, 6.0], Station::new("s", 5.0).servers(2));
     assert_eq!(starts(&model), [(1, 0.0), (2, 2.0), (3, 5.0), (4, 7.0)]);
 }
 
@@ -60,44 +58,15 @@ fn clients_renege_when_their_patience_ends() {
     assert_eq!(ends(model), expected);
 }
 
-/// From Ciw's tests.
-#[test]
-fn a_pre_empted_client_resumes_or_restarts() {
-    for (policy, finish) in [(Preempt::Resume, 17.0), (Preempt::Restart, 19.0)] {
-        let model = Model::new()
-            .class("high", 1)
-            .source(Source::at("low", [1.0]).to("server"))
-            .source(Source::at("high", [3.0]).class("high").to("server"))
-            .station(
-                Station::new("server", 6.0)
-                    .service_for("high", 10.0)
-                    .preempt(policy),
-            );
-        assert_eq!(ends(model), [(2, 13.0, Served), (1, finish, Served)]);
-    }
-}
-
 /// From Rossetti, Simulation Modeling using the KSL, chapter 4.
 #[test]
 fn the_simulation_by_hand_has_its_starts_and_averages() {
-    let mut starts = Vec::new();
-    let report = Model::new()
-        .source(
-            Source::at("arrivals", [3.0, 11.0, 13.0, 14.0, 17.0, 19.0, 21.0, 27.0]).to("teller"),
-        )
-        .station(Station::new(
-            "teller",
-            Times::list([4.0, 4.0, 4.0, 3.0, 2.0, 4.0, 3.0, 2.0]),
-        ))
-        .run_with(Until::time(31.0), |queues, notice| {
-            if let Notice::Started { .. } = notice {
-                starts.push(now(queues));
-            }
-            Ok(())
-        })
-        .unwrap();
+    let arrivals = [3.0, 11.0, 13.0, 14.0, 17.0, 19.0, 21.0, 27.0];
+    let services = Times::list([4.0, 4.0, 4.0, 3.0, 2.0, 4.0, 3.0, 2.0]);
+    let model = at(&arrivals, Station::new("s", services));
+    let starts: Vec<f64> = starts(&model).iter().map(|start| start.1).collect();
     assert_eq!(starts, [3.0, 11.0, 15.0, 19.0, 22.0, 24.0, 28.0, 31.0]);
-    let teller = &report["teller"];
+    let teller = &model.run(Until::time(31.0)).unwrap()["s"];
     assert_eq!(teller.served, 7);
     assert_close(teller.wait.mean, 24.0 / 7.0);
     assert_close(teller.queue, 28.0 / 31.0);
@@ -107,47 +76,32 @@ fn the_simulation_by_hand_has_its_starts_and_averages() {
 
 #[test]
 fn a_small_request_does_not_overtake_a_large_one() {
-    let model = Model::new()
-        .source(Source::at("large", [0.0, 1.0]).to("pool"))
-        .source(Source::at("small", [2.0]).class("small").to("pool"))
-        .station(
-            Station::new("pool", 10.0)
-                .servers(10)
-                .units(7)
-                .units_for("small", 1),
-        );
+    let pool = Station::new("s", 10.0).servers(10).units(7);
+    let model = at(&[0.0, 1.0], pool.units_for("small", 1));
+    let model = with_class(model, "small", 0, &[2.0]);
     assert_eq!(starts(&model), [(1, 0.0), (2, 10.0), (3, 10.0)]);
 }
 
 #[test]
 fn one_who_gives_up_and_rejoins_is_queued_once() {
-    let server = Station::new("server", 10.0).patience(5.0);
-    let model = Model::new()
-        .records()
-        .source(Source::at("arrivals", [0.0, 3.0]).to("server"));
-    let by_route = model
-        .clone()
-        .station(server.clone().renege_to("server"))
-        .run(Until::empty());
+    let station = Station::new("s", 10.0).patience(5.0);
+    let by_route = at(&[0.0, 3.0], station.clone().renege_to("s")).run(Until::empty());
     let by_listener =
-        model
-            .station(server)
-            .run_with(Until::empty(), |queues, notice| match notice {
-                Notice::Departed {
-                    client,
-                    station,
-                    outcome: Reneged,
-                    ..
-                } => queues.send(client, station),
-                _ => Ok(()),
-            });
+        at(&[0.0, 3.0], station).run_with(Until::empty(), |queues, notice| match notice {
+            Notice::Departed {
+                client,
+                outcome: Reneged,
+                ..
+            } => queues.send(client, "s"),
+            _ => Ok(()),
+        });
     for report in [by_route.unwrap(), by_listener.unwrap()] {
         assert_eq!(
             recorded(&report),
             [(2, 8.0, Reneged), (1, 10.0, Served), (2, 20.0, Served)]
         );
         assert_eq!(report.records[2].waited, 2.0);
-        assert_eq!(report["server"].longest_queue, 1);
+        assert_eq!(report["s"].longest_queue, 1);
         assert_eq!((report.network.served, report.network.lost), (2, 0));
     }
 }

@@ -16,7 +16,6 @@ mod saving;
 mod seeking;
 mod sleep;
 mod speed;
-mod stations;
 mod wall_timers;
 
 type Outcome<T = ()> = Result<T, hecs_desk::Error>;

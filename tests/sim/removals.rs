@@ -84,7 +84,7 @@ fn an_entity_of_the_games_hears_the_end_of_all_that_it_had_in_a_despawned_networ
     let guest = sim.spawn(()).entity();
     let mut queues = (model.station(Station::new("desk", 9.0))).spawn_in(&mut sim)?;
     queues.send(guest, "desk")?;
-    queues.take_item(guest, "shelf", None)?;
+    queues.pick_item(guest, "shelf", None, None)?;
     queues.wake_after(guest, 5.0, 0)?;
     let network = queues.entity();
     drop(queues);

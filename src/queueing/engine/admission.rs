@@ -3,7 +3,7 @@
 use super::{Engine, Kind};
 use crate::queueing::model::Terms;
 use crate::queueing::state::{
-    Choice, End, Next, PATIENCE, Part, Phase, Role, StationState, Visit, Way,
+    Choice, End, Next, PATIENCE, PartId, Phase, Role, StationState, Visit, Way, shortest,
 };
 use crate::queueing::{Discipline, Notice, Outcome, QueueEvent};
 use crate::{Has, Span};
@@ -301,7 +301,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         pick: fn(&mut StationState) -> &mut Way,
     ) -> Next {
         let job = &self.state.jobs[slot];
-        if job.role == Role::Claim || !self.world.contains(job.entity) {
+        if job.role == Role::Claim || !self.sim.world().contains(job.entity) {
             return Next::Exit;
         }
         let way = pick(self.state.station_mut(index));
@@ -310,12 +310,12 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             Choice::Shortest => {
                 // Lent out for a moment, because it looks at all the stations.
                 let way = std::mem::replace(way, Way::Ask);
-                let next = way.shortest(&self.state.stations);
+                let next = shortest(&way, &self.state.stations);
                 *pick(self.state.station_mut(index)) = way;
                 next
             }
         };
-        self.answerable(next, Part::Station(index))
+        self.answerable(next, PartId::Station(index))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use hecs::Entity;
 
-use super::{Engine, Kind};
+use super::{Audience, Engine, Kind};
 use crate::queueing::model::Terms;
-use crate::queueing::state::{Choice, GAP, Job, Next, Part, Phase, Role};
+use crate::queueing::state::{Choice, GAP, Job, Next, PartId, Phase, Role, shortest};
 use crate::queueing::{Client, Notice, Outcome, QueueEvent};
 use crate::tie::Tie;
 use crate::{Has, Scheduled, Span};
@@ -40,9 +40,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             }
             let tag = self.next_client();
             let client = if self.state.clients_host_timers {
-                self.world.spawn((tag, Scheduled::<E>::default()))
+                self.sim.world_mut().spawn((tag, Scheduled::<E>::default()))
             } else {
-                self.world.spawn((tag,))
+                self.sim.world_mut().spawn((tag,))
             };
             let slot = self.add_client(client, Role::Spawned, class);
             self.notify(Notice::Spawned {
@@ -52,9 +52,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             let way = &mut self.state.sources[index as usize].way;
             let next = match way.choose() {
                 Choice::Made(next) => next,
-                Choice::Shortest => way.shortest(&self.state.stations),
+                Choice::Shortest => shortest(way, &self.state.stations),
             };
-            match self.answerable(next, Part::Source(index)) {
+            match self.answerable(next, PartId::Source(index)) {
                 Next::Station(station) => self.enter(slot, station, &Terms::USUAL),
                 Next::Exit => self.exit(slot),
                 Next::Ask => {}
@@ -83,10 +83,11 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         role: Role,
         class: u16,
     ) -> u32 {
-        if self.in_sim
-            && let Ok(client) = self.world.query_one_mut::<&mut Client>(entity)
+        let (world, scheduler) = self.sim.parts();
+        if self.audience == Audience::Game
+            && let Ok(client) = world.query_one_mut::<&mut Client>(entity)
         {
-            client.tie = self.scheduler.tie(entity);
+            client.tie = scheduler.tie(entity);
         }
         let state = &mut *self.state;
         state.advance(self.now);
@@ -126,7 +127,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                 .claims
                 .remove(&(job.entity.to_bits().get(), job.station, slot));
             self.state.jobs.remove(slot);
-        } else if self.listening || job.exits > 0 {
+        } else if self.audience != Audience::Nobody || job.exits > 0 {
             job.phase = Phase::Leaving;
             job.exits += 1;
             self.state
@@ -191,7 +192,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         if role == Role::Spawned {
             self.despawn(entity);
         } else {
-            let client = self.world.remove_one::<Client>(entity);
+            let client = self.sim.world_mut().remove_one::<Client>(entity);
             client
                 .into_iter()
                 .for_each(|mut it| it.tie = Tie::default());
@@ -234,8 +235,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         };
         state.swept = slot;
         let job = state.jobs.get(slot);
-        let dead =
-            job.is_some_and(|job| job.phase != Phase::Leaving && !self.world.contains(job.entity));
+        let dead = job.is_some_and(|job| {
+            job.phase != Phase::Leaving && !self.sim.world().contains(job.entity)
+        });
         if dead {
             self.withdraw(slot);
             self.exit(slot);

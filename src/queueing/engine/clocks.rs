@@ -1,4 +1,4 @@
-//! Following the clocks of stations, sources and clients in a `Sim`.
+//! Following the clocks of stations, sources and clients.
 //!
 //! Until an entity's rate is first set, the network's events count on the world's clock and live
 //! wherever is cheapest. From then on, those that count on the entity's clock live on that entity,
@@ -8,18 +8,15 @@ use hecs::Entity;
 
 use super::{Engine, Kind};
 use crate::queueing::QueueEvent;
-use crate::queueing::state::{Part, Phase};
+use crate::queueing::state::{PartId, Phase};
 use crate::scheduled::Clock;
-use crate::{Has, Nests, Scheduled, Span, Ticket, Timers};
+use crate::{Event, Has, Nests, Scheduled, Span, Ticket, Timers};
 
 impl<E: Has<QueueEvent>> Engine<'_, E> {
-    /// The entity's clock, if it has one and the network obeys clocks.
+    /// The entity's clock, if it has one.
     #[inline]
     pub(super) fn clock_of(&self, entity: Entity) -> Option<Clock> {
-        if !self.in_sim {
-            return None;
-        }
-        let scheduled = self.world.get::<&Scheduled<E>>(entity).ok()?;
+        let scheduled = self.sim.world().get::<&Scheduled<E>>(entity).ok()?;
         scheduled.world_clock(self.now)
     }
 
@@ -28,7 +25,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let Some(clock) = self.clock_of(entity) else {
             return;
         };
-        if let Some(Part::Station(index)) = self.state.part(entity.into()) {
+        if let Some(PartId::Station(index)) = self.state.part(entity.into()) {
             let station = &mut self.state.stations[index as usize];
             let is_first = station.clock.is_none();
             station.set_clock(clock, &mut self.state.jobs, self.now);
@@ -48,7 +45,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             let stock = &self.state.stocks[index as usize];
             let transfer = stock.taking.get(&turn).or(stock.putting.get(&turn));
             if let Some(ticket) = transfer.and_then(|transfer| transfer.timer) {
-                (self.scheduler).move_to_clock(self.world, stock.entity, ticket, entity);
+                let (world, scheduler) = self.sim.parts();
+                scheduler.move_to_clock(world, stock.entity, ticket, entity);
             }
         }
     }
@@ -59,7 +57,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             let host = self.host(slot);
             self.state.jobs[slot].hosts_timer = hosts_timer;
             let owner = self.host(slot);
-            (self.scheduler).move_to_clock(self.world, host, ticket, owner);
+            let (world, scheduler) = self.sim.parts();
+            scheduler.move_to_clock(world, host, ticket, owner);
         }
     }
 }
@@ -77,7 +76,7 @@ pub(in crate::queueing) fn left_behind<E: Nests<QueueEvent>>(
     {
         return Vec::new();
     }
-    let is_own = |event: &E| event.nested().is_some_and(|it| OWN.contains(&it.kind));
+    let is_own = |event: &E| event.nested().is_some_and(|it| OWN.contains(&it.kind()));
     let timers = (scheduled.timers()).filter(|timer| !timer.own_clock && is_own(timer.event));
     timers.map(|timer| timer.ticket).collect()
 }

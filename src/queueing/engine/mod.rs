@@ -13,31 +13,37 @@ mod removal;
 mod service;
 mod stock;
 
-use hecs::{Entity, World};
+use hecs::Entity;
 
 pub(super) use self::clocks::left_behind;
-use super::event::Errand;
-use super::state::{NONE, Next, Part, Phase, State};
-use super::{Error, Notice, Place, QueueEvent, QueueEventKind as Kind};
-use crate::{Has, Scheduled, Scheduler, Span, Ticket, Time, Timers};
+use super::event::Action;
+use super::state::{NONE, Next, PartId, Phase, State};
+use super::{Error, Notice, Part, QueueEvent, QueueEventKind as Kind};
+use crate::{Has, Scheduled, Sim, Span, Ticket, Time, Timers};
 
 pub(super) struct Engine<'a, E: Has<QueueEvent>> {
     pub(super) state: &'a mut State,
-    pub(super) world: &'a mut World,
-    pub(super) scheduler: &'a mut Scheduler<E>,
+    pub(super) sim: &'a mut Sim<E>,
     pub(super) now: Time,
-    /// Whether anyone may hear notices. If not, none are made and clients leave at once.
-    pub(super) listening: bool,
-    /// Whether a `Sim` has opened the network.
-    pub(super) in_sim: bool,
+    pub(super) audience: Audience,
+}
+
+/// Who hears a network's notices.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Audience {
+    /// A model runs alone with no listener. No notices are made, and clients leave at once.
+    Nobody,
+    /// A model runs alone, in a `Sim` that has no layers.
+    Listener,
+    /// The game, as news. Its layers must hear of every despawn.
+    Game,
 }
 
 impl<E: Has<QueueEvent>> Engine<'_, E> {
-    /// Acts on an event that fired for `entity`. One that does not match the state is ignored.
+    /// Acts on a timer that fired for `entity`. One that does not match the state is ignored.
     #[inline]
-    pub(super) fn fire(&mut self, entity: Entity, event: QueueEvent) {
-        let index = event.index;
-        match event.kind {
+    pub(super) fn fire(&mut self, entity: Entity, kind: Kind, index: u32) {
+        match kind {
             Kind::Arrive => {
                 if self
                     .state
@@ -57,11 +63,11 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                     self.finish(index);
                 }
             }
-            _ => self.fire_other(entity, event),
+            _ => self.fire_other(entity, kind, index),
         }
     }
 
-    fn fire_other(&mut self, entity: Entity, QueueEvent { kind, index, .. }: QueueEvent) {
+    fn fire_other(&mut self, entity: Entity, kind: Kind, index: u32) {
         let at_station = self
             .state
             .stations
@@ -84,7 +90,6 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                 tag: index,
             }),
             Kind::WarmedUp if self.state.warming_up => self.state.clear_statistics(self.now),
-            Kind::Deliver => self.state.delivery_pending = false,
             _ => {}
         }
     }
@@ -119,15 +124,15 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     }
 
     /// Gives a part that has just been built its entity and its first events.
-    pub(super) fn start_part(&mut self, part: Part) -> Entity {
+    pub(super) fn start_part(&mut self, part: PartId) -> Entity {
         let name = self.state.identity(part).0.to_owned();
-        let place = Place::new(self.state.entity, name.clone());
-        let entity = self.scheduler.spawn(self.world, (place,)).entity();
+        let component = Part::new(self.state.entity, name.clone());
+        let entity = self.sim.spawn((component,)).entity();
         self.state.names.insert(name, part);
         self.state.index.parts.insert(entity.to_bits().get(), part);
         self.state.count_routes(part, 1);
         match part {
-            Part::Station(index) => {
+            PartId::Station(index) => {
                 let station = self.state.station_mut(index);
                 station.entity = entity;
                 let hosts = station.has_many_servers() || station.has_patience();
@@ -135,46 +140,46 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                 self.arm_shift(index);
                 self.arm_breakdown(index);
             }
-            Part::Source(index) => {
+            PartId::Source(index) => {
                 self.state.sources[index as usize].entity = entity;
                 self.arm_source(index);
             }
-            Part::Stock(index) => self.state.stocks[index as usize].entity = entity,
+            PartId::Stock(index) => self.state.stocks[index as usize].entity = entity,
         }
         entity
     }
 
     #[inline]
     fn notify(&mut self, notice: Notice) {
-        if self.listening {
+        if self.audience != Audience::Nobody {
             self.state.notices.push_back((notice, NONE));
         }
     }
 
     /// Has the layer do something as soon as the present handler has ended.
-    pub(super) fn run_errand(&mut self, entity: Entity, errand: Errand) {
-        let event = QueueEvent::for_errand(self.state.entity, errand);
-        self.scheduler.tell_first(entity, event.into());
+    pub(super) fn defer(&mut self, entity: Entity, action: Action) {
+        let (network, (_, scheduler)) = (self.state.entity, self.sim.parts());
+        scheduler.tell_first(entity, QueueEvent { network, action }.into());
     }
 
-    /// Despawns an entity of the network's, unless the user has got there first.
+    /// Despawns an entity of the network's, unless the user has got there first. In a game that must
+    /// wait until the network is closed, since the layer looks into it.
     #[inline]
     pub(super) fn despawn(&mut self, entity: Entity) {
-        if self.in_sim {
-            self.run_errand(entity, Errand::Despawn);
-        } else {
-            self.world.despawn(entity).ok();
+        match self.audience {
+            Audience::Game => self.defer(entity, Action::Despawn),
+            _ => _ = self.sim.world_mut().despawn(entity),
         }
     }
 
     #[inline]
     fn timers(&mut self, entity: Entity) -> Option<Timers<'_, E>> {
-        let scheduled = self.world.query_one_mut::<&mut Scheduled<E>>(entity).ok()?;
-        Some(self.scheduler.on_component(entity, scheduled))
+        let (world, scheduler) = self.sim.parts();
+        let scheduled = world.query_one_mut::<&mut Scheduled<E>>(entity).ok()?;
+        Some(scheduler.on_component(entity, scheduled))
     }
 
-    /// Schedules an event on `host`, unless it would never fire or `host` has gone. In a `Sim`, the
-    /// delay counts on the host's clock.
+    /// Schedules an event on `host` and its clock, unless it would never fire or `host` has gone.
     #[inline]
     pub(super) fn arm(
         &mut self,
@@ -183,7 +188,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         kind: Kind,
         index: u32,
     ) -> Option<Ticket> {
-        self.arm_on(host, self.in_sim, delay, kind, index)
+        self.arm_on(host, true, delay, kind, index)
     }
 
     /// [`arm`](Self::arm), on the host's own clock or else on the world's.
@@ -201,12 +206,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             self.state.overran |= delay != Span::FOREVER;
             return None;
         }
-        let network = self.state.entity;
-        let event = QueueEvent {
-            network,
-            kind,
-            index,
-        };
+        let (network, action) = (self.state.entity, Action::Timer(kind, index));
+        let event = QueueEvent { network, action };
         match self.timers(host) {
             Some(timers) if own_clock && timers.scheduled().own_clock().is_some() => {
                 Some(clocks::send_on_own_clock(timers, delay, event))
@@ -218,7 +219,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
 
     #[cold]
     fn arm_bare(&mut self, host: Entity, due: Time, event: QueueEvent) -> Option<Ticket> {
-        if let Ok(mut timers) = self.scheduler.on(self.world, host) {
+        if let Ok(mut timers) = self.sim.on(host) {
             return Some(timers.send_at(due, event));
         }
         if let Some(part) = self.state.part(host.into()) {
@@ -262,7 +263,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             (awaited || has_clock, has_clock)
         } else {
             let on_station = awaited && self.clock_of(entity).is_none();
-            (on_station, self.in_sim && !on_station)
+            (on_station, !on_station)
         };
         self.state.jobs[slot].hosts_timer = !on_station;
         let host = self.host(slot);
@@ -288,8 +289,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
 
     /// Turns `Ask` into the exit, with an error, if there is nobody to ask.
     #[inline]
-    fn answerable(&mut self, next: Next, asker: Part) -> Next {
-        if matches!(next, Next::Ask) && !self.listening {
+    fn answerable(&mut self, next: Next, asker: PartId) -> Next {
+        if matches!(next, Next::Ask) && self.audience == Audience::Nobody {
             self.nobody_listens(asker);
             return Next::Exit;
         }
@@ -297,8 +298,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     }
 
     #[cold]
-    fn nobody_listens(&mut self, asker: Part) {
-        let cause = "`Route::ask` needs a listener; use `run_with` or `handle_with`";
+    fn nobody_listens(&mut self, asker: PartId) {
+        let cause = "`Route::ask` needs a listener; use `run_with`";
         let error = Error::invalid(self.state.identity(asker).0, cause);
         self.state.fault.get_or_insert(error);
     }

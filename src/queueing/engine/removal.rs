@@ -4,23 +4,23 @@ use std::collections::HashSet;
 
 use super::Engine;
 use crate::Has;
-use crate::queueing::state::{Part, Phase, Role};
+use crate::queueing::state::{PartId, Phase, Role};
 use crate::queueing::{Notice, Outcome, QueueEvent};
 
 impl<E: Has<QueueEvent>> Engine<'_, E> {
     /// Removes a part, and despawns its entity.
-    pub(in crate::queueing) fn remove_part(&mut self, part: Part) {
+    pub(in crate::queueing) fn remove_part(&mut self, part: PartId) {
         let (name, entity) = self.state.identity(part);
         let name = name.to_owned();
         self.state.count_routes(part, -1);
         match part {
-            Part::Station(index) => self.remove_station(index),
-            Part::Source(index) => {
+            PartId::Station(index) => self.remove_station(index),
+            PartId::Source(index) => {
                 let source = &mut self.state.sources[index as usize];
                 (source.removed, source.armed) = (true, false);
                 self.state.index.vacant_sources.insert(index);
             }
-            Part::Stock(index) => self.remove_stock(index),
+            PartId::Stock(index) => self.remove_stock(index),
         }
         self.state.names.remove(&name);
         self.state.index.parts.remove(&entity.to_bits().get());
@@ -59,8 +59,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let Some(moved) = state.stocks.get(index as usize) else {
             return;
         };
-        state.names.insert(moved.name.clone(), Part::Stock(index));
-        (state.index.parts).insert(moved.entity.to_bits().get(), Part::Stock(index));
+        state.names.insert(moved.name.clone(), PartId::Stock(index));
+        (state.index.parts).insert(moved.entity.to_bits().get(), PartId::Stock(index));
         for (&turn, transfer) in moved.putting.iter().chain(&moved.taking) {
             let client = transfer.client.to_bits().get();
             state.transfers.remove(&(client, turn, old_index));
@@ -79,9 +79,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         }
     }
 
-    /// Ends every visit and wait, and despawns the parts and the clients that the network spawned.
-    /// Only the notices of entities that stay are left to be heard.
-    pub(in crate::queueing) fn take_apart(&mut self) {
+    /// Ends every visit and wait, and despawns the network, its parts and the clients that it spawned.
+    /// Returns what the entities that stay have yet to hear.
+    pub(in crate::queueing) fn take_apart(&mut self) -> Vec<Notice> {
         for index in 0..self.state.stocks.len() as u32 {
             self.turn_away_transfers(index);
         }
@@ -104,13 +104,12 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
             }
             self.dismiss(slot);
         }
-        let stays = |client| !spawned.contains(&client) && self.world.contains(client);
-        (self.state.notices).retain(|(notice, _)| notice.client().is_some_and(stays));
-
-        let state = &*self.state;
-        let parts = state.names.values().map(|&part| state.identity(part).1);
-        for part in parts.collect::<Vec<_>>() {
-            self.despawn(part);
+        let stays = |client| !spawned.contains(&client) && self.sim.world().contains(client);
+        let mut notices: Vec<_> = self.state.notices.drain(..).map(|it| it.0).collect();
+        notices.retain(|notice| notice.client().is_some_and(stays));
+        for entity in self.state.entities() {
+            self.despawn(entity);
         }
+        notices
     }
 }

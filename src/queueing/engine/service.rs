@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::{Engine, Kind};
 use crate::queueing::model::Terms;
 use crate::queueing::state::{
-    Choice, End, Jobs, Next, Part, Phase, Role, SERVICE, UNLIMITED, float,
+    Choice, End, Jobs, Next, PartId, Phase, Role, SERVICE, UNLIMITED, float, shortest,
 };
 use crate::queueing::{Discipline, Notice, Outcome, QueueEvent};
 use crate::{Has, Span, Time};
@@ -24,7 +24,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
                 }
             }
             self.stop_waiting(slot);
-            if self.world.contains(self.state.jobs[slot].entity) {
+            if self.sim.world().contains(self.state.jobs[slot].entity) {
                 self.start(slot, End::Back);
             } else {
                 self.depart(slot, Outcome::Withdrawn);
@@ -107,7 +107,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
     pub(in crate::queueing) fn finish(&mut self, slot: u32) {
         let job = &self.state.jobs[slot];
         let (index, class, client) = (job.station, job.class, job.entity);
-        let routed = job.role != Role::Claim && self.world.contains(client);
+        let routed = job.role != Role::Claim && self.sim.world().contains(client);
         self.state.station_mut(index).advance(self.now);
         self.stop_serving(slot);
         let next = if !routed {
@@ -115,12 +115,9 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         } else if let Choice::Made(next) = self.state.station_mut(index).way_mut(class).choose() {
             next
         } else {
-            self.state
-                .station(index)
-                .way(class)
-                .shortest(&self.state.stations)
+            shortest(self.state.station(index).way(class), &self.state.stations)
         };
-        match self.answerable(next, Part::Station(index)) {
+        match self.answerable(next, PartId::Station(index)) {
             Next::Station(next) => self.move_on(slot, next, &Terms::USUAL),
             Next::Exit => {
                 self.depart(slot, Outcome::Served);

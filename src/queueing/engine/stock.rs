@@ -3,7 +3,7 @@
 use hecs::Entity;
 
 use super::{Engine, Kind};
-use crate::queueing::state::{Part, Side, Transfer};
+use crate::queueing::state::{PartId, Side, Transfer};
 use crate::queueing::{Notice, QueueEvent};
 use crate::{Has, Span};
 
@@ -59,7 +59,7 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let Some((turn, transfer)) = stock.next(side) else {
             return false;
         };
-        let alive = self.world.contains(transfer.client);
+        let alive = self.sim.world().contains(transfer.client);
         if alive && !stock.allows(side, &transfer) {
             return false;
         }
@@ -123,8 +123,8 @@ impl<E: Has<QueueEvent>> Engine<'_, E> {
         let turn = turns.wrapping_sub((turns as u32).wrapping_sub(low_bits).into());
         let bits = host.to_bits().get();
         let mut own = (self.state.transfers).range((bits, turn, 0)..=(bits, turn, u32::MAX));
-        let part = own.next().map(|&(_, _, index)| Part::Stock(index));
-        if let Some(Part::Stock(index)) = part.or_else(|| self.state.part(host.into()))
+        let part = own.next().map(|&(_, _, index)| PartId::Stock(index));
+        if let Some(PartId::Stock(index)) = part.or_else(|| self.state.part(host.into()))
             && self.turn_away(index, turn)
         {
             self.flow(index);

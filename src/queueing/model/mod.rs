@@ -8,9 +8,6 @@ mod station;
 mod stock;
 mod times;
 
-use hecs::World;
-use rayon::prelude::*;
-
 pub use self::request::Request;
 pub(super) use self::request::Terms;
 pub(super) use self::route::Plan;
@@ -21,8 +18,6 @@ pub use self::station::{Discipline, Preempt, Station};
 pub use self::stock::Stock;
 pub use self::times::Times;
 pub(super) use self::times::span;
-use super::{Error, Notice, QueueEvent, Queues, Replications, Report, Until};
-use crate::{Has, Scheduler};
 
 /// The description of a network. Run it alone, replicate it, or spawn it into a `Sim`.
 ///
@@ -109,7 +104,7 @@ impl Model {
     }
 
     /// Sets how many clients and requests may be in the network at once; by default 1,000,000.
-    /// One more is [`Error::Overloaded`].
+    /// One more is [`Overloaded`](super::Error::Overloaded).
     pub fn client_limit(mut self, clients: u32) -> Self {
         self.client_limit = clients;
         self
@@ -117,116 +112,9 @@ impl Model {
 
     /// Sets how many events in a row may bring a run no nearer to an end that is not a time; by
     /// default 10,000,000, to which 100 are added for each client present. One more is
-    /// [`Error::Endless`].
+    /// [`Endless`](super::Error::Endless).
     pub fn progress_limit(mut self, events: u64) -> Self {
         self.progress_limit = events;
         self
-    }
-
-    /// Spawns the network into a world that may hold anything else, and starts it now.
-    ///
-    /// # Errors
-    /// [`Error::Invalid`] names the part at fault and the cause. Nothing is spawned then.
-    #[doc(hidden)]
-    pub fn spawn<'a, E: Has<QueueEvent>>(
-        &self,
-        world: &'a mut World,
-        scheduler: &'a mut Scheduler<E>,
-    ) -> Result<Queues<'a, E>, Error> {
-        Queues::spawn(self, 0, world, scheduler)
-    }
-
-    /// Runs the model in a world of its own.
-    ///
-    /// # Errors
-    /// [`Error::Invalid`] names the part at fault and the cause. Also as [`Queues::run`], and if the
-    /// run ends within its warm-up.
-    pub fn run(&self, until: Until) -> Result<Report, Error> {
-        self.alone(0, |queues| queues.run(until))
-    }
-
-    /// Runs the model in a world of its own, and tells `listener` of all that happens.
-    ///
-    /// ```
-    /// use hecs_desk::queueing::{Model, Notice, Source, Station, Until};
-    ///
-    /// let mut starts = Vec::new();
-    /// Model::new()
-    ///     .source(Source::at("cars", [0.0, 2.0, 4.0]).to("pump"))
-    ///     .station(Station::new("pump", 5.0))
-    ///     .run_with(Until::empty(), |queues, notice| {
-    ///         if let Notice::Started { .. } = notice {
-    ///             starts.push(queues.now().as_secs_f64());
-    ///         }
-    ///         Ok(())
-    ///     })?;
-    /// assert_eq!(starts, [0.0, 5.0, 10.0]);
-    /// # Ok::<(), hecs_desk::queueing::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As [`run`](Self::run), and whatever the listener returns.
-    pub fn run_with(
-        &self,
-        until: Until,
-        listener: impl FnMut(&mut Queues<'_>, Notice) -> Result<(), Error>,
-    ) -> Result<Report, Error> {
-        self.alone(0, |queues| queues.run_with(until, listener))
-    }
-
-    /// Runs `count` independent replications on rayon's threads. The results depend on the seed
-    /// alone, and the first replication is what [`run`](Self::run) gives.
-    ///
-    /// # Errors
-    /// If `count` is below 2; otherwise the error of the first replication that has one.
-    pub fn replicate(&self, count: u32, until: Until) -> Result<Replications, Error> {
-        self.replicate_with(count, |queues| queues.run(until.clone()))
-    }
-
-    /// As [`replicate`](Self::replicate), but `run` is given each freshly spawned network, to run
-    /// with a listener or in stages.
-    ///
-    /// # Errors
-    /// As [`replicate`](Self::replicate).
-    pub fn replicate_with(
-        &self,
-        count: u32,
-        run: impl Fn(&mut Queues<'_>) -> Result<(), Error> + Sync,
-    ) -> Result<Replications, Error> {
-        if count < 2 {
-            let cause = format!("a confidence interval needs 2 replications or more, not {count}");
-            return Err(Error::invalid("", cause));
-        }
-        // Skipping only what comes after a failure keeps the reported error the first one.
-        let failed = std::sync::atomic::AtomicU32::new(u32::MAX);
-        let order = std::sync::atomic::Ordering::Relaxed;
-        let results: Vec<Result<Report, Error>> = (0..count)
-            .into_par_iter()
-            .filter(|&replication| replication < failed.load(order))
-            .map(|replication| {
-                self.alone(replication, &run).inspect_err(|_| {
-                    failed.fetch_min(replication, order);
-                })
-            })
-            .collect();
-        results
-            .into_iter()
-            .collect::<Result<_, _>>()
-            .map(Replications::new)
-    }
-
-    fn alone(
-        &self,
-        replication: u32,
-        run: impl FnOnce(&mut Queues<'_>) -> Result<(), Error>,
-    ) -> Result<Report, Error> {
-        let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-        let mut queues = Queues::spawn(self, replication, &mut world, &mut scheduler)?;
-        run(&mut queues)?;
-        if queues.state().warming_up {
-            let cause = format!("the run ended at {}, within its warm-up", queues.now());
-            return Err(Error::invalid("", cause));
-        }
-        Ok(queues.report())
     }
 }

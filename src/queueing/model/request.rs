@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use super::times::span;
 use crate::Span;
 
@@ -19,7 +21,7 @@ pub struct Request<'a> {
 }
 
 /// A [`Request`] whose times have been checked.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(in crate::queueing) struct Terms {
     pub(in crate::queueing) class: Option<u16>,
     pub(in crate::queueing) units: Option<u32>,

@@ -1,8 +1,10 @@
-/// The name that stands for leaving the network, wherever a [`Route`] takes a station.
+/// The name that stands for leaving the network, wherever a [`Route`] takes a station. It is every
+/// route's default.
 pub const EXIT: &str = "(exit)";
 
 /// Where a client goes next. A station's name converts into the route that leads there, and an
-/// array of names with probabilities into a [`split`](Self::split).
+/// array or `Vec` of names with probabilities into one that leads to one of them at random. Those
+/// must sum to 1, so name [`EXIT`] for the share that leaves.
 ///
 /// ```
 /// use hecs_desk::queueing::{EXIT, Route, Station};
@@ -24,18 +26,6 @@ pub(in crate::queueing) enum Plan {
 }
 
 impl Route {
-    /// Out of the network. This is every route's default.
-    pub fn exit() -> Self {
-        EXIT.into()
-    }
-
-    /// To one of these at random. The probabilities must sum to 1, so name [`EXIT`] for the share
-    /// that leaves.
-    pub fn split<N: Into<String>>(shares: impl IntoIterator<Item = (N, f64)>) -> Self {
-        let shares = shares.into_iter().map(|(name, share)| (name.into(), share));
-        Self(Plan::Split(shares.collect()))
-    }
-
     /// To the station with the fewest waiting. Ties go to one with a free server, then to the one
     /// with the fewest present, then to the first named.
     pub fn shortest(stations: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -63,7 +53,7 @@ impl Route {
 
 impl Default for Route {
     fn default() -> Self {
-        Self::exit()
+        EXIT.into()
     }
 }
 
@@ -81,6 +71,13 @@ impl From<String> for Route {
 
 impl<N: Into<String>, const COUNT: usize> From<[(N, f64); COUNT]> for Route {
     fn from(shares: [(N, f64); COUNT]) -> Self {
-        Self::split(shares)
+        Vec::from(shares).into()
+    }
+}
+
+impl<N: Into<String>> From<Vec<(N, f64)>> for Route {
+    fn from(shares: Vec<(N, f64)>) -> Self {
+        let shares = shares.into_iter().map(|(name, share)| (name.into(), share));
+        Self(Plan::Split(shares.collect()))
     }
 }

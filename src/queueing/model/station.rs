@@ -51,7 +51,7 @@ pub(in crate::queueing) struct Exceptions {
     pub(in crate::queueing) route: Option<Route>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(in crate::queueing) enum Balking {
     Never,
     At(u32),
@@ -108,9 +108,9 @@ impl Station {
             service: service.into(),
             patience: None,
             units: 1,
-            route: Route::exit(),
-            overflow: Route::exit(),
-            renege: Route::exit(),
+            route: Route::default(),
+            overflow: Route::default(),
+            renege: Route::default(),
             classes: BTreeMap::new(),
         }
     }

@@ -44,11 +44,6 @@ enum Law {
 }
 
 impl Times {
-    /// Always `seconds`.
-    pub fn fixed(seconds: f64) -> Self {
-        Self::checked(span(seconds).map(Law::Fixed))
-    }
-
     /// A time that never ends: your code ends the service or the repair.
     pub fn never() -> Self {
         Span::FOREVER.into()
@@ -235,7 +230,7 @@ fn spans(seconds: impl IntoIterator<Item = f64>) -> Result<Vec<Span>, String> {
 
 impl From<f64> for Times {
     fn from(seconds: f64) -> Self {
-        Self::fixed(seconds)
+        Self::checked(span(seconds).map(Law::Fixed))
     }
 }
 

@@ -6,7 +6,7 @@ use super::Queues;
 use crate::Has;
 use crate::queueing::model::span;
 use crate::queueing::state::{
-    GAP, PATIENCE, Part, SERVICE, State, UNLIMITED, build_stock, check_gaps,
+    GAP, PATIENCE, PartId, SERVICE, State, UNLIMITED, build_stock, check_gaps,
 };
 use crate::queueing::{
     Error, Key, QueueEvent, QueueEventKind, Route, Source, Station, Stock, Times,
@@ -19,8 +19,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// As [`Model::spawn_in`](crate::queueing::Model::spawn_in).
     pub fn add_station(&mut self, station: Station) -> Result<Entity, Error> {
-        let engine = self.engine(false);
-        let state = engine.state;
+        let (now, state) = (self.now(), self.state_mut());
         state.check_name(&station.name)?;
         // Records name their station by its index, so none is reused while they are kept.
         let vacant = state
@@ -29,9 +28,9 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
             .first()
             .filter(|_| state.records.is_none());
         let index = vacant.map_or(state.stations.len(), |&index| index as usize);
-        let part = Part::Station(index as u32);
+        let part = PartId::Station(index as u32);
         state.names.insert(station.name.clone(), part);
-        let built = state.build_station(&station, engine.now);
+        let built = state.build_station(&station, now);
         state.names.remove(&station.name);
         place(&mut state.stations, index, built?);
         state.index.vacant_stations.remove(&(index as u32));
@@ -43,14 +42,13 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// As [`Model::spawn_in`](crate::queueing::Model::spawn_in).
     pub fn add_source(&mut self, source: Source) -> Result<Entity, Error> {
-        let engine = self.engine(false);
-        let state = engine.state;
+        let (now, state) = (self.now(), self.state_mut());
         state.check_name(&source.name)?;
-        let built = state.build_source(&source, engine.now)?;
+        let built = state.build_source(&source, now)?;
         let vacant = state.index.vacant_sources.pop_first();
         let index = vacant.map_or(state.sources.len(), |index| index as usize);
         place(&mut state.sources, index, built);
-        self.change(|engine| engine.start_part(Part::Source(index as u32)))
+        self.change(|engine| engine.start_part(PartId::Source(index as u32)))
     }
 
     /// Adds a store or a container, and gives its entity.
@@ -58,22 +56,11 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// As [`Model::spawn_in`](crate::queueing::Model::spawn_in).
     pub fn add_stock(&mut self, stock: Stock) -> Result<Entity, Error> {
-        let engine = self.engine(false);
-        engine.state.check_name(&stock.name)?;
-        let part = Part::Stock(engine.state.stocks.len() as u32);
-        engine.state.stocks.push(build_stock(&stock, engine.now)?);
+        let (now, state) = (self.now(), self.state_mut());
+        state.check_name(&stock.name)?;
+        let part = PartId::Stock(state.stocks.len() as u32);
+        state.stocks.push(build_stock(&stock, now)?);
         self.change(|engine| engine.start_part(part))
-    }
-
-    /// Adds a class, or changes its priority from its clients' next station on.
-    ///
-    /// # Errors
-    /// If the name is empty, or there are 65,536 classes.
-    pub fn set_priority(&mut self, class: &str, priority: i32) -> Result<(), Error> {
-        let state = self.engine(false).state;
-        let class = state.class_or_new(class)?;
-        state.classes[usize::from(class)].1 = priority;
-        Ok(())
     }
 
     /// Removes a station, a source or a stock, with its statistics. Clients at a station are
@@ -83,11 +70,10 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// If there is no such part, or a route or a blocked client still leads to it. Despawning it in a
     /// [`Sim`](crate::queueing::layer()) mends those instead.
-    pub fn remove<'k>(&mut self, place: impl Into<Key<'k>>) -> Result<(), Error> {
-        self.reclaim();
-        let (state, key) = (self.state(), place.into());
+    pub fn remove<'k>(&mut self, part: impl Into<Key<'k>>) -> Result<(), Error> {
+        let (state, key) = (self.state(), part.into());
         let part = (state.part(key)).ok_or_else(|| key.unknown("station, source or stock"))?;
-        if let Part::Station(index) = part {
+        if let PartId::Station(index) = part {
             check_unused(state, index)?;
         }
         self.change(|engine| engine.remove_part(part))
@@ -95,7 +81,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
 
     /// Removes the part that has this entity, if there is one, whatever leads to it.
     pub(in crate::queueing) fn remove_despawned(&mut self, entity: Entity) -> Result<(), Error> {
-        self.reclaim();
         match self.state().part(entity.into()) {
             Some(part) => self.change(|engine| engine.remove_part(part)),
             None => Ok(()),
@@ -112,7 +97,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         source: impl Into<Key<'k>>,
         gaps: impl Into<Times>,
     ) -> Result<(), Error> {
-        let state = self.engine(false).state;
+        let state = self.state_mut();
         let index = state.find_source(source.into())?;
         let source = &mut state.sources[index as usize];
         let stream = state.seed.stream(&source.name, GAP, "", gaps.into())?;
@@ -135,7 +120,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         service: impl Into<Times>,
     ) -> Result<(), Error> {
-        let state = self.engine(false).state;
+        let state = self.state_mut();
         let index = state.find_station(station.into())?;
         let stream = state
             .seed
@@ -154,7 +139,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         patience: impl Into<Times>,
     ) -> Result<(), Error> {
-        let state = self.engine(false).state;
+        let state = self.state_mut();
         let index = state.find_station(station.into())?;
         let stream =
             state
@@ -177,15 +162,15 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         from: impl Into<Key<'k>>,
         route: impl Into<Route>,
     ) -> Result<(), Error> {
-        let (state, key) = (self.engine(false).state, from.into());
+        let (state, key) = (self.state_mut(), from.into());
         let unknown = || key.unknown("station or source");
         let part = state.part(key).ok_or_else(unknown)?;
         let way = state.build_way(state.identity(part).0, ["route", ""], &route.into())?;
         state.count_routes(part, -1);
         match part {
-            Part::Station(index) => state.station_mut(index).usual.way.replace(way),
-            Part::Source(index) => state.sources[index as usize].way.replace(way),
-            Part::Stock(_) => return Err(unknown()),
+            PartId::Station(index) => state.station_mut(index).usual.way.replace(way),
+            PartId::Source(index) => state.sources[index as usize].way.replace(way),
+            PartId::Stock(_) => return Err(unknown()),
         }
         state.count_routes(part, 1);
         Ok(())
@@ -202,7 +187,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         servers: u32,
     ) -> Result<(), Error> {
-        let state = self.engine(false).state;
+        let state = self.state_mut();
         let index = state.find_station(station.into())?;
         let station = state.station_mut(index);
         if servers > 0 {
@@ -228,7 +213,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         places: impl Into<Option<u32>>,
     ) -> Result<(), Error> {
-        self.reclaim();
         let index = self.state().find_station(station.into())?;
         let room = places.into().unwrap_or(UNLIMITED);
         self.change(|engine| {
@@ -249,7 +233,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         seconds: f64,
     ) -> Result<(), Error> {
-        self.reclaim();
         let state = self.state();
         let index = state.find_station(station.into())?;
         let refuse = |flaw| {
@@ -267,14 +250,13 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// If there is no such station.
     pub fn repair<'k>(&mut self, station: impl Into<Key<'k>>) -> Result<(), Error> {
-        self.reclaim();
         let index = self.state().find_station(station.into())?;
         self.change(|engine| engine.repair(index))
     }
 
     /// Changes [`Model::client_limit`](crate::queueing::Model::client_limit).
     pub fn set_client_limit(&mut self, clients: u32) {
-        self.engine(false).state.client_limit = clients;
+        self.state_mut().client_limit = clients;
     }
 }
 

@@ -6,7 +6,7 @@ use super::Queues;
 use crate::Has;
 use crate::queueing::model::{Terms, span};
 use crate::queueing::network::job_of;
-use crate::queueing::state::{Part, Phase, Role};
+use crate::queueing::state::{PartId, Phase, Role};
 use crate::queueing::{
     Client, ClientStatus, Error, Key, Network, Outcome, QueueEvent, QueueEventKind, Request,
 };
@@ -21,10 +21,9 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         class: &str,
         components: impl DynamicBundle,
     ) -> Result<Entity, Error> {
-        self.reclaim();
         let class = self.state().find_class(class)?;
         self.check_room()?;
-        let entity = self.world.spawn(components);
+        let entity = self.world_mut().spawn(components);
         self.adopt(entity, Role::Spawned, class)?;
         Ok(entity)
     }
@@ -32,7 +31,7 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// Where a client is and what it is doing. `None` if the entity is no client of this network.
     pub fn client(&self, client: Entity) -> Option<ClientStatus<'_>> {
         self.network
-            .client(&*self.world.get::<&Client>(client).ok()?)
+            .client(&*self.world().get::<&Client>(client).ok()?)
     }
 
     /// Sends a client to a station, from wherever it is. It follows the routes from there.
@@ -58,7 +57,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         request: Request<'_>,
     ) -> Result<(), Error> {
-        self.reclaim();
         let (index, class, terms) = self.check_request(station.into(), request)?;
         let slot = match self.slot_of(client) {
             Some(slot) => slot,
@@ -107,7 +105,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         station: impl Into<Key<'k>>,
         request: Request<'_>,
     ) -> Result<(), Error> {
-        self.reclaim();
         let (index, class, terms) = self.check_request(station.into(), request)?;
         self.watch(entity)?;
         let state = self.state();
@@ -138,7 +135,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         entity: Entity,
         station: impl Into<Key<'k>>,
     ) -> Result<(), Error> {
-        self.reclaim();
         let state = self.state();
         let index = state.find_station(station.into())?;
         let in_service = |&slot: &u32| {
@@ -171,7 +167,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     /// # Errors
     /// Only those of the run. It is no error if the entity was not in the network.
     pub fn leave(&mut self, entity: Entity) -> Result<(), Error> {
-        self.reclaim();
         self.leave_job(entity, self.slot_of(entity))
     }
 
@@ -188,19 +183,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
                 engine.exit(slot);
             }
         })
-    }
-
-    /// Changes a client's class. The class's priority and units apply from its next station on.
-    ///
-    /// # Errors
-    /// If the class is unknown, or the entity is no client of this network.
-    pub fn set_class(&mut self, client: Entity, class: &str) -> Result<(), Error> {
-        self.reclaim();
-        let class = self.state().find_class(class)?;
-        let slot = self.slot_of(client);
-        let slot = slot.ok_or_else(|| Error::client(client, "is no client of this network"))?;
-        self.engine(false).state.jobs[slot].class = class;
-        Ok(())
     }
 
     /// Changes the priority that an entity has at one station or stock, for as long as it is there.
@@ -230,11 +212,10 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     pub fn set_priority_at<'k>(
         &mut self,
         entity: Entity,
-        place: impl Into<Key<'k>>,
+        part: impl Into<Key<'k>>,
         priority: i32,
     ) -> Result<bool, Error> {
-        self.reclaim();
-        let (state, key) = (self.state(), place.into());
+        let (state, key) = (self.state(), part.into());
         let unranked = |name: &str, option: &str| {
             Err(Error::invalid(
                 name,
@@ -242,11 +223,13 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
             ))
         };
         let index = match state.part(key) {
-            Some(Part::Station(index)) => index,
-            Some(Part::Stock(index)) if state.stocks[index as usize].ranked => {
+            Some(PartId::Station(index)) => index,
+            Some(PartId::Stock(index)) if state.stocks[index as usize].ranked => {
                 return self.change(|engine| engine.rerank_transfers(entity, index, priority));
             }
-            Some(part @ Part::Stock(_)) => return unranked(state.identity(part).0, "by_priority"),
+            Some(part @ PartId::Stock(_)) => {
+                return unranked(state.identity(part).0, "by_priority");
+            }
             _ => return Err(key.unknown("station or stock")),
         };
         let visit = self.slot_of(entity).filter(|&slot| {
@@ -282,10 +265,10 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
     pub fn wake_after(&mut self, entity: Entity, seconds: f64, tag: u32) -> Result<(), Error> {
         let delay = span(seconds)
             .map_err(|flaw| Error::client(entity, format!("has a delay that {flaw}")))?;
-        if !self.world.contains(entity) {
+        if !self.world().contains(entity) {
             return Err(NoSuchEntity.into());
         }
-        let mut engine = self.engine(false);
+        let mut engine = self.engine();
         if engine
             .arm(entity, delay, QueueEventKind::Wake, tag)
             .is_some()
@@ -298,26 +281,26 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         Ok(())
     }
 
-    pub(super) fn slot_of(&self, entity: Entity) -> Option<u32> {
-        let client = self.world.get::<&Client>(entity).ok()?;
+    pub(in crate::queueing) fn slot_of(&self, entity: Entity) -> Option<u32> {
+        let client = self.world().get::<&Client>(entity).ok()?;
         let job = job_of(self.state(), &client)?;
         (job.entity == entity).then_some(client.slot)
     }
 
     fn adopt(&mut self, entity: Entity, role: Role, class: u16) -> Result<u32, Error> {
         let other = self
-            .world
+            .world()
             .get::<&Client>(entity)
             .map(|client| client.network());
         if role == Role::Guest
-            && other.is_ok_and(|it| it != self.entity() && self.world.satisfies::<&Network>(it))
+            && other.is_ok_and(|it| it != self.entity() && self.world().satisfies::<&Network>(it))
         {
             return Err(Error::client(entity, "is a client of another network"));
         }
         self.check_room()?;
-        let mut engine = self.engine(false);
+        let mut engine = self.engine();
         let client = engine.next_client();
-        engine.world.insert_one(entity, client)?;
+        engine.sim.world_mut().insert_one(entity, client)?;
         Ok(engine.add_client(entity, role, class))
     }
 

@@ -48,13 +48,8 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         amount: f64,
         timeout: impl Into<Option<f64>>,
     ) -> Result<(), Error> {
-        self.offer(
-            entity,
-            container.into(),
-            Side::Take,
-            Goods::Amount(amount),
-            timeout.into(),
-        )
+        let goods = Goods::Amount(amount);
+        self.offer(entity, container.into(), Side::Take, goods, timeout.into())
     }
 
     /// Puts an amount into a container, as soon as there is room for all of it. You hear
@@ -69,37 +64,13 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         amount: f64,
         timeout: impl Into<Option<f64>>,
     ) -> Result<(), Error> {
-        self.offer(
-            entity,
-            container.into(),
-            Side::Put,
-            Goods::Amount(amount),
-            timeout.into(),
-        )
+        let goods = Goods::Amount(amount);
+        self.offer(entity, container.into(), Side::Put, goods, timeout.into())
     }
 
-    /// Takes the oldest item from a store, as soon as there is one. You hear `Took`, with
-    /// the item, or `TimedOut`.
-    ///
-    /// # Errors
-    /// As [`take`](Self::take).
-    pub fn take_item<'k>(
-        &mut self,
-        entity: Entity,
-        store: impl Into<Key<'k>>,
-        timeout: impl Into<Option<f64>>,
-    ) -> Result<(), Error> {
-        self.offer(
-            entity,
-            store.into(),
-            Side::Take,
-            Goods::Item(None),
-            timeout.into(),
-        )
-    }
-
-    /// Takes `item` from a store, as soon as it is there. The others keep their order, and nobody
-    /// who wants another item waits behind this. You hear `Took` or `TimedOut`.
+    /// Takes `item` from a store, or with `None` the oldest, as soon as it is there. The others keep
+    /// their order, and nobody who wants another item waits behind this. You hear `Took`, with the
+    /// item, or `TimedOut`.
     ///
     /// To choose by your own components, look through [`Network::items`](crate::queueing::Network::items).
     ///
@@ -109,16 +80,11 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         &mut self,
         entity: Entity,
         store: impl Into<Key<'k>>,
-        item: Entity,
+        item: impl Into<Option<Entity>>,
         timeout: impl Into<Option<f64>>,
     ) -> Result<(), Error> {
-        self.offer(
-            entity,
-            store.into(),
-            Side::Take,
-            Goods::Item(Some(item)),
-            timeout.into(),
-        )
+        let goods = Goods::Item(item.into());
+        self.offer(entity, store.into(), Side::Take, goods, timeout.into())
     }
 
     /// Puts `item` into a store, as soon as there is room. The store keeps only its handle. You
@@ -133,13 +99,8 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         item: Entity,
         timeout: impl Into<Option<f64>>,
     ) -> Result<(), Error> {
-        self.offer(
-            entity,
-            store.into(),
-            Side::Put,
-            Goods::Item(Some(item)),
-            timeout.into(),
-        )
+        let goods = Goods::Item(Some(item));
+        self.offer(entity, store.into(), Side::Put, goods, timeout.into())
     }
 
     fn offer(
@@ -150,7 +111,6 @@ impl<E: Has<QueueEvent>> Queues<'_, E> {
         goods: Goods,
         timeout: Option<f64>,
     ) -> Result<(), Error> {
-        self.reclaim();
         let state = self.state();
         let index = state.find_stock(stock)?;
         let stock = &state.stocks[index as usize];

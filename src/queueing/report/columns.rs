@@ -181,3 +181,11 @@ pub(super) fn rows(report: &Report) -> Vec<Row<'_, f64>> {
     }));
     rows
 }
+
+/// How many decimals show this many significant digits.
+pub(super) fn decimals(value: f64, digits: i32) -> usize {
+    if value == 0.0 || !value.is_finite() {
+        return 0;
+    }
+    (digits - 1 - value.abs().log10().floor() as i32).clamp(0, 12) as usize
+}

@@ -66,7 +66,7 @@ impl Replications {
         });
         let intervals: Vec<_> = intervals.collect();
         versioned(
-            &json!({ "confidence": self.level(), "intervals": intervals, "reports": self.reports() }),
+            &json!({ "confidence": self.level, "intervals": intervals, "reports": self.reports() }),
         )
     }
 }

@@ -171,16 +171,6 @@ impl Report {
             records: Record::all(state),
         }
     }
-
-    /// The figures of the station with this name.
-    pub fn station(&self, name: &str) -> Option<&StationReport> {
-        self.stations.iter().find(|station| station.name == name)
-    }
-
-    /// The figures of the store or container with this name.
-    pub fn stock(&self, name: &str) -> Option<&StockReport> {
-        self.stocks.iter().find(|stock| stock.name == name)
-    }
 }
 
 impl Index<&str> for Report {
@@ -190,7 +180,7 @@ impl Index<&str> for Report {
     /// If no station has this name.
     #[track_caller]
     fn index(&self, name: &str) -> &StationReport {
-        match self.station(name) {
+        match self.stations.iter().find(|station| station.name == name) {
             Some(station) => station,
             None => panic!("the report has no station {name:?}"),
         }

@@ -24,7 +24,7 @@ pub struct Record {
 }
 
 impl Record {
-    pub(in crate::queueing) fn all(state: &State) -> Vec<Self> {
+    pub(super) fn all(state: &State) -> Vec<Self> {
         let visits = state.records.iter().flatten();
         let records = visits.map(|visit| Self {
             client: visit.number,

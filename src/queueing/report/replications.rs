@@ -5,8 +5,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Report;
-use super::columns::{FIGURES, Row, rows};
-use super::table::decimals;
+use super::columns::{FIGURES, Row, decimals, rows};
 
 /// The reports of independent runs of one model. It prints as a table of confidence intervals.
 ///
@@ -25,7 +24,7 @@ use super::table::decimals;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Replications {
     reports: Vec<Report>,
-    level: f64,
+    pub(super) level: f64,
 }
 
 /// A confidence interval for a mean, from Student's t distribution.
@@ -86,11 +85,6 @@ impl Replications {
         );
         self.level = level;
         self
-    }
-
-    /// The level of confidence.
-    pub fn level(&self) -> f64 {
-        self.level
     }
 
     /// The report of each replication, in order.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets::NOTHING};
 
-use super::columns::{Row, rows};
+use super::columns::{Row, decimals, rows};
 use super::{Interval, Replications, Report};
 
 /// A figure and its heading.
@@ -77,14 +77,6 @@ impl Figure for Interval {
     }
 }
 
-/// How many decimals show this many significant digits.
-pub(super) fn decimals(value: f64, digits: i32) -> usize {
-    if value == 0.0 || !value.is_finite() {
-        return 0;
-    }
-    (digits - 1 - value.abs().log10().floor() as i32).clamp(0, 12) as usize
-}
-
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let short = |seconds: f64| (seconds * 1e3).round() / 1e3;
@@ -95,7 +87,7 @@ impl fmt::Display for Report {
 
 impl fmt::Display for Replications {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (count, percent) = (self.reports().len(), (self.level() * 1e8).round() / 1e6);
+        let (count, percent) = (self.reports().len(), (self.level * 1e8).round() / 1e6);
         write!(
             f,
             "{count} replications, with {percent}% confidence intervals"

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use hecs::Entity;
 
 use super::{
-    Areas, ByClass, DEFAULT_CLASS, Exception, GAP, Index, Items, Jobs, Line, PATIENCE, Part,
+    Areas, ByClass, DEFAULT_CLASS, Exception, GAP, Index, Items, Jobs, Line, PATIENCE, PartId,
     REPAIR, Rota, Rule, SERVICE, Seed, SourceState, State, StationState, StockState, StockTally,
     Table, UNLIMITED, UPTIME, Way,
 };
@@ -41,13 +41,13 @@ impl State {
         }
         let stations = (0..)
             .zip(&model.stations)
-            .map(|(i, it)| (&it.name, Part::Station(i)));
+            .map(|(i, it)| (&it.name, PartId::Station(i)));
         let sources = (0..)
             .zip(&model.sources)
-            .map(|(i, it)| (&it.name, Part::Source(i)));
+            .map(|(i, it)| (&it.name, PartId::Source(i)));
         let stocks = (0..)
             .zip(&model.stocks)
-            .map(|(i, it)| (&it.name, Part::Stock(i)));
+            .map(|(i, it)| (&it.name, PartId::Stock(i)));
         for (name, part) in stations.chain(sources).chain(stocks) {
             state.check_name(name)?;
             state.names.insert(name.clone(), part);
@@ -152,7 +152,7 @@ impl State {
     ) -> Result<Way, Error> {
         let rng = self.seed.rng(&[name, purpose[0], purpose[1]]);
         Way::new(name, route, rng, |target| match self.names.get(target) {
-            Some(&Part::Station(index)) => Some(index),
+            Some(&PartId::Station(index)) => Some(index),
             _ => None,
         })
     }

@@ -6,7 +6,7 @@ use rand_pcg::Pcg32;
 
 use super::tally::is_count;
 use super::{
-    ByClass, NONE, Part, Passages, Phase, Role, SourceState, State, StationState, StockState,
+    ByClass, NONE, PartId, Passages, Phase, Role, SourceState, State, StationState, StockState,
     Stream, Visits, Way, check_gaps,
 };
 use crate::queueing::Discipline;
@@ -210,9 +210,9 @@ impl State {
             .zip(self.stations.iter())
             .filter(|(_, it)| !it.removed);
         let sources = (0..).zip(self.sources.iter()).filter(|(_, it)| !it.removed);
-        let mut parts = (stations.map(|(index, _)| Part::Station(index)))
-            .chain(sources.map(|(index, _)| Part::Source(index)))
-            .chain((0..self.stocks.len() as u32).map(Part::Stock));
+        let mut parts = (stations.map(|(index, _)| PartId::Station(index)))
+            .chain(sources.map(|(index, _)| PartId::Source(index)))
+            .chain((0..self.stocks.len() as u32).map(PartId::Stock));
         let mut entities = BTreeSet::new();
         parts.all(|part| {
             let (name, entity) = self.identity(part);

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hecs::Entity;
 
-use super::{NONE, Part, Phase, State};
+use super::{NONE, PartId, Phase, State};
 use crate::Time;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     /// The parts, by the bits of their entities.
-    pub(crate) parts: BTreeMap<u64, Part>,
+    pub(crate) parts: BTreeMap<u64, PartId>,
     pub(crate) classes: BTreeMap<String, u16>,
     /// The indices of removed stations and sources, which new ones take.
     pub(crate) vacant_stations: BTreeSet<u32>,
@@ -24,7 +24,7 @@ pub(crate) struct Index {
 impl State {
     /// Builds the indices of a state that was loaded and has been checked.
     pub(crate) fn build_index(&mut self) {
-        let parts: Vec<Part> = self.names.values().copied().collect();
+        let parts: Vec<PartId> = self.names.values().copied().collect();
         for part in parts {
             let bits = self.identity(part).1.to_bits().get();
             self.index.parts.insert(bits, part);
@@ -62,14 +62,14 @@ impl State {
     }
 
     /// Adds `change` to the `inbound` of each other station that a part's routes lead to.
-    pub(crate) fn count_routes(&mut self, part: Part, change: isize) {
+    pub(crate) fn count_routes(&mut self, part: PartId, change: isize) {
         let targets: Vec<u32> = match part {
-            Part::Station(index) => {
+            PartId::Station(index) => {
                 let targets = self.station(index).ways().flat_map(|way| way.targets());
                 targets.filter(|&target| target != index).collect()
             }
-            Part::Source(index) => self.sources[index as usize].way.targets().collect(),
-            Part::Stock(_) => return,
+            PartId::Source(index) => self.sources[index as usize].way.targets().collect(),
+            PartId::Stock(_) => return,
         };
         for target in targets.into_iter().filter(|&target| target != NONE) {
             let inbound = &mut self.station_mut(target).inbound;

@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hecs::Entity;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The contents of a store, oldest first, from which any item can be taken without a search. One
 /// entity may be among them several times.
@@ -47,10 +48,18 @@ impl Items {
     }
 }
 
-impl FromIterator<Entity> for Items {
-    fn from_iter<I: IntoIterator<Item = Entity>>(entities: I) -> Self {
+impl Serialize for Items {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.in_order.values())
+    }
+}
+
+impl<'de> Deserialize<'de> for Items {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut items = Self::default();
-        entities.into_iter().for_each(|item| items.push(item));
-        items
+        for item in Vec::deserialize(deserializer)? {
+            items.push(item);
+        }
+        Ok(items)
     }
 }

@@ -1,6 +1,7 @@
 use std::ops::{Index, IndexMut};
 
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use super::Table;
 use crate::scheduled::{Clock, OwnTime};
@@ -10,7 +11,7 @@ use crate::{Span, Ticket, Time};
 pub(crate) const NONE: u32 = u32::MAX;
 
 /// A client on its way through the network, or one request for a station's servers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub(crate) entity: Entity,
     pub(crate) role: Role,
@@ -22,6 +23,7 @@ pub(crate) struct Job {
     /// Whether its latest visit ended without service.
     pub(crate) lost: bool,
     /// Whether it has been ousted once already in the step in hand.
+    #[serde(skip)]
     pub(crate) overflowed: bool,
     pub(crate) class: u16,
     pub(crate) station: u32,
@@ -32,6 +34,7 @@ pub(crate) struct Job {
     pub(crate) previous: u32,
     pub(crate) next: u32,
     /// Its index in its station's `seated`, while it is there.
+    #[serde(skip)]
     pub(crate) seat: u32,
     pub(crate) units: u32,
     pub(crate) priority: i32,
@@ -48,7 +51,7 @@ pub(crate) struct Job {
     pub(crate) timer: Option<Ticket>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Role {
     /// A client whose entity the network spawned, and will despawn.
     Spawned,
@@ -58,7 +61,7 @@ pub(crate) enum Role {
     Claim,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Phase {
     Vacant,
     /// In the network, but at no station.
@@ -125,7 +128,7 @@ impl Job {
 }
 
 /// All jobs, in slots that are reused, so that a warm network does not allocate.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Jobs {
     pub(crate) slots: Table<Job>,
     pub(crate) vacant: Vec<u32>,

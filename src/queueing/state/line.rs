@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 use std::iter::successors;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Jobs, NONE};
 
 /// Jobs in order, linked through their own slots, so that any of them leaves in constant time. A
 /// job is in one line at most.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Line {
     /// Whether higher priorities stand ahead. If not, every job counts as priority 0.
     pub(crate) ranked: bool,
@@ -15,7 +17,7 @@ pub(crate) struct Line {
     pub(crate) levels: BTreeMap<i32, List>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct List {
     pub(crate) first: u32,
     pub(crate) last: u32,

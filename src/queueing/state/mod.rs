@@ -1,4 +1,8 @@
 //! All that a running network is, as plain data. Nothing here touches the world or the scheduler.
+//!
+//! What these types derive from serde is version 1 of the stored form. It is released: no name, type
+//! or order of a stored field or variant may change. A new field is `skip`ped, and `stored/` saves it
+//! as an addition.
 
 mod build;
 mod check;
@@ -17,14 +21,15 @@ mod way;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 pub(super) use self::build::{build_stock, check_gaps};
 use self::index::Index;
 pub(super) use self::items::Items;
 pub(super) use self::job::{Job, Jobs, NONE, Phase, Role};
-pub(super) use self::line::{End, Line, List};
+pub(super) use self::line::{End, Line};
 pub(super) use self::rota::Rota;
-pub(super) use self::station::{Areas, Exception, Rule, StationState, UNLIMITED};
+pub(super) use self::station::{Areas, Exception, Rule, StationState, UNLIMITED, shortest};
 pub(super) use self::stock::{Side, StockState, StockTally, Transfer};
 pub(super) use self::stream::{GAP, PATIENCE, REPAIR, SERVICE, Seed, Stream, UPTIME};
 #[cfg(test)]
@@ -39,8 +44,8 @@ use crate::{Span, Time};
 /// The class of a client that was given none.
 pub(super) const DEFAULT_CLASS: &str = "default";
 
-/// A whole network. The module `stored` says which fields are saved, and how.
-#[derive(Clone, Debug)]
+/// A whole network.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct State {
     pub(super) entity: Entity,
     pub(super) seed: Seed,
@@ -52,7 +57,8 @@ pub(super) struct State {
     pub(super) stocks: Vec<StockState>,
     /// Names and priorities. The first is the default class.
     pub(super) classes: Table<(String, i32)>,
-    pub(super) names: BTreeMap<String, Part>,
+    pub(super) names: BTreeMap<String, PartId>,
+    #[serde(skip)]
     pub(super) index: Index,
     /// Whether clients are spawned with a `Scheduled`, to spare them a move to another archetype.
     pub(super) clients_host_timers: bool,
@@ -86,33 +92,40 @@ pub(super) struct State {
     pub(super) records: Option<Vec<Visit>>,
 
     // The rest mean nothing between calls.
+    #[serde(skip)]
     pub(super) scratch: Vec<u32>,
     /// The slots and numbers of clients that have lost their places, and have yet to overflow.
+    #[serde(skip)]
     pub(super) ousted: Vec<(u32, u64)>,
     /// Stations that may be part of a deadlock.
+    #[serde(skip)]
     pub(super) suspects: Vec<u32>,
     /// Stations that may have room for a blocked job.
+    #[serde(skip)]
     pub(super) roomy: Vec<u32>,
     /// Entities that have left, and whose requests and transfers are to be ended.
+    #[serde(skip)]
     pub(super) gone: Vec<Entity>,
+    #[serde(skip)]
     pub(super) fault: Option<Error>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum PartId {
     Station(u32),
     Source(u32),
     Stock(u32),
 }
 
 /// A source as it runs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SourceState {
     pub(super) name: String,
     pub(super) entity: Entity,
     pub(super) removed: bool,
     pub(super) gaps: Stream,
     /// With a rota, `gaps` gives numbers of expected arrivals, which the rota turns into times.
+    #[serde(skip)]
     pub(super) rota: Option<Rota>,
     /// Clients still to come, if there is an end to them.
     pub(super) remaining: Option<u64>,
@@ -124,7 +137,7 @@ pub(super) struct SourceState {
 }
 
 /// A finished visit, kept for a [`Record`](super::Record).
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Visit {
     pub(super) number: u64,
     pub(super) class: u16,
@@ -136,7 +149,7 @@ pub(super) struct Visit {
 }
 
 impl State {
-    pub(super) fn part(&self, key: Key<'_>) -> Option<Part> {
+    pub(super) fn part(&self, key: Key<'_>) -> Option<PartId> {
         match key {
             Key::Name(name) => self.names.get(name).copied(),
             Key::Entity(entity) => self.index.parts.get(&entity.to_bits().get()).copied(),
@@ -145,21 +158,21 @@ impl State {
 
     pub(super) fn find_station(&self, key: Key<'_>) -> Result<u32, Error> {
         match self.part(key) {
-            Some(Part::Station(index)) => Ok(index),
+            Some(PartId::Station(index)) => Ok(index),
             _ => Err(key.unknown("station")),
         }
     }
 
     pub(super) fn find_source(&self, key: Key<'_>) -> Result<u32, Error> {
         match self.part(key) {
-            Some(Part::Source(index)) => Ok(index),
+            Some(PartId::Source(index)) => Ok(index),
             _ => Err(key.unknown("source")),
         }
     }
 
     pub(super) fn find_stock(&self, key: Key<'_>) -> Result<u32, Error> {
         match self.part(key) {
-            Some(Part::Stock(index)) => Ok(index),
+            Some(PartId::Stock(index)) => Ok(index),
             _ => Err(key.unknown("store or container")),
         }
     }
@@ -173,18 +186,24 @@ impl State {
     }
 
     /// The name and the entity of a part.
-    pub(super) fn identity(&self, part: Part) -> (&str, Entity) {
+    pub(super) fn identity(&self, part: PartId) -> (&str, Entity) {
         match part {
-            Part::Station(index) => (&self.station(index).name, self.station(index).entity),
-            Part::Source(index) => {
+            PartId::Station(index) => (&self.station(index).name, self.station(index).entity),
+            PartId::Source(index) => {
                 let source = &self.sources[index as usize];
                 (&source.name, source.entity)
             }
-            Part::Stock(index) => {
+            PartId::Stock(index) => {
                 let stock = &self.stocks[index as usize];
                 (&stock.name, stock.entity)
             }
         }
+    }
+
+    /// The entities of the parts, and last that of the network.
+    pub(super) fn entities(&self) -> Vec<Entity> {
+        let parts = self.names.values().map(|&part| self.identity(part).1);
+        parts.chain([self.entity]).collect()
     }
 
     #[inline]

@@ -4,8 +4,9 @@ use std::collections::BinaryHeap;
 use hecs::Entity;
 use rand::RngExt;
 use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{ByClass, Job, Jobs, Line, NONE, Stream, Visits, Way, float};
+use super::{ByClass, Job, Jobs, Line, NONE, Next, Stream, Visits, Way, float};
 use crate::queueing::model::Balking;
 use crate::queueing::{Discipline, Preempt};
 use crate::scheduled::Clock;
@@ -15,13 +16,14 @@ use crate::{Span, Time};
 pub(crate) const UNLIMITED: u32 = u32::MAX;
 
 /// A station as it runs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct StationState {
     pub(crate) name: String,
     pub(crate) entity: Entity,
     /// A removed station keeps its index, which the next new one takes.
     pub(crate) removed: bool,
     /// A copy of its entity's clock, from the first change of rate in a `Sim` on.
+    #[serde(skip)]
     pub(crate) clock: Option<Clock>,
 
     pub(crate) discipline: Discipline,
@@ -29,6 +31,7 @@ pub(crate) struct StationState {
     pub(crate) interruption: Option<Preempt>,
     pub(crate) room: u32,
     pub(crate) blocking: bool,
+    #[serde(skip)]
     pub(crate) pushes_out: bool,
     pub(crate) balking: Balking,
     pub(crate) balking_rng: Pcg32,
@@ -60,8 +63,10 @@ pub(crate) struct StationState {
     /// Those in service, the next to be interrupted last. Kept only once it has been needed.
     pub(crate) in_service: Option<Line>,
     /// The serving and the finished, in an order on which no result may depend.
+    #[serde(skip)]
     pub(crate) seated: Vec<u32>,
     /// How many steps of the routes of other stations and sources lead here.
+    #[serde(skip)]
     pub(crate) inbound: usize,
     /// Jobs at other stations that wait for room here.
     pub(crate) upstream: Line,
@@ -71,6 +76,7 @@ pub(crate) struct StationState {
     /// With sharing, the service that a job would have had if it had always been here.
     pub(crate) shared_clock: Time,
     /// When each sharing job ends on that clock. Entries of jobs that left early are skipped.
+    #[serde(serialize_with = "in_any_order")]
     pub(crate) shared_ends: BinaryHeap<Reverse<(Time, u32)>>,
 
     /// The last walk that passed here: a search for a place, or for a deadlock.
@@ -85,7 +91,7 @@ pub(crate) struct StationState {
 }
 
 /// How a station treats a client.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Rule {
     pub(crate) service: Stream,
     pub(crate) patience: Option<Stream>,
@@ -94,7 +100,7 @@ pub(crate) struct Rule {
 }
 
 /// Where a class departs from the usual [`Rule`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Exception {
     pub(crate) service: Option<Stream>,
     pub(crate) patience: Option<Stream>,
@@ -103,7 +109,7 @@ pub(crate) struct Exception {
 }
 
 /// Integrals over time, in ticks.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Areas {
     pub(crate) waiting: f64,
     pub(crate) serving: f64,
@@ -371,4 +377,18 @@ impl StationState {
         (self.longest, self.failures) = (self.waiting, 0);
         self.visits.clear();
     }
+}
+
+/// Where a [`Way::Shortest`] leads now.
+pub(crate) fn shortest(way: &Way, stations: &[StationState]) -> Next {
+    let best = way.targets().min_by_key(|&index| {
+        let station = &stations[index as usize];
+        (station.waiting, station.free() == 0, station.present())
+    });
+    best.map_or(Next::Exit, Next::Station)
+}
+
+/// Writes a heap as the list that it is. The name tells a checksum to ignore its order.
+fn in_any_order<S: Serializer>(heap: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_newtype_struct("hecs_desk::AnyOrder", heap)
 }

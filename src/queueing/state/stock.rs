@@ -2,12 +2,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use super::{Items, Sample, float};
 use crate::{Ticket, Time};
 
 /// A store or container as it runs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct StockState {
     pub(crate) name: String,
     pub(crate) entity: Entity,
@@ -20,13 +21,15 @@ pub(crate) struct StockState {
     pub(crate) putting: BTreeMap<u64, Transfer>,
     pub(crate) taking: BTreeMap<u64, Transfer>,
     /// Whether transfers may have priorities.
+    #[serde(skip)]
     pub(crate) ranked: bool,
     /// The same transfers, each line in the order in which it is served.
+    #[serde(skip)]
     pub(crate) order: BTreeSet<(Wish, Rank)>,
     pub(crate) tally: StockTally,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct StockTally {
     pub(crate) opened: Time,
     pub(crate) updated: Time,
@@ -37,14 +40,16 @@ pub(crate) struct StockTally {
 }
 
 /// A wish to put or take.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Transfer {
     pub(crate) client: Entity,
     pub(crate) amount: f64,
     /// The item to be put.
     pub(crate) item: Option<Entity>,
     /// The item to be taken, if no other will do.
+    #[serde(skip)]
     pub(crate) wanted: Option<Entity>,
+    #[serde(skip)]
     pub(crate) priority: i32,
     pub(crate) since: Time,
     pub(crate) timer: Option<Ticket>,

@@ -1,11 +1,12 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
 
 use crate::Span;
 use crate::queueing::{Error, Times};
 
 /// The seed of a run, from which every stream is derived by name.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Seed {
     pub(crate) model: u64,
     pub(crate) replication: u32,
@@ -57,7 +58,7 @@ pub(crate) const UPTIME: &str = "the time between breakdowns";
 pub(crate) const REPAIR: &str = "the repair time";
 
 /// Times, with the generator that draws them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Stream {
     pub(crate) times: Times,
     pub(crate) rng: Pcg32,

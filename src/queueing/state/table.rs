@@ -1,9 +1,12 @@
 use std::ops::{Deref, DerefMut};
 use std::slice::Iter;
 
+use serde::{Deserialize, Serialize};
+
 /// A list that may be as long as the network is large. It is a `Vec` whose walks the unit tests
 /// count, to catch a call that looks through all the stations or all the clients.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
 pub(crate) struct Table<T>(Vec<T>);
 
 impl<T> Table<T> {

@@ -1,5 +1,7 @@
 //! Running statistics, in memory that is bounded however long the run.
 
+use serde::{Deserialize, Serialize};
+
 use crate::queueing::Outcome;
 use crate::{Span, TICKS_PER_SECOND};
 
@@ -7,7 +9,7 @@ use crate::{Span, TICKS_PER_SECOND};
 const SHIFT: u32 = 52 - 6;
 
 /// The moments and the histogram of a series of spans, in ticks.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sample {
     pub(crate) count: u64,
     pub(crate) zeros: u64,
@@ -108,7 +110,7 @@ impl Sample {
 }
 
 /// The visits of one class, or of all, to one station.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Visits {
     pub(crate) arrivals: u64,
     pub(crate) interruptions: u64,
@@ -141,7 +143,7 @@ impl Visits {
 }
 
 /// The passages of one class, or of all, through the whole network.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Passages {
     pub(crate) entered: u64,
     pub(crate) lost: u64,
@@ -164,7 +166,7 @@ impl Passages {
 }
 
 /// Figures for all classes together, and for each once the network has several.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ByClass<T> {
     pub(crate) all: T,
     /// Empty while the network has one class.

@@ -1,12 +1,13 @@
 use rand::RngExt;
 use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
 
-use super::{NONE, StationState};
+use super::NONE;
 use crate::queueing::model::Plan;
 use crate::queueing::{EXIT, Error, Route};
 
 /// A [`Route`] whose names have become indices of stations. `NONE` is the exit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Way {
     To(u32),
     /// Each station with the sum of the probabilities up to and including its own.
@@ -146,14 +147,6 @@ impl Way {
         } else {
             Next::Station(station)
         })
-    }
-
-    pub(crate) fn shortest(&self, stations: &[StationState]) -> Next {
-        let best = self.targets().min_by_key(|&index| {
-            let station = &stations[index as usize];
-            (station.waiting, station.free() == 0, station.present())
-        });
-        best.map_or(Next::Exit, Next::Station)
     }
 
     /// Everywhere that it may lead without a listener, the exit included.

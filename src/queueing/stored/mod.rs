@@ -1,12 +1,9 @@
-//! How a [`Network`] is serialised. The running state is copied into types that exist only to be
-//! stored, so that it can change while the format stays.
+//! How a [`Network`] is serialised: a version, the state, and what version 1 of that cannot hold.
 //!
 //! A network is written in the oldest version that can hold it, so one that uses nothing new keeps
 //! its bytes and its checksums.
 
-mod form;
-mod v1;
-mod v2;
+mod additions;
 
 use std::fmt;
 
@@ -15,8 +12,7 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use self::form::Form;
-use self::v2::Addition;
+use self::additions::Addition;
 use super::Network;
 use super::state::State;
 
@@ -38,12 +34,17 @@ impl Serialize for Network {
         };
         let mut out = serializer.serialize_struct("Network", fields)?;
         out.serialize_field("version", &version)?;
-        out.serialize_field("state", &v1::State::of(state))?;
+        out.serialize_field("state", erase(state))?;
         if version > 1 {
-            out.serialize_field("additions", &additions)?;
+            out.serialize_field("additions", erase(&additions))?;
         }
         out.end()
     }
+}
+
+/// So that a network's many types are compiled for one serialiser, and not for each format.
+fn erase(value: &impl Serialize) -> &dyn erased_serde::Serialize {
+    value
 }
 
 impl<'de> Deserialize<'de> for Network {
@@ -54,7 +55,7 @@ impl<'de> Deserialize<'de> for Network {
         if (stored.version.0 > 1) != stored.additions.is_some() {
             return Err(damaged("its version"));
         }
-        let mut state: Box<State> = Box::new(stored.state.into_live());
+        let mut state = stored.state;
         for addition in stored.additions.into_iter().flatten() {
             addition
                 .apply(&mut state)
@@ -70,7 +71,7 @@ impl<'de> Deserialize<'de> for Network {
 struct Stored {
     /// First, so that another version is refused before its state is read.
     version: Version,
-    state: v1::State,
+    state: Box<State>,
     #[serde(default, deserialize_with = "present")]
     additions: Option<Vec<Addition>>,
 }

@@ -53,13 +53,13 @@ impl View for QueuesView {
         if let Some(&(at, _)) = self.floor.passengers.get(&entity.entity()) {
             return Some(Place::fixed(at, RADIUS));
         }
-        let place = entity.get::<&queueing::Place>()?;
+        let place = entity.get::<&queueing::Part>()?;
         let desk = DESKS.iter().position(|(name, _)| *name == place.name())?;
         Some(Place::fixed(SERVERS[desk], 2.5))
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
-        match entity.get::<&queueing::Place>() {
+        match entity.get::<&queueing::Part>() {
             Some(place) if place.name() == "door" => "source",
             Some(_) => "station",
             None if entity.has::<Client>() => "passenger",

@@ -2,17 +2,16 @@
 
 use hecs::{Entity, World};
 
-use super::Queues;
 use crate::Scheduled;
 use crate::queueing::state::{State, count_step};
-use crate::queueing::{QueueEvent, QueueEventKind};
+use crate::queueing::{QueueEvent, QueueEventKind, Queues};
 
 /// Where a run last found something still to come. That is checked first, and a search is made
 /// only when it has all gone.
 #[derive(Default)]
 pub(super) struct Idleness {
     source: usize,
-    /// Entities that had a wake-up or a timeout pending, of any network in the world.
+    /// Entities that had a wake-up pending.
     sleepers: Vec<Entity>,
 }
 
@@ -26,14 +25,13 @@ impl Idleness {
                 .sources
                 .get(self.source)
                 .is_some_and(|source| source.armed)
-            && state.notices.is_empty()
             && state.index.timeouts == 0
             && !self.finds_more(queues)
     }
 
     fn finds_more(&mut self, queues: &mut Queues<'_>) -> bool {
-        let engine = queues.engine(false);
-        let (state, world) = (engine.state, engine.world);
+        let engine = queues.engine();
+        let (state, world) = (engine.state, engine.sim.world_mut());
         let last_wake = &mut state.index.last_wake;
         *last_wake = last_wake.filter(|&(_, entity)| sleeps(world, entity));
         if last_wake.is_some() {
@@ -76,5 +74,5 @@ fn sleeps(world: &World, entity: Entity) -> bool {
 
 fn is_asleep(scheduled: &Scheduled<QueueEvent>) -> bool {
     count_step();
-    scheduled.contains(QueueEventKind::Wake) || scheduled.contains(QueueEventKind::TimeOut)
+    scheduled.contains(QueueEventKind::Wake)
 }

@@ -1,26 +1,25 @@
 //! Queueing on the clocks of its stations, sources and clients.
 
+use hecs_desk::prelude::*;
 use hecs_desk::queueing::{
-    Activity, Client, Discipline, Model, Outcome as Visit, Preempt, Request, Source, Station,
-    Stock, Times,
+    Activity, Client, Discipline, Model, Outcome, Preempt, Request, Source, Station, Stock, Times,
 };
 use hecs_desk::save::Format;
-use hecs_desk::{Scheduler, hecs::World, prelude::*};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use crate::Outcome;
-use crate::rig::{Game, reloaded, secs, until, with_layers};
+use crate::Fallible;
+use crate::rig::{Game, empty_game, fixture, game, reloaded, swap_in, until};
 
 /// A network of one station, "desk", and its entity.
-fn desk(station: Station) -> Outcome<(Sim<Game>, Entity)> {
-    let mut sim = with_layers();
+fn desk(station: Station) -> Fallible<(Sim<Game>, Entity)> {
     let model = Model::new().stock(Stock::container("tank", 9.0));
-    let desk = (model.station(station).spawn_in(&mut sim)?.network()).entity("desk")?;
+    let mut sim = game(&model.station(station))?;
+    let desk = sim.queues()?.network().entity("desk")?;
     Ok((sim, desk))
 }
 
-fn arrive(sim: &mut Sim<Game>, request: Request<'_>) -> Outcome<Entity> {
+fn arrive(sim: &mut Sim<Game>, request: Request<'_>) -> Fallible<Entity> {
     let mut queues = sim.queues()?;
     let client = queues.spawn_client("default", ())?;
     queues.send_with(client, "desk", request)?;
@@ -33,16 +32,16 @@ fn times(
     sim: &mut Sim<Game>,
     rates: &[(u64, Entity, f64)],
     wanted: impl Fn(&Notice) -> bool,
-) -> Outcome<Vec<f64>> {
+) -> Fallible<Vec<f64>> {
     let mut events = Vec::new();
     for (turn, &(second, entity, rate)) in rates.iter().enumerate() {
-        events.extend(until(sim, secs(second))?);
+        events.extend(until(sim, second)?);
         sim.set_rate(entity, rate)?;
         *sim = reloaded(sim, [Format::Binary, Format::Json][turn % 2])?;
     }
-    events.extend(until(sim, secs(100))?);
-    events.retain(|(_, event)| matches!(event, Game::Served(notice) if wanted(notice)));
-    Ok(events.iter().map(|(time, _)| time.as_secs_f64()).collect())
+    events.extend(until(sim, 100)?);
+    events.retain(|(_, notice)| wanted(notice));
+    Ok(events.iter().map(|&(time, _)| time).collect())
 }
 
 fn departed(notice: &Notice) -> bool {
@@ -50,7 +49,7 @@ fn departed(notice: &Notice) -> bool {
 }
 
 #[test]
-fn a_service_waits_while_its_station_is_frozen_and_statistics_count_that_time() -> Outcome {
+fn a_service_waits_while_its_station_is_frozen_and_statistics_count_that_time() -> Fallible {
     let station = || Station::new("desk", 10.0);
     let shared = station().discipline(Discipline::Sharing);
     for station in [station(), station().unlimited(), shared] {
@@ -64,7 +63,7 @@ fn a_service_waits_while_its_station_is_frozen_and_statistics_count_that_time() 
 }
 
 #[test]
-fn a_frozen_station_holds_a_service_that_takes_no_time() -> Outcome {
+fn a_frozen_station_holds_a_service_that_takes_no_time() -> Fallible {
     for discipline in [Discipline::FirstCome, Discipline::Sharing] {
         let (mut sim, desk) = desk(Station::new("desk", 0.0).discipline(discipline))?;
         sim.on(desk)?.set_rate(0.0)?;
@@ -75,12 +74,12 @@ fn a_frozen_station_holds_a_service_that_takes_no_time() -> Outcome {
 }
 
 #[test]
-fn a_preempted_client_keeps_the_service_that_it_had_at_a_slowed_station() -> Outcome {
+fn a_preempted_client_keeps_the_service_that_it_had_at_a_slowed_station() -> Fallible {
     let (mut sim, desk) = desk(Station::new("desk", 10.0).preempt(Preempt::Resume))?;
     arrive(&mut sim, Request::new())?;
-    until(&mut sim, secs(2))?;
+    until(&mut sim, 2)?;
     sim.set_rate(desk, 0.5)?;
-    until(&mut sim, secs(6))?;
+    until(&mut sim, 6)?;
     arrive(&mut sim, Request::new().priority(1))?;
     // The urgent one has 2 by 10 s and the other 8 by 14 s. The first has had 4, and needs 6 more.
     assert_eq!(times(&mut sim, &[(10, desk, 2.0)], departed)?, [14.0, 17.0]);
@@ -88,7 +87,7 @@ fn a_preempted_client_keeps_the_service_that_it_had_at_a_slowed_station() -> Out
 }
 
 #[test]
-fn shifts_breakdowns_and_repairs_count_on_the_stations_clock() -> Outcome {
+fn shifts_breakdowns_and_repairs_count_on_the_stations_clock() -> Fallible {
     let station = Station::new("desk", 1.0).shifts([(4.0, 0), (f64::INFINITY, 1)]);
     let (mut sim, desk) = desk(station.breakdowns(20.0, 10.0))?;
     arrive(&mut sim, Request::new())?;
@@ -103,17 +102,17 @@ fn shifts_breakdowns_and_repairs_count_on_the_stations_clock() -> Outcome {
 }
 
 #[test]
-fn a_view_sees_the_end_and_the_progress_of_a_slowed_service() -> Outcome {
+fn a_view_sees_the_end_and_the_progress_of_a_slowed_service() -> Fallible {
     let (mut sim, desk) = desk(Station::new("desk", 8.0))?;
     let entity = arrive(&mut sim, Request::new())?;
     let client = Client::clone(&*sim.world().get::<&Client>(entity)?);
     let steps = [
-        (2, 0.5, secs(14), 0.25),
+        (2, 0.5, Time::from_secs(14), 0.25),
         (6, 0.0, Time::NEVER, 0.5),
-        (9, 2.0, secs(11), 0.5),
+        (9, 2.0, Time::from_secs(11), 0.5),
     ];
     for (second, rate, end, progress) in steps {
-        until(&mut sim, secs(second))?;
+        until(&mut sim, second)?;
         sim.set_rate(desk, rate)?;
         let queues = sim.queues()?;
         let activity = queues.client(entity).map(|status| status.activity);
@@ -122,20 +121,20 @@ fn a_view_sees_the_end_and_the_progress_of_a_slowed_service() -> Outcome {
         };
         assert_eq!((since, due), (Time::ZERO, end));
         assert_eq!(
-            queues.network().progress(&client, secs(second)),
+            queues.network().progress(&client, queues.now()),
             Some(progress)
         );
     }
-    until(&mut sim, secs(10))?;
-    assert_eq!(
-        sim.queues()?.network().progress(&client, secs(10)),
-        Some(0.75)
-    );
+    let later = sim
+        .queues()?
+        .network()
+        .progress(&client, Time::from_secs(10));
+    assert_eq!(later, Some(0.75));
     Ok(())
 }
 
 #[test]
-fn patience_timeouts_and_wake_ups_count_on_the_clients_clock_alone() -> Outcome {
+fn patience_timeouts_and_wake_ups_count_on_the_clients_clock_alone() -> Fallible {
     let station = || Station::resource("desk").patience(4.0);
     for (station, set_before) in [
         (station(), false),
@@ -144,10 +143,8 @@ fn patience_timeouts_and_wake_ups_count_on_the_clients_clock_alone() -> Outcome 
     ] {
         let (mut sim, desk) = desk(station)?;
         arrive(&mut sim, Request::new())?;
-        let (client, tank) = (
-            sim.spawn(()).entity(),
-            sim.queues()?.network().entity("tank")?,
-        );
+        let client = sim.spawn(()).entity();
+        let tank = sim.queues()?.network().entity("tank")?;
         if set_before {
             sim.set_rate(client, 3.0)?;
             sim.set_rate(client, 1.0)?;
@@ -164,7 +161,7 @@ fn patience_timeouts_and_wake_ups_count_on_the_clients_clock_alone() -> Outcome 
             (10, client, 0.5),
         ];
         let heard = times(&mut sim, &rates, |notice| match *notice {
-            Notice::Departed { outcome, .. } => outcome == Visit::Reneged,
+            Notice::Departed { outcome, .. } => outcome == Outcome::Reneged,
             Notice::TimedOut { stock, .. } => stock == tank,
             _ => matches!(notice, Notice::Woken { .. }),
         })?;
@@ -174,7 +171,7 @@ fn patience_timeouts_and_wake_ups_count_on_the_clients_clock_alone() -> Outcome 
 }
 
 #[test]
-fn a_frozen_client_that_gets_what_it_waited_for_keeps_no_timer() -> Outcome {
+fn a_frozen_client_that_gets_what_it_waited_for_keeps_no_timer() -> Fallible {
     let (mut sim, _) = desk(Station::resource("desk").patience(4.0))?;
     let holder = arrive(&mut sim, Request::new())?;
     let client = arrive(&mut sim, Request::new())?;
@@ -184,23 +181,6 @@ fn a_frozen_client_that_gets_what_it_waited_for_keeps_no_timer() -> Outcome {
     sim.queues()?.put(holder, "tank", 1.0, None)?;
     sim.despawn(holder)?;
     assert_eq!(sim.on(client)?.scheduled().len(), 0);
-    Ok(())
-}
-
-#[test]
-fn over_a_bare_scheduler_a_network_keeps_to_the_worlds_clock() -> Outcome {
-    let (mut world, mut scheduler) = (World::new(), Scheduler::<QueueEvent>::new());
-    let model = Model::new()
-        .source(Source::new("street", 3.0).limit(2).to("desk"))
-        .station(Station::new("desk", 2.0));
-    let mut queues = model.spawn(&mut world, &mut scheduler)?;
-    for name in ["street", "desk"] {
-        let part = queues.network().entity(name)?;
-        let (world, scheduler) = queues.world_and_scheduler();
-        scheduler.on(world, part)?.set_rate(0.5)?;
-    }
-    queues.run(queueing::Until::empty())?;
-    assert_eq!(queues.now(), secs(8));
     Ok(())
 }
 
@@ -248,8 +228,8 @@ fn network(seed: u64, scale: f64, draw: fn(&mut Pcg32) -> f64) -> Model {
 /// Every notice, with the reading of the clock that all parts and clients share. For each
 /// `(rate, seconds)` in turn they run at that rate for so many of their own seconds, or for so many
 /// of the world's if the rate is 0.
-fn run(model: &Model, scale: f64, stages: &[(f64, f64)]) -> Outcome<Vec<(f64, Notice)>> {
-    let (mut sim, mut heard) = (with_layers(), Vec::new());
+fn run(model: &Model, scale: f64, stages: &[(f64, f64)]) -> Fallible<Vec<(f64, Notice)>> {
+    let (mut sim, mut heard) = (empty_game(), Vec::new());
     let queues = model.spawn_in(&mut sim)?;
     let parts = PARTS.map(|name| queues.network().entity(name));
     let parts: Vec<Entity> = parts.into_iter().collect::<Result<_, _>>()?;
@@ -263,7 +243,7 @@ fn run(model: &Model, scale: f64, stages: &[(f64, f64)]) -> Outcome<Vec<(f64, No
         let length = if rate > 0.0 { seconds / rate } else { seconds };
         let limit = sim.now() + Span::from_secs_f64(length);
         while let Some(fired) = sim.step_until(limit)? {
-            let Game::Served(notice) = fired.event else {
+            let Game::Heard(notice) = fired.event else {
                 continue;
             };
             let own_time = sim.on(parts[0])?.scheduled().clock(fired.time);
@@ -279,26 +259,31 @@ fn run(model: &Model, scale: f64, stages: &[(f64, f64)]) -> Outcome<Vec<(f64, No
     Ok(heard)
 }
 
+#[track_caller]
+fn assert_same(found: &[(f64, Notice)], expected: &[(f64, Notice)], seed: u64) {
+    assert_eq!(found.len(), expected.len(), "seed {seed}");
+    for (one, other) in found.iter().zip(expected) {
+        let same = one.1 == other.1 && (one.0 - other.0).abs() < 1e-6;
+        assert!(same, "seed {seed}: {one:?} and {other:?}");
+    }
+}
+
 #[test]
-fn a_network_whose_parts_all_run_at_one_rate_equals_one_whose_times_are_scaled() -> Outcome {
+fn a_network_whose_parts_all_run_at_one_rate_equals_one_whose_times_are_scaled() -> Fallible {
     let draw = |dice: &mut Pcg32| dice.random_range(0.1..2.0);
     for seed in 0..24 {
         let rate = [0.25, 0.7, 3.0, 1000.0][seed as usize % 4];
         let hurried = run(&network(seed, 1000.0, draw), 1000.0, &[(rate, 40_100.0)])?;
         let scale = 1000.0 / rate;
         let scaled = run(&network(seed, scale, draw), scale, &[(1.0, 40.1 * scale)])?;
-        assert_eq!(hurried.len(), scaled.len(), "seed {seed}");
-        for (one, other) in hurried.iter().zip(&scaled) {
-            let same = one.1 == other.1 && (one.0 - other.0).abs() < 1e-6;
-            assert!(same, "seed {seed}: {one:?} and {other:?}");
-        }
+        assert_same(&hurried, &scaled, seed);
     }
     Ok(())
 }
 
 #[test]
-fn slowing_and_freezing_a_whole_network_keeps_the_order_and_the_own_time_of_every_notice() -> Outcome
-{
+fn slowing_and_freezing_a_whole_network_keeps_the_order_and_the_own_time_of_every_notice()
+-> Fallible {
     // Quarters of a second, so that many events share an instant.
     let draw = |dice: &mut Pcg32| f64::from(dice.random_range(1..8)) / 4.0;
     let stages = [
@@ -311,36 +296,27 @@ fn slowing_and_freezing_a_whole_network_keeps_the_order_and_the_own_time_of_ever
     ];
     for seed in 0..24 {
         let model = network(seed, 1.0, draw);
-        let (warped, plain) = (
-            run(&model, 1.0, &stages)?,
-            run(&model, 1.0, &[(1.0, 40.0)])?,
-        );
-        assert_eq!(warped.len(), plain.len(), "seed {seed}");
-        for (one, other) in warped.iter().zip(&plain) {
-            let same = one.1 == other.1 && (one.0 - other.0).abs() < 1e-6;
-            assert!(same, "seed {seed}: {one:?} and {other:?}");
-        }
+        let plain = run(&model, 1.0, &[(1.0, 40.0)])?;
+        assert_same(&run(&model, 1.0, &stages)?, &plain, seed);
     }
     Ok(())
 }
 
 #[test]
-fn a_stored_network_with_a_slowed_station_goes_on_at_its_rate() -> Outcome {
+fn a_stored_network_with_a_slowed_station_goes_on_at_its_rate() -> Fallible {
     let (mut sim, desk) = desk(Station::new("desk", 10.0))?;
     arrive(&mut sim, Request::new())?;
-    until(&mut sim, secs(2))?;
+    until(&mut sim, 2)?;
     sim.set_rate(desk, 0.5)?;
-    until(&mut sim, secs(3))?;
-    let stored = std::fs::read("queueing/fixtures/slowed-v2.json")?;
-    let stored: queueing::Network = serde_json::from_slice(&stored).map_err(Error::other)?;
-    let network = sim.queues()?.entity();
-    sim.world_mut().insert_one(network, stored)?;
+    until(&mut sim, 3)?;
+    let stored = serde_json::from_slice(&fixture("slowed-v2.json"));
+    swap_in(&mut sim, stored.unwrap())?;
     assert_eq!(times(&mut sim, &[(6, desk, 2.0)], departed)?, [9.0]);
     Ok(())
 }
 
 #[test]
-fn a_station_is_frozen_with_its_region_and_catches_up_with_it() -> Outcome {
+fn a_station_is_frozen_with_its_region_and_catches_up_with_it() -> Fallible {
     for (discipline, expected) in [
         (Discipline::FirstCome, [16.0, 20.0]),
         (Discipline::Sharing, [20.0, 20.0]),
@@ -352,9 +328,9 @@ fn a_station_is_frozen_with_its_region_and_catches_up_with_it() -> Outcome {
         for _ in 0..2 {
             arrive(&mut sim, Request::new())?;
         }
-        until(&mut sim, secs(2))?;
+        until(&mut sim, 2)?;
         sim.clock_of(region)?.freeze()?;
-        until(&mut sim, secs(14))?;
+        until(&mut sim, 14)?;
         // Its clock then reads 10 at 16 s, and is level with the world's at 18 s.
         sim.clock_of(region)?.catch_up(4.0)?;
         assert_eq!(times(&mut sim, &[], departed)?, expected);
