@@ -1,7 +1,5 @@
 //! All that differs between a desktop and a browser: options, output, saves, the clock, sleep and the end of the program.
 
-#[cfg(any(target_family = "wasm", test))]
-mod address;
 #[cfg(target_family = "wasm")]
 mod browser;
 #[cfg(not(target_family = "wasm"))]

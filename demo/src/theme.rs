@@ -54,18 +54,14 @@ pub(crate) fn apply(context: &Context) {
         style.animation_time = 0.0;
         style.interaction.selectable_labels = false;
         style.spacing.button_padding = vec2(7.0, 3.0);
-        style
-            .text_styles
-            .insert(TextStyle::Body, FontId::proportional(13.5));
-        style
-            .text_styles
-            .insert(TextStyle::Button, FontId::proportional(13.5));
-        style
-            .text_styles
-            .insert(TextStyle::Small, FontId::proportional(11.5));
-        style
-            .text_styles
-            .insert(TextStyle::Heading, FontId::proportional(16.0));
+        for (text, size) in [
+            (TextStyle::Body, 13.5),
+            (TextStyle::Button, 13.5),
+            (TextStyle::Small, 11.5),
+            (TextStyle::Heading, 16.0),
+        ] {
+            style.text_styles.insert(text, FontId::proportional(size));
+        }
     });
 }
 
@@ -84,6 +80,15 @@ pub(crate) fn section(ui: &mut Ui, name: &str) {
 
 pub(crate) fn title(text: impl Into<String>) -> RichText {
     RichText::new(text).color(palette::TEXT).size(14.5)
+}
+
+/// A plot that the pointer neither pans nor zooms.
+#[cfg(feature = "all-scenes")]
+pub(crate) fn still_plot(id: &str) -> egui_plot::Plot<'_> {
+    let plot = egui_plot::Plot::new(id)
+        .allow_drag(false)
+        .allow_scroll(false);
+    plot.allow_zoom(false).allow_boxed_zoom(false)
 }
 
 /// Small, quiet text.

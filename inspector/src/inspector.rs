@@ -6,7 +6,7 @@ use std::fmt;
 
 use egui::{Color32, Context};
 use hecs_desk::hecs::{Entity, EntityRef};
-use hecs_desk::{Event, Sim};
+use hecs_desk::{Error, Event, Sim};
 
 use crate::panels::{Command, Panels};
 use crate::reader::{Namer, Reader};
@@ -28,7 +28,7 @@ impl<E: Event + fmt::Debug> Inspector<E> {
     /// [monitor](hecs_desk::monitor): the game's own if it sets any, and otherwise the inspector's.
     pub fn new(sim: &mut Sim<E>) -> Self {
         Self {
-            panels: Panels::new(),
+            panels: Panels::opened(),
             watching: Watching::start(sim),
             kinds: Vec::new(),
             frame_loop: None,
@@ -73,31 +73,7 @@ impl<E: Event + fmt::Debug> Inspector<E> {
             (self.panels).follow_hit(&reader, reader.fired(number, &fired));
         }
         for command in self.panels.show(egui, &reader) {
-            let done = match command {
-                Command::Pause => {
-                    sim.pause();
-                    Ok(())
-                }
-                Command::Resume => {
-                    sim.resume();
-                    Ok(())
-                }
-                Command::Step => {
-                    sim.single_step();
-                    Ok(())
-                }
-                Command::GoLive => {
-                    sim.go_live();
-                    Ok(())
-                }
-                Command::SetSpeed(speed) => sim.set_speed(speed),
-                Command::Seek(time) => sim.seek(time),
-                Command::SetStops(stops) => {
-                    let kinds = stops.kinds.iter().filter_map(|&kind| self.kinds.get(kind));
-                    watching::set_stops(sim, kinds.copied().collect(), stops.entities);
-                    Ok(())
-                }
-            };
+            let done = obey(sim, command, &self.kinds);
             self.panels.failure = done.err().map(|error| error.to_string());
         }
     }
@@ -137,6 +113,22 @@ impl<E: Event + fmt::Debug> Inspector<E> {
         let age = monitor.last_visit(entity).map(|time| sim.now() - time);
         Some(tint::tint(self.rate(sim, entity), age, sim.speed()))
     }
+}
+
+fn obey<E: Event>(sim: &mut Sim<E>, command: Command, kinds: &[E::Kind]) -> Result<(), Error> {
+    match command {
+        Command::Pause => sim.pause(),
+        Command::Resume => sim.resume(),
+        Command::Step => sim.single_step(),
+        Command::GoLive => sim.go_live(),
+        Command::SetSpeed(speed) => sim.set_speed(speed)?,
+        Command::Seek(time) => sim.seek(time)?,
+        Command::SetStops(stops) => {
+            let kinds = stops.kinds.iter().filter_map(|&kind| kinds.get(kind));
+            watching::set_stops(sim, kinds.copied().collect(), stops.entities);
+        }
+    }
+    Ok(())
 }
 
 impl<E: Event> fmt::Debug for Inspector<E> {

@@ -91,6 +91,12 @@ pub(crate) struct Mark {
     pub(crate) data: Option<Arc<dyn Debug + Send + Sync>>,
 }
 
+/// What the user has clicked.
+pub(crate) enum Choice {
+    Entity(Entity),
+    Event(Mark),
+}
+
 /// The little of a [`Mark`] that a search needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Glance {

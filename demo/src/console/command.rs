@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 /// The fastest that the simulation may run against the wall clock.
-pub(crate) const MAX_SPEED: f64 = 1_000.0;
+const MAX_SPEED: f64 = 1_000.0;
 const MAX_SPAWN: u32 = 100_000;
 
 /// What `help` prints.

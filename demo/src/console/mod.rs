@@ -5,7 +5,7 @@ mod command;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-pub(crate) use command::{Command, HELP, MAX_SPEED, read_event};
+pub(crate) use command::{Command, HELP, read_event};
 use hecs_desk::Time;
 
 use crate::platform;
@@ -65,6 +65,10 @@ impl Console {
             .drain(..self.output.len().saturating_sub(MOST_LINES));
         self.fresh
             .drain(..self.fresh.len().saturating_sub(MOST_LINES));
+    }
+
+    pub(crate) fn print_error(&mut self, error: &anyhow::Error) {
+        self.print(Tone::Error, &format!("{error:#}"));
     }
 
     /// How many of the last lines of output have not faded.

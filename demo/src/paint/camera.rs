@@ -3,6 +3,11 @@ use crate::egui::{Pos2, Rect, Vec2, pos2};
 /// A point of the world. `y` points up. Tuples and glam's `DVec2` convert into it.
 pub type Point = [f64; 2];
 
+/// The point at this distance from a centre, anticlockwise from the right by this angle.
+pub fn polar([x, y]: Point, distance: f64, angle: f64) -> Point {
+    [x + distance * angle.cos(), y + distance * angle.sin()]
+}
+
 /// An upright rectangle of the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {

@@ -5,6 +5,6 @@ mod painter;
 pub mod palette;
 
 pub(crate) use camera::Camera;
-pub use camera::{Bounds, Point};
+pub use camera::{Bounds, Point, polar};
 pub use painter::Painter;
 pub(crate) use painter::disc_texture;

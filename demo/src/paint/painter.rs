@@ -1,9 +1,11 @@
+use std::f64::consts::TAU;
 use std::fmt;
 
 use macroquad::models::{Mesh, Vertex, draw_mesh};
 use macroquad::texture::Texture2D;
 
-use super::camera::{Bounds, Camera, Point};
+use super::camera::{Bounds, Camera, Point, polar};
+use super::palette;
 use crate::egui::epaint::{TessellationOptions, Tessellator};
 use crate::egui::{self, Align2, Color32, FontId, Pos2, Rect, Shape, Stroke, vec2};
 
@@ -62,6 +64,11 @@ impl Painter {
         self.camera.scale
     }
 
+    /// A length of the world in points, for a text or a line that is to grow with the zoom.
+    pub fn points(&self, length: f64) -> f32 {
+        (length * self.camera.scale) as f32
+    }
+
     /// Where a point of the world is in the window, to hang a widget on it.
     pub fn to_screen(&self, point: impl Into<Point>) -> Pos2 {
         self.camera.to_screen(point.into())
@@ -97,6 +104,15 @@ impl Painter {
     pub fn ring(&mut self, centre: impl Into<Point>, radius: f64, width: f32, colour: Color32) {
         let (centre, radius) = self.circle_on_screen(centre.into(), radius);
         self.shape(Shape::circle_stroke(centre, radius, pen(width)), colour);
+    }
+
+    /// A faint ring, with this share of it in `colour`, clockwise from the top.
+    pub fn dial(&mut self, centre: Point, radius: f64, share: f64, width: f32, colour: Color32) {
+        self.ring(centre, radius, width, palette::FAINT);
+        let angles = (0..=48).map(|step| (0.25 - share * f64::from(step) / 48.0) * TAU);
+        if share > 0.0 {
+            self.path(angles.map(|it| polar(centre, radius, it)), width, colour);
+        }
     }
 
     /// A straight line.
@@ -143,11 +159,13 @@ impl Painter {
 
     /// A filled rectangle whose corners have this radius.
     pub fn rounded_rect(&mut self, bounds: Bounds, radius: f64, colour: Color32) {
-        let radius = (radius * self.camera.scale) as f32;
-        self.shape(
-            Shape::rect_filled(self.rect_on_screen(bounds), radius, Color32::WHITE),
-            colour,
-        );
+        let (rect, radius) = (self.rect_on_screen(bounds), self.points(radius));
+        self.shape(Shape::rect_filled(rect, radius, Color32::WHITE), colour);
+    }
+
+    /// The same, from the bottom left corner to the top right.
+    pub fn slab(&mut self, min: Point, max: Point, radius: f64, colour: Color32) {
+        self.rounded_rect(Bounds { min, max }, radius, colour);
     }
 
     /// The outline of a rectangle.
@@ -193,6 +211,11 @@ impl Painter {
         }
     }
 
+    /// Text that is centred on a point.
+    pub fn label(&mut self, at: impl Into<Point>, text: impl ToString, size: f32, colour: Color32) {
+        self.text(at, Align2::CENTER_CENTER, text, size, colour);
+    }
+
     /// Hands what was drawn so far to macroquad.
     pub(crate) fn flush(&mut self) {
         draw_mesh(&self.batch);
@@ -201,10 +224,7 @@ impl Painter {
     }
 
     fn circle_on_screen(&self, centre: Point, radius: f64) -> (Pos2, f32) {
-        (
-            self.camera.to_screen(centre),
-            (radius * self.camera.scale) as f32,
-        )
+        (self.camera.to_screen(centre), self.points(radius))
     }
 
     fn rect_on_screen(&self, bounds: Bounds) -> Rect {

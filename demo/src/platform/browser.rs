@@ -9,13 +9,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use clap::Parser;
 use hecs_desk::realtime::{Clock, SecondsClock};
 use hecs_desk::{Event, Sim, save::Format};
 use macroquad::logging;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::address;
 use crate::egui::Key;
 
 /// miniquad loses the backtick in a browser, so the page sends this key in its place.
@@ -24,30 +22,22 @@ pub(crate) const CONSOLE_KEY: Key = Key::Insert;
 /// Points to scroll for one of egui's lines. A notch of the wheel arrives as over three.
 pub(crate) const SCROLL_SPEED: f32 = 12.0;
 
-/// The options in the query string and a note on the rest of it, or the exit status once help or a
-/// fault has been printed.
-pub(crate) fn parse_arguments<P: Parser>() -> Result<(P, Option<String>), u8> {
+/// The parameters of the query string. It is the program's first call, so from here on a panic shows on
+/// the page.
+pub(crate) fn address_parameters() -> Option<Vec<String>> {
     std::panic::set_hook(Box::new(|panic| warn(format_args!("error: {panic}"))));
     let parameters = quad_url::get_program_parameters();
-    address::parse(parameters.iter().skip(1)).map_err(|refusal| {
-        let status = refusal.exit_code() as u8;
-        log(address::explain(refusal));
-        status
-    })
+    Some(parameters.into_iter().skip(1).collect())
 }
 
 pub(crate) fn print(text: impl Display) -> io::Result<()> {
-    log(text);
+    logging::info!("{}", without_nul(text));
     Ok(())
 }
 
 /// Prints an error or a note.
 pub(crate) fn warn(text: impl Display) {
     logging::warn!("{}", without_nul(text));
-}
-
-fn log(text: impl Display) {
-    logging::info!("{}", without_nul(text));
 }
 
 /// The log passes C strings, and panics at a NUL.

@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use clap::Parser;
 use hecs_desk::{Event, Sim};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -22,9 +21,9 @@ pub(crate) const SCROLL_SPEED: f32 = if cfg!(target_os = "linux") {
     40.0
 };
 
-/// The options, with no note: a command line has nothing that may be passed over.
-pub(crate) fn parse_arguments<P: Parser>() -> Result<(P, Option<String>), u8> {
-    Ok((P::parse(), None))
+/// There is no page, so the options are on the command line.
+pub(crate) fn address_parameters() -> Option<Vec<String>> {
+    None
 }
 
 pub(crate) fn print(text: impl Display) -> io::Result<()> {

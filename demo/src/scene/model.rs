@@ -3,9 +3,11 @@ use std::fmt::Debug;
 use anyhow::{Context, Result};
 use hecs_desk::hecs::{Component, Entity, World};
 use hecs_desk::save::Schema;
-use hecs_desk::{Event, Fired, Has, Sim, Time};
+use hecs_desk::{Event, Fired, Nests, Sim, Time};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+use super::report::Report;
 
 /// The shell's system events. They share the scene's calendar, so a scene's event type nests them:
 /// `#[event(nested)] Shell(Shell)`. They never reach [`Model::handle`].
@@ -23,10 +25,6 @@ pub enum Shell {
     /// The world was loaded or put back.
     #[event(system)]
     Rewound,
-}
-
-impl Shell {
-    pub(crate) const ALL: [Self; 4] = [Self::Render, Self::Command, Self::Fade, Self::Rewound];
 }
 
 /// Marks the entity whose events are the frames.
@@ -53,7 +51,7 @@ impl Loop {
 }
 
 /// What the command line says about a new world.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Setup {
     /// How many objects, within [`Model::OBJECT_LIMITS`].
     pub objects: u32,
@@ -64,16 +62,13 @@ pub struct Setup {
 /// Input from outside the world: an event for an entity, delivered now, and recorded.
 pub type Message<E> = (Entity, E);
 
-/// A scene's own fields in the output of `--json`.
-pub type Report = serde_json::Map<String, serde_json::Value>;
-
 /// The rules of a scene. It knows nothing of the window.
 ///
 /// All state lives in the world, random generators too, so that a save holds it. `Self` keeps only what
 /// [`Model::attach`] can find there again, such as handles; most models are unit structs.
 pub trait Model: Sized + 'static {
     /// The scene's events. The console's `send` reads them as serde writes them in JSON.
-    type Event: Has<Shell> + Debug + Serialize + DeserializeOwned;
+    type Event: Nests<Shell> + Debug + Serialize + DeserializeOwned;
 
     /// The name on the command line and in the picker.
     const NAME: &'static str;
@@ -117,13 +112,13 @@ pub trait Model: Sized + 'static {
     fn report(&self, _world: &World, _now: Time, _report: &mut Report) {}
 
     /// The message that adds `count` objects, for the console's `spawn`. `None` if the scene has none.
-    fn spawn(&self, _world: &World, _count: u32) -> Option<Message<Self::Event>> {
+    fn spawn(&self, _count: u32) -> Option<Message<Self::Event>> {
         None
     }
 
     /// The message that switches loops, for `--loop`. `None` if the scene lacks that loop, or has
     /// no other.
-    fn switch_loop(&self, _world: &World, _to: Loop) -> Option<Message<Self::Event>> {
+    fn switch_loop(&self, _to: Loop) -> Option<Message<Self::Event>> {
         None
     }
 
@@ -145,4 +140,13 @@ pub trait Model: Sized + 'static {
 pub fn only<T: Component>(world: &World) -> Result<Entity> {
     let found = world.query::<Entity>().with::<&T>().iter().next();
     found.with_context(|| format!("the world has no {}", std::any::type_name::<T>()))
+}
+
+/// An entity's `T`.
+///
+/// # Errors
+/// If the entity has gone, or has none.
+#[inline]
+pub fn get<T: Component>(sim: &mut Sim<impl Event>, entity: Entity) -> Result<&mut T> {
+    Ok(sim.world_mut().query_one_mut::<&mut T>(entity)?)
 }

@@ -27,7 +27,7 @@ mod trial;
 #[cfg(feature = "all-scenes")]
 pub mod wall;
 
-use crate::stage::{Scene, scene};
+use crate::any_sim::{Scene, scene};
 
 /// In the order of the picker. The first is the default.
 pub(crate) const SCENES: &[Scene] = &[

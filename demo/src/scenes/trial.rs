@@ -1,7 +1,7 @@
 //! A scene's model on a `Sim` with no shell, for its tests.
 
-use hecs_desk::hecs::{Component, World};
-use hecs_desk::{Fired, Sim, Time};
+use hecs_desk::hecs::{Component, Entity, World};
+use hecs_desk::{Event, Fired, Sim, Time};
 
 use crate::scene::{Model, Report, Setup};
 
@@ -42,6 +42,21 @@ impl<M: Model> Trial<M> {
         log
     }
 
+    pub(super) fn run_to(&mut self, second: u64) {
+        self.watch(Time::from_secs(second), |_, _| {});
+    }
+
+    /// Runs up to a second, and returns the events of one kind.
+    pub(super) fn fired_by(
+        &mut self,
+        second: u64,
+        kind: <M::Event as Event>::Kind,
+    ) -> Vec<Fired<M::Event>> {
+        let mut log = self.until(Time::from_secs(second));
+        log.retain(|fired| fired.event.kind() == kind);
+        log
+    }
+
     pub(super) fn next_time(&mut self) -> Option<Time> {
         let (world, scheduler) = self.sim.parts();
         scheduler.next_time(world)
@@ -52,10 +67,14 @@ impl<M: Model> Trial<M> {
         self.sim.world().query::<&T>().iter().cloned().collect()
     }
 
-    /// The scene's part of the output of `--json`.
-    pub(super) fn report(&self) -> Report {
-        let mut report = Report::new();
+    pub(super) fn get<T: Component + Clone>(&self, entity: Entity) -> T {
+        T::clone(&self.sim.world().get::<&T>(entity).unwrap())
+    }
+
+    /// One of the scene's own fields in the output of `--json`.
+    pub(super) fn figure(&self, name: &str) -> f64 {
+        let mut report = Report::default();
         (self.model).report(self.sim.world(), self.sim.now(), &mut report);
-        report
+        report.to_json()[name].as_f64().unwrap()
     }
 }

@@ -3,7 +3,7 @@
 use hecs_desk::Span;
 use hecs_desk::hecs::{Entity, World};
 
-use super::probe::Probe;
+use crate::any_sim::{AnySim, State};
 use crate::egui::Align2;
 use crate::paint::{Painter, palette};
 
@@ -26,24 +26,25 @@ pub(super) struct Rings {
 }
 
 impl Rings {
-    pub(super) fn draw(&mut self, painter: &mut Painter, probe: &dyn Probe) {
+    pub(super) fn draw(&mut self, painter: &mut Painter, sim: &dyn AnySim) {
         let (visible, scale) = (painter.visible(), painter.scale());
         let colour = palette::TEXT.gamma_multiply(0.35);
         let (mut kept, mut drawn) = (0, 0);
-        self.search(probe.world());
+        self.search(sim.world());
         self.found.retain(|&entity| {
-            let Some(place) = probe.place_of(entity).filter(|place| {
-                place.at != place.stored
-                    && place.radius * scale > 2.0
-                    && visible.reaches(place.at, place.radius)
+            let Some(marker) = sim.marker_of(entity).filter(|marker| {
+                marker.at != marker.stored
+                    && marker.radius * scale > 2.0
+                    && visible.reaches(marker.at, marker.radius)
             }) else {
                 return false;
             };
-            let gap = (place.at[0] - place.stored[0]).abs() + (place.at[1] - place.stored[1]).abs();
+            let gap =
+                (marker.at[0] - marker.stored[0]).abs() + (marker.at[1] - marker.stored[1]).abs();
             if gap * scale > 2.0 && drawn < MOST_RINGS {
                 drawn += 1;
-                painter.ring(place.stored, place.radius, 1.0, colour);
-                painter.line(place.stored, place.at, 1.0, colour);
+                painter.ring(marker.stored, marker.radius, 1.0, colour);
+                painter.line(marker.stored, marker.at, 1.0, colour);
             }
             kept += 1;
             kept <= SEARCHED_A_FRAME
@@ -69,24 +70,16 @@ impl Rings {
 }
 
 /// A fading arrow for each message that one entity has lately sent another.
-pub(super) fn messages(painter: &mut Painter, probe: &dyn Probe, speed: f64) {
-    let (now, life, visible) = (
-        probe.now(),
-        Span::from_secs_f64(ARROW_LIFE * speed),
-        painter.visible(),
-    );
-    let recent = probe
-        .past()
-        .take(MOST_SEARCHED)
-        .take_while(|mark| now - mark.time < life);
-    let arrows = recent.filter_map(|mark| {
-        let (from, to) = (
-            probe.place_of(mark.sender()?)?,
-            probe.place_of(mark.entity)?,
-        );
+pub(super) fn messages(painter: &mut Painter, sim: &dyn AnySim) {
+    let (State { now, speed, .. }, visible) = (sim.state(), painter.visible());
+    let life = Span::from_secs_f64(ARROW_LIFE * speed);
+    let searched = sim.past().take(MOST_SEARCHED);
+    let recent = searched.take_while(|event| now - event.time < life);
+    let arrows = recent.filter_map(|event| {
+        let (from, to) = (sim.marker_of(event.sender?)?, sim.marker_of(event.entity)?);
         visible
             .reaches(to.at, to.radius)
-            .then_some((from, to, (now - mark.time).ratio(life)))
+            .then_some((from, to, (now - event.time).ratio(life)))
     });
     for (from, to, age) in arrows.take(MOST_ARROWS) {
         let length = (to.at[0] - from.at[0]).hypot(to.at[1] - from.at[1]);
@@ -100,17 +93,17 @@ pub(super) fn messages(painter: &mut Painter, probe: &dyn Probe, speed: f64) {
     }
 }
 
-pub(super) fn selection(painter: &mut Painter, probe: &dyn Probe, entity: Entity) {
-    let Some(place) = probe.place_of(entity) else {
+pub(super) fn selection(painter: &mut Painter, sim: &dyn AnySim, entity: Entity) {
+    let Some(marker) = sim.marker_of(entity) else {
         return;
     };
-    let radius = place.radius + 4.0 / painter.scale();
-    painter.ring(place.at, radius, 2.0, palette::YELLOW);
-    let above = [place.at[0], place.at[1] + radius + 2.0 / painter.scale()];
+    let radius = marker.radius + 4.0 / painter.scale();
+    painter.ring(marker.at, radius, 2.0, palette::YELLOW);
+    let above = [marker.at[0], marker.at[1] + radius + 2.0 / painter.scale()];
     painter.text(
         above,
         Align2::CENTER_BOTTOM,
-        probe.label(entity),
+        sim.label(entity),
         12.0,
         palette::YELLOW,
     );

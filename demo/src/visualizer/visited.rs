@@ -2,27 +2,28 @@
 
 use hecs_desk::Span;
 
-use super::Probe;
+use crate::any_sim::AnySim;
+use crate::scene::Loop;
 use crate::theme;
 
 /// One step of a frame loop, which would visit them all. It is simulated time, so the figure does not
 /// depend on the frame rate or the speed, and holds after a pause or a seek.
 const STEP: Span = Span::hz(60);
 
-pub(crate) fn visited_line(probe: &dyn Probe) -> String {
+pub(crate) fn visited_line(sim: &dyn AnySim) -> String {
     // The screen and the console are not the scene's.
-    let all = probe.world().len().saturating_sub(2);
+    let all = sim.world().len().saturating_sub(2);
     let (mut visited, mut seen) = (0, Vec::<u64>::new());
-    let is_whole = probe.visited(STEP, &mut |entity| {
+    let is_whole = sim.visited(STEP, &mut |entity| {
         let (word, bit) = (entity.id() as usize / 64, 1 << (entity.id() % 64));
         if word >= seen.len() {
             seen.resize(word + 1, 0);
         }
-        visited += u32::from(seen[word] & bit == 0 && probe.world().contains(entity));
+        visited += u32::from(seen[word] & bit == 0 && sim.world().contains(entity));
         seen[word] |= bit;
     });
-    let visited = match (probe.is_sweeping(), is_whole) {
-        (true, _) => theme::count(all),
+    let visited = match (sim.loops().running, is_whole) {
+        (Loop::Continuous, _) => theme::count(all),
         (_, true) => theme::count(visited),
         (_, false) => format!("at least {}", theme::count(visited)),
     };

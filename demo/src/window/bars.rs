@@ -3,16 +3,15 @@
 use hecs_desk::realtime::FrameRate;
 
 use super::keys;
-use super::order::Order;
+use crate::any_sim::{Loops, Scene, State};
 use crate::egui::{
     Align, Button, ComboBox, Context, Key, Label, Layout, Margin, RichText, TextStyle,
     TopBottomPanel, Ui, Vec2, vec2,
 };
 use crate::paint::palette;
-use crate::scene::Loop;
+use crate::run::Run;
+use crate::scene::{Loop, Order};
 use crate::scenes::SCENES;
-use crate::session::Session;
-use crate::stage::{Scene, State};
 use crate::{theme, visualizer};
 
 /// The widths that the shell's buttons need in a row, and gathered in a menu.
@@ -27,8 +26,7 @@ pub(super) struct Toggles<'a> {
 
 pub(super) fn top(
     context: &Context,
-    state: &State,
-    session: &Session,
+    run: &Run,
     at_rest: bool,
     toggles: Toggles<'_>,
     orders: &mut Vec<Order>,
@@ -40,24 +38,27 @@ pub(super) fn top(
         ui.spacing_mut().interact_size.y = ui.spacing().interact_size.y.max(22.0);
         ui.horizontal(|ui| {
             ui.label(RichText::new("hecs-desk").size(18.0).color(palette::BLUE));
-            scenes(ui, session.scene.name, orders);
+            scenes(ui, run.scene.name, orders);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let has_room = ui.available_width() >= BUTTONS_WIDTH;
                 ui.toggle_value(toggles.panel, "Panel");
                 if has_room {
                     let rate = ComboBox::from_id_salt("fps").width(84.0);
-                    let rate = rate.selected_text(rate_name(session.frame_rate));
-                    rate.show_ui(ui, |ui| frame_rates(ui, session.frame_rate, orders));
+                    let rate = rate.selected_text(rate_name(run.frame_rate));
+                    rate.show_ui(ui, |ui| frame_rates(ui, run.frame_rate, orders));
                     buttons(ui, toggles.console, orders);
                 } else {
-                    ui.menu_button("Menu", |ui| menu(ui, session, toggles.console, orders));
+                    ui.menu_button("Menu", |ui| menu(ui, run, toggles.console, orders));
                 }
             });
         });
 
-        let caption = RichText::new(session.scene.caption).color(palette::TEXT);
-        let visited = RichText::new(visualizer::visited_line(session.stage.as_ref()));
-        let (visited, status) = (visited.color(palette::YELLOW), status(state, at_rest));
+        let caption = RichText::new(run.scene.caption).color(palette::TEXT);
+        let visited = RichText::new(visualizer::visited_line(run.sim.as_ref()));
+        let (visited, status) = (
+            visited.color(palette::YELLOW),
+            status(&run.sim.state(), at_rest),
+        );
         let (first, rest) = if is_narrow {
             ui.label(caption.small());
             (status.small(), vec![visited.small()])
@@ -113,11 +114,11 @@ fn buttons(ui: &mut Ui, console: &mut bool, orders: &mut Vec<Order>) {
     }
 }
 
-fn menu(ui: &mut Ui, session: &Session, console: &mut bool, orders: &mut Vec<Order>) {
+fn menu(ui: &mut Ui, run: &Run, console: &mut bool, orders: &mut Vec<Order>) {
     ui.set_width(240.0);
     buttons(ui, console, orders);
     ui.separator();
-    ui.horizontal_wrapped(|ui| frame_rates(ui, session.frame_rate, orders));
+    ui.horizontal_wrapped(|ui| frame_rates(ui, run.frame_rate, orders));
 }
 
 fn rate_name(rate: FrameRate) -> String {
@@ -137,37 +138,27 @@ fn frame_rates(ui: &mut Ui, chosen: FrameRate, orders: &mut Vec<Order>) {
 }
 
 fn status(state: &State, at_rest: bool) -> RichText {
-    let end = state.recorded.end().as_secs_f64();
-    let caveat = match state.replay_is_compared {
-        true => "",
-        false => "; not compared",
-    };
-    let (text, colour) = if state.seek_progress.is_some() {
-        ("seeking".to_owned(), palette::ORANGE)
-    } else if state.pace.paused && state.replaying {
-        (
-            format!("paused in a replay that ends at {end:.2} s{caveat}"),
+    let mut end = format!("{:.2} s", state.recorded_until.as_secs_f64());
+    if !state.replay_is_compared {
+        end += "; not compared";
+    }
+    let (text, colour) = match (state.paused, state.replaying, state.status.overloaded) {
+        _ if state.seeking => ("seeking".to_owned(), palette::ORANGE),
+        (true, true, _) => (
+            format!("paused in a replay that ends at {end}"),
             palette::ORANGE,
-        )
-    } else if state.pace.paused {
-        ("paused".to_owned(), palette::MUTED)
-    } else if state.replaying && !state.status.overloaded {
-        (
-            format!("replaying, until {end:.2} s{caveat}"),
-            palette::ORANGE,
-        )
-    } else if at_rest {
-        (
+        ),
+        (true, false, _) => ("paused".to_owned(), palette::MUTED),
+        (false, true, false) => (format!("replaying, until {end}"), palette::ORANGE),
+        _ if at_rest => (
             "at rest: asleep until there is input".to_owned(),
             palette::GREEN,
-        )
-    } else if state.status.overloaded {
-        (state.status.to_string(), palette::ORANGE)
-    } else {
-        (
+        ),
+        (.., true) => (state.status.to_string(), palette::ORANGE),
+        _ => (
             format!("{:.0} frames/s", state.status.frame_rate),
             palette::MUTED,
-        )
+        ),
     };
     RichText::new(text).color(colour)
 }
@@ -213,19 +204,19 @@ pub(super) fn help(context: &Context, scene: &Scene) -> Option<Key> {
     shown?.inner
 }
 
-pub(super) fn loop_choice(ui: &mut Ui, state: &State, orders: &mut Vec<Order>) {
-    if state.loops.is_empty() {
+pub(super) fn loop_choice(ui: &mut Ui, loops: &Loops, orders: &mut Vec<Order>) {
+    if loops.offered.is_empty() {
         return;
     }
     ui.horizontal_wrapped(|ui| {
         ui.label(theme::title("Loop"));
-        for &choice in &state.loops {
+        for &choice in &loops.offered {
             let (name, tip) = match choice {
                 Loop::Discrete => ("discrete", "Each object has an event of its own"),
                 Loop::Continuous => ("continuous", "A frame loop visits them all at 60 Hz"),
                 Loop::Cohorts => ("cohorts", "Those that are due are visited together"),
             };
-            let button = ui.selectable_label(choice == state.main_loop, name);
+            let button = ui.selectable_label(choice == loops.running, name);
             if button.on_hover_text(tip).clicked() {
                 orders.push(Order::SwitchLoop(choice));
             }
@@ -246,7 +237,7 @@ mod tests {
         let context = Context::default();
         theme::apply(&context);
         for scene in SCENES {
-            let session = Session::start(&Options::parse_from(["demo", scene.name])).unwrap();
+            let run = Run::start(&Options::parse_from(["demo", scene.name])).unwrap();
             for width in [360.0, 640.0, 760.0, 960.0, 1366.0] {
                 let window = Rect::from_min_size(Pos2::ZERO, vec2(width, 650.0));
                 for _ in 0..3 {
@@ -257,8 +248,8 @@ mod tests {
                     let _ = context.run(input, |context| {
                         theme::follow_size(context);
                         let (panel, console) = (&mut false, &mut false);
-                        let (state, toggles) = (session.stage.state(), Toggles { panel, console });
-                        top(context, &state, &session, true, toggles, &mut Vec::new());
+                        let toggles = Toggles { panel, console };
+                        top(context, &run, true, toggles, &mut Vec::new());
                         help(context, scene);
                     });
                 }

@@ -1,28 +1,26 @@
 //! Everything in the window, around whichever scene is running.
 
-use std::time::Duration;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 use super::bars::{self, Toggles};
 use super::keys;
-use super::live::{Attention, Live};
-use super::order::Order;
+use super::pacing::Pacing;
 use super::terminal::Terminal;
 use super::viewport::Viewport;
 use crate::cli::Options;
+use crate::console::Tone;
 use crate::egui::{self, Context, Key, Ui};
-use crate::scene::Input;
-use crate::stage::{Call, Request};
+use crate::run::Run;
+use crate::scene::{Input, Order};
 use crate::visualizer::Visualizer;
 use crate::{platform, theme};
 
-/// How long frames keep coming after the last input, for tooltips and scrolling to settle.
-const ATTENTION: Duration = Duration::from_millis(800);
-
 pub(super) struct Desk {
-    pub(super) live: Live,
+    pub(super) run: Run,
     pub(super) options: Options,
+    pacing: Pacing,
     visualizer: Visualizer,
     viewport: Viewport,
     terminal: Terminal,
@@ -31,26 +29,35 @@ pub(super) struct Desk {
     has_panel: [bool; 2],
     /// The key whose button in the line of help is down.
     held_key: Option<Key>,
-    last_input: Duration,
-    has_results: bool,
     quit: bool,
 }
 
+/// Starts a run in real time.
+pub(super) fn start(options: &Options) -> Result<Run> {
+    let mut run = Run::start(options)?;
+    run.sim.start_frames(run.screen, run.frame_rate)?;
+    Ok(run)
+}
+
 impl Desk {
-    pub(super) fn new(live: Live, options: Options, has_results: bool) -> Self {
+    pub(super) fn new(run: Run, options: Options) -> Self {
         Self {
-            visualizer: Visualizer::new(live.session.scene.opens_visualizer),
+            run,
+            options,
+            pacing: Pacing::new(),
+            visualizer: Visualizer::new(),
             viewport: Viewport::new(),
             terminal: Terminal::default(),
             orders: Vec::new(),
             has_panel: [true, false],
             held_key: None,
-            last_input: platform::now(),
-            live,
-            options,
-            has_results,
             quit: false,
         }
+    }
+
+    /// See [`Pacing::run_to_frame`].
+    pub(super) fn run_to_frame(&mut self) -> bool {
+        self.pacing.run_to_frame(&mut self.run, &self.options)
     }
 
     /// Lays out and draws one frame, and collects what the user asks for.
@@ -58,50 +65,47 @@ impl Desk {
         let has_input = context.input(|input| !input.events.is_empty() || input.pointer.any_down());
         // The inspector asks for frames while it searches a large world.
         if has_input || context.requested_repaint_last_pass() {
-            self.last_input = platform::now();
+            self.pacing.last_input = platform::now();
         }
         theme::follow_size(context);
-        let session = &mut self.live.session;
-        let (state, scene) = (session.stage.state(), session.scene);
+        let (run, orders) = (&mut self.run, &mut self.orders);
         keys::read(
             context,
-            session.stage.as_mut(),
+            run.sim.as_mut(),
             &mut self.terminal,
-            &mut self.visualizer,
             &mut self.viewport,
-            &mut self.orders,
+            orders,
         );
         let is_narrow = theme::is_narrow(context);
         let has_panel = &mut self.has_panel[usize::from(is_narrow)];
-        let (had_panel, at_rest) = (*has_panel, self.live.at_rest);
+        let (had_panel, at_rest) = (*has_panel, self.pacing.at_rest);
         let toggles = Toggles {
             panel: has_panel,
             console: &mut self.terminal.open,
         };
-        bars::top(context, &state, session, at_rest, toggles, &mut self.orders);
+        bars::top(context, run, at_rest, toggles, orders);
         // A narrow window has room for only one of the two.
         if is_narrow && *has_panel {
-            self.visualizer.open &= had_panel;
-            *has_panel = !self.visualizer.open;
+            run.sim.focus().visualizer &= had_panel;
+            *has_panel = !run.sim.focus().visualizer;
         }
-        let held = bars::help(context, &scene);
+        let held = bars::help(context, &run.scene);
         if held != self.held_key {
             let lifted = std::mem::replace(&mut self.held_key, held).map(Input::Released);
             let inputs = lifted.into_iter().chain(held.map(Input::Pressed));
-            inputs.for_each(|input| session.stage.input(input));
+            inputs.for_each(|input| run.sim.input(input));
         }
-        session.stage.inspect(context, &mut self.visualizer);
-        session.follow_seek();
+        run.sim.inspect(context);
 
         let panel = |ui: &mut Ui| {
             let scroll = egui::ScrollArea::vertical().auto_shrink(false);
             // A finger's press arrives as a jump of the pointer, which is no drag.
             let scroll = scroll.drag_to_scroll(!ui.input(|input| input.pointer.any_pressed()));
             scroll.min_scrolled_height(0.0).show(ui, |ui| {
-                bars::loop_choice(ui, &state, &mut self.orders);
-                ui.push_id(scene.name, |ui| session.stage.panel(ui));
-                if self.visualizer.open || is_narrow {
-                    self.visualizer.side_panel(ui);
+                bars::loop_choice(ui, &run.sim.loops(), orders);
+                ui.push_id(run.scene.name, |ui| run.sim.panel(ui));
+                if run.sim.focus().visualizer || is_narrow {
+                    self.visualizer.side_panel(ui, run.sim.focus());
                 }
             });
         };
@@ -113,89 +117,84 @@ impl Desk {
             let side = egui::SidePanel::right("side").frame(theme::panel());
             (side.resizable(false).exact_width(theme::SIDE_WIDTH)).show(context, panel);
         }
-        egui::CentralPanel::default()
-            .frame(egui::Frame::NONE)
-            .show(context, |ui| {
-                let area = self.viewport.show(
-                    ui,
-                    session.stage.as_mut(),
-                    &mut self.visualizer,
-                    state.pace.speed,
-                );
-                let typed = self.terminal.show(ui, area, &session.console);
-                self.orders.extend(typed.map(Order::Command));
-            });
+        let centre = egui::CentralPanel::default().frame(egui::Frame::NONE);
+        centre.show(context, |ui| {
+            let area = (self.viewport).show(ui, run.sim.as_mut(), &mut self.visualizer);
+            let typed = self.terminal.show(ui, area, &run.console);
+            orders.extend(typed.map(Order::Command));
+        });
     }
 
     pub(super) fn is_done(&self) -> bool {
-        self.quit || self.live.over
+        self.quit || self.pacing.over
     }
 
     /// Carries out the frame's orders. True if the window may now wait for input.
     pub(super) fn end_frame(&mut self) -> bool {
-        let wishes = self.live.session.stage.take_wishes();
-        // First, so that they reach the world that the view saw.
-        let messages = (!wishes.messages.is_empty()).then_some(Order::Send(wishes.messages));
-        let orders = (messages.into_iter())
-            .chain(wishes.speed.map(Order::SetSpeed))
-            .chain(std::mem::take(&mut self.orders))
-            .chain(wishes.look_at.map(Order::LookAt))
-            .chain(wishes.restart.map(Order::Restart));
+        let mut orders = self.run.sim.take_orders();
+        // Messages go first, so that they reach the world that the view saw.
+        orders.sort_by_key(|order| !matches!(order, Order::Send(_)));
+        orders.append(&mut self.orders);
         for order in orders {
             if let Err(error) = self.obey(order) {
-                self.live.report(&error);
+                self.run.console.print_error(&error);
             }
             // An order may take long, and its result is still to be drawn.
-            self.last_input = platform::now();
+            self.pacing.last_input = platform::now();
         }
-        self.live.end_frame(Attention {
-            recent_input: platform::now().abs_diff(self.last_input) < ATTENTION,
-            visualizer: self.visualizer.open,
-            has_results: self.has_results,
-        })
+        self.pacing.end_frame(&mut self.run, &self.options)
     }
 
     fn obey(&mut self, order: Order) -> Result<()> {
-        let session = &mut self.live.session;
+        let (state, run) = (self.run.sim.state(), &mut self.run);
+        let file = PathBuf::from(format!("{}.quicksave", run.scene.name));
         match order {
-            Order::SetPace(pace) => session.set_pace(pace)?,
-            Order::SetSpeed(speed) => session.set_speed(speed)?,
-            Order::SetFrameRate(rate) => session.frame_rate = rate,
-            Order::StepOne => session.stage.call(Call::SingleStep)?,
-            Order::QuickSave => self.live.quick_save()?,
-            Order::QuickLoad => self.live.quick_load()?,
-            Order::SwitchLoop(to) => session.choose_loop(to)?,
-            Order::Command(line) => session.run_line(&line),
-            Order::Send(messages) => {
-                for message in messages {
-                    session.stage.send(Request::Message(message))?;
+            Order::SetSpeed(speed) => run.set_speed(speed)?,
+            Order::ChangeSpeed(change) => run.sim.set_speed(change(state.speed))?,
+            Order::TogglePause => run.sim.set_paused(!state.paused),
+            Order::SingleStep => run.sim.single_step(),
+            Order::SetFrameRate(rate) => run.frame_rate = rate,
+            Order::QuickSave => {
+                run.sim.save(&file)?;
+                let text = format!(
+                    "saved at {:.2} s as {}",
+                    state.now.as_secs_f64(),
+                    file.display()
+                );
+                run.console.print(Tone::Reply, &text);
+            }
+            Order::QuickLoad => {
+                run.load(&file).context("cannot load")?;
+                // The screen may be another entity in that world.
+                run.sim.start_frames(run.screen, run.frame_rate)?;
+                let seconds = run.sim.state().now.as_secs_f64();
+                let text = format!("loaded the save from {seconds:.2} s");
+                run.console.print(Tone::Reply, &text);
+            }
+            Order::SwitchLoop(to) => run.choose_loop(to)?,
+            Order::Command(line) => run.command(&line)?,
+            Order::Send(request) => _ = run.sim.send(request)?,
+            Order::Restart(first_input) => {
+                let first_input = first_input.or_else(|| run.sim.opening());
+                let (name, visualizer) = (run.scene.name, run.sim.focus().visualizer);
+                self.open(name)?;
+                self.run.sim.focus().visualizer = visualizer;
+                if let Some(request) = first_input {
+                    self.run.sim.send(request)?;
                 }
             }
-            Order::LookAt(bounds) => self.viewport.look_at(Some(bounds)),
-            Order::Restart(first_input) => {
-                let name = session.scene.name;
-                let first_input = first_input.or_else(|| session.stage.opening());
-                self.open(name, true)?;
-                self.obey(Order::Send(Vec::from_iter(first_input)))?;
-            }
-            Order::Open(name) => self.open(name, false)?,
+            Order::Open(name) => self.open(name)?,
             Order::Quit => self.quit = true,
         }
         Ok(())
     }
 
-    fn open(&mut self, name: &str, is_restart: bool) -> Result<()> {
-        let mut options = self.options.fresh(name, is_restart);
-        options.fps = Some(self.live.session.frame_rate);
-        self.live = Live::start(&options)?;
-        self.options = options;
-        let open = if is_restart {
-            self.visualizer.open
-        } else {
-            self.live.session.scene.opens_visualizer
-        };
-        self.visualizer = Visualizer::new(open);
-        self.viewport.look_at(None);
+    fn open(&mut self, name: &str) -> Result<()> {
+        let mut options = self.options.fresh(name, name == self.run.scene.name);
+        options.fps = Some(self.run.frame_rate);
+        (self.run, self.options) = (start(&options)?, options);
+        (self.pacing, self.visualizer) = (Pacing::new(), Visualizer::new());
+        self.viewport.fit();
         Ok(())
     }
 }

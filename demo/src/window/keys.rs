@@ -1,13 +1,11 @@
 //! The keys. Those that the shell does not use go to the scene.
 
-use super::order::Order;
 use super::terminal::Terminal;
 use super::viewport::Viewport;
+use crate::any_sim::AnySim;
 use crate::egui::{Context, Event, Key, Modifiers, TextEdit};
 use crate::platform;
-use crate::scene::Input;
-use crate::stage::{Pace, Stage};
-use crate::visualizer::Visualizer;
+use crate::scene::{Input, Order};
 
 /// The shell's keys, for the line of help.
 pub(super) const HELP: [(&str, &str); 9] = [
@@ -26,38 +24,23 @@ const SPEEDS: [f64; 16] = [
     0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0,
 ];
 
-pub(super) fn slower(pace: Pace) -> Pace {
-    Pace {
-        speed: SPEEDS
-            .into_iter()
-            .rfind(|&speed| speed < pace.speed)
-            .unwrap_or(pace.speed),
-        ..pace
-    }
+fn slower(speed: f64) -> f64 {
+    SPEEDS.into_iter().rfind(|&it| it < speed).unwrap_or(speed)
 }
 
-pub(super) fn faster(pace: Pace) -> Pace {
-    Pace {
-        speed: SPEEDS
-            .into_iter()
-            .find(|&speed| speed > pace.speed)
-            .unwrap_or(pace.speed),
-        ..pace
-    }
+fn faster(speed: f64) -> f64 {
+    SPEEDS.into_iter().find(|&it| it > speed).unwrap_or(speed)
 }
 
 pub(super) fn read(
     context: &Context,
-    stage: &mut dyn Stage,
+    sim: &mut dyn AnySim,
     terminal: &mut Terminal,
-    visualizer: &mut Visualizer,
     viewport: &mut Viewport,
     orders: &mut Vec<Order>,
 ) {
     context.input_mut(|input| drop_letters_of_shortcuts(&mut input.events));
     let is_in_field = keep_focus_for_text(context);
-    // Several keys may come in one frame, and each acts on what the last one left.
-    let mut pace = stage.state().pace;
     for event in context.input(|input| input.events.clone()) {
         let Event::Key {
             key,
@@ -70,7 +53,7 @@ pub(super) fn read(
             continue;
         };
         if !pressed {
-            stage.input(Input::Released(key));
+            sim.input(Input::Released(key));
             continue;
         }
         let is_typing = terminal.open || is_in_field;
@@ -84,28 +67,17 @@ pub(super) fn read(
             Key::Escape if terminal.open => terminal.open = false,
             _ if is_typing || modifiers.command => {}
             Key::Escape => {
-                visualizer.select(None);
-                stage.input(Input::Pressed(key));
+                sim.focus().selected = None;
+                sim.input(Input::Pressed(key));
             }
-            Key::V => visualizer.open ^= true,
-            Key::Home => viewport.look_at(None),
-            Key::Period => {
-                pace.paused = true;
-                orders.push(Order::StepOne);
-            }
-            Key::Space | Key::Minus | Key::Equals | Key::Num0 => {
-                pace = match key {
-                    Key::Space => Pace {
-                        paused: !pace.paused,
-                        ..pace
-                    },
-                    Key::Minus => slower(pace),
-                    Key::Equals => faster(pace),
-                    _ => Pace { speed: 1.0, ..pace },
-                };
-                orders.push(Order::SetPace(pace));
-            }
-            _ => stage.input(Input::Pressed(key)),
+            Key::V => sim.focus().visualizer ^= true,
+            Key::Home => viewport.fit(),
+            Key::Period => orders.push(Order::SingleStep),
+            Key::Space => orders.push(Order::TogglePause),
+            Key::Minus => orders.push(Order::ChangeSpeed(slower)),
+            Key::Equals => orders.push(Order::ChangeSpeed(faster)),
+            Key::Num0 => orders.push(Order::ChangeSpeed(|_| 1.0)),
+            _ => sim.input(Input::Pressed(key)),
         }
     }
     if !terminal.open && !is_in_field {

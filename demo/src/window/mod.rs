@@ -4,8 +4,7 @@ mod bars;
 mod callbacks;
 mod desk;
 mod keys;
-mod live;
-mod order;
+mod pacing;
 mod pixels;
 mod terminal;
 mod viewport;
@@ -20,21 +19,20 @@ use macroquad::prelude::{
 };
 
 use self::desk::Desk;
-use self::live::Live;
 use crate::cli::Options;
 use crate::console::Tone;
 use crate::paint::{Painter, palette};
-use crate::session::conclude;
+use crate::run::{Run, conclude};
 use crate::{platform, theme};
 
 pub(crate) fn open(options: Options) -> Result<()> {
-    let mut live = Live::start(&options)?;
+    let mut run = desk::start(&options)?;
     if let Some(note) = &options.note {
-        live.session.console.print(Tone::Reply, note);
+        run.console.print(Tone::Reply, note);
     }
     if !cfg!(feature = "all-scenes") {
         let note = "For the other scenes, build without --no-default-features.";
-        live.session.console.print(Tone::Reply, note);
+        run.console.print(Tone::Reply, note);
     }
     // miniquad tells of a missing display only by a panic.
     let usual_hook = std::panic::take_hook();
@@ -45,14 +43,13 @@ pub(crate) fn open(options: Options) -> Result<()> {
     }));
     macroquad::Window::from_config(configuration(), async move {
         std::panic::set_hook(usual_hook);
-        platform::exit(run(live, options).await);
+        platform::exit(show(run, options).await);
     });
     Ok(())
 }
 
-async fn run(live: Live, options: Options) -> u8 {
-    let has_results =
-        options.json || options.seconds.is_some() || options.outputs().next().is_some();
+async fn show(run: Run, options: Options) -> u8 {
+    let has_results = options.has_results();
     if has_results {
         prevent_quit();
     }
@@ -62,9 +59,9 @@ async fn run(live: Live, options: Options) -> u8 {
         // Input carries no time, so egui would take a click that spans a slow frame for a long press.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     });
-    let mut desk = Desk::new(live, options, has_results);
+    let mut desk = Desk::new(run, options);
     loop {
-        while !desk.live.run_to_frame() {
+        while !desk.run_to_frame() {
             next_frame().await;
         }
         pixels::follow_ratio();
@@ -83,13 +80,11 @@ async fn run(live: Live, options: Options) -> u8 {
     if !has_results {
         return 0;
     }
-    let pictured = desk
-        .options
-        .screenshot
-        .as_deref()
-        .map_or(Ok(()), screenshot);
-    let summary = desk.live.session.finish(&desk.options);
-    conclude(pictured.and(summary), desk.options.json)
+    let Desk {
+        mut run, options, ..
+    } = desk;
+    let pictured = options.screenshot.as_deref().map_or(Ok(()), screenshot);
+    conclude(pictured.and(run.finish(&options)), options.json)
 }
 
 fn configuration() -> Conf {

@@ -3,12 +3,12 @@
 use macroquad::input::{KeyCode, is_key_down};
 use macroquad::texture::Texture2D;
 
+use crate::any_sim::AnySim;
 use crate::egui::{Align, Layout, PointerButton, Pos2, Rect, Response, Sense, Ui, UiBuilder};
-use crate::paint::{Bounds, Camera, Painter, disc_texture};
+use crate::paint::{Camera, Painter, disc_texture};
 use crate::scene::Input;
-use crate::stage::{Focus, Stage};
 use crate::theme;
-use crate::visualizer::Visualizer;
+use crate::visualizer::{self, Visualizer};
 
 /// How many points from an object a click still selects it.
 const CLICK_SLACK: f64 = 6.0;
@@ -16,7 +16,8 @@ const CLICK_SLACK: f64 = 6.0;
 const SHIFT: [KeyCode; 2] = [KeyCode::LeftShift, KeyCode::RightShift];
 
 pub(super) struct Viewport {
-    aim: Aim,
+    /// Where the user has moved it. Until then it shows what the view chooses.
+    camera: Option<Camera>,
     disc: Texture2D,
     /// Where the pointer last held the world.
     grip: Option<Pos2>,
@@ -24,45 +25,31 @@ pub(super) struct Viewport {
     pinched: bool,
 }
 
-#[derive(Clone, Copy)]
-enum Aim {
-    /// At what the view chooses.
-    Scene,
-    At(Bounds),
-    /// Where the user has moved it.
-    Free(Camera),
-}
-
 impl Viewport {
     pub(super) fn new() -> Self {
         Self {
-            aim: Aim::Scene,
+            camera: None,
             disc: disc_texture(),
             grip: None,
             pinched: false,
         }
     }
 
-    /// `None` shows the whole scene again.
-    pub(super) fn look_at(&mut self, bounds: Option<Bounds>) {
-        self.aim = bounds.map_or(Aim::Scene, Aim::At);
+    /// Shows the whole scene again.
+    pub(super) fn fit(&mut self) {
+        self.camera = None;
     }
 
     /// Returns the part of the window that the scene's own bars leave free.
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
-        stage: &mut dyn Stage,
+        sim: &mut dyn AnySim,
         visualizer: &mut Visualizer,
-        speed: f64,
     ) -> Rect {
         let area = ui.max_rect();
         let response = ui.interact(area, ui.id().with("world"), Sense::click_and_drag());
-        let mut camera = match self.aim {
-            Aim::Scene => Camera::fit(stage.bounds(), area),
-            Aim::At(bounds) => Camera::fit(bounds, area),
-            Aim::Free(camera) => camera,
-        };
+        let mut camera = (self.camera).unwrap_or_else(|| Camera::fit(sim.bounds(), area));
         camera.viewport = area;
         self.steer(&mut camera, ui, &response);
 
@@ -80,31 +67,27 @@ impl Viewport {
                 .map(|at| camera.to_world(at)),
         );
         // Only the visualizer shows a selection.
-        let selects = visualizer.open && !SHIFT.into_iter().any(is_key_down);
+        let selects = sim.focus().visualizer && !SHIFT.into_iter().any(is_key_down);
         if let Some((_, at)) = click.filter(|_| selects) {
-            visualizer.pick(stage, at, CLICK_SLACK / camera.scale);
+            visualizer::pick(sim, at, CLICK_SLACK / camera.scale);
         }
-        stage.set_focus(Focus {
-            selected: visualizer.selected,
-            pointer: response.hover_pos().map(|at| camera.to_world(at)),
-            tinted: visualizer.open && visualizer.tinted,
-        });
+        sim.focus().pointer = response.hover_pos().map(|at| camera.to_world(at));
         if let Some((button, at)) = click {
-            let only_looks = selects && visualizer.selected.is_some();
-            stage.input(match button {
+            let only_looks = selects && sim.focus().selected.is_some();
+            sim.input(match button {
                 PointerButton::Primary if only_looks => Input::Selected(at),
                 _ => Input::Click(button, at),
             });
         }
 
         let mut painter = Painter::new(camera, self.disc.clone(), ui.painter_at(area));
-        stage.draw(&mut painter);
-        if visualizer.open {
-            visualizer.overlay(&mut painter, stage, speed);
+        sim.draw(&mut painter);
+        if sim.focus().visualizer {
+            visualizer.overlay(&mut painter, sim);
         }
         painter.flush();
         let mut hud = ui.new_child(UiBuilder::new().id_salt("hud").max_rect(area));
-        stage.hud(&mut hud);
+        sim.hud(&mut hud);
         let free = hud.available_rect_before_wrap();
         self.offer_fit(ui, free);
         free
@@ -114,8 +97,8 @@ impl Viewport {
     fn offer_fit(&mut self, ui: &mut Ui, area: Rect) {
         let corner = UiBuilder::new().id_salt("fit").max_rect(area.shrink(8.0));
         let mut corner = ui.new_child(corner.layout(Layout::top_down(Align::Max)));
-        if matches!(self.aim, Aim::Free(_)) && corner.button("Fit").clicked() {
-            self.aim = Aim::Scene;
+        if self.camera.is_some() && corner.button("Fit").clicked() {
+            self.fit();
         }
     }
 
@@ -137,11 +120,11 @@ impl Viewport {
             .filter(|_| response.dragged())
         {
             camera.pan(at - self.grip.replace(at).unwrap_or(at));
-            self.aim = Aim::Free(*camera);
+            self.camera = Some(*camera);
         }
         if let Some(pointer) = response.hover_pos().filter(|_| wheel != 0.0) {
             camera.zoom(pointer, theme::zoom(wheel));
-            (self.aim, self.pinched) = (Aim::Free(*camera), origin.is_some());
+            (self.camera, self.pinched) = (Some(*camera), origin.is_some());
         }
     }
 }

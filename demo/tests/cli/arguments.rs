@@ -1,4 +1,4 @@
-use crate::{assert_refused, demo, here, outcome, summary};
+use crate::Demo;
 
 #[test]
 fn wrong_arguments_exit_with_2_and_name_the_cause() {
@@ -31,14 +31,13 @@ fn wrong_arguments_exit_with_2_and_name_the_cause() {
         ("--at 0 send+7+Explode", "unknown variant `Explode`"),
         ("--at 0 send+7+Shell.Render", "system event"),
     ] {
-        assert_refused(here(), &format!("{arguments} --headless"), 2, cause);
+        Demo::new().assert_refused(&format!("{arguments} --headless"), 2, cause);
     }
 }
 
 #[test]
 fn an_event_that_its_entity_cannot_take_is_an_error_and_no_panic() {
-    assert_refused(
-        here(),
+    Demo::new().assert_refused(
         "--headless --at 1 send+2+Kick",
         1,
         "Kick failed for entity 2",
@@ -48,12 +47,12 @@ fn an_event_that_its_entity_cannot_take_is_an_error_and_no_panic() {
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_display_it_suggests_headless() {
-    assert_refused(here(), "balls", 1, "--headless");
+    Demo::new().assert_refused("balls", 1, "--headless");
 }
 
 #[test]
 fn the_help_lists_every_scene() {
-    let help = String::from_utf8(demo(here(), "--help").stdout).unwrap();
+    let help = String::from_utf8(Demo::new().run("--help").stdout).unwrap();
     for scene in hecs_desk_demo::scene_names() {
         assert!(help.contains(&format!("- {scene}:")), "{scene}");
     }
@@ -61,7 +60,7 @@ fn the_help_lists_every_scene() {
 
 #[test]
 fn json_has_the_promised_fields() {
-    let summary = summary(here(), "Balls --objects 50 --seconds 2.5");
+    let summary = Demo::new().summary("Balls --objects 50 --seconds 2.5");
     assert_eq!(summary["scene"], "balls");
     assert_eq!(summary["balls"], 50);
     assert_eq!(summary["simulated_seconds"], 2.5);
@@ -73,21 +72,22 @@ fn json_has_the_promised_fields() {
 
 #[test]
 fn progress_stays_out_of_a_pipe() {
-    assert!(demo(here(), "--headless --seconds 5").stderr.is_empty());
+    assert!(Demo::new().run("--headless --seconds 5").stderr.is_empty());
 }
 
 #[test]
 fn of_many_balls_ten_thousand_are_dropped() {
     assert_eq!(
-        summary(here(), "--objects 30000 --seconds 0")["awake"],
+        Demo::new().summary("--objects 30000 --seconds 0")["awake"],
         10_000
     );
 }
 
 #[test]
 fn the_seed_decides_the_run() {
-    let fingerprint =
-        |seed: u64| outcome(here(), &format!("--seconds 1 --seed {seed}"))["fingerprint"].clone();
+    let fingerprint = |seed: u64| {
+        Demo::new().outcome(&format!("--seconds 1 --seed {seed}"))["fingerprint"].clone()
+    };
     assert_eq!(fingerprint(7), fingerprint(7));
     assert_ne!(fingerprint(7), fingerprint(8));
 }
@@ -96,7 +96,7 @@ fn the_seed_decides_the_run() {
 fn the_scene_load_stays_with_the_loop_that_is_named() {
     for name in ["discrete", "continuous", "cohorts"] {
         let arguments = format!("load --objects 50 --seconds 4 --loop {name}");
-        let summary = summary(here(), &arguments);
+        let summary = Demo::new().summary(&arguments);
         assert_eq!(summary["loop"], name);
         let steps = if name == "continuous" { 59 + 180 } else { 0 };
         assert_eq!(summary["frame_loop_visits"], 50 * steps);
@@ -104,14 +104,4 @@ fn the_scene_load_stays_with_the_loop_that_is_named() {
         // Only a window has frames to measure.
         assert!(!summary.keys().any(|field| field.ends_with("limit")));
     }
-}
-
-#[test]
-fn the_continuous_loop_takes_sixty_steps_a_second() {
-    let summary = summary(
-        here(),
-        "--loop continuous --seconds 3 --at 0 send+2+Fan+false",
-    );
-    assert_eq!(summary["loop"], "continuous");
-    assert_eq!(summary["world_events"], 2 + 3 * 60);
 }

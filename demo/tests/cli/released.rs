@@ -4,19 +4,17 @@
 //! `runs.json` has the arguments of the run, and the summaries that the same binary printed at its end
 //! and at a later time. Never regenerate them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
 
-use crate::outcome;
-
-type Summary = Map<String, Value>;
+use crate::{Demo, Summary};
 
 /// Scenes whose rules have been corrected since those releases, each with the figures that the
-/// correction can change. Marbles no longer gain energy as they roll, and a ball in a calm is visited
-/// before it can pass through a wall.
-const CORRECTED: [(&str, &[&str]); 2] = [
+/// correction can change. Marbles no longer gain energy as they roll, a ball in a calm is visited
+/// before it can pass through a wall, and a frozen district's events keep their times as it catches up.
+const CORRECTED: [(&str, &[&str]); 3] = [
+    ("factory", &["fingerprint", "world_events"]),
     (
         "pachinko",
         &["fingerprint", "world_events", "hits", "asleep", "moving"],
@@ -30,20 +28,24 @@ struct Run {
     later: Summary,
 }
 
+fn among_files_of(release: &str) -> Demo<PathBuf> {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures");
+    Demo(fixtures.join(release))
+}
+
 /// Opens each file of a kind, without naming its scene. Returns how many there were.
 fn check_files(release: &str, kind: &str, flag: &str) -> usize {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures");
-    let folder = fixtures.join(release);
-    let runs = std::fs::read(folder.join("runs.json")).expect("a release has runs");
+    let demo = among_files_of(release);
+    let runs = std::fs::read(demo.file("runs.json")).expect("a release has runs");
     let runs: Vec<Run> = serde_json::from_slice(&runs).expect("a list of runs");
     let mut opened = 0;
     for run in runs {
         let scene = run.later["scene"].as_str().expect("a name");
         let files = ["bin", "json"].map(|format| format!("{scene}-{kind}.{format}"));
-        for file in files.iter().filter(|file| folder.join(file).exists()) {
+        for file in files.iter().filter(|file| demo.file(file).exists()) {
             for expected in [&run.when_saved, &run.later] {
                 let seconds = &expected["simulated_seconds"];
-                let mut found = outcome(&folder, &format!("{flag} {file} --seconds {seconds}"));
+                let mut found = demo.outcome(&format!("{flag} {file} --seconds {seconds}"));
                 // A later release may add figures.
                 found.retain(|field, _| expected.contains_key(field));
                 let mut expected = expected.clone();
@@ -78,8 +80,7 @@ fn released_recordings_replay_and_go_on_as_they_did() {
 
 #[test]
 fn a_released_recording_says_that_it_is_not_compared() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures/2816d19");
-    let output = crate::demo(&folder, "--headless --replay faucet-recording.bin");
+    let output = among_files_of("2816d19").run("--headless --replay faucet-recording.bin");
     assert!(output.status.success());
     assert!(String::from_utf8_lossy(&output.stderr).contains("not compared"));
 }

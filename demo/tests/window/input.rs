@@ -1,48 +1,8 @@
 //! Clicks and keys. Things are found in a picture by their colour, so that the layout is free to change.
 
 use image::RgbImage;
-use serde_json::Value;
-use tempfile::{TempDir, tempdir};
 
-use super::{count, have, is_ball_at_rest, on_screen};
-
-/// `frame` returns once the demo has drawn a frame after the input so far, which a quick save shows.
-const HELPERS: &str = r#"
-    frame() {
-        rm -f *.quicksave
-        until [ -e *.quicksave ]; do xdotool key ctrl+s; sleep 0.2; done
-    }
-    click() { xdotool mousemove "$1" "$2" click 1; frame; }
-    keys() { xdotool key "$@"; frame; }"#;
-
-struct Desktop {
-    folder: TempDir,
-    ratio: f32,
-}
-
-impl Desktop {
-    fn new(ratio: f32) -> Option<Self> {
-        let folder = tempdir().unwrap();
-        have(&["xvfb-run", "xdotool", "xrdb"]).then_some(Self { folder, ratio })
-    }
-
-    /// Starts the demo, runs `script` and quits. Returns the summary and the last frame.
-    fn play(&self, arguments: &str, script: &str) -> (Value, RgbImage) {
-        let dpi = 96.0 * self.ratio;
-        let script = format!(
-            r#"{HELPERS}
-            echo "Xft.dpi: {dpi}" | xrdb -nocpp
-            "$DEMO" {arguments} --json --screenshot shot.png &
-            xdotool mousemove 4 4; frame
-            {script}
-            xdotool key ctrl+q; wait $!"#
-        );
-        let screen = format!("{}x{}", 1280.0 * self.ratio, 800.0 * self.ratio);
-        let summary = on_screen(self.folder.path(), &screen, &script);
-        let picture = image::open(self.folder.path().join("shot.png")).unwrap();
-        (summary, picture.into_rgb8())
-    }
-}
+use crate::desktop::{Desktop, count, is_ball_at_rest};
 
 /// The middle of all the squares that reach so far from their centres, and are wholly of one colour. It
 /// looks only in the world's part of the window.
@@ -66,23 +26,13 @@ const ONE_BALL_AT_REST: &str = "--load rest";
 
 #[test]
 fn at_any_pixel_ratio_the_layout_is_the_same_and_a_click_selects_a_ball_without_a_kick() {
+    let Some(mut desktop) = Desktop::new() else {
+        return;
+    };
+    let at_rest = desktop.headless(r#"--objects 1 --save rest --at 0 "send 2 Fan false""#);
     let mut at_ratio_1 = None;
     for ratio in [1.0, 1.25, 2.0] {
-        let Some(desktop) = Desktop::new(ratio) else {
-            return;
-        };
-        let mut rest = std::process::Command::new(super::DEMO);
-        rest.args([
-            "--objects=1",
-            "--headless",
-            "--json",
-            "--save=rest",
-            "--at",
-            "0",
-            "send 2 Fan false",
-        ]);
-        let events = super::summary(rest.current_dir(&desktop.folder))["world_events"].clone();
-
+        desktop.pixel_ratio = ratio;
         let scaled = |points: f32| (points * ratio) as u32;
         let (_, before) = desktop.play(ONE_BALL_AT_REST, "frame");
         assert_eq!(before.dimensions(), (scaled(1280.0), scaled(800.0)));
@@ -95,7 +45,7 @@ fn at_any_pixel_ratio_the_layout_is_the_same_and_a_click_selects_a_ball_without_
         }
 
         let (summary, after) = desktop.play(ONE_BALL_AT_REST, &format!("click {x} {y}"));
-        assert_eq!(summary["world_events"], events);
+        assert_eq!(summary["world_events"], at_rest["world_events"]);
         // It gets a yellow ring.
         let around = (x - scaled(24.0)..x + scaled(24.0), y - scaled(24.0)..y);
         let ring = |picture| {
@@ -109,7 +59,7 @@ fn at_any_pixel_ratio_the_layout_is_the_same_and_a_click_selects_a_ball_without_
 
 #[test]
 fn after_a_tab_and_a_step_keys_and_commands_still_act_at_once() {
-    let Some(desktop) = Desktop::new(1.0) else {
+    let Some(desktop) = Desktop::new() else {
         return;
     };
     let script = r#"
@@ -123,7 +73,7 @@ fn after_a_tab_and_a_step_keys_and_commands_still_act_at_once() {
 
 #[test]
 fn a_message_fades_while_paused() {
-    let Some(desktop) = Desktop::new(1.0) else {
+    let Some(desktop) = Desktop::new() else {
         return;
     };
     let is_error = |pixel: [u8; 3]| pixel[0] > 200 && pixel[1] < pixel[2] && pixel[2] < 120;
@@ -137,7 +87,7 @@ fn a_message_fades_while_paused() {
 
 #[test]
 fn a_restart_keeps_the_player_s_game_and_a_new_game_keeps_the_quick_save() {
-    let Some(desktop) = Desktop::new(1.0) else {
+    let Some(desktop) = Desktop::new() else {
         return;
     };
     // The built-in player builds within a second, so a valley without towers is the user's.

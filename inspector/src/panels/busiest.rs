@@ -7,11 +7,10 @@ use egui::Ui;
 use hecs_desk::Span;
 use hecs_desk::hecs::Entity;
 
-use super::Choice;
 use crate::filter::Filter;
 use crate::look;
 use crate::refresh::Refresh;
-use crate::source::Source;
+use crate::source::{Choice, Source};
 
 const LONGEST_STRETCH: Span = Span::from_secs(4);
 const MOST_COUNTED: usize = 30_000;

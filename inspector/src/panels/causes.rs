@@ -3,9 +3,8 @@
 use egui::{RichText, Ui};
 use hecs_desk::hecs::Entity;
 
-use super::Choice;
 use crate::look::{self, when};
-use crate::source::{Mark, Origin, Source};
+use crate::source::{Choice, Mark, Origin, Source};
 
 const LONGEST_CHAIN: usize = 10_000;
 const MOST_LINES: usize = 60;

@@ -3,11 +3,10 @@
 use egui::{Align, Align2, Checkbox, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 use hecs_desk::Time;
 
-use super::Choice;
 use crate::filter::{Filter, Stops, toggle};
 use crate::look;
 use crate::refresh::Refresh;
-use crate::source::{Cost, OTHER_KINDS, Rewind, Source};
+use crate::source::{Choice, Cost, OTHER_KINDS, Rewind, Source};
 use crate::walk::Walk;
 
 /// The heading and the width of each column of figures.

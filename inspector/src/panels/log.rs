@@ -4,11 +4,10 @@ use std::ops::ControlFlow;
 
 use egui::Ui;
 
-use super::Choice;
 use crate::filter::Filter;
 use crate::look;
 use crate::refresh::Refresh;
-use crate::source::{Mark, Source};
+use crate::source::{Choice, Mark, Source};
 
 const MOST_LISTED: usize = 50;
 

@@ -26,7 +26,7 @@ use self::log::Log;
 use self::selection::Selection;
 use crate::filter::{Filter, Stops};
 use crate::look;
-use crate::source::{Mark, Rewind, Source};
+use crate::source::{Choice, Mark, Rewind, Source};
 use crate::timeline::Timeline;
 
 const TABS_WIDTH: f32 = 320.0;
@@ -44,15 +44,10 @@ pub(crate) enum Command {
     SetStops(Stops),
 }
 
-/// What the user has clicked.
-pub(crate) enum Choice {
-    Entity(Entity),
-    Event(Mark),
-}
-
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
     /// A tab only on a narrow screen.
+    #[default]
     Timeline,
     Selection,
     Kinds,
@@ -70,6 +65,7 @@ const TABS: [(Tab, &str); 6] = [
     (Tab::Frame, "Frame"),
 ];
 
+#[derive(Default)]
 pub(crate) struct Panels {
     pub(crate) open: bool,
     /// Steps a second of the game's frame loop, as of the last frame.
@@ -94,24 +90,10 @@ pub(crate) struct Panels {
 }
 
 impl Panels {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn opened() -> Self {
         Self {
             open: true,
-            loop_rate: None,
-            failure: None,
-            share: None,
-            tab: Tab::Timeline,
-            filter: Filter::default(),
-            stops: Stops::default(),
-            hit: None,
-            selection: None,
-            causes: None,
-            bar: Bar::default(),
-            timeline: Timeline::default(),
-            kinds: Kinds::default(),
-            busiest: Busiest::default(),
-            log: Log::default(),
-            frames: Frames::default(),
+            ..Self::default()
         }
     }
 

@@ -4,11 +4,10 @@ use egui::Ui;
 use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
 
-use super::Choice;
 use super::sleep::{self, Waits};
 use crate::filter::{Stops, toggle};
 use crate::look;
-use crate::source::{Due, Source};
+use crate::source::{Choice, Due, Source};
 
 pub(super) struct Selection {
     pub(super) entity: Entity,

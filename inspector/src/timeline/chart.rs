@@ -9,8 +9,7 @@ use hecs_desk::hecs::Entity;
 use super::history::{History, Row};
 use crate::filter::Filter;
 use crate::look;
-use crate::panels::Choice;
-use crate::source::{Mark, Source};
+use crate::source::{Choice, Mark, Source};
 
 /// In points, as are the next two.
 const TICK_WIDTH: f32 = 1.5;

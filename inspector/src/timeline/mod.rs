@@ -13,8 +13,7 @@ use self::history::History;
 use self::rows::{MOST_LISTED, Rows};
 use crate::filter::Filter;
 use crate::look;
-use crate::panels::Choice;
-use crate::source::{Mark, Source};
+use crate::source::{Choice, Mark, Source};
 
 const LABEL_WIDTH: f32 = 104.0;
 const AXIS_HEIGHT: f32 = 15.0;

@@ -3,7 +3,8 @@
 mod model;
 mod physics;
 mod room;
+#[cfg(test)]
+mod tests;
 mod view;
 
-pub use model::{BallEvent, Balls};
 pub use view::BallsView;

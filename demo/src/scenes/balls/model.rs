@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::physics;
 use super::room::{self, HEIGHT, WIDTH};
-use crate::scene::{Loop, Message, Model, Report, Setup, Shell, only};
+use crate::scene::{Loop, Message, Model, Report, Setup, Shell, get, only};
 
 const MOST_BALLS: u32 = 2_000_000;
 const GUST_PERIOD: Span = Span::from_millis(400);
@@ -159,15 +159,15 @@ impl Model for Balls {
     }
 
     fn report(&self, world: &World, _now: Time, report: &mut Report) {
-        report.insert("balls".into(), self.count(world).into());
-        report.insert("awake".into(), awake(world).into());
+        report.add("balls", self.count(world));
+        report.add("awake", awake(world));
     }
 
-    fn spawn(&self, _world: &World, count: u32) -> Option<Message<BallEvent>> {
+    fn spawn(&self, count: u32) -> Option<Message<BallEvent>> {
         Some((self.fan, BallEvent::Spawn(count)))
     }
 
-    fn switch_loop(&self, _world: &World, to: Loop) -> Option<Message<BallEvent>> {
+    fn switch_loop(&self, to: Loop) -> Option<Message<BallEvent>> {
         (to != Loop::Cohorts).then_some((self.fan, BallEvent::Switch(to)))
     }
 
@@ -194,7 +194,7 @@ impl Balls {
         let sampling = Sampling::by_speed((0.5, 3.0), (13.0, 40.0))?;
         let now = sim.now();
         for index in 0..count {
-            let fan = sim.world_mut().query_one_mut::<&mut Fan>(self.fan)?;
+            let fan = get::<Fan>(sim, self.fan)?;
             // From back to front, which is also the order to draw them in.
             let depth = 1.0 - f64::from(index) / f64::from(count);
             let ball = Ball {
@@ -209,32 +209,27 @@ impl Balls {
             };
             let main_loop = fan.main_loop;
             let entity = sim.spawn((ball, motion, sampling)).entity();
-            sim.world_mut()
-                .query_one_mut::<&mut Fan>(self.fan)?
-                .balls
-                .push(entity);
+            get::<Fan>(sim, self.fan)?.balls.push(entity);
             change_course(sim, entity, main_loop)?;
         }
         Ok(())
     }
 
     fn kick(self, sim: &mut Sim<BallEvent>, ball: Entity) -> Result<()> {
-        let fan = sim.world_mut().query_one_mut::<&mut Fan>(self.fan)?;
+        let fan = get::<Fan>(sim, self.fan)?;
         let velocity = [
             fan.random.random_range(-5.0..5.0),
             fan.random.random_range(7.0..14.0),
         ];
         let (main_loop, now) = (fan.main_loop, sim.now());
-        sim.world_mut()
-            .query_one_mut::<&mut Motion<2>>(ball)?
-            .set_velocity(now, velocity);
+        get::<Motion<2>>(sim, ball)?.set_velocity(now, velocity);
         change_course(sim, ball, main_loop)
     }
 
     fn gust(self, sim: &mut Sim<BallEvent>) -> Result<()> {
         let count = self.count(sim.world()) as u32;
         for _ in 0..count.div_ceil(BALLS_PER_KICK).min(MOST_KICKS) {
-            let fan = sim.world_mut().query_one_mut::<&mut Fan>(self.fan)?;
+            let fan = get::<Fan>(sim, self.fan)?;
             let ball = fan.balls[fan.random.random_range(0..count) as usize];
             sim.send(ball, BallEvent::Kick);
         }
@@ -259,7 +254,7 @@ impl Balls {
     }
 
     fn switch(self, sim: &mut Sim<BallEvent>, to: Loop) -> Result<()> {
-        anyhow::ensure!(to != Loop::Cohorts, "the scene balls has no cohorts");
+        ensure!(to != Loop::Cohorts, "the scene balls has no cohorts");
         let (mut timers, fan) = sim.on_query::<&mut Fan>(self.fan)?;
         fan.main_loop = to;
         timers.cancel(BallEventKind::Step);
@@ -311,6 +306,3 @@ pub(super) fn awake(world: &World) -> usize {
         .filter(|motion| !motion.is_resting())
         .count()
 }
-
-#[cfg(test)]
-mod tests;

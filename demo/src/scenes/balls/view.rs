@@ -1,20 +1,22 @@
-use hecs_desk::Time;
+use std::f64::consts::TAU;
+
 use hecs_desk::hecs::{Entity, EntityRef};
 use hecs_desk::motion::Motion;
+use hecs_desk::{Span, Time};
 
 use super::model::{Ball, BallEvent, Balls, Fan, Hand, REACH, awake};
 use super::room::{self, HEIGHT, WIDTH};
 use crate::egui::{Color32, Key, PointerButton, Ui};
-use crate::paint::{Bounds, Painter, Point, palette};
-use crate::scene::{Actions, Frame, Input, Loop, Model, Place, View};
+use crate::paint::{Bounds, Painter, Point, palette, polar};
+use crate::scene::{Frame, Input, Loop, Marker, Model, View};
 
 const FRONT: Bounds = Bounds {
     min: [0.0, 0.0],
     max: [WIDTH, HEIGHT],
 };
 const FAN: Point = [WIDTH / 2.0, HEIGHT - 0.55];
-/// Seconds for which a click leaves a ring.
-const RIPPLE: f64 = 0.4;
+/// How long a click leaves a ring.
+const RIPPLE: Span = Span::from_millis(400);
 
 /// The picture of [`Balls`].
 #[derive(Debug, Default)]
@@ -33,47 +35,28 @@ impl View for BallsView {
     fn draw(&mut self, frame: &Frame<'_, Balls>, painter: &mut Painter) {
         draw_room(painter);
         draw_balls(frame, painter);
-        draw_fan(
-            painter,
-            if fan_is_on(frame) {
-                frame.now.as_secs_f64() * 7.0
-            } else {
-                0.0
-            },
-        );
-        for (at, time) in frame
-            .world
-            .query::<&Hand>()
-            .iter()
-            .filter_map(|hand| hand.0)
+        let speed = if fan_is_on(frame) { 7.0 } else { 0.0 };
+        draw_fan(painter, speed * frame.now.as_secs_f64());
+        if let Some((at, time)) = frame.get::<Hand>(frame.model.hand).and_then(|hand| hand.0)
+            && let Some(age) = frame.age(time, RIPPLE)
         {
-            let age = (frame.now - time).as_secs_f64() / RIPPLE;
-            if age < 1.0 {
-                painter.ring(
-                    at,
-                    REACH * age.sqrt(),
-                    2.0,
-                    palette::TEXT.gamma_multiply(1.0 - age as f32),
-                );
-            }
+            let colour = palette::TEXT.gamma_multiply(1.0 - age as f32);
+            painter.ring(at, REACH * age.sqrt(), 2.0, colour);
         }
     }
 
-    fn place(&self, frame: &Frame<'_, Balls>, entity: EntityRef<'_>) -> Option<Place> {
+    fn marker(&self, frame: &Frame<'_, Balls>, entity: EntityRef<'_>) -> Option<Marker> {
         if let (Some(ball), Some(motion)) = (entity.get::<&Ball>(), entity.get::<&Motion<2>>()) {
-            return Some(Place {
+            return Some(Marker {
                 at: room::project(position(&ball, &motion, frame.now), ball.depth),
                 stored: room::project(motion.stored_position(), ball.depth),
                 radius: ball.radius * room::shrink(ball.depth),
             });
         }
         if entity.has::<Fan>() {
-            return Some(Place::fixed(FAN, 0.4));
+            return Some(Marker::fixed(FAN, 0.4));
         }
-        entity
-            .get::<&Hand>()?
-            .0
-            .map(|(at, _)| Place::fixed(at, 0.0))
+        Some(Marker::fixed(entity.get::<&Hand>()?.0?.0, 0.0))
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
@@ -84,7 +67,7 @@ impl View for BallsView {
         }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Balls>, ui: &mut Ui, actions: &mut Actions<Balls>) {
+    fn panel(&mut self, frame: &Frame<'_, Balls>, ui: &mut Ui) {
         let balls = frame.model;
         ui.label(format!(
             "{} of {} balls are awake",
@@ -96,23 +79,21 @@ impl View for BallsView {
             .checkbox(&mut on, "The fan kicks a ball now and then")
             .changed()
         {
-            actions.send(balls.fan, BallEvent::Fan(on));
+            frame.send(balls.fan, BallEvent::Fan(on));
         }
     }
 
-    fn input(&mut self, frame: &Frame<'_, Balls>, input: Input, actions: &mut Actions<Balls>) {
+    fn input(&mut self, frame: &Frame<'_, Balls>, input: Input) {
         let balls = frame.model;
         match input {
-            Input::Click(PointerButton::Primary, at) => {
-                actions.send(balls.hand, BallEvent::Wake(at))
-            }
-            Input::Pressed(Key::F) => actions.send(balls.fan, BallEvent::Fan(!fan_is_on(frame))),
+            Input::Click(PointerButton::Primary, at) => frame.send(balls.hand, BallEvent::Wake(at)),
+            Input::Pressed(Key::F) => frame.send(balls.fan, BallEvent::Fan(!fan_is_on(frame))),
             Input::Pressed(Key::L) => {
                 let other = match balls.running_loop(frame.world) {
                     Loop::Discrete => Loop::Continuous,
                     Loop::Continuous | Loop::Cohorts => Loop::Discrete,
                 };
-                actions.send(balls.fan, BallEvent::Switch(other));
+                frame.send(balls.fan, BallEvent::Switch(other));
             }
             _ => {}
         }
@@ -194,21 +175,14 @@ fn draw_room(painter: &mut Painter) {
 }
 
 fn draw_fan(painter: &mut Painter, angle: f64) {
-    let [x, y] = FAN;
-    painter.line(FAN, [x, HEIGHT], 2.0, palette::WALL);
+    painter.line(FAN, [FAN[0], HEIGHT], 2.0, palette::WALL);
     for blade in [0.0, 1.0, 2.0] {
-        let spoke = |turn: f64| {
-            let (sine, cosine) = (angle + blade * std::f64::consts::TAU / 3.0 + turn).sin_cos();
-            [x + 0.4 * cosine, y + 0.4 * sine]
-        };
+        let spoke = |turn: f64| polar(FAN, 0.4, angle + blade * TAU / 3.0 + turn);
         painter.polygon([FAN, spoke(0.7), spoke(0.35), spoke(0.0)], palette::WALL);
     }
     painter.disc(FAN, 0.09, palette::MUTED);
 }
 
 fn fan_is_on(frame: &Frame<'_, Balls>) -> bool {
-    frame
-        .world
-        .get::<&Fan>(frame.model.fan)
-        .is_ok_and(|fan| fan.on)
+    frame.get::<Fan>(frame.model.fan).is_some_and(|fan| fan.on)
 }

@@ -6,7 +6,7 @@ use hecs_desk::save::Schema;
 use hecs_desk::{Event, Fired, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::scene::{Model, Report, Setup, Shell, only};
+use crate::scene::{Model, Report, Setup, Shell, get, only};
 
 pub(super) const MUZZLE: [f64; 2] = [6.2, 5.6];
 pub(super) const TARGET_RADIUS: f64 = 0.5;
@@ -118,10 +118,6 @@ pub struct Chain {
 }
 
 impl Chain {
-    fn tally<'a>(&self, world: &'a mut World) -> Result<&'a mut Tally> {
-        Ok(world.query_one_mut::<&mut Tally>(self.player)?)
-    }
-
     /// The player acts on a key, or with none on the autopilot's turn.
     fn play(&self, sim: &mut Sim<ChainEvent>, key: Option<Button>) -> Result<()> {
         let targets = sim.world().get::<&Gun>(self.gun)?.targets.len() as u8;
@@ -174,7 +170,7 @@ impl Chain {
         ));
         sampling.schedule(&mut timers, Activity::of(&motion, now), ChainEvent::Sample);
         timers.set_after(BULLET_LIFE, ChainEvent::Fizzle);
-        self.tally(sim.world_mut())?.bullets.note(now);
+        get::<Tally>(sim, self.player)?.bullets.note(now);
         Ok(())
     }
 
@@ -183,7 +179,7 @@ impl Chain {
         let target = sim.world().get::<&Bullet>(entity)?.target;
         // The target's exact position is read without visiting it.
         let quarry = *sim.world().get::<&Motion<2>>(target)?;
-        self.tally(sim.world_mut())?.samples.note(now);
+        get::<Tally>(sim, self.player)?.samples.note(now);
         let (mut timers, (bullet, motion, sampling)) =
             sim.on_query::<(&mut Bullet, &mut Motion<2>, &Sampling)>(entity)?;
 
@@ -223,7 +219,7 @@ impl Chain {
             timers.set_after(DOWN_TIME, ChainEvent::Recover);
         }
         (target.health, target.last_hit) = (target.health.saturating_sub(1), Some(now));
-        self.tally(sim.world_mut())?.hits.note(now);
+        get::<Tally>(sim, self.player)?.hits.note(now);
         Ok(())
     }
 }
@@ -299,15 +295,13 @@ impl Model for Chain {
             ChainEvent::Shoot(aim) => self.shoot(sim, aim),
             ChainEvent::Sample => self.sample(sim, fired.entity),
             ChainEvent::Fizzle => {
-                sim.world_mut().query_one_mut::<&Bullet>(fired.entity)?;
+                get::<Bullet>(sim, fired.entity)?;
                 Ok(sim.despawn(fired.entity)?)
             }
             ChainEvent::Hit => self.hit(sim, fired.entity),
             ChainEvent::Turn => patrol(sim, fired.entity),
             ChainEvent::Recover => {
-                sim.world_mut()
-                    .query_one_mut::<&mut Target>(fired.entity)?
-                    .health = HEALTH;
+                get::<Target>(sim, fired.entity)?.health = HEALTH;
                 patrol(sim, fired.entity)
             }
             ChainEvent::Reloaded | ChainEvent::Shell(_) => Ok(()),
@@ -316,13 +310,9 @@ impl Model for Chain {
 
     fn report(&self, world: &World, _: Time, report: &mut Report) {
         for tally in &mut world.query::<&Tally>() {
-            for (name, link) in [
-                ("keys", tally.keys),
-                ("bullets", tally.bullets),
-                ("hits", tally.hits),
-            ] {
-                report.insert(name.into(), link.count.into());
-            }
+            report.add("keys", tally.keys.count);
+            report.add("bullets", tally.bullets.count);
+            report.add("hits", tally.hits.count);
         }
     }
 }

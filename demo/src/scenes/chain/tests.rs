@@ -1,9 +1,9 @@
-use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
 use hecs_desk::motion::Motion;
+use hecs_desk::{Event, Time};
 
 use super::model::{
-    Bullet, Button, Chain, ChainEvent, ChainEventKind, Gun, HEALTH, TARGET_RADIUS, Target,
+    Bullet, Button, Chain, ChainEvent, ChainEventKind as Kind, Gun, HEALTH, TARGET_RADIUS, Target,
 };
 use crate::scenes::trial::Trial;
 
@@ -21,17 +21,8 @@ fn a_key_leads_to_a_hit_and_each_message_names_its_sender() {
     press(&mut trial, Button::Down);
     press(&mut trial, Button::Fire);
     let log = trial.until(Time::from_secs(5));
-    let first = |kind| {
-        log.iter()
-            .find(|fired| ChainEventKind::from(fired.event.clone()) == kind)
-            .unwrap()
-    };
-    let [shoot, sample, hit] = [
-        ChainEventKind::Shoot,
-        ChainEventKind::Sample,
-        ChainEventKind::Hit,
-    ]
-    .map(first);
+    let first = |kind| log.iter().find(|it| it.event.kind() == kind).unwrap();
+    let [shoot, sample, hit] = [Kind::Shoot, Kind::Sample, Kind::Hit].map(first);
 
     let Chain { player, gun } = trial.model;
     assert_eq!((shoot.source, shoot.entity), (Some(player), gun));
@@ -40,11 +31,7 @@ fn a_key_leads_to_a_hit_and_each_message_names_its_sender() {
         (hit.source, hit.entity),
         (Some(sample.entity), target(&trial, 1))
     );
-    let health: Vec<u8> = trial
-        .all::<Target>()
-        .iter()
-        .map(|target| target.health)
-        .collect();
+    let health = [0, 1, 2, 3].map(|it| trial.get::<Target>(target(&trial, it)).health);
     assert_eq!(health, [HEALTH, HEALTH - 1, HEALTH, HEALTH]);
     assert!(trial.all::<Bullet>().is_empty());
 }
@@ -53,16 +40,12 @@ fn a_key_leads_to_a_hit_and_each_message_names_its_sender() {
 fn the_hit_comes_at_the_instant_of_contact() {
     let mut trial = Trial::<Chain>::new();
     press(&mut trial, Button::Fire);
-    let log = trial.until(Time::from_secs(5));
-    let hit = log
-        .iter()
-        .find(|fired| matches!(fired.event, ChainEvent::Hit))
-        .unwrap();
+    let hit = &trial.fired_by(5, Kind::Hit)[0];
 
     let mut again = Trial::<Chain>::new();
     press(&mut again, Button::Fire);
     again.until(Time::from_ticks(hit.time.ticks() - 1));
-    let motion = |entity| *again.sim.world().get::<&Motion<2>>(entity).unwrap();
+    let motion = |entity| again.get::<Motion<2>>(entity);
     let gap =
         motion(hit.source.unwrap()).distance_at(hit.time, motion(hit.entity).position_at(hit.time));
     assert!((gap - TARGET_RADIUS).abs() < 1e-8, "{gap}");
@@ -75,12 +58,9 @@ fn the_gun_ignores_the_player_while_it_reloads() {
         trial.until(Time::from_millis(millis));
         press(&mut trial, Button::Fire);
     }
-    trial.until(Time::from_secs(5));
-    let report = trial.report();
-    assert_eq!(
-        [&report["keys"], &report["bullets"], &report["hits"]],
-        [4, 2, 2]
-    );
+    trial.run_to(5);
+    let figures = ["keys", "bullets", "hits"].map(|name| trial.figure(name));
+    assert_eq!(figures, [4.0, 2.0, 2.0]);
 }
 
 #[test]
@@ -92,26 +72,17 @@ fn three_hits_stop_a_target_until_it_recovers() {
     }
     let top = target(&trial, 0);
     for (seconds, health) in [(3, 0), (7, HEALTH)] {
-        trial.until(Time::from_secs(seconds));
+        trial.run_to(seconds);
         assert_eq!(trial.all::<Target>()[0].health, health);
-        assert_eq!(
-            trial
-                .sim
-                .world()
-                .get::<&Motion<2>>(top)
-                .unwrap()
-                .is_resting(),
-            health == 0
-        );
+        assert_eq!(trial.get::<Motion<2>>(top).is_resting(), health == 0);
     }
 }
 
 #[test]
 fn the_autopilot_never_misses() {
     let mut trial = Trial::<Chain>::new();
-    trial.until(Time::from_secs(90));
+    trial.run_to(90);
     press(&mut trial, Button::Auto);
-    trial.until(Time::from_secs(95));
-    let report = trial.report();
-    assert_eq!([&report["bullets"], &report["hits"]], [100, 100]);
+    trial.run_to(95);
+    assert_eq!(["bullets", "hits"].map(|it| trial.figure(it)), [100.0; 2]);
 }

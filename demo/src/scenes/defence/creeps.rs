@@ -1,19 +1,19 @@
 //! Creeps: how they leave the cave, walk, suffer and go.
 
 use anyhow::Result;
-use hecs_desk::contact::{DVec2, Shape};
+use hecs_desk::contact::{Body, DVec2, Shape};
 use hecs_desk::hecs::Entity;
 use hecs_desk::{Sim, Span};
 use serde::{Deserialize, Serialize};
 
 use super::event::{DefenceEvent, DefenceEventKind};
-use super::lookup::{get, position};
 use super::puff::{Look, puff};
 use super::rules::{
     CHILL, CREEPS, DOSE_PERIOD, DOSES, Design, HEALING, SHOTS, Species, TOWERS, WAGES, WAVES,
     Weapon,
 };
 use super::valley::{Outcome, Valley, settle};
+use crate::scene::get;
 
 /// Between the starts of two columns of one wave.
 const COLUMN_GAP: Span = Span::from_secs(4);
@@ -186,7 +186,8 @@ pub(super) fn thaw(sim: &mut Sim<DefenceEvent>, entity: Entity) -> Result<()> {
 }
 
 fn remove(sim: &mut Sim<DefenceEvent>, entity: Entity, look: Look) -> Result<()> {
-    let at = position(sim, entity)?;
+    let now = sim.now();
+    let at = get::<Body>(sim, entity)?.position(now);
     puff(sim, at, look);
     Ok(sim.despawn(entity)?)
 }

@@ -6,7 +6,6 @@
 
 mod creeps;
 mod event;
-mod lookup;
 mod map;
 mod model;
 mod orders;
@@ -20,8 +19,4 @@ mod towers;
 mod valley;
 mod view;
 
-pub use event::{DefenceEvent, Order};
-pub use map::Cell;
-pub use model::Defence;
-pub use rules::{Design, Weapon};
 pub use view::DefenceView;

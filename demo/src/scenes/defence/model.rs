@@ -117,19 +117,16 @@ impl Model for Defence {
         ) else {
             return;
         };
-        let fields = [
-            ("outcome", json!(home.outcome)),
-            ("wave", json!(home.wave)),
-            ("lives", json!(home.lives)),
-            ("gold", json!(home.gold)),
-            ("kills", json!(home.kills)),
-            ("towers", json!(home.towers.len())),
-            ("entities", json!(world.len())),
-            ("valleys", json!(realm.valleys.len())),
-            ("valleys_won", json!(realm.won)),
-            ("valleys_lost", json!(realm.lost)),
-        ];
-        report.extend(fields.map(|(name, value)| (name.to_owned(), value)));
+        report.add("outcome", json!(home.outcome));
+        report.add("wave", home.wave);
+        report.add("lives", home.lives);
+        report.add("gold", home.gold);
+        report.add("kills", home.kills);
+        report.add("towers", home.towers.len());
+        report.add("entities", world.len());
+        report.add("valleys", realm.valleys.len());
+        report.add("valleys_won", realm.won);
+        report.add("valleys_lost", realm.lost);
     }
 }
 

@@ -5,12 +5,12 @@ use hecs_desk::hecs::Entity;
 use hecs_desk::{Scheduled, Sim, Span, Time};
 
 use super::event::{DefenceEvent, DefenceEventKind, Order};
-use super::lookup::get;
 use super::map::Cell;
 use super::puff::{Look, Refusal, puff};
 use super::rules::{THINKING, WAVE_PERIOD, Weapon};
 use super::towers::{Tower, raise_tower};
 use super::valley::{Outcome, Valley};
+use crate::scene::get;
 
 /// The gold for calling the next wave: one for each whole second gained. `None` if there is no wave to call.
 pub(super) fn call_bonus(timers: &Scheduled<DefenceEvent>, now: Time) -> Option<u32> {

@@ -8,8 +8,8 @@ use hecs_desk::{Sim, Span};
 use serde::{Deserialize, Serialize};
 
 use super::event::DefenceEvent;
-use super::lookup::get;
 use super::rules::{Design, Species};
+use crate::scene::get;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Puff {

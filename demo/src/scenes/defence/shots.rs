@@ -7,9 +7,9 @@ use hecs_desk::{Sim, Span};
 use serde::{Deserialize, Serialize};
 
 use super::event::DefenceEvent;
-use super::lookup::{get, position};
 use super::puff::{Look, puff};
 use super::rules::{CREEPS, Design, SHOTS};
+use crate::scene::get;
 
 const RADIUS: f64 = 0.09;
 /// How long a shot flies on past the point that it was aimed at.
@@ -46,12 +46,12 @@ pub(super) fn land(
     touched: Option<Entity>,
 ) -> Result<()> {
     let Shot { design, tower } = *get::<Shot>(sim, entity)?;
-    let at = position(sim, entity)?;
-    let space = get::<Body>(sim, entity)?.space();
+    let (now, body) = (sim.now(), get::<Body>(sim, entity)?);
+    let (at, space) = (body.position(now), body.space());
     sim.despawn(entity)?;
     let victims = match design.splash() {
         Some(splash) => {
-            let near = space.within(sim.world(), sim.now(), at, splash, CREEPS);
+            let near = space.within(sim.world(), now, at, splash, CREEPS);
             near.iter().map(|creep| creep.entity).collect()
         }
         None => Vec::from_iter(touched),

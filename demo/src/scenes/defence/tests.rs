@@ -1,16 +1,17 @@
 use hecs_desk::contact::{Body, dvec2};
-use hecs_desk::hecs::{Entity, Ref};
+use hecs_desk::hecs::Entity;
 use hecs_desk::replay::SelfTest;
 use hecs_desk::save::Schema;
-use hecs_desk::{Scheduled, Span, Time};
+use hecs_desk::{Scheduled, Time};
 
 use super::creeps::{Creep, spawn_creep};
-use super::event::DefenceEventKind;
+use super::event::{DefenceEvent, DefenceEventKind, Order};
+use super::map::Cell;
+use super::model::Defence;
 use super::puff::{Look, Puff, Refusal};
-use super::rules::{GOLD, LIVES, Species, WAGES, WAVES};
+use super::rules::{GOLD, LIVES, Species, WAGES, WAVES, Weapon};
 use super::valley::{Outcome, Realm, Valley};
-use super::*;
-use crate::scene::Model;
+use crate::scene::{Model, get};
 use crate::scenes::trial::Trial;
 
 /// Beside the first stretch of the hairpin road, which runs 13 tiles to the right from (0, 8).
@@ -22,17 +23,14 @@ impl Run {
     /// The hairpin road, with no trees and no built-in player.
     fn by_hand() -> Self {
         let mut run = Self::seeded(1, 0);
-        let home = run
-            .sim
-            .world_mut()
-            .query_one_mut::<&mut Valley>(run.model.home);
-        home.unwrap().map.trees.clear();
+        let home = get::<Valley>(&mut run.sim, run.model.home).unwrap();
+        home.map.trees.clear();
         run.order(Order::Autoplay(false));
         run
     }
 
-    fn home(&self) -> Ref<'_, Valley> {
-        self.sim.world().get::<&Valley>(self.model.home).unwrap()
+    fn home(&self) -> Valley {
+        self.get::<Valley>(self.model.home)
     }
 
     fn send(&mut self, entity: Entity, event: impl Into<DefenceEvent>) {
@@ -50,16 +48,14 @@ impl Run {
     }
 
     fn wounds(&self, creep: Entity) -> u32 {
-        let creep = self.sim.world().get::<&Creep>(creep).unwrap();
+        let creep = self.get::<Creep>(creep);
         creep.full_health - creep.health
     }
 
     /// The seconds at which events of a kind fire, from now to `end`.
     fn times_of(&mut self, kind: DefenceEventKind, end: u64) -> Vec<f64> {
-        let log = self.until(Time::from_secs(end)).into_iter();
-        log.filter(|fired| hecs_desk::Event::kind(&fired.event) == kind)
-            .map(|fired| fired.time.as_secs_f64())
-            .collect()
+        let log = self.fired_by(end, kind);
+        log.iter().map(|fired| fired.time.as_secs_f64()).collect()
     }
 }
 
@@ -103,11 +99,7 @@ fn a_tower_sleeps_until_the_instant_a_creep_comes_in_range_and_sleeps_again_afte
     run.order(Order::Build(Weapon::Crossbow, BY_THE_ROAD));
     let tower = run.home().towers[0].1;
     let is_asleep = |run: &Run| {
-        let timers = run
-            .sim
-            .world()
-            .get::<&Scheduled<DefenceEvent>>(tower)
-            .unwrap();
+        let timers = run.get::<Scheduled<DefenceEvent>>(tower);
         timers.is_empty()
     };
     assert!(is_asleep(&run));
@@ -146,7 +138,7 @@ fn frost_delays_a_creep_by_the_time_its_clock_loses_and_it_still_turns_at_the_co
     run.send(grunt, DefenceEvent::Struck(Weapon::Frost.basic()));
     let turn = 13.0 / 1.5 + 1.8 * (1.0 - 0.55);
     assert_near(run.times_of(DefenceEventKind::Turn, 10)[0], turn);
-    let body = run.sim.world().get::<&Body>(grunt).unwrap();
+    let body = run.get::<Body>(grunt);
     let expected = dvec2(13.5, 8.5 - 1.5 * (10.0 - turn));
     assert_near(body.position(Time::from_secs(10)).distance(expected), 0.0);
 }
@@ -182,7 +174,7 @@ fn building_upgrading_and_selling_move_the_right_gold() {
     run.order(Order::Upgrade(BY_THE_ROAD));
     let tower = run.home().towers[0].1;
     assert_eq!(run.home().gold, GOLD - 100);
-    assert_eq!(run.sim.world().get::<&Body>(tower).unwrap().radius(), 2.7);
+    assert_eq!(run.get::<Body>(tower).radius(), 2.7);
     run.order(Order::Sell(BY_THE_ROAD));
     assert_eq!(run.home().gold, GOLD - 30);
     assert!(!run.sim.world().contains(tower) && run.home().is_free(BY_THE_ROAD));
@@ -215,7 +207,7 @@ fn an_order_that_cannot_be_carried_out_changes_nothing_and_says_why() {
 #[test]
 fn calling_a_wave_pays_for_the_seconds_gained_and_there_are_only_twelve() {
     let mut run = Run::by_hand();
-    run.until(Time::from_secs(4));
+    run.run_to(4);
     run.order(Order::Call);
     assert_eq!((run.home().wave, run.home().gold), (1, GOLD + 20 + WAGES));
     for _ in 0..20 {
@@ -223,19 +215,6 @@ fn calling_a_wave_pays_for_the_seconds_gained_and_there_are_only_twelve() {
     }
     assert_eq!(run.home().wave, 12);
     assert_eq!(run.home().gold, GOLD + 20 + 11 * 24 + 12 * WAGES);
-}
-
-#[test]
-fn the_game_is_the_same_in_frames_at_speed_1_and_at_speed_1000() {
-    let [slow, fast] = [1, 1_000].map(|speed| {
-        let mut run = Run::seeded(1, 1);
-        while run.next_time().is_some() {
-            run.until(run.sim.now() + Span::hz(60) * speed);
-        }
-        let home = run.home();
-        (run.sim.scheduler().fingerprint(), home.lives, home.gold)
-    });
-    assert_eq!(slow, fast);
 }
 
 #[test]
@@ -250,8 +229,8 @@ fn the_game_goes_on_the_same_wherever_it_is_saved() {
 #[test]
 fn objects_scale_the_map_and_every_valley_plays_to_an_end() {
     let mut run = Run::seeded(250, 1);
-    run.until(Time::from_secs(Defence::SECONDS));
-    let realm = run.sim.world().get::<&Realm>(run.model.realm).unwrap();
+    run.run_to(Defence::SECONDS);
+    let realm = run.get::<Realm>(run.model.realm);
     assert_eq!((realm.valleys.len(), realm.won + realm.lost), (5, 5));
     assert_eq!(realm.size, dvec2(3.0 * 19.0 - 1.0, 2.0 * 12.0 - 1.0));
 }

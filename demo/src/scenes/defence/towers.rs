@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::creeps::Creep;
 use super::event::{DefenceEvent, DefenceEventKind};
-use super::lookup::{get, position};
 use super::rules::{CREEPS, Design, TOWERS, Weapon};
 use super::shots::shoot;
+use crate::scene::get;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Tower {
@@ -48,7 +48,8 @@ pub(super) fn aim(sim: &mut Sim<DefenceEvent>, entity: Entity) -> Result<()> {
     let Some(target) = choose_target(sim, in_range, design.weapon) else {
         return Ok(());
     };
-    let (from, now) = (position(sim, entity)?, sim.now());
+    let now = sim.now();
+    let from = get::<Body>(sim, entity)?.position(now);
     let body = get::<Body>(sim, target)?;
     let to = body.intercept(now, from, design.shot_speed());
     let to = to.unwrap_or(body.position(now));

@@ -9,10 +9,9 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::event::{DefenceEvent, DefenceEventKind};
-use super::lookup::get;
 use super::map::{Cell, Map};
 use super::rules::{GOLD, LIVES, THINKING, WAVE_PERIOD, WAVES};
-use crate::scene::only;
+use crate::scene::{get, only};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

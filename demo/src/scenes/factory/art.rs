@@ -9,7 +9,7 @@ use super::parts::*;
 use super::sleeping;
 use crate::egui::{Align2, Color32};
 use crate::paint::palette::*;
-use crate::paint::{Bounds, Painter, Point};
+use crate::paint::{Bounds, Painter, Point, polar};
 use crate::scene::Frame;
 
 /// The room that a district takes, and the distance between its lines.
@@ -33,8 +33,8 @@ pub(super) fn middle(factory: &Factory, district: u32, line: f64, column: f64) -
 /// Where a worker is, and how much of the job is done. A job begins with the walk to its line.
 pub(super) fn post(frame: &Frame<'_, Factory>, entity: EntityRef<'_>) -> Option<(Point, f64)> {
     let worker @ Worker { line, round, .. } = *entity.get::<&Worker>()?;
-    let office = frame.world.get::<&Office>(frame.model.office).ok()?;
-    let district = frame.world.get::<&District>(worker.district).ok()?.number;
+    let office = frame.get::<Office>(frame.model.office)?;
+    let district = frame.get::<District>(worker.district)?.number;
     let left = sleeping::left(entity, Kind::Packed, frame.now).unwrap_or(worker.left);
     let done = f64::from(1.0 - left / office.packing);
     let from = f64::from(if line > round.0 { line - 1 } else { round.1 });
@@ -166,7 +166,7 @@ impl Pen<'_> {
     }
 
     fn hopper(&mut self, hopper: Option<Entity>, at: Point, goods: Color32) {
-        if let Some(Ok(store)) = hopper.map(|it| self.frame.world.get::<&Store>(it)) {
+        if let Some(store) = hopper.and_then(|it| self.frame.get::<Store>(it)) {
             self.gauge(
                 at,
                 f32::from(store.count) / f32::from(store.capacity),
@@ -184,9 +184,7 @@ impl Pen<'_> {
         let body = Bounds::around([x, y - 0.11], [0.32, 0.24]);
         self.painter.rounded_rect(body, 0.09, ink);
         self.painter.disc([x, y + 0.14], 0.11, ink);
-        self.painter.ring(at, 0.38, 2.0, FAINT);
-        let arc = (0..=24).map(|it| polar(at, 0.38, (0.25 - f64::from(it) / 24.0 * done) * TAU));
-        self.painter.path(arc, 2.0, ink);
+        self.painter.dial(at, 0.38, done, 2.0, ink);
         self.gauge([x + 0.52, y - 0.27], food / FULL, ORANGE);
         if worker.eating {
             self.text([x, y - 0.4], Align2::CENTER_TOP, "eats", ink);
@@ -205,15 +203,11 @@ impl Pen<'_> {
     }
 
     fn text(&mut self, at: Point, anchor: Align2, text: &str, colour: Color32) {
-        let size = (0.4 * self.painter.scale() as f32).max(9.0);
+        let size = self.painter.points(0.4).max(9.0);
         self.painter.text(at, anchor, text, size, colour);
     }
 }
 
 fn dim(colour: Color32, share: f32) -> Color32 {
     SURFACE.lerp_to_gamma(colour, share)
-}
-
-fn polar([x, y]: Point, radius: f64, angle: f64) -> Point {
-    [x + radius * angle.cos(), y + radius * angle.sin()]
 }

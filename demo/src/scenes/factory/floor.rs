@@ -8,6 +8,7 @@ use rand_pcg::Pcg32;
 use super::model::{Game, PACKING};
 use super::parts::Building::{Assembler, Chest, Inserter, Mine};
 use super::parts::*;
+use crate::scene::get;
 
 /// Each part of this line passes one item a second, so all can be busy at once.
 const PLAN: [Building; TILES] = [
@@ -49,7 +50,7 @@ pub(super) fn lay_out(
         };
         let entity = sim.spawn((worker,)).entity();
         sim.clock_of(entity)?.follow(district)?;
-        let floor = sim.world_mut().query_one_mut::<&mut Floor>(district)?;
+        let floor = get::<Floor>(sim, district)?;
         floor.workers.push(entity);
 
         for line in first..=last {
@@ -89,7 +90,7 @@ pub(super) fn place(
     if let Some(there) = *occupant(sim.world_mut(), district, tile)? {
         return Ok(there);
     }
-    let District { number, grid, .. } = *sim.world_mut().query_one_mut::<&District>(district)?;
+    let District { number, grid, .. } = *get::<District>(sim, district)?;
     let site = Site(number, tile);
     let stocked = |mut store: Store| {
         store.count = stock.min(store.capacity);

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parts::*;
 use super::{floor, polling, sleeping};
-use crate::scene::{Loop, Message, Model, Report, Setup, Shell, only};
+use crate::scene::{Loop, Message, Model, Report, Setup, Shell, get, only};
 
 pub(super) type Game = Sim<FactoryEvent>;
 
@@ -69,10 +69,6 @@ pub struct Factory {
 }
 
 impl Factory {
-    fn office<'a>(&self, sim: &'a mut Game) -> Result<&'a mut Office> {
-        Ok(sim.world_mut().query_one_mut::<&mut Office>(self.office)?)
-    }
-
     fn relink(&self, sim: &mut Game, district: Entity, line: u8) -> Result<()> {
         let machines = floor::link(sim.world_mut(), district, line)?;
         match self.main_loop {
@@ -89,7 +85,7 @@ impl Factory {
         district: Entity,
         change: impl FnOnce(&mut District),
     ) -> Result<()> {
-        change(sim.world_mut().query_one_mut::<&mut District>(district)?);
+        change(get::<District>(sim, district)?);
         match self.main_loop {
             Loop::Discrete => sleeping::set_clocks(sim, district),
             _ => Ok(()),
@@ -101,7 +97,7 @@ impl Factory {
             PACKING_LIMITS.contains(&seconds),
             "packing takes {PACKING_LIMITS:?} seconds, not {seconds}"
         );
-        let old = std::mem::replace(&mut self.office(sim)?.packing, seconds);
+        let old = std::mem::replace(&mut get::<Office>(sim, self.office)?.packing, seconds);
         for worker in sim.world_mut().query_mut::<&mut Worker>() {
             worker.left *= seconds / old;
         }
@@ -123,12 +119,12 @@ impl Factory {
                 for district in sim.world_mut().query_mut::<&mut District>() {
                     district.behind = 0.0;
                 }
-                let packing = self.office(sim)?.packing;
+                let packing = get::<Office>(sim, self.office)?.packing;
                 sleeping::start(sim, packing)?;
             }
             Loop::Cohorts => bail!("the factory has no cohorts"),
         }
-        (self.main_loop, self.office(sim)?.main_loop) = (to, to);
+        (self.main_loop, get::<Office>(sim, self.office)?.main_loop) = (to, to);
         Ok(())
     }
 }
@@ -223,15 +219,15 @@ impl Model for Factory {
             counts[machine.state as usize] += 1;
         }
         for (name, count) in ["working", "starved", "blocked"].into_iter().zip(counts) {
-            report.insert(name.into(), count.into());
+            report.add(name, count);
         }
-        report.insert("machines".into(), counts.iter().sum::<u32>().into());
+        report.add("machines", counts.iter().sum::<u32>());
         for office in &mut world.query::<&Office>() {
-            report.insert("made".into(), office.made.into());
+            report.add("made", office.made);
         }
     }
 
-    fn switch_loop(&self, _: &World, to: Loop) -> Option<Message<FactoryEvent>> {
+    fn switch_loop(&self, to: Loop) -> Option<Message<FactoryEvent>> {
         (to != Loop::Cohorts).then_some((self.office, FactoryEvent::Switch(to)))
     }
 

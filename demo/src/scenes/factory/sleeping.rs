@@ -7,18 +7,19 @@ use hecs_desk::{Scheduled, Span, Time};
 
 use super::model::{FactoryEvent as Event, FactoryEventKind as Kind, Game};
 use super::parts::*;
+use crate::scene::get;
 
 const FOOD: &str = "food";
 
 /// A machine has done its job, or was woken. It goes on as far as it can.
 pub(super) fn go_on(sim: &mut Game, entity: Entity, office: Entity) -> Result<()> {
-    let machine = *sim.world_mut().query_one_mut::<&Machine>(entity)?;
+    let machine = *get::<Machine>(sim, entity)?;
     if machine.state != State::Starved {
         if !put(sim, machine.to)? {
             return sleep(sim, entity, State::Blocked, machine.to, Event::Room);
         }
         if machine.finishes {
-            sim.world_mut().query_one_mut::<&mut Office>(office)?.made += u64::from(Store::BATCH);
+            get::<Office>(sim, office)?.made += u64::from(Store::BATCH);
         }
     }
     if machine.building != Building::Mine && !take(sim, machine.from)? {
@@ -40,15 +41,13 @@ fn sleep(
     store: Option<Entity>,
     until: Event,
 ) -> Result<()> {
-    sim.world_mut()
-        .query_one_mut::<&mut Machine>(machine)?
-        .state = state;
+    get::<Machine>(sim, machine)?.state = state;
     Ok(sim.wait(machine, store.as_slice(), Span::FOREVER, until)?)
 }
 
 fn put(sim: &mut Game, into: Option<Entity>) -> Result<bool> {
     let Some(entity) = into else { return Ok(false) };
-    let store = sim.world_mut().query_one_mut::<&mut Store>(entity)?;
+    let store = get::<Store>(sim, entity)?;
     let done = store.put();
     if done && store.has_goods() {
         sim.wake_one(entity, Kind::Goods);
@@ -58,7 +57,7 @@ fn put(sim: &mut Game, into: Option<Entity>) -> Result<bool> {
 
 fn take(sim: &mut Game, from: Option<Entity>) -> Result<bool> {
     let Some(entity) = from else { return Ok(false) };
-    let store = sim.world_mut().query_one_mut::<&mut Store>(entity)?;
+    let store = get::<Store>(sim, entity)?;
     let done = store.take();
     if done && store.has_room() {
         sim.wake_one(entity, Kind::Room);

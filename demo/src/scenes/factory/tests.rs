@@ -1,6 +1,6 @@
 use hecs_desk::Time;
 
-use super::model::{Factory, FactoryEvent as Event};
+use super::model::{Factory, FactoryEvent as Event, FactoryEventKind};
 use super::parts::*;
 use crate::scene::{Loop, only};
 use crate::scenes::trial::Trial;
@@ -11,19 +11,15 @@ const LOOPS: [Loop; 2] = [Loop::Discrete, Loop::Continuous];
 fn run(machines: u32, main_loop: Loop, input: &[(u64, Event)], end: u64) -> Trial<Factory> {
     let mut trial = Trial::<Factory>::with_objects(machines);
     for (second, event) in [(0, Event::Switch(main_loop))].iter().chain(input) {
-        trial.until(Time::from_secs(*second));
+        trial.run_to(*second);
         let entity = match event {
             Event::Switch(_) | Event::Packing(_) => trial.model.office,
             _ => only::<District>(trial.sim.world()).unwrap(),
         };
         trial.sim.input(entity, event.clone());
     }
-    trial.until(Time::from_secs(end));
+    trial.run_to(end);
     trial
-}
-
-fn figure(trial: &Trial<Factory>, name: &str) -> f64 {
-    trial.report()[name].as_f64().unwrap()
 }
 
 #[test]
@@ -33,7 +29,7 @@ fn both_loops_make_the_same_within_two_percent() {
             [(40, Loop::Continuous), (80, Loop::Discrete)].map(|(at, to)| (at, Event::Switch(to)));
         let input = [&[(0, Event::Packing(packing))], &switches[..]].concat();
         let made = |main_loop: Loop, input: &[(u64, Event)]| {
-            figure(&run(470, main_loop, input, 120), "made")
+            run(470, main_loop, input, 120).figure("made")
         };
         let expected = made(Loop::Continuous, &input[..1]);
         for found in [
@@ -51,8 +47,8 @@ fn both_loops_make_the_same_within_two_percent() {
 #[test]
 fn about_two_thirds_of_the_machines_wait() {
     let trial = run(4_000, Loop::Discrete, &[], 60);
-    assert_eq!(figure(&trial, "machines"), 4_000.0);
-    assert!((0.30..0.37).contains(&(figure(&trial, "working") / 4_000.0)));
+    assert_eq!(trial.figure("machines"), 4_000.0);
+    assert!((0.30..0.37).contains(&(trial.figure("working") / 4_000.0)));
 }
 
 #[test]
@@ -62,7 +58,7 @@ fn a_line_makes_what_its_mines_dig() {
     let input = [(0, Event::Packing(5.0)), mine];
     for (main_loop, mines) in LOOPS.into_iter().flat_map(|it| [(it, 1), (it, 2)]) {
         let [before, after] =
-            [40, 440].map(|end| figure(&run(7, main_loop, &input[..mines], end), "made"));
+            [40, 440].map(|end| run(7, main_loop, &input[..mines], end).figure("made"));
         assert!(
             (after - before - 185.0 * mines as f64).abs() <= 5.0,
             "{before} to {after}"
@@ -79,7 +75,7 @@ fn a_broken_line_sleeps_until_it_is_mended() {
     ];
     let mut broken = run(7, Loop::Discrete, &input[..1], 150);
     assert_eq!(
-        ["blocked", "starved"].map(|it| figure(&broken, it)),
+        ["blocked", "starved"].map(|it| broken.figure(it)),
         [4.0, 3.0]
     );
     let later = broken.until(Time::from_secs(200));
@@ -88,14 +84,13 @@ fn a_broken_line_sleeps_until_it_is_mended() {
             .iter()
             .any(|it| broken.sim.world().satisfies::<&Machine>(it.entity))
     );
-    assert!(figure(&run(7, Loop::Discrete, &input, 230), "made") > figure(&broken, "made"));
+    assert!(run(7, Loop::Discrete, &input, 230).figure("made") > broken.figure("made"));
 }
 
 #[test]
 fn a_district_makes_up_for_a_freeze_but_not_for_a_power_cut() {
     for main_loop in LOOPS {
-        let made =
-            |input: &[(u64, Event)], end: u64| figure(&run(47, main_loop, input, end), "made");
+        let made = |input: &[(u64, Event)], end: u64| run(47, main_loop, input, end).figure("made");
         for (event, makes_up) in [
             (Event::Freeze as fn(bool) -> Event, true),
             (Event::Cut, false),
@@ -112,7 +107,6 @@ fn a_district_makes_up_for_a_freeze_but_not_for_a_power_cut() {
 fn a_meal_holds_up_a_job() {
     // 40 s of work, and so four chests, for each meal of 5 s.
     let mut trial = run(7, Loop::Discrete, &[], 45);
-    let fired = trial.until(Time::from_secs(45 + 450));
-    let packed = fired.iter().filter(|it| matches!(it.event, Event::Packed));
-    assert_eq!(packed.count(), 2 * 40);
+    let packed = trial.fired_by(45 + 450, FactoryEventKind::Packed);
+    assert_eq!(packed.len(), 2 * 40);
 }

@@ -6,7 +6,7 @@ use super::parts::Building::{Assembler, Chest, Inserter, Mine};
 use super::parts::*;
 use crate::egui::{Key, PointerButton, Ui};
 use crate::paint::{Bounds, Painter, Point, palette};
-use crate::scene::{Actions, Frame, Input, Place, View, slider};
+use crate::scene::{Frame, Input, Marker, View, slider};
 use crate::theme::{count, note, section, title};
 
 const TOOLS: [Building; 4] = [Mine, Inserter, Assembler, Chest];
@@ -28,7 +28,7 @@ fn under(frame: &Frame<'_, Factory>, [x, y]: Point) -> Option<(Entity, District,
     let is_inside = place.iter().all(|it| (0.0..across).contains(it));
     let number = is_inside.then_some((place[1] * across + place[0]) as usize)?;
     let entity = *frame.model.districts.get(number)?;
-    let district = *frame.world.get::<&District>(entity).ok()?;
+    let district = *frame.get::<District>(entity)?;
     let first = middle(frame.model, district.number, 0.0, 0.0);
     let [line, column] = [(first[1] - y) / PITCH, x - first[0]].map(f64::round);
     let is_tile = (0.0..LINES as f64).contains(&line) && (0.0..TILES as f64).contains(&column);
@@ -70,12 +70,12 @@ impl View for FactoryView {
         }
     }
 
-    fn place(&self, frame: &Frame<'_, Factory>, entity: EntityRef<'_>) -> Option<Place> {
+    fn marker(&self, frame: &Frame<'_, Factory>, entity: EntityRef<'_>) -> Option<Marker> {
         let at = match entity.get::<&Site>().map(|it| *it) {
             Some(Site(number, it)) => middle(frame.model, number, it.line.into(), it.column.into()),
             None => post(frame, entity)?.0,
         };
-        Some(Place::fixed(at, 0.45))
+        Some(Marker::fixed(at, 0.45))
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
@@ -90,8 +90,8 @@ impl View for FactoryView {
         }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Factory>, ui: &mut Ui, actions: &mut Actions<Factory>) {
-        let Ok(office) = frame.world.get::<&Office>(frame.model.office) else {
+    fn panel(&mut self, frame: &Frame<'_, Factory>, ui: &mut Ui) {
+        let Some(office) = frame.get::<Office>(frame.model.office) else {
             return;
         };
         ui.label(title(format!("{} goods made", count(office.made))).color(palette::PURPLE));
@@ -112,7 +112,7 @@ impl View for FactoryView {
             it.logarithmic(true).text("s for a chest")
         });
         if let Some(packing) = chosen {
-            actions.send(frame.model.office, Event::Packing(packing));
+            frame.send(frame.model.office, Event::Packing(packing));
         }
 
         section(ui, "Build");
@@ -127,7 +127,7 @@ impl View for FactoryView {
         ui.label(note("F freezes it, or lets it catch up."));
     }
 
-    fn input(&mut self, frame: &Frame<'_, Factory>, input: Input, actions: &mut Actions<Factory>) {
+    fn input(&mut self, frame: &Frame<'_, Factory>, input: Input) {
         let tool = TOOL_KEYS.iter().position(|&it| input == Input::Pressed(it));
         self.tool = tool.unwrap_or(self.tool);
         let (button, at) = match input {
@@ -144,6 +144,6 @@ impl View for FactoryView {
             (_, Some((PointerButton::Secondary, tile))) => Event::Remove(tile),
             _ => return,
         };
-        actions.send(entity, event);
+        frame.send(entity, event);
     }
 }

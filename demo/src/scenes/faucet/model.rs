@@ -5,7 +5,7 @@ use hecs_desk::save::Schema;
 use hecs_desk::{Event, Fired, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::scene::{Model, Report, Setup, Shell, only};
+use crate::scene::{Model, Report, Setup, Shell, get, only};
 
 const DRIP_PERIOD: Span = Span::from_millis(300);
 pub(super) const OFF_AT: Time = Time::from_secs(10);
@@ -145,16 +145,16 @@ impl Model for Faucet {
                 timers.cancel(FaucetEventKind::Drip);
             }
             FaucetEvent::Drip => {
-                sim.world_mut().query_one_mut::<&mut Tap>(entity)?.drips += 1;
+                get::<Tap>(sim, entity)?.drips += 1;
                 let motion = Motion::new(now, SPOUT, [0.0; 2]).with_acceleration(GRAVITY);
                 let time = lands(&motion, WATER_LEVEL)?;
                 sim.spawn((Droplet, motion))
                     .set_at(time, FaucetEvent::Splash);
             }
             FaucetEvent::Splash => {
-                sim.world_mut().query_one_mut::<&Droplet>(entity)?;
+                get::<Droplet>(sim, entity)?;
                 sim.despawn(entity)?;
-                let tap = sim.world_mut().query_one_mut::<&mut Tap>(self.tap)?;
+                let tap = get::<Tap>(sim, self.tap)?;
                 tap.splashes = [Some(now), tap.splashes[0]];
             }
             FaucetEvent::Ring => {
@@ -178,10 +178,7 @@ impl Model for Faucet {
                 missile.fate = Fate::Exploded;
                 motion.stop(now);
             }
-            FaucetEvent::Land => sim
-                .world_mut()
-                .query_one_mut::<&mut Motion<2>>(entity)?
-                .stop(now),
+            FaucetEvent::Land => get::<Motion<2>>(sim, entity)?.stop(now),
             FaucetEvent::Shell(_) => {}
         }
         Ok(())
@@ -196,11 +193,8 @@ impl Model for Faucet {
                 .filter(|missile| missile.fate == fate)
                 .count()
         };
-        report.insert("drips".into(), drips.into());
-        report.insert(
-            "missiles_switched_off".into(),
-            count(Fate::SwitchedOff).into(),
-        );
-        report.insert("missiles_exploded".into(), count(Fate::Exploded).into());
+        report.add("drips", drips);
+        report.add("missiles_switched_off", count(Fate::SwitchedOff));
+        report.add("missiles_exploded", count(Fate::Exploded));
     }
 }

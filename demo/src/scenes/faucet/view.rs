@@ -9,7 +9,7 @@ use super::model::{
 };
 use crate::egui::{Align2, Key, Ui};
 use crate::paint::{Bounds, Painter, Point, palette};
-use crate::scene::{Actions, Frame, Input, Place, View};
+use crate::scene::{Frame, Input, Marker, View};
 
 const HANDLE: Point = [3.1, 8.25];
 const TIMER: Point = [7.5, 7.4];
@@ -32,8 +32,8 @@ impl View for FaucetView {
 
     fn draw(&mut self, frame: &Frame<'_, Faucet>, painter: &mut Painter) {
         painter.shrink_text_below(32.0);
-        painter.rounded_rect(Bounds::new([0.0, 0.0], [9.3, 9.2]), 0.25, palette::SURFACE);
-        painter.rounded_rect(Bounds::new([9.6, 0.0], [20.0, 9.2]), 0.25, palette::SURFACE);
+        painter.slab([0.0, 0.0], [9.3, 9.2], 0.25, palette::SURFACE);
+        painter.slab([9.6, 0.0], [20.0, 9.2], 0.25, palette::SURFACE);
         for motion in &mut frame.world.query::<&Motion<2>>().with::<&Droplet>() {
             let [x, y] = motion.position_at(frame.now);
             painter.polygon(
@@ -43,43 +43,36 @@ impl View for FaucetView {
             painter.disc([x, y], 0.145, palette::CYAN);
         }
         for tap in &mut frame.world.query::<&Tap>() {
-            draw_tap(painter, tap, frame.now);
+            draw_tap(frame, painter, tap);
         }
         draw_timer(painter, frame.now);
         draw_frame_axis(painter);
         for (row, (missile, motion)) in
             (0..).zip(&mut frame.world.query::<(&Missile, &Motion<2>)>())
         {
-            draw_missile(painter, missile, motion, frame.now);
+            draw_missile(frame, painter, missile, motion);
             draw_frame_row(painter, missile, 2.25 - 0.85 * f64::from(row));
         }
     }
 
-    fn place(&self, frame: &Frame<'_, Faucet>, entity: EntityRef<'_>) -> Option<Place> {
+    fn marker(&self, frame: &Frame<'_, Faucet>, entity: EntityRef<'_>) -> Option<Marker> {
         Some(match entity.get::<&Motion<2>>() {
-            Some(motion) => Place {
-                at: motion.position_at(frame.now),
-                stored: motion.stored_position(),
-                radius: 0.35,
-            },
-            None if entity.has::<Tap>() => Place::fixed(HANDLE, 0.7),
-            None => entity.has::<Timer>().then(|| Place::fixed(TIMER, 0.8))?,
+            Some(motion) => Marker::moving(&motion, frame.now, 0.35),
+            None if entity.has::<Tap>() => Marker::fixed(HANDLE, 0.7),
+            None => entity.has::<Timer>().then(|| Marker::fixed(TIMER, 0.8))?,
         })
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
-        let names = [
-            (entity.has::<Tap>(), "faucet"),
-            (entity.has::<Timer>(), "timer"),
-            (entity.has::<Missile>(), "missile"),
-        ];
-        names
-            .into_iter()
-            .find(|&(is, _)| is)
-            .map_or("drop", |(_, name)| name)
+        match entity {
+            _ if entity.has::<Tap>() => "faucet",
+            _ if entity.has::<Timer>() => "timer",
+            _ if entity.has::<Missile>() => "missile",
+            _ => "drop",
+        }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Faucet>, ui: &mut Ui, actions: &mut Actions<Faucet>) {
+    fn panel(&mut self, frame: &Frame<'_, Faucet>, ui: &mut Ui) {
         let pending = pending_by_kind::<FaucetEvent>(frame.world).into_iter();
         let world_events = pending.filter(|(kind, _)| !matches!(kind, FaucetEventKind::Shell(_)));
         match world_events.map(|(_, count)| count).sum::<usize>() {
@@ -91,65 +84,50 @@ impl View for FaucetView {
         };
         ui.horizontal(|ui| {
             if ui.button("Turn the faucet").clicked() {
-                turn(frame, actions);
+                turn(frame);
             }
             if ui.button("Start again").clicked() {
-                actions.restart();
+                frame.restart();
             }
         });
     }
 
-    fn input(&mut self, frame: &Frame<'_, Faucet>, input: Input, actions: &mut Actions<Faucet>) {
+    fn input(&mut self, frame: &Frame<'_, Faucet>, input: Input) {
         match input {
-            Input::Pressed(Key::T) => turn(frame, actions),
-            Input::Pressed(Key::R) => actions.restart(),
+            Input::Pressed(Key::T) => turn(frame),
+            Input::Pressed(Key::R) => frame.restart(),
             _ => {}
         }
     }
 
     fn is_moving(&self, frame: &Frame<'_, Faucet>) -> bool {
-        let rippling = |tap: &Tap| tap.splashes[0].is_some_and(|time| frame.now < time + FADE);
+        let rippling = |tap: &Tap| frame.age(tap.splashes[0], FADE).is_some();
         frame.now < OFF_AT
             || frame.world.query::<&Droplet>().iter().next().is_some()
             || frame.world.query::<&Tap>().iter().any(rippling)
     }
 }
 
-fn turn(frame: &Frame<'_, Faucet>, actions: &mut Actions<Faucet>) {
-    let open = frame
-        .world
-        .get::<&Tap>(frame.model.tap)
-        .is_ok_and(|tap| tap.open);
-    actions.send(
-        frame.model.tap,
-        if open {
-            FaucetEvent::TurnOff
-        } else {
-            FaucetEvent::TurnOn
-        },
-    );
+fn turn(frame: &Frame<'_, Faucet>) {
+    let tap = frame.model.tap;
+    match frame.get::<Tap>(tap).is_some_and(|it| it.open) {
+        true => frame.send(tap, FaucetEvent::TurnOff),
+        false => frame.send(tap, FaucetEvent::TurnOn),
+    }
 }
 
-/// From 0 to 1 while something that began at `since` fades.
-fn age(since: Time, now: Time) -> Option<f64> {
-    Some((now - since).ratio(FADE)).filter(|&age| age < 1.0)
-}
-
-fn draw_tap(painter: &mut Painter, tap: &Tap, now: Time) {
+fn draw_tap(frame: &Frame<'_, Faucet>, painter: &mut Painter, tap: &Tap) {
     let ([x, y], [hx, hy]) = (SPOUT, HANDLE);
-    let mut slab = |min: Point, max: Point, radius, colour| {
-        painter.rounded_rect(Bounds::new(min, max), radius, colour)
-    };
-    slab([0.6, y + 0.4], [x + 0.3, y + 0.95], 0.27, palette::WALL);
-    slab([x - 0.3, y + 0.1], [x + 0.3, y + 0.7], 0.0, palette::WALL);
-    slab(
+    painter.slab([0.6, y + 0.4], [x + 0.3, y + 0.95], 0.27, palette::WALL);
+    painter.slab([x - 0.3, y + 0.1], [x + 0.3, y + 0.7], 0.0, palette::WALL);
+    painter.slab(
         [x - 0.38, y - 0.05],
         [x + 0.38, y + 0.2],
         0.06,
         palette::MUTED,
     );
-    slab([0.55, y + 0.1], [0.9, y + 1.25], 0.08, palette::MUTED);
-    slab(
+    painter.slab([0.55, y + 0.1], [0.9, y + 1.25], 0.08, palette::MUTED);
+    painter.slab(
         [hx - 0.1, y + 0.9],
         [hx + 0.1, hy + 0.1],
         0.0,
@@ -160,8 +138,8 @@ fn draw_tap(painter: &mut Painter, tap: &Tap, now: Time) {
     } else {
         (0.22, palette::RED)
     };
-    slab([hx - reach, hy], [hx + reach, hy + 0.26], 0.12, colour);
-    slab(
+    painter.slab([hx - reach, hy], [hx + reach, hy + 0.26], 0.12, colour);
+    painter.slab(
         [x - 2.6, 1.0],
         [x + 2.6, WATER_LEVEL],
         0.0,
@@ -182,8 +160,7 @@ fn draw_tap(painter: &mut Painter, tap: &Tap, now: Time) {
     for age in tap
         .splashes
         .iter()
-        .flatten()
-        .filter_map(|&time| age(time, now))
+        .filter_map(|&time| frame.age(time, FADE))
     {
         let ellipse = (0..=32).map(|step| {
             let (sine, cosine) = (f64::from(step) / 32.0 * std::f64::consts::TAU).sin_cos();
@@ -196,9 +173,8 @@ fn draw_tap(painter: &mut Painter, tap: &Tap, now: Time) {
     } else {
         "closed: no event, no cost"
     };
-    painter.text(
+    painter.label(
         [x, 0.5],
-        Align2::CENTER_CENTER,
         format!("{state} ({} so far)", tap.drips),
         14.0,
         palette::TEXT,
@@ -207,49 +183,36 @@ fn draw_tap(painter: &mut Painter, tap: &Tap, now: Time) {
 
 fn draw_timer(painter: &mut Painter, now: Time) {
     let left = (OFF_AT - now).as_secs_f64();
-    painter.ring(TIMER, 0.75, 4.0, palette::FAINT);
-    let arc = (0..=48).map(|step| {
-        let turn = f64::from(step) / 48.0 * left / OFF_AT.as_secs_f64();
-        let (sine, cosine) = (turn * std::f64::consts::TAU).sin_cos();
-        [TIMER[0] + 0.75 * sine, TIMER[1] + 0.75 * cosine]
-    });
-    if left > 0.0 {
-        painter.path(arc, 4.0, palette::PURPLE);
-    }
-    painter.text(
+    painter.dial(
         TIMER,
-        Align2::CENTER_CENTER,
-        format!("{left:.1} s"),
-        16.0,
-        palette::TEXT,
+        0.75,
+        left / OFF_AT.as_secs_f64(),
+        4.0,
+        palette::PURPLE,
     );
+    painter.label(TIMER, format!("{left:.1} s"), 16.0, palette::TEXT);
     let note = if left > 0.0 {
         "then sends TurnOff"
     } else {
         "sent TurnOff"
     };
-    painter.text(
-        [TIMER[0], TIMER[1] - 1.2],
-        Align2::CENTER_CENTER,
-        note,
-        13.0,
-        palette::MUTED,
-    );
+    painter.label([TIMER[0], TIMER[1] - 1.2], note, 13.0, palette::MUTED);
 }
 
-fn draw_missile(painter: &mut Painter, missile: &Missile, motion: &Motion<2>, now: Time) {
-    let ([x, y], ground) = (motion.position_at(now), missile.height - FALL - 0.27);
+fn draw_missile(
+    frame: &Frame<'_, Faucet>,
+    painter: &mut Painter,
+    missile: &Missile,
+    motion: &Motion<2>,
+) {
+    let ([x, y], ground) = (motion.position_at(frame.now), missile.height - FALL - 0.27);
     painter.line([10.1, ground], [19.5, ground], 2.0, palette::FAINT);
     let (top, colour, result) = match missile.fate {
         Fate::Flying => (missile.height + 0.55, palette::WALL, ""),
         Fate::SwitchedOff => (missile.height + 0.55, palette::GREEN, ": no hit"),
         Fate::Exploded => (ground + 0.12, palette::RED, ": hit"),
     };
-    painter.rounded_rect(
-        Bounds::new([TARGET_X, ground], [TARGET_X + 0.9, top]),
-        0.08,
-        colour,
-    );
+    painter.slab([TARGET_X, ground], [TARGET_X + 0.9, top], 0.08, colour);
     let when = if missile.off_at < IMPACT {
         "before"
     } else {
@@ -282,7 +245,7 @@ fn draw_missile(painter: &mut Painter, missile: &Missile, motion: &Motion<2>, no
                 colour,
             );
         }
-        if let Some(age) = age(motion.time(), now) {
+        if let Some(age) = frame.age(motion.time(), FADE) {
             painter.disc(
                 [x, y],
                 0.4 + 0.8 * age,
@@ -292,7 +255,7 @@ fn draw_missile(painter: &mut Painter, missile: &Missile, motion: &Motion<2>, no
         return;
     }
     let hull = if missile.fate == Fate::Flying {
-        let flame = 1.45 + 0.1 * (now.as_secs_f64() * 40.0).sin();
+        let flame = 1.45 + 0.1 * (frame.now.as_secs_f64() * 40.0).sin();
         painter.polygon(
             [[x - 0.95, y + 0.11], [x - flame, y], [x - 0.95, y - 0.11]],
             palette::YELLOW,
@@ -321,9 +284,8 @@ fn magnified(time: Time) -> f64 {
 }
 
 fn draw_frame_axis(painter: &mut Painter) {
-    painter.text(
+    painter.label(
         [15.1, 3.2],
-        Align2::CENTER_CENTER,
         "one frame at 60 a second, magnified",
         13.0,
         palette::MUTED,
@@ -331,9 +293,8 @@ fn draw_frame_axis(painter: &mut Painter) {
     for edge in [FRAME_START, FRAME_START + FRAME] {
         let x = magnified(edge);
         painter.line([x, 0.95], [x, 2.85], 1.5, palette::WALL);
-        painter.text(
+        painter.label(
             [x, 0.6],
-            Align2::CENTER_CENTER,
             format!("{:.3} s", edge.as_secs_f64()),
             12.0,
             palette::MUTED,
@@ -365,13 +326,7 @@ fn draw_frame_row(painter: &mut Painter, missile: &Missile, y: f64) {
         palette::RED.gamma_multiply(strength),
     );
     painter.disc([off, y], 0.12, purple);
-    painter.text(
-        [off, y + 0.34],
-        Align2::CENTER_CENTER,
-        "SwitchOff",
-        12.0,
-        purple,
-    );
+    painter.label([off, y + 0.34], "SwitchOff", 12.0, purple);
     if missile.fate == Fate::SwitchedOff {
         painter.ring([hit, y], 0.12, 1.5, palette::MUTED);
         painter.text(
@@ -383,6 +338,6 @@ fn draw_frame_row(painter: &mut Painter, missile: &Missile, y: f64) {
         );
     } else {
         painter.disc([hit, y], 0.12, red);
-        painter.text([hit, y + 0.34], Align2::CENTER_CENTER, "Hit", 12.0, red);
+        painter.label([hit, y + 0.34], "Hit", 12.0, red);
     }
 }

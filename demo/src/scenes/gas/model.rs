@@ -13,7 +13,7 @@ use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
 use super::speeds::{Molecule, Speeds};
-use crate::scene::{Model, Report, Setup, Shell, only};
+use crate::scene::{Model, Report, Setup, Shell, get, only};
 
 /// The radius of a molecule.
 pub const RADIUS: f64 = 0.5;
@@ -144,12 +144,8 @@ impl Model for Gas {
     fn handle(&mut self, sim: &mut Sim<GasEvent>, fired: Fired<GasEvent>) -> Result<()> {
         match fired.event {
             GasEvent::Touched(Contact::Hit(hit)) => {
-                let at_wall = sim
-                    .world_mut()
-                    .query_one_mut::<&Body>(hit.b)?
-                    .wall()
-                    .is_some();
-                let vessel = self.vessel_mut(sim.world_mut())?;
+                let at_wall = get::<Body>(sim, hit.b)?.wall().is_some();
+                let vessel = get::<Vessel>(sim, self.vessel)?;
                 vessel.hits += 1;
                 let restitution = if at_wall { 1.0 } else { vessel.restitution };
                 sim.contact()?.bounce(hit, restitution)?;
@@ -157,7 +153,7 @@ impl Model for Gas {
             GasEvent::Heat(at) => {
                 let (at, reach) = (
                     DVec2::from_array(at),
-                    self.vessel_mut(sim.world_mut())?.reach(),
+                    get::<Vessel>(sim, self.vessel)?.reach(),
                 );
                 let found = self
                     .space
@@ -186,7 +182,7 @@ impl Model for Gas {
                     (0.0..=1.0).contains(&restitution),
                     "a restitution is from 0 to 1, not {restitution}"
                 );
-                self.vessel_mut(sim.world_mut())?.restitution = restitution;
+                get::<Vessel>(sim, self.vessel)?.restitution = restitution;
             }
             GasEvent::Touched(_) | GasEvent::Contact(_) | GasEvent::Shell(_) => {}
         }
@@ -202,24 +198,17 @@ impl Model for Gas {
             centre.clamp(DVec2::ZERO, vessel.size) != centre
         };
         let escapes = world.query::<&Body>().iter().filter(outside).count();
-        report.insert("hits".into(), vessel.hits.into());
-        report.insert("escapes".into(), escapes.into());
-        report.insert(
-            "energy_drift".into(),
-            (energy(world) / vessel.energy_given - 1.0).into(),
-        );
-        report.insert(
-            "distance_from_maxwell".into(),
-            Speeds::of(world).distance_from_maxwell().into(),
+        report.add("hits", vessel.hits);
+        report.add("escapes", escapes);
+        report.add("energy_drift", energy(world) / vessel.energy_given - 1.0);
+        report.add(
+            "distance_from_maxwell",
+            Speeds::of(world).distance_from_maxwell(),
         );
     }
 }
 
 impl Gas {
-    fn vessel_mut<'a>(&self, world: &'a mut World) -> Result<&'a mut Vessel> {
-        Ok(world.query_one_mut::<&mut Vessel>(self.vessel)?)
-    }
-
     /// Sets the velocities of those that are molecules.
     fn drive(
         &self,
@@ -231,7 +220,7 @@ impl Gas {
                 sim.contact()?.set_velocity(entity, velocity)?;
             }
         }
-        self.vessel_mut(sim.world_mut())?.energy_given = energy(sim.world());
+        get::<Vessel>(sim, self.vessel)?.energy_given = energy(sim.world());
         Ok(())
     }
 }

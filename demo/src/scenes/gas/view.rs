@@ -11,7 +11,8 @@ use super::model::{Gas, GasEvent, Pollen, SPEED, Vessel, energy};
 use super::speeds::{Molecule, Speeds, WIDEST, maxwell};
 use crate::egui::{Color32, Key, PointerButton, Ui};
 use crate::paint::{Bounds, Painter, Point, palette};
-use crate::scene::{Actions, Frame, Input, Place, View, slider};
+use crate::scene::{Frame, Input, Marker, View, slider};
+use crate::theme::still_plot;
 
 const BARS: usize = 30;
 /// The pollen's trail and the plot of the distance keep this many samples, this far apart.
@@ -38,12 +39,8 @@ impl View for GasView {
     const VISUALIZER: bool = false;
 
     fn bounds(&self, frame: &Frame<'_, Gas>) -> Bounds {
-        Bounds::new(
-            [0.0, 0.0],
-            vessel(frame)
-                .map_or(DVec2::ONE, |vessel| vessel.size)
-                .to_array(),
-        )
+        let vessel = frame.get::<Vessel>(frame.model.vessel);
+        Bounds::new([0.0, 0.0], vessel.map_or(DVec2::ONE, |it| it.size))
     }
 
     fn draw(&mut self, frame: &Frame<'_, Gas>, painter: &mut Painter) {
@@ -62,7 +59,8 @@ impl View for GasView {
             painter.path(trail.chain([centre.to_array()]), 1.5, palette::TEXT);
         }
         painter.outline(bounds, 2.0, palette::WALL);
-        if let Some((pointer, vessel)) = frame.pointer.zip(vessel(frame)) {
+        if let Some((pointer, vessel)) = frame.pointer.zip(frame.get::<Vessel>(frame.model.vessel))
+        {
             painter.ring(
                 pointer,
                 vessel.reach(),
@@ -72,26 +70,22 @@ impl View for GasView {
         }
     }
 
-    fn place(&self, frame: &Frame<'_, Gas>, entity: EntityRef<'_>) -> Option<Place> {
+    fn marker(&self, frame: &Frame<'_, Gas>, entity: EntityRef<'_>) -> Option<Marker> {
         let body = entity.get::<&Body>().filter(|body| body.wall().is_none())?;
-        Some(Place::fixed(body.position(frame.now), body.radius()))
+        Some(Marker::fixed(body.position(frame.now), body.radius()))
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
-        match (
-            entity.has::<Molecule>(),
-            entity.has::<Pollen>(),
-            entity.has::<Body>(),
-        ) {
-            (true, ..) => "molecule",
-            (_, true, _) => "pollen",
-            (.., true) => "wall",
+        match entity {
+            _ if entity.has::<Molecule>() => "molecule",
+            _ if entity.has::<Pollen>() => "pollen",
+            _ if entity.has::<Body>() => "wall",
             _ => "box",
         }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Gas>, ui: &mut Ui, actions: &mut Actions<Gas>) {
-        let Some(vessel) = vessel(frame) else {
+    fn panel(&mut self, frame: &Frame<'_, Gas>, ui: &mut Ui) {
+        let Some(vessel) = frame.get::<Vessel>(frame.model.vessel) else {
             return;
         };
         ui.label("Speeds, as multiples of their root mean square");
@@ -104,7 +98,7 @@ impl View for GasView {
         let line = Line::new(distances.collect::<PlotPoints<'_>>())
             .color(palette::GREEN)
             .width(2.0);
-        still_plot("distance", 90.0)
+        small_plot("distance", 90.0)
             .include_y(0.65)
             .show(ui, |plot| plot.line(line));
 
@@ -121,19 +115,17 @@ impl View for GasView {
         if let Some(restitution) = slider(ui, vessel.restitution, 0.5..=1.0, |it| {
             it.text("restitution")
         }) {
-            actions.send(frame.model.vessel, GasEvent::Restitution(restitution));
+            frame.send(frame.model.vessel, GasEvent::Restitution(restitution));
         }
-        if ui.button("Level the speeds").clicked() {
-            actions.send(frame.model.vessel, GasEvent::Level);
-        }
+        frame.button(ui, "Level the speeds", frame.model.vessel, GasEvent::Level);
     }
 
-    fn input(&mut self, frame: &Frame<'_, Gas>, input: Input, actions: &mut Actions<Gas>) {
+    fn input(&mut self, frame: &Frame<'_, Gas>, input: Input) {
         match input {
             Input::Click(PointerButton::Primary, at) => {
-                actions.send(frame.model.vessel, GasEvent::Heat(at))
+                frame.send(frame.model.vessel, GasEvent::Heat(at))
             }
-            Input::Pressed(Key::L) => actions.send(frame.model.vessel, GasEvent::Level),
+            Input::Pressed(Key::L) => frame.send(frame.model.vessel, GasEvent::Level),
             _ => {}
         }
     }
@@ -161,29 +153,14 @@ impl GasView {
     }
 }
 
-fn vessel(frame: &Frame<'_, Gas>) -> Option<Vessel> {
-    frame
-        .world
-        .get::<&Vessel>(frame.model.vessel)
-        .ok()
-        .map(|vessel| (*vessel).clone())
-}
-
 /// The same for the discs and the bars, so that the plot is the picture's key.
 fn speed_colour(speed: f64) -> Color32 {
     palette::heat((speed / 2.2) as f32)
 }
 
-fn still_plot(id: &str, height: f32) -> Plot<'_> {
-    let plot = Plot::new(id)
-        .height(height)
-        .include_y(0.0)
-        .show_x(false)
-        .show_y(false);
-    plot.allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .allow_boxed_zoom(false)
+fn small_plot(id: &str, height: f32) -> Plot<'_> {
+    let plot = still_plot(id).height(height).include_y(0.0);
+    plot.show_x(false).show_y(false)
 }
 
 fn plot_speeds(ui: &mut Ui, speeds: &Speeds) {
@@ -200,7 +177,7 @@ fn plot_speeds(ui: &mut Ui, speeds: &Speeds) {
         .color(palette::TEXT)
         .width(2.0)
         .name("Maxwell");
-    still_plot("speeds", 190.0)
+    small_plot("speeds", 190.0)
         .include_y(1.4)
         .legend(Legend::default())
         .show_axes([true, false])

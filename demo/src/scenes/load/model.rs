@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::course::Course;
 use super::wind::{SIZE, STEP_BOUND, activity, blow};
-use crate::scene::{Loop, Message, Model, Report, Setup, Shell, only};
+use crate::scene::{Loop, Message, Model, Report, Setup, Shell, get, only};
 
 /// The ramp starts with this many balls, and only these are drawn.
 pub(super) const FIRST_COUNT: u32 = 2_000;
@@ -91,7 +91,7 @@ impl Load {
         if let Some(cohort) = course.cohort {
             sim.despawn(cohort)?;
         }
-        let ramp = sim.world_mut().query_one_mut::<&mut Ramp>(self.ramp)?;
+        let ramp = get::<Ramp>(sim, self.ramp)?;
         let (mut balls, mut random) = (std::mem::take(&mut ramp.balls), ramp.random.clone());
         for surplus in balls.drain((count as usize).min(balls.len())..) {
             sim.despawn(surplus)?;
@@ -141,7 +141,7 @@ impl Load {
 
     fn next(&self, sim: &mut Sim<LoadEvent>) -> Result<()> {
         let course = self.course(sim.world());
-        let ramp = sim.world_mut().query_one_mut::<&Ramp>(self.ramp)?;
+        let ramp = get::<Ramp>(sim, self.ramp)?;
         match course.after(ramp.balls.len() as u32, ramp.main_loop, ramp.most) {
             Some((count, main_loop)) => self.arrange(sim, count, main_loop),
             None => self.finish(sim),
@@ -152,7 +152,7 @@ impl Load {
         self.change_course(sim, |course| {
             (course.loops, course.chosen) = (vec![chosen], Some(chosen));
         })?;
-        let ramp = sim.world_mut().query_one_mut::<&Ramp>(self.ramp)?;
+        let ramp = get::<Ramp>(sim, self.ramp)?;
         match (ramp.since, ramp.balls.len() as u32) {
             (Some(_), count) => self.arrange(sim, count, chosen),
             (None, _) => self.finish(sim),
@@ -229,7 +229,7 @@ impl Model for Load {
                 for (motion, ball) in sim.world_mut().query_mut::<(&mut Motion<2>, &Ball)>() {
                     blow(motion, ball.lightness, now);
                 }
-                let ramp = sim.world_mut().query_one_mut::<&mut Ramp>(self.ramp)?;
+                let ramp = get::<Ramp>(sim, self.ramp)?;
                 ramp.stepped += ramp.balls.len() as u64;
             }
             LoadEvent::Beat => {
@@ -238,7 +238,7 @@ impl Model for Load {
                     blow(motion, ball.lightness, now);
                     self.sampling.within(activity(motion, ball.lightness, now))
                 })?;
-                let course = sim.world_mut().query_one_mut::<&mut Course>(self.ramp)?;
+                let course = get::<Course>(sim, self.ramp)?;
                 course.cohort_visits += visits as u64;
             }
             LoadEvent::Retire(beaten) => {
@@ -254,14 +254,14 @@ impl Model for Load {
 
     fn report(&self, world: &World, _: Time, report: &mut Report) {
         for ramp in &mut world.query::<&Ramp>() {
-            report.insert("balls".into(), ramp.balls.len().into());
-            report.insert("frame_loop_visits".into(), ramp.stepped.into());
+            report.add("balls", ramp.balls.len());
+            report.add("frame_loop_visits", ramp.stepped);
         }
         let visits = self.course(world).cohort_visits;
-        report.insert("cohort_visits".into(), visits.into());
+        report.add("cohort_visits", visits);
     }
 
-    fn switch_loop(&self, _world: &World, to: Loop) -> Option<Message<LoadEvent>> {
+    fn switch_loop(&self, to: Loop) -> Option<Message<LoadEvent>> {
         Some((self.ramp, LoadEvent::Choose(to)))
     }
 

@@ -1,10 +1,11 @@
 use egui_plot::{
-    Bar, BarChart, GridMark, HLine, Line, LineStyle, Plot, PlotBounds, PlotUi, Points, VLine,
+    Bar, BarChart, GridMark, HLine, Line, LineStyle, PlotBounds, PlotUi, Points, VLine,
 };
 
 use super::readings::{Readings, SMOOTH, Verdict};
 use crate::egui::{Color32, RichText, Ui};
 use crate::paint::palette;
+use crate::theme;
 
 const PARTS: [(&str, Color32); 3] = [
     ("simulate", palette::ORANGE),
@@ -92,11 +93,7 @@ fn plot(
             })
             .collect()
     };
-    Plot::new(title)
-        .allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .allow_boxed_zoom(false)
+    theme::still_plot(title)
         .show_grid(false)
         .show_background(false)
         .x_axis_label("balls")

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use hecs_desk::Span;
-
-use crate::scene::FrameCost;
+use hecs_desk::monitor::Usage;
 
 /// Under this many frames a second, a loop has fallen behind.
 pub(super) const SMOOTH: f64 = 25.0;
@@ -56,7 +55,7 @@ pub(super) enum Verdict {
 pub(super) struct Readings(BTreeMap<u32, Reading>);
 
 impl Readings {
-    pub(super) fn add(&mut self, balls: u32, cost: FrameCost, simulated: Span) {
+    pub(super) fn add(&mut self, balls: u32, cost: Usage, simulated: Span) {
         let parts = [cost.simulate, cost.draw, cost.free].map(|part| part.as_secs_f64());
         let wall: f64 = parts.iter().sum();
         // The first frames of a stage also make up for the time that it took to arrange.

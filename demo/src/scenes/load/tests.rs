@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use hecs_desk::monitor::Usage;
 use hecs_desk::motion::Motion;
 use hecs_desk::{Span, Time};
 
@@ -7,7 +8,6 @@ use super::course::Course;
 use super::model::{Load, LoadEvent, Ramp};
 use super::readings::{Readings, Verdict};
 use super::wind::{INFLOW, SIZE, STEP_BOUND, TOP_SPEED, wind};
-use crate::scene::FrameCost;
 use crate::scene::Loop::{self, Cohorts, Continuous, Discrete};
 use crate::scenes::trial::Trial;
 
@@ -151,18 +151,16 @@ fn every_loop_keeps_the_bound_and_own_rates_need_far_fewer_visits() {
     }
     // Lightness is log-uniform over a factor of 100, so its mean is 0.99 / ln 100, under a quarter.
     assert!((1..2_000 * 60 / 4).contains(&samples), "{samples}");
-    assert_eq!(trial.report()["frame_loop_visits"], 2_000 * 59);
+    assert_eq!(trial.figure("frame_loop_visits"), 2_000.0 * 59.0);
     // Rounding a wait down to whole beats at worst halves it.
-    let in_cohort = trial.report()["cohort_visits"].as_u64().unwrap() as usize;
+    let in_cohort = trial.figure("cohort_visits") as usize;
     assert!((samples..2 * samples).contains(&in_cohort), "{in_cohort}");
 }
 
 /// Adds a frame of so many milliseconds, in which so many pass in the world.
 fn add(readings: &mut Readings, balls: u32, wall: u64, simulated: u64) -> Verdict {
-    let cost = FrameCost {
-        simulate: Duration::from_millis(wall),
-        ..FrameCost::default()
-    };
+    let mut cost = Usage::default();
+    cost.simulate = Duration::from_millis(wall);
     readings.add(balls, cost, Span::from_millis(simulated));
     readings.verdict()
 }

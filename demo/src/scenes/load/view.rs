@@ -8,7 +8,7 @@ use super::readings::{Readings, Verdict};
 use super::wind::SIZE;
 use crate::egui::{Key, Ui, UiBuilder, vec2};
 use crate::paint::{Bounds, Painter, palette};
-use crate::scene::{Actions, Frame, Input, Loop, Place, Report, View};
+use crate::scene::{Frame, Input, Loop, Marker, Report, View};
 use crate::theme;
 
 /// The share of the picture, from the top, that the balls have. The plots have the rest.
@@ -52,14 +52,20 @@ impl LoadView {
     fn measure(&mut self, frame: &Frame<'_, Load>, ramp: &Ramp) {
         let [end, start] = self.shown;
         self.shown = [frame.now, end];
-        let speeds = [std::mem::replace(&mut self.speed, frame.speed), frame.speed];
+        let speeds = [
+            std::mem::replace(&mut self.speed, frame.speed()),
+            frame.speed(),
+        ];
         if frame.now < end && frame.now < Time::from_secs(1) {
             self.readings = Default::default();
         }
         let settled = ramp.since.is_some_and(|since| start > since + SETTLING);
-        if settled && start < end && end < frame.now && speeds == [1.0; 2] {
+        let last = frame.sim.monitor().and_then(|it| it.frames().next_back());
+        if let Some(&cost) =
+            last.filter(|_| settled && start < end && end < frame.now && speeds == [1.0; 2])
+        {
             let readings = &mut self.readings[ramp.main_loop as usize];
-            readings.add(ramp.balls.len() as u32, frame.cost, end - start);
+            readings.add(ramp.balls.len() as u32, cost, end - start);
         }
     }
 
@@ -74,7 +80,7 @@ impl LoadView {
     fn status(&self, frame: &Frame<'_, Load>, ramp: &Ramp) -> String {
         let is_unmeasured = |readings: &Readings| readings.verdict() == Verdict::Unmeasured;
         match ramp.since {
-            Some(_) if frame.speed != 1.0 => "Measuring needs speed 1.".into(),
+            Some(_) if frame.speed() != 1.0 => "Measuring needs speed 1.".into(),
             Some(_) => format!(
                 "Measuring {} balls: {}",
                 plots::balls(ramp.balls.len() as f64),
@@ -98,7 +104,7 @@ impl View for LoadView {
     }
 
     fn draw(&mut self, frame: &Frame<'_, Load>, painter: &mut Painter) {
-        let Ok(ramp) = frame.world.get::<&Ramp>(frame.model.ramp) else {
+        let Some(ramp) = frame.get::<Ramp>(frame.model.ramp) else {
             return;
         };
         self.measure(frame, &ramp);
@@ -129,15 +135,9 @@ impl View for LoadView {
         painter.outline(Bounds::new([0.0; 2], SIZE), 1.0, palette::FAINT);
     }
 
-    fn place(&self, frame: &Frame<'_, Load>, entity: EntityRef<'_>) -> Option<Place> {
-        let motion = entity
-            .get::<&Motion<2>>()
-            .filter(|_| entity.get::<&Ball>().is_some_and(|ball| ball.shown))?;
-        Some(Place {
-            at: motion.position_at(frame.now),
-            stored: motion.stored_position(),
-            radius: 0.06,
-        })
+    fn marker(&self, frame: &Frame<'_, Load>, entity: EntityRef<'_>) -> Option<Marker> {
+        let (ball, motion) = (entity.get::<&Ball>()?, entity.get::<&Motion<2>>()?);
+        ball.shown.then(|| Marker::moving(&motion, frame.now, 0.06))
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
@@ -148,8 +148,8 @@ impl View for LoadView {
         }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Load>, ui: &mut Ui, actions: &mut Actions<Load>) {
-        let Ok(ramp) = frame.world.get::<&Ramp>(frame.model.ramp) else {
+    fn panel(&mut self, frame: &Frame<'_, Load>, ui: &mut Ui) {
+        let Some(ramp) = frame.get::<Ramp>(frame.model.ramp) else {
             return;
         };
         ui.label(self.status(frame, &ramp));
@@ -172,21 +172,21 @@ impl View for LoadView {
             "Between two visits no ball moves farther than the fastest does in 1/60 s. The frame loop visits them all that often; the others let slow balls wait. The first 2,000 are drawn.",
         ));
         if ui.button("Measure again").clicked() {
-            actions.restart();
+            frame.restart();
         }
     }
 
-    fn hud(&mut self, frame: &Frame<'_, Load>, ui: &mut Ui, actions: &mut Actions<Load>) {
-        let Ok(ramp) = frame.world.get::<&Ramp>(frame.model.ramp) else {
+    fn hud(&mut self, frame: &Frame<'_, Load>, ui: &mut Ui) {
+        let Some(ramp) = frame.get::<Ramp>(frame.model.ramp) else {
             return;
         };
-        if !frame.replaying && self.is_beaten(frame, &ramp) {
-            actions.send(frame.model.ramp, LoadEvent::Retire(ramp.main_loop));
+        if !frame.sim.is_replaying() && self.is_beaten(frame, &ramp) {
+            frame.send(frame.model.ramp, LoadEvent::Retire(ramp.main_loop));
         }
         let (_, area) = ui
             .max_rect()
             .split_top_bottom_at_fraction(FIELD_SHARE as f32 + 0.02);
-        // Only a zoom or a pan brings the balls behind the plots, and to cover them is dear in software.
+        // Only a zoom or a pan brings the balls behind the plots, and to cover them is slow in software.
         if self.field_bottom > area.top() {
             ui.painter().rect_filled(area, 0.0, palette::BACKGROUND);
         }
@@ -195,9 +195,9 @@ impl View for LoadView {
         plots::show(&mut ui.new_child(inner), &self.loops(), range);
     }
 
-    fn input(&mut self, _: &Frame<'_, Load>, input: Input, actions: &mut Actions<Load>) {
+    fn input(&mut self, frame: &Frame<'_, Load>, input: Input) {
         if input == Input::Pressed(Key::R) {
-            actions.restart();
+            frame.restart();
         }
     }
 
@@ -205,7 +205,7 @@ impl View for LoadView {
         let fields = ["frame_loop_limit", "events_limit", "cohorts_limit"];
         for (field, series) in fields.into_iter().zip(self.loops()) {
             if let Verdict::Limit(balls) = series.readings.verdict() {
-                report.insert(field.into(), balls.into());
+                report.add(field, balls);
             }
         }
     }

@@ -10,7 +10,7 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::board::{self, CUPS, DRAIN, MARBLE, SIZE, SPOUT, TRACK};
-use crate::scene::{Model, Report, Setup, Shell, only};
+use crate::scene::{Model, Report, Setup, Shell, get, only};
 
 /// A cup that has caught this many marbles empties itself.
 pub const FULL: u32 = 20;
@@ -166,31 +166,29 @@ impl Model for Pachinko {
                     return Ok(sim.despawn(marble)?);
                 }
                 if let Some((_, fixture)) = hit.between::<Marble, Fixture>(sim.world()) {
-                    sim.world().get::<&mut Fixture>(fixture)?.struck = Some(fired.time);
+                    get::<Fixture>(sim, fixture)?.struck = Some(fired.time);
                 }
-                let machine = self.machine(sim)?;
+                let machine = get::<Machine>(sim, self.machine)?;
                 machine.hits += 1;
                 let restitution = machine.restitution;
                 sim.contact()?.bounce(hit, restitution)?;
             }
             PachinkoEvent::Touched(Contact::Entered { sensor, body }) => catch(sim, sensor, body)?,
             PachinkoEvent::Pour => {
-                let sideways = self.machine(sim)?.dice.random_range(-14.0..14.0);
+                let sideways = get::<Machine>(sim, self.machine)?
+                    .dice
+                    .random_range(-14.0..14.0);
                 self.drop_marble(sim, SPOUT, dvec2(sideways, -3.0))?;
             }
             PachinkoEvent::Drop(at) => self.drop_marble(sim, at.into(), DVec2::ZERO)?,
             PachinkoEvent::Turn => {
-                let x = sim
-                    .world()
-                    .get::<&Body>(self.paddle)?
-                    .position(fired.time)
-                    .x;
+                let x = get::<Body>(sim, self.paddle)?.position(fired.time).x;
                 let end = TRACK[usize::from(x < SIZE.x / 2.0)];
                 let trip = sim.contact()?.head_for(self.paddle, end, PADDLE_SPEED)?;
                 sim.on(self.paddle)?.set_after(trip, PachinkoEvent::Turn);
             }
             PachinkoEvent::Open => {
-                let door = sim.world().get::<&Cup>(fired.entity)?.door;
+                let door = get::<Cup>(sim, fired.entity)?.door;
                 sim.contact()?
                     .set_layers(door, Layers::NONE, Layers::NONE)?;
                 sim.on(fired.entity)?
@@ -198,7 +196,7 @@ impl Model for Pachinko {
             }
             PachinkoEvent::Shut => shut(sim, fired.entity)?,
             PachinkoEvent::Toggle => {
-                let machine = self.machine(sim)?;
+                let machine = get::<Machine>(sim, self.machine)?;
                 machine.running = !machine.running;
                 let rate = f64::from(machine.running);
                 sim.set_rate(self.machine, rate)?;
@@ -209,7 +207,7 @@ impl Model for Pachinko {
                     (0.0..=LIVELIEST).contains(&restitution),
                     "the restitution is from 0 to {LIVELIEST}, not {restitution}"
                 );
-                self.machine(sim)?.restitution = restitution;
+                get::<Machine>(sim, self.machine)?.restitution = restitution;
             }
             PachinkoEvent::Touched(_) | PachinkoEvent::Contact(_) | PachinkoEvent::Shell(_) => {}
         }
@@ -218,22 +216,16 @@ impl Model for Pachinko {
 
     fn report(&self, world: &World, _now: Time, report: &mut Report) {
         let (asleep, moving) = census(world);
-        report.insert("asleep".into(), asleep.into());
-        report.insert("moving".into(), moving.into());
+        report.add("asleep", asleep);
+        report.add("moving", moving);
         if let Ok(machine) = world.get::<&Machine>(self.machine) {
-            report.insert("dropped".into(), machine.dropped.into());
-            report.insert("hits".into(), machine.hits.into());
+            report.add("dropped", machine.dropped);
+            report.add("hits", machine.hits);
         }
     }
 }
 
 impl Pachinko {
-    fn machine<'a>(&self, sim: &'a mut Sim<PachinkoEvent>) -> Result<&'a mut Machine> {
-        Ok(sim
-            .world_mut()
-            .query_one_mut::<&mut Machine>(self.machine)?)
-    }
-
     /// Does nothing if the point is off the board, or there is no room.
     fn drop_marble(&self, sim: &mut Sim<PachinkoEvent>, at: DVec2, velocity: DVec2) -> Result<()> {
         if !is_on_board(at) {
@@ -243,11 +235,11 @@ impl Pachinko {
             .velocity(velocity)
             .acceleration(GRAVITY);
         let marble = Marble {
-            number: self.machine(sim)?.dropped,
+            number: get::<Machine>(sim, self.machine)?.dropped,
             caught: false,
         };
         match sim.contact()?.spawn(shape, (marble,)) {
-            Ok(_) => self.machine(sim)?.dropped += 1,
+            Ok(_) => get::<Machine>(sim, self.machine)?.dropped += 1,
             Err(contact::Error::Overlap { .. }) => {}
             Err(error) => return Err(error.into()),
         }
@@ -259,7 +251,7 @@ impl Pachinko {
 fn catch(sim: &mut Sim<PachinkoEvent>, cup: Entity, body: Entity) -> Result<()> {
     let marble = sim.world_mut().query_one_mut::<&mut Marble>(body);
     if marble.is_ok_and(|marble| !std::mem::replace(&mut marble.caught, true)) {
-        let cup_state = sim.world_mut().query_one_mut::<&mut Cup>(cup)?;
+        let cup_state = get::<Cup>(sim, cup)?;
         cup_state.held += 1;
         if cup_state.held == FULL {
             sim.on(cup)?
@@ -270,12 +262,12 @@ fn catch(sim: &mut Sim<PachinkoEvent>, cup: Entity, body: Entity) -> Result<()> 
 }
 
 fn shut(sim: &mut Sim<PachinkoEvent>, cup: Entity) -> Result<()> {
-    let door = sim.world().get::<&Cup>(cup)?.door;
+    let door = get::<Cup>(sim, cup)?.door;
     match sim
         .contact()?
         .set_layers(door, Layers::single(0), Layers::ALL)
     {
-        Ok(()) => sim.world().get::<&mut Cup>(cup)?.held = 0,
+        Ok(()) => get::<Cup>(sim, cup)?.held = 0,
         Err(contact::Error::Overlap { .. }) => sim
             .on(cup)?
             .set_after(Span::from_millis(50), PachinkoEvent::Shut),

@@ -1,13 +1,10 @@
 use hecs_desk::Time;
 use hecs_desk::contact::{Body, Contact, Guard};
+use hecs_desk::hecs::Entity;
 
 use super::board::{CUP, MARBLE, SIZE};
 use super::model::{Cup, Marble, Pachinko, PachinkoEvent, census};
 use crate::scenes::trial::Trial;
-
-fn secs(seconds: u64) -> Time {
-    Time::from_secs(seconds)
-}
 
 #[test]
 fn once_the_machine_stops_every_marble_sleeps_in_a_cup_and_nothing_is_due() {
@@ -17,18 +14,18 @@ fn once_the_machine_stops_every_marble_sleeps_in_a_cup_and_nothing_is_due() {
         trial
             .sim
             .send(machine, PachinkoEvent::Restitution(restitution));
-        trial.watch(secs(12), |_, fired| {
+        trial.watch(Time::from_secs(12), |_, fired| {
             if let PachinkoEvent::Touched(Contact::Hit(hit)) = fired.event {
                 assert_ne!(hit.guard, Some(Guard::Stop), "seed {seed}");
             }
         });
         trial.sim.send(machine, PachinkoEvent::Toggle);
-        trial.until(secs(70));
+        trial.run_to(70);
         assert_eq!(trial.next_time(), None, "seed {seed}");
         let world = trial.sim.world();
         assert!(matches!(census(world), (30.., 0)), "seed {seed}");
         for body in &mut world.query::<&Body>().with::<&Marble>() {
-            let at = body.position(secs(70));
+            let at = body.position(Time::from_secs(70));
             assert!(
                 (0.0..SIZE.x).contains(&at.x) && (MARBLE - 1e-9..CUP.y).contains(&at.y),
                 "seed {seed}: a marble sleeps at {at}"
@@ -45,20 +42,17 @@ fn a_cup_counts_a_dropped_marble_and_lets_it_out_when_opened() {
     for at in [[14.0, 7.0], [14.0, 7.1], [-9.0, 7.0], [f64::NAN, 7.0]] {
         trial.sim.send(machine, PachinkoEvent::Drop(at));
     }
-    trial.until(secs(9));
+    trial.run_to(9);
     let held: Vec<u32> = trial.all::<Cup>().iter().map(|cup| cup.held).collect();
     assert_eq!(
         (held, census(trial.sim.world())),
         (vec![0, 0, 0, 1, 0, 0, 0, 0, 0], (1, 0))
     );
 
-    let cups = trial
-        .sim
-        .world_mut()
-        .query_mut::<(hecs_desk::hecs::Entity, &Cup)>();
+    let cups = trial.sim.world_mut().query_mut::<(Entity, &Cup)>();
     let (cup, _) = cups.into_iter().find(|(_, cup)| cup.held == 1).unwrap();
     trial.sim.send(cup, PachinkoEvent::Open);
-    trial.until(secs(12));
+    trial.run_to(12);
     assert_eq!(
         (census(trial.sim.world()), trial.next_time()),
         ((0, 0), None)

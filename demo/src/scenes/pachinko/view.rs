@@ -9,12 +9,12 @@ use super::model::{
     Cup, Drain, FULL, Fixture, LIVELIEST, Machine, Marble, Pachinko, PachinkoEvent, Paddle, census,
     is_on_board,
 };
-use crate::egui::{Align2, Color32, Key, PointerButton, Ui};
+use crate::egui::{Color32, Key, PointerButton, Ui};
 use crate::paint::{Bounds, Painter, palette};
-use crate::scene::{Actions, Frame, Input, Place, View, slider};
+use crate::scene::{Frame, Input, Marker, View, slider};
 
-/// How long a pin glows after a hit, in seconds.
-const GLOW: f64 = 0.5;
+/// How long a pin glows after a hit.
+const GLOW: Span = Span::from_millis(500);
 /// A marble's tail is drawn through this many points of its course, this far apart.
 const TAIL: (u64, Span) = (6, Span::from_millis(25));
 const COLOURS: [Color32; 6] = [
@@ -54,7 +54,7 @@ impl View for PachinkoView {
             draw_marble(painter, body, frame.now, colour);
         }
         for (body, fixture) in &mut frame.world.query::<(&Body, &Fixture)>() {
-            draw_fixture(painter, body, fixture, frame.now);
+            draw_fixture(painter, body, frame.now, frame.glow(fixture.struck, GLOW));
         }
         for (entity, body) in &mut frame.world.query::<(Entity, &Body)>().with::<&Paddle>() {
             painter.polygon(body.corners(frame.now), frame.tint(entity, palette::ORANGE));
@@ -67,17 +67,13 @@ impl View for PachinkoView {
         );
     }
 
-    fn place(&self, frame: &Frame<'_, Pachinko>, entity: EntityRef<'_>) -> Option<Place> {
+    fn marker(&self, frame: &Frame<'_, Pachinko>, entity: EntityRef<'_>) -> Option<Marker> {
         if entity.has::<Machine>() {
-            return Some(Place::fixed(SPOUT + DVec2::Y, 1.0));
+            return Some(Marker::fixed(SPOUT + DVec2::Y, 1.0));
         }
         let body = entity.get::<&Body>()?;
-        let motion = body.motion();
-        Some(Place {
-            at: motion.position_at(frame.now),
-            stored: motion.stored_position(),
-            radius: body.radius().clamp(MARBLE, 1.0),
-        })
+        let radius = body.radius().clamp(MARBLE, 1.0);
+        Some(Marker::moving(&body.motion(), frame.now, radius))
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
@@ -95,8 +91,8 @@ impl View for PachinkoView {
         }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Pachinko>, ui: &mut Ui, actions: &mut Actions<Pachinko>) {
-        let Ok(machine) = frame.world.get::<&Machine>(frame.model.machine) else {
+    fn panel(&mut self, frame: &Frame<'_, Pachinko>, ui: &mut Ui) {
+        let Some(machine) = frame.get::<Machine>(frame.model.machine) else {
             return;
         };
         let (asleep, moving) = census(frame.world);
@@ -109,33 +105,24 @@ impl View for PachinkoView {
         if let Some(restitution) = slider(ui, machine.restitution, 0.0..=LIVELIEST, |it| {
             it.text("restitution")
         }) {
-            actions.send(frame.model.machine, PachinkoEvent::Restitution(restitution));
+            frame.send(frame.model.machine, PachinkoEvent::Restitution(restitution));
         }
         ui.horizontal(|ui| {
-            if ui
-                .button(if machine.running { "Stop" } else { "Start" })
-                .clicked()
-            {
-                actions.send(frame.model.machine, PachinkoEvent::Toggle);
-            }
+            let text = if machine.running { "Stop" } else { "Start" };
+            frame.button(ui, text, frame.model.machine, PachinkoEvent::Toggle);
             if ui.button("Empty the cups").clicked() {
-                empty_cups(frame, actions);
+                empty_cups(frame);
             }
         });
     }
 
-    fn input(
-        &mut self,
-        frame: &Frame<'_, Pachinko>,
-        input: Input,
-        actions: &mut Actions<Pachinko>,
-    ) {
+    fn input(&mut self, frame: &Frame<'_, Pachinko>, input: Input) {
         match input {
             Input::Click(PointerButton::Primary, at) => {
-                actions.send(frame.model.machine, PachinkoEvent::Drop(at))
+                frame.send(frame.model.machine, PachinkoEvent::Drop(at))
             }
-            Input::Pressed(Key::P) => actions.send(frame.model.machine, PachinkoEvent::Toggle),
-            Input::Pressed(Key::E) => empty_cups(frame, actions),
+            Input::Pressed(Key::P) => frame.send(frame.model.machine, PachinkoEvent::Toggle),
+            Input::Pressed(Key::E) => empty_cups(frame),
             _ => {}
         }
     }
@@ -146,9 +133,9 @@ impl View for PachinkoView {
     }
 }
 
-fn empty_cups(frame: &Frame<'_, Pachinko>, actions: &mut Actions<Pachinko>) {
+fn empty_cups(frame: &Frame<'_, Pachinko>) {
     for cup in &mut frame.world.query::<Entity>().with::<&Cup>() {
-        actions.send(cup, PachinkoEvent::Open);
+        frame.send(cup, PachinkoEvent::Open);
     }
 }
 
@@ -166,15 +153,9 @@ fn draw_cups(frame: &Frame<'_, Pachinko>, painter: &mut Painter) {
         } else {
             palette::MUTED
         };
-        let size = painter.scale() as f32;
-        painter.text(
-            [middle, DRAIN / 2.0],
-            Align2::CENTER_CENTER,
-            cup.held,
-            size,
-            colour,
-        );
-        if let Ok(door) = frame.world.get::<&Body>(cup.door)
+        let size = painter.points(1.0);
+        painter.label([middle, DRAIN / 2.0], cup.held, size, colour);
+        if let Some(door) = frame.get::<Body>(cup.door)
             && door.layers() != Layers::NONE
         {
             painter.polygon(
@@ -212,7 +193,7 @@ fn draw_marble(painter: &mut Painter, body: &Body, now: Time, colour: Color32) {
     };
     for n in 0..TAIL.0 {
         let share = 1.0 - n as f32 / TAIL.0 as f32;
-        let width = share * (1.3 * MARBLE * painter.scale()) as f32;
+        let width = share * painter.points(1.3 * MARBLE);
         painter.line(
             back(n),
             back(n + 1),
@@ -225,14 +206,11 @@ fn draw_marble(painter: &mut Painter, body: &Body, now: Time, colour: Color32) {
     painter.disc(centre + dvec2(-0.3, 0.35) * MARBLE, 0.27 * MARBLE, shine);
 }
 
-fn draw_fixture(painter: &mut Painter, body: &Body, fixture: &Fixture, now: Time) {
+fn draw_fixture(painter: &mut Painter, body: &Body, now: Time, glow: f32) {
     if body.radius() == 0.0 {
         return painter.polygon(body.corners(now), palette::WALL);
     }
-    let age = fixture
-        .struck
-        .map_or(GLOW, |time| (now - time).as_secs_f64());
-    let (centre, glow) = (body.position(now), (1.0 - age / GLOW).max(0.0) as f32);
+    let centre = body.position(now);
     let halo = palette::YELLOW.gamma_multiply(0.25 * glow);
     painter.disc(centre, body.radius() * (3.2 - f64::from(glow)), halo);
     painter.disc(

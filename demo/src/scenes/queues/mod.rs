@@ -4,8 +4,9 @@ mod floor;
 mod model;
 mod plan;
 mod plots;
+#[cfg(test)]
+mod tests;
 mod theory;
 mod view;
 
-pub use model::{Terminal, TerminalEvent};
 pub use view::QueuesView;

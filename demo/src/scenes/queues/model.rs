@@ -6,11 +6,10 @@ use hecs_desk::queueing::{self, Network, Notice, QueueEvent, Source, Station, Ti
 use hecs_desk::save::Schema;
 use hecs_desk::{Event, Fired, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::plan::{AGAIN, DESKS, Rates, TO_DESKS, WALKS};
 use super::theory;
-use crate::scene::{Model, Report, Setup, Shell, only};
+use crate::scene::{Model, Report, Setup, Shell, get, only};
 
 /// Bounds an overloaded queue. Below a load of 97% it is as good as unlimited.
 const ROOM: u32 = 300;
@@ -118,7 +117,7 @@ impl Model for Terminal {
                 queues.set_gaps("door", times(rate)?)?;
                 queues.clear_statistics();
                 drop(queues);
-                sim.world().get::<&mut Log>(self.log)?.rates.arrivals = rate;
+                get::<Log>(sim, self.log)?.rates.arrivals = rate;
             }
             TerminalEvent::Service(index, rate) => {
                 let index = usize::from(index);
@@ -129,11 +128,11 @@ impl Model for Terminal {
                 queues.set_service(*name, times(rate)?)?;
                 queues.clear_statistics();
                 drop(queues);
-                sim.world().get::<&mut Log>(self.log)?.rates.services[index] = rate;
+                get::<Log>(sim, self.log)?.rates.services[index] = rate;
             }
             TerminalEvent::Reset => {
                 sim.queues()?.clear_statistics();
-                sim.world().get::<&mut Log>(self.log)?.readings.clear();
+                get::<Log>(sim, self.log)?.readings.clear();
             }
             TerminalEvent::Noticed(_) | TerminalEvent::Queue(_) | TerminalEvent::Shell(_) => {}
         }
@@ -150,10 +149,10 @@ impl Model for Terminal {
         let Ok(figures) = network.report(now) else {
             return;
         };
-        report.insert("passengers".to_owned(), json!(figures.network.served));
+        report.add("passengers", figures.network.served);
         for ((name, _), theory) in DESKS.into_iter().zip(theory::solve(&log.rates)) {
-            report.insert(format!("{name}_queue"), json!(figures[name].queue));
-            report.insert(format!("{name}_theory"), json!(theory.queue));
+            report.add(&format!("{name}_queue"), figures[name].queue);
+            report.add(&format!("{name}_theory"), theory.queue);
         }
     }
 }

@@ -12,7 +12,7 @@ const BOTTOM: f64 = 4.0;
 const HEIGHT: f64 = 18.0;
 
 pub(super) fn draw(painter: &mut Painter, log: &Log) {
-    let size = (1.4 * painter.scale()) as f32;
+    let size = painter.points(1.4);
     for (desk, theory) in theory::solve(&log.rates).into_iter().enumerate() {
         let (left, colour) = (3.0 + PITCH * desk as f64, palette::series(desk));
         let readings = || log.readings.iter().map(move |readings| readings[desk]);

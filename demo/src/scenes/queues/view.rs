@@ -7,7 +7,7 @@ use super::plan::{AGAIN, DESKS, TO_DESKS};
 use super::{plots, theory};
 use crate::egui::{Align2, Key, Ui};
 use crate::paint::{Bounds, Painter, palette};
-use crate::scene::{Actions, Frame, Input, Place, View, slider};
+use crate::scene::{Frame, Input, Marker, View, slider};
 
 /// The picture of [`Terminal`].
 #[derive(Debug, Default)]
@@ -26,14 +26,11 @@ impl View for QueuesView {
     }
 
     fn draw(&mut self, frame: &Frame<'_, Terminal>, painter: &mut Painter) {
-        let (world, model) = (frame.world, frame.model);
-        let (Ok(network), Ok(log)) = (
-            world.get::<&Network>(model.network),
-            world.get::<&Log>(model.log),
-        ) else {
+        let network = frame.get::<Network>(frame.model.network);
+        let Some((network, log)) = network.zip(frame.get::<Log>(frame.model.log)) else {
             return;
         };
-        self.floor.update(world, &network, frame.now);
+        self.floor.update(frame.world, &network, frame.now);
         draw_walks(painter);
         for (desk, theory) in theory::solve(&log.rates).into_iter().enumerate() {
             self.draw_desk(painter, &network, desk, theory.load);
@@ -49,13 +46,13 @@ impl View for QueuesView {
         plots::draw(painter, &log);
     }
 
-    fn place(&self, _frame: &Frame<'_, Terminal>, entity: EntityRef<'_>) -> Option<Place> {
+    fn marker(&self, _frame: &Frame<'_, Terminal>, entity: EntityRef<'_>) -> Option<Marker> {
         if let Some(&(at, _)) = self.floor.passengers.get(&entity.entity()) {
-            return Some(Place::fixed(at, RADIUS));
+            return Some(Marker::fixed(at, RADIUS));
         }
         let place = entity.get::<&queueing::Part>()?;
         let desk = DESKS.iter().position(|(name, _)| *name == place.name())?;
-        Some(Place::fixed(SERVERS[desk], 2.5))
+        Some(Marker::fixed(SERVERS[desk], 2.5))
     }
 
     fn name(entity: EntityRef<'_>) -> &'static str {
@@ -68,43 +65,36 @@ impl View for QueuesView {
         }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Terminal>, ui: &mut Ui, actions: &mut Actions<Terminal>) {
+    fn panel(&mut self, frame: &Frame<'_, Terminal>, ui: &mut Ui) {
         let log = frame.model.log;
-        let Ok(rates) = frame.world.get::<&Log>(log).map(|log| log.rates) else {
+        let Some(rates) = frame.get::<Log>(log).map(|log| log.rates) else {
             return;
         };
         ui.label("Arrivals a second");
         if let Some(rate) = rate_slider(ui, rates.arrivals, "door") {
-            actions.send(log, TerminalEvent::Arrivals(rate));
+            frame.send(log, TerminalEvent::Arrivals(rate));
         }
         ui.label("Services a second, for each server");
         for (index, (rate, (name, _))) in rates.services.into_iter().zip(DESKS).enumerate() {
             if let Some(rate) = rate_slider(ui, rate, name) {
-                actions.send(log, TerminalEvent::Service(index as u8, rate));
+                frame.send(log, TerminalEvent::Service(index as u8, rate));
             }
         }
         ui.horizontal_wrapped(|ui| {
             if ui.button("Fast forward").clicked() {
-                actions.set_speed(300.0);
+                frame.set_speed(300.0);
             }
             if ui.button("Real time").clicked() {
-                actions.set_speed(1.0);
+                frame.set_speed(1.0);
             }
-            if ui.button("Reset means").clicked() {
-                actions.send(log, TerminalEvent::Reset);
-            }
+            frame.button(ui, "Reset means", log, TerminalEvent::Reset);
         });
         ui.label("Bars show each queue, the line its mean since the last reset or change of a rate, and the dashes Jackson's theorem.");
     }
 
-    fn input(
-        &mut self,
-        frame: &Frame<'_, Terminal>,
-        input: Input,
-        actions: &mut Actions<Terminal>,
-    ) {
+    fn input(&mut self, frame: &Frame<'_, Terminal>, input: Input) {
         if input == Input::Pressed(Key::R) {
-            actions.send(frame.model.log, TerminalEvent::Reset);
+            frame.send(frame.model.log, TerminalEvent::Reset);
         }
     }
 }
@@ -114,7 +104,7 @@ fn rate_slider(ui: &mut Ui, rate: f64, name: &str) -> Option<f64> {
 }
 
 fn draw_walks(painter: &mut Painter) {
-    let size = (1.3 * painter.scale()) as f32;
+    let size = painter.points(1.3);
     for path in PATHS {
         painter.path(path.iter().copied(), 2.0, palette::FAINT);
         painter.arrow(
@@ -131,20 +121,16 @@ fn draw_walks(painter: &mut Painter) {
         ([28.6, 39.0], format!("{:.0}%", 100.0 * (1.0 - TO_DESKS))),
         ([46.5, 64.8], format!("{:.0}% are sent back", 100.0 * AGAIN)),
     ] {
-        painter.text(at, Align2::CENTER_CENTER, text, size, palette::MUTED);
+        painter.label(at, text, size, palette::MUTED);
     }
 }
 
 impl QueuesView {
     fn draw_desk(&self, painter: &mut Painter, network: &Network, desk: usize, load: f64) {
         let ((name, servers), [x, y]) = (DESKS[desk], SERVERS[desk]);
-        let (colour, size) = (palette::series(desk), (1.4 * painter.scale()) as f32);
+        let (colour, size) = (palette::series(desk), painter.points(1.4));
         let shade = |share: f32| palette::SURFACE.lerp_to_gamma(colour, share);
-        painter.rounded_rect(
-            Bounds::new([x - LANE, y - 1.2], [x - 2.0, y + 1.2]),
-            0.6,
-            shade(0.15),
-        );
+        painter.slab([x - LANE, y - 1.2], [x - 2.0, y + 1.2], 0.6, shade(0.15));
         for index in 0..servers as usize {
             let is_busy = self.floor.seats[desk][index].is_some();
             let fill = shade(if is_busy { 0.85 } else { 0.25 });

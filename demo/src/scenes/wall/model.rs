@@ -5,7 +5,7 @@ use hecs_desk::save::Schema;
 use hecs_desk::{Event, Fired, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::scene::{Loop, Model, Report, Setup, Shell, only};
+use crate::scene::{Loop, Model, Report, Setup, Shell, get, only};
 
 /// One frame of the frame loop, stretched so that the eye can follow it.
 pub(super) const FRAME: Span = Span::from_millis(500);
@@ -170,9 +170,7 @@ fn strike(body: &mut Body, motion: &mut Motion<1>, lane: &mut Lane, now: Time) {
 impl Wall {
     fn launch(&self, sim: &mut Sim<WallEvent>) -> Result<()> {
         let now = sim.now();
-        let referee = sim
-            .world_mut()
-            .query_one_mut::<&mut Referee>(self.referee)?;
+        let referee = get::<Referee>(sim, self.referee)?;
         (referee.launched, referee.judged) = (now, false);
         for entity in referee.bodies.clone() {
             let (body, motion) = sim
@@ -182,7 +180,7 @@ impl Wall {
             body.outcome = Outcome::Passed;
             body.visits.clear();
             let (lane, arrival) = (body.lane, motion.reaches_plane(now, [WALL_FRONT], [-1.0]));
-            let lane = sim.world_mut().query_one_mut::<&mut Lane>(lane)?;
+            let lane = get::<Lane>(sim, lane)?;
             lane.destroyed = None;
             if lane.main_loop == Loop::Discrete {
                 let time = arrival.context("a body misses its wall")?;
@@ -289,14 +287,22 @@ impl Model for Wall {
 
     fn report(&self, world: &World, _: Time, report: &mut Report) {
         for (name, main_loop) in [("frame_loop", Loop::Continuous), ("events", Loop::Discrete)] {
-            let mut lanes = world.query::<&Lane>();
-            let wrong = lanes
-                .iter()
-                .filter(|lane| lane.main_loop == main_loop && lane.is_wrong());
-            let (bullets, balls): (Vec<_>, Vec<_>) =
-                wrong.partition(|lane| lane.arrives_first == Shape::Bullet);
-            report.insert(format!("{name}_wrong"), balls.len().into());
-            report.insert(format!("{name}_tunnelled"), bullets.len().into());
+            let (tunnelled, others) = wrong_lanes(world, main_loop);
+            report.add(&format!("{name}_wrong"), others);
+            report.add(&format!("{name}_tunnelled"), tunnelled);
         }
     }
+}
+
+/// How many of a loop's lanes ended wrongly: those of a bullet, and the others.
+pub(super) fn wrong_lanes(world: &World, main_loop: Loop) -> (u32, u32) {
+    let (mut bullets, mut others) = (0, 0);
+    for lane in &mut world.query::<&Lane>() {
+        match lane.arrives_first {
+            _ if lane.main_loop != main_loop || !lane.is_wrong() => {}
+            Shape::Bullet => bullets += 1,
+            _ => others += 1,
+        }
+    }
+    (bullets, others)
 }

@@ -1,13 +1,13 @@
-use hecs_desk::Time;
 use hecs_desk::hecs::EntityRef;
 use hecs_desk::motion::Motion;
+use hecs_desk::{Span, Time};
 
 use super::model::{
-    Body, FRAME, Lane, Outcome, Referee, Shape, WALL_BACK, WALL_FRONT, Wall, WallEvent,
+    Body, FRAME, Lane, Outcome, Referee, Shape, WALL_BACK, WALL_FRONT, Wall, WallEvent, wrong_lanes,
 };
 use crate::egui::{Align2, Color32, Key, RichText, Ui};
-use crate::paint::{Bounds, Painter, Point, palette};
-use crate::scene::{Actions, Frame, Input, Loop, Place, View};
+use crate::paint::{Bounds, Painter, Point, palette, polar};
+use crate::scene::{Frame, Input, Loop, Marker, View};
 
 const LABELS: f64 = 3.7;
 const LANE_END: f64 = 9.0;
@@ -15,6 +15,10 @@ const COLUMN: f64 = LANE_END + 0.7;
 const ROW: f64 = 2.45;
 /// Half the height of a lane.
 const HALF: f64 = 1.1;
+/// The height of text is in the world's units, so that it keeps to its lane.
+const LETTERS: f64 = 0.35;
+/// How long the fire at a fallen wall shows.
+const FIRE: Span = Span::from_millis(600);
 
 /// The picture of `Wall`.
 #[derive(Debug, Default)]
@@ -34,62 +38,53 @@ impl View for WallView {
     }
 
     fn draw(&mut self, frame: &Frame<'_, Wall>, painter: &mut Painter) {
-        let Ok(referee) = frame.world.get::<&Referee>(frame.model.referee) else {
+        let Some(referee) = frame.get::<Referee>(frame.model.referee) else {
             return;
         };
         let frames = (frame.now - referee.launched).ticks() / FRAME.ticks();
+        let counting = format!("visits every body in every frame: frame {frames}");
         for (main_loop, title, note) in [
-            (
-                Loop::Continuous,
-                "Frame loop",
-                format!("visits every body in every frame: frame {frames}"),
-            ),
+            (Loop::Continuous, "Frame loop", counting.as_str()),
             (
                 Loop::Discrete,
                 "hecs-desk",
-                "visits each body once, as it touches the wall".into(),
+                "visits each body once, as it touches the wall",
             ),
         ] {
-            let wrong = wrong(frame, main_loop);
-            let note = if referee.judged {
-                format!("{wrong} of 5 wrong")
-            } else {
-                note
+            let note = match wrong_lanes(frame.world, main_loop) {
+                (bullets, others) if referee.judged => format!("{} of 5 wrong", bullets + others),
+                _ => note.to_owned(),
             };
             let x = column(main_loop) + LANE_END / 2.0;
-            text(
-                painter,
-                [x, HALF + 1.15],
-                Align2::CENTER_CENTER,
-                title,
-                0.52,
-                palette::TEXT,
-            );
-            text(
-                painter,
+            painter.label([x, HALF + 1.15], title, painter.points(0.52), palette::TEXT);
+            painter.label(
                 [x, HALF + 0.5],
-                Align2::CENTER_CENTER,
                 note,
-                0.35,
+                painter.points(LETTERS),
                 palette::MUTED,
             );
         }
         for lane in &mut frame.world.query::<&Lane>() {
-            draw_lane(painter, lane, referee.judged, frame.now);
+            draw_lane(
+                painter,
+                lane,
+                referee.judged,
+                frame.age(lane.destroyed, FIRE),
+            );
         }
         for (body, motion) in &mut frame.world.query::<(&Body, &Motion<1>)>() {
-            if let Ok(lane) = frame.world.get::<&Lane>(body.lane) {
+            if let Some(lane) = frame.get::<Lane>(body.lane) {
                 draw_body(painter, &lane, body, shown(&lane, motion, frame.now));
             }
         }
     }
 
-    fn place(&self, frame: &Frame<'_, Wall>, entity: EntityRef<'_>) -> Option<Place> {
+    fn marker(&self, frame: &Frame<'_, Wall>, entity: EntityRef<'_>) -> Option<Marker> {
         let (body, motion) = (entity.get::<&Body>()?, entity.get::<&Motion<1>>()?);
-        let lane = frame.world.get::<&Lane>(body.lane).ok()?;
+        let lane = frame.get::<Lane>(body.lane)?;
         let centre = |x: f64| track(&lane, body.shape, x.min(LANE_END) - 0.26);
         let at = centre(shown(&lane, &motion, frame.now));
-        Some(Place {
+        Some(Marker {
             at,
             stored: centre(motion.stored_position()[0]),
             radius: 0.4,
@@ -104,37 +99,26 @@ impl View for WallView {
         }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Wall>, ui: &mut Ui, actions: &mut Actions<Wall>) {
+    fn panel(&mut self, frame: &Frame<'_, Wall>, ui: &mut Ui) {
         ui.label("The missile destroys the wall. A ball that gets there first should bounce, and one that comes second should pass.");
         ui.label("Both sides share those rules. The frame loop is a plain hecs query that moves each body and tests for overlap.");
         let note =
             "One frame is stretched to half a second. The dots show where each body was visited.";
         ui.label(RichText::new(note).color(palette::MUTED));
-        if ui.button("Launch again").clicked() {
-            actions.send(frame.model.referee, WallEvent::Launch);
-        }
+        frame.button(ui, "Launch again", frame.model.referee, WallEvent::Launch);
     }
 
-    fn input(&mut self, frame: &Frame<'_, Wall>, input: Input, actions: &mut Actions<Wall>) {
+    fn input(&mut self, frame: &Frame<'_, Wall>, input: Input) {
         if input == Input::Pressed(Key::R) {
-            actions.send(frame.model.referee, WallEvent::Launch);
+            frame.send(frame.model.referee, WallEvent::Launch);
         }
     }
 
     fn is_moving(&self, frame: &Frame<'_, Wall>) -> bool {
         frame
-            .world
-            .get::<&Referee>(frame.model.referee)
-            .is_ok_and(|referee| !referee.judged)
+            .get::<Referee>(frame.model.referee)
+            .is_some_and(|referee| !referee.judged)
     }
-}
-
-fn wrong(frame: &Frame<'_, Wall>, main_loop: Loop) -> usize {
-    let mut lanes = frame.world.query::<&Lane>();
-    lanes
-        .iter()
-        .filter(|lane| lane.main_loop == main_loop && lane.is_wrong())
-        .count()
 }
 
 fn noun(shape: Shape) -> &'static str {
@@ -183,20 +167,9 @@ fn shown(lane: &Lane, motion: &Motion<1>, now: Time) -> f64 {
     x.min(LANE_END)
 }
 
-/// Text whose height is in the world's units, so that it keeps to its lane.
-fn text(
-    painter: &mut Painter,
-    at: Point,
-    anchor: Align2,
-    text: impl ToString,
-    height: f64,
-    colour: Color32,
-) {
-    painter.text(at, anchor, text, (height * painter.scale()) as f32, colour);
-}
-
-fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, now: Time) {
+fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, fire: Option<f64>) {
     let at = |x: f64, y: f64| in_lane(lane, x, y);
+    let size = painter.points(LETTERS);
     let is_bullet = lane.arrives_first == Shape::Bullet;
     if lane.main_loop == Loop::Continuous {
         let (first, stored) = (noun(lane.arrives_first), noun(lane.stored_first));
@@ -212,14 +185,7 @@ fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, now: Time) {
             ]
         };
         for (y, (line, shape)) in [0.28, -0.28].into_iter().zip(lines) {
-            text(
-                painter,
-                at(-0.5, y),
-                Align2::RIGHT_CENTER,
-                line,
-                0.35,
-                colour(shape),
-            );
+            painter.text(at(-0.5, y), Align2::RIGHT_CENTER, line, size, colour(shape));
         }
     }
 
@@ -230,11 +196,7 @@ fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, now: Time) {
     };
     let tint = if judged && lane.is_wrong() { 0.14 } else { 0.0 };
     let ground = palette::SURFACE.lerp_to_gamma(verdict, tint);
-    painter.rounded_rect(
-        Bounds::new(at(-0.2, -HALF), at(LANE_END + 0.2, HALF)),
-        0.2,
-        ground,
-    );
+    painter.slab(at(-0.2, -HALF), at(LANE_END + 0.2, HALF), 0.2, ground);
     if let Some(outcome) = lane.outcome.filter(|_| judged) {
         let what = match outcome {
             Outcome::Bounced if lane.is_wrong() => "bounced off a fallen wall",
@@ -248,18 +210,16 @@ fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, now: Time) {
             "{}: {what}",
             if lane.is_wrong() { "Wrong" } else { "Right" }
         );
-        text(
-            painter,
+        painter.text(
             at(0.05, HALF - 0.35),
             Align2::LEFT_CENTER,
             line,
-            0.35,
+            size,
             verdict,
         );
     }
 
-    let age = lane.destroyed.map(|time| (now - time).as_secs_f64());
-    let brick = palette::WALL.gamma_multiply(if age.is_some() { 0.18 } else { 1.0 });
+    let brick = palette::WALL.gamma_multiply(if lane.destroyed.is_some() { 0.18 } else { 1.0 });
     for course in 0..5 {
         let y = -1.0 + 0.4 * f64::from(course);
         let joint = WALL_FRONT + if course % 2 == 0 { 0.28 } else { 0.52 };
@@ -267,9 +227,13 @@ fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, now: Time) {
             painter.rect(Bounds::new(at(from, y + 0.025), at(to, y + 0.375)), brick);
         }
     }
-    if let Some(age) = age.filter(|&age| age < 0.6) {
-        let fire = palette::ORANGE.gamma_multiply(0.7 * (1.0 - age / 0.6) as f32);
-        painter.disc(track(lane, Shape::Missile, WALL_FRONT), 0.35 + age, fire);
+    if let Some(age) = fire {
+        let fire = palette::ORANGE.gamma_multiply(0.7 * (1.0 - age) as f32);
+        painter.disc(
+            track(lane, Shape::Missile, WALL_FRONT),
+            0.35 + 0.6 * age,
+            fire,
+        );
     }
 }
 
@@ -294,8 +258,8 @@ fn draw_body(painter: &mut Painter, lane: &Lane, body: &Body, nose: f64) {
         Shape::Bullet => painter.polygon(dart(0.45, 0.1), colour),
         Shape::Missile if body.outcome == Outcome::Stopped => {
             for ray in 0..8 {
-                let (sine, cosine) = (f64::from(ray) * std::f64::consts::FRAC_PI_4).sin_cos();
-                let [from, to] = [0.14, 0.32].map(|reach| [x + reach * cosine, y + reach * sine]);
+                let angle = f64::from(ray) * std::f64::consts::FRAC_PI_4;
+                let [from, to] = [0.14, 0.32].map(|reach| polar([x, y], reach, angle));
                 painter.line(from, to, 1.5, colour);
             }
         }

@@ -9,7 +9,7 @@ use hecs_desk::hecs::Entity;
 
 use super::pen::spokes;
 use super::{art, words};
-use crate::egui::{Align2, Color32, Rect, vec2};
+use crate::egui::{Color32, Rect, vec2};
 use crate::paint::{Painter, palette};
 use crate::platform;
 use crate::scene::Frame;
@@ -52,7 +52,7 @@ impl Effects {
                 // The others are part of the picture that was paused.
                 let answers_user =
                     matches!(puff.look, Look::Built | Look::Gold(_) | Look::Refused(_));
-                if answers_user && frame.speed == 0.0 {
+                if answers_user && frame.speed() == 0.0 {
                     self.paused_at.entry(entity).or_insert(wall);
                 }
                 if let Some(&since) = self.paused_at.get(&entity) {
@@ -136,8 +136,7 @@ impl Effect<'_> {
         let shadow = dvec2(1.0, -1.0) / self.painter.scale();
         for (at, colour) in [(at + shadow, Color32::BLACK), (at, colour)] {
             let colour = colour.gamma_multiply(left);
-            self.painter
-                .text(at, Align2::CENTER_CENTER, text, size, colour);
+            self.painter.label(at, text, size, colour);
         }
     }
 }

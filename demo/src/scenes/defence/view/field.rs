@@ -7,7 +7,7 @@ use hecs_desk::hecs::{Entity, Query};
 use super::art;
 use super::effects::Effects;
 use super::pen::Pen;
-use crate::egui::{Align2, Color32};
+use crate::egui::Color32;
 use crate::paint::{Bounds, Painter, palette};
 use crate::scene::Frame;
 use crate::scenes::defence::creeps::Creep;
@@ -33,7 +33,7 @@ pub(super) fn draw(frame: &Frame<'_, Defence>, painter: &mut Painter, effects: &
     let valleys = valleys_in_view(frame, painter.visible());
     let each_valley = |draw: &mut dyn FnMut(Entity, &Valley)| {
         for &entity in &valleys {
-            if let Ok(valley) = frame.world.get::<&Valley>(entity) {
+            if let Some(valley) = frame.get::<Valley>(entity) {
                 draw(entity, &valley);
             }
         }
@@ -52,7 +52,7 @@ pub(super) fn draw(frame: &Frame<'_, Defence>, painter: &mut Painter, effects: &
 }
 
 fn valleys_in_view(frame: &Frame<'_, Defence>, view: Bounds) -> Vec<Entity> {
-    let Ok(realm) = frame.world.get::<&Realm>(frame.model.realm) else {
+    let Some(realm) = frame.get::<Realm>(frame.model.realm) else {
         return Vec::new();
     };
     let [min, max] = [view.min, view.max].map(|corner| DVec2::from(corner) / PITCH);
@@ -89,7 +89,7 @@ fn sketch(painter: &mut Painter, valley: &Valley) {
     let map = &valley.map;
     painter.rect(Bounds::new(map.origin, map.origin + SIZE), colour);
     if painter.scale() > OUTLINE {
-        let width = (0.8 * painter.scale()) as f32;
+        let width = painter.points(0.8);
         painter.path(map.corners(), width, art::shade(ROAD, 0.4));
     }
 }
@@ -195,10 +195,10 @@ fn tower(
         colour,
     );
     if reload.is_none() {
-        let size = (0.26 * painter.scale()) as f32;
+        let size = painter.points(0.26);
         let rise = (frame.now.as_secs_f64() * 2.0 + at.x).sin() * 0.04;
         let above = at + dvec2(0.42, 0.44 + rise);
-        painter.text(above, Align2::CENTER_CENTER, "zZ", size, palette::TEXT);
+        painter.label(above, "zZ", size, palette::TEXT);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::egui::{
     StrokeKind, TopBottomPanel, Ui, UiBuilder, vec2,
 };
 use crate::paint::palette;
-use crate::scene::{Actions, Frame};
+use crate::scene::Frame;
 use crate::scenes::defence::event::{DefenceEvent, Order};
 use crate::scenes::defence::map::Cell;
 use crate::scenes::defence::model::Defence;
@@ -48,7 +48,6 @@ impl Controls {
 struct Hud<'a> {
     frame: &'a Frame<'a, Defence>,
     home: &'a Valley,
-    actions: &'a mut Actions<Defence>,
     is_narrow: bool,
 }
 
@@ -57,12 +56,10 @@ pub(super) fn show(
     frame: &Frame<'_, Defence>,
     home: &Valley,
     ui: &mut Ui,
-    actions: &mut Actions<Defence>,
 ) {
-    let mut hud = Hud {
+    let hud = Hud {
         frame,
         home,
-        actions,
         is_narrow: ui.max_rect().width() < NARROW,
     };
     let area = ui.max_rect();
@@ -96,11 +93,11 @@ pub(super) fn show(
 }
 
 impl Hud<'_> {
-    fn order(&mut self, order: Order) {
-        self.actions.send(self.frame.model.home, order);
+    fn order(&self, order: Order) {
+        self.frame.send(self.frame.model.home, order);
     }
 
-    fn score(&mut self, ui: &mut Ui) {
+    fn score(&self, ui: &mut Ui) {
         let (frame, home) = (self.frame, self.home);
         let (size, gap) = if self.is_narrow {
             (15.0, 2.0)
@@ -121,13 +118,8 @@ impl Hud<'_> {
         };
         ui.label(text(wave, size - 2.0));
 
-        let timers = frame
-            .world
-            .get::<&Scheduled<DefenceEvent>>(frame.model.home);
-        let Some(bonus) = timers
-            .ok()
-            .and_then(|timers| call_bonus(&timers, frame.now))
-        else {
+        let timers = frame.get::<Scheduled<DefenceEvent>>(frame.model.home);
+        let Some(bonus) = timers.and_then(|timers| call_bonus(&timers, frame.now)) else {
             return;
         };
         let left = bonus + 1;
@@ -147,7 +139,7 @@ impl Hud<'_> {
         });
     }
 
-    fn invitation(&mut self, ui: &mut Ui) {
+    fn invitation(&self, ui: &mut Ui) {
         const WATCHING: &str = "You are watching the built-in player.";
         let area = ui.max_rect();
         let (labels, size, buttons) = match self.is_narrow {
@@ -169,14 +161,14 @@ impl Hud<'_> {
         let [play, carry_on] = labels
             .map(|label| Button::new(text(label, size)).min_size(vec2(0.0, buttons.height())));
         if ui.add(play.fill(ACCENT)).clicked() {
-            new_game(self.frame, self.actions);
+            new_game(self.frame);
         }
         if ui.add(carry_on).clicked() {
             self.order(Order::Autoplay(false));
         }
     }
 
-    fn shop(&mut self, controls: &mut Controls, ui: &mut Ui) {
+    fn shop(&self, controls: &mut Controls, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.x = 6.0;
         let size = vec2((ui.available_width() - 12.0) / 3.0, BOTTOM - 10.0);
         for (key, weapon) in (1..).zip(Weapon::ALL) {
@@ -234,7 +226,7 @@ impl Hud<'_> {
         write(right, 1.0, &format!("key {key}"), 12.0, palette::MUTED);
     }
 
-    fn menu(&mut self, ui: &mut Ui, cell: Cell, design: Design) {
+    fn menu(&self, ui: &mut Ui, cell: Cell, design: Design) {
         let name = words::weapon(design.weapon).0;
         ui.label(text(
             format!("{name}, level {}", design.upgrades.min(2) + 1),
@@ -261,7 +253,7 @@ impl Hud<'_> {
         }
     }
 
-    fn ending(&mut self, ui: &mut Ui, is_low: bool) {
+    fn ending(&self, ui: &mut Ui, is_low: bool) {
         let home = self.home;
         let (title, colour, story) = match home.outcome {
             Outcome::Won => (
@@ -284,7 +276,7 @@ impl Hud<'_> {
             }
             let play = Button::new(text("Play again (Enter)", 17.0)).fill(ACCENT);
             if ui.add(play.min_size(vec2(190.0, 40.0))).clicked() {
-                new_game(self.frame, self.actions);
+                new_game(self.frame);
             }
             ui.add_space(6.0);
         });

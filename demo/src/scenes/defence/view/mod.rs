@@ -23,7 +23,7 @@ use super::towers::Tower;
 use super::valley::{Realm, Valley};
 use crate::egui::{Color32, Key, PointerButton, Ui, Vec2};
 use crate::paint::{Bounds, Painter, palette};
-use crate::scene::{Actions, Frame, Input, Message, Place, View};
+use crate::scene::{Frame, Input, Marker, Message, View};
 use home::{design_at, home, new_game, takes_orders};
 use pen::Pen;
 
@@ -81,11 +81,11 @@ impl View for DefenceView {
         }
     }
 
-    fn place(&self, frame: &Frame<'_, Defence>, entity: EntityRef<'_>) -> Option<Place> {
+    fn marker(&self, frame: &Frame<'_, Defence>, entity: EntityRef<'_>) -> Option<Marker> {
         let Some(body) = entity.get::<&Body>() else {
-            return Some(Place::fixed(entity.get::<&Valley>()?.map.keep(), 0.8));
+            return Some(Marker::fixed(entity.get::<&Valley>()?.map.keep(), 0.8));
         };
-        Some(Place::fixed(
+        Some(Marker::fixed(
             body.position(frame.now),
             body.radius().min(0.45),
         ))
@@ -95,46 +95,43 @@ impl View for DefenceView {
         if let Some(creep) = entity.get::<&Creep>() {
             return words::species(creep.species).0;
         }
-        let names = [
-            (entity.has::<Tower>(), "tower"),
-            (entity.has::<Shot>(), "shot"),
-            (entity.has::<Puff>(), "puff"),
-            (entity.has::<Column>(), "column"),
-            (entity.has::<Valley>(), "keep"),
-        ];
-        names
-            .iter()
-            .find(|name| name.0)
-            .map_or("map", |name| name.1)
+        match entity {
+            _ if entity.has::<Tower>() => "tower",
+            _ if entity.has::<Shot>() => "shot",
+            _ if entity.has::<Puff>() => "puff",
+            _ if entity.has::<Column>() => "column",
+            _ if entity.has::<Valley>() => "keep",
+            _ => "map",
+        }
     }
 
-    fn panel(&mut self, frame: &Frame<'_, Defence>, ui: &mut Ui, _: &mut Actions<Defence>) {
+    fn panel(&mut self, frame: &Frame<'_, Defence>, ui: &mut Ui) {
         if let Some(home) = home(frame) {
             panel::show(frame, &home, ui);
         }
     }
 
-    fn hud(&mut self, frame: &Frame<'_, Defence>, ui: &mut Ui, actions: &mut Actions<Defence>) {
+    fn hud(&mut self, frame: &Frame<'_, Defence>, ui: &mut Ui) {
         self.area = Some(ui.max_rect().size());
         if let Some(home) = home(frame) {
             self.controls.chosen = self
                 .controls
                 .chosen
                 .filter(|&cell| takes_orders(&home) && home.tower_at(cell).is_some());
-            hud::show(&mut self.controls, frame, &home, ui, actions);
+            hud::show(&mut self.controls, frame, &home, ui);
         }
     }
 
-    fn input(&mut self, frame: &Frame<'_, Defence>, input: Input, actions: &mut Actions<Defence>) {
+    fn input(&mut self, frame: &Frame<'_, Defence>, input: Input) {
         let Some(home) = home(frame) else { return };
         let order = match input {
             Input::Pressed(Key::A) => Some(Order::Autoplay(!home.autoplay)),
             _ if takes_orders(&home) => self.command(&home, input),
-            Input::Pressed(Key::Enter) => return new_game(frame, actions),
+            Input::Pressed(Key::Enter) => return new_game(frame),
             _ => None,
         };
         if let Some(order) = order {
-            actions.send(frame.model.home, order);
+            frame.send(frame.model.home, order);
         }
     }
 
@@ -147,9 +144,9 @@ impl View for DefenceView {
         let world = frame.world;
         let is_undecided =
             |realm: Ref<'_, Realm>| ((realm.won + realm.lost) as usize) < realm.valleys.len();
-        world
-            .get::<&Realm>(frame.model.realm)
-            .is_ok_and(is_undecided)
+        frame
+            .get::<Realm>(frame.model.realm)
+            .is_some_and(is_undecided)
             || world.query::<&Creep>().iter().len() > 0
             || world.query::<&Puff>().iter().len() > 0
     }

@@ -5,13 +5,14 @@ use hecs_desk::contact::DVec2;
 
 use super::pen::Pen;
 use super::{art, words};
-use crate::egui::{CollapsingHeader, RichText, Ui};
+use crate::egui::{CollapsingHeader, Ui};
 use crate::paint::palette;
 use crate::scene::Frame;
 use crate::scenes::defence::event::{DefenceEvent, DefenceEventKind};
 use crate::scenes::defence::model::Defence;
 use crate::scenes::defence::rules::{WAVES, Weapon};
 use crate::scenes::defence::valley::{Outcome, Realm, Valley};
+use crate::theme;
 
 const RULES: [&str; 5] = [
     "Creeps walk from the cave to your keep. Hold it through all twelve waves.",
@@ -60,7 +61,7 @@ pub(super) fn show(frame: &Frame<'_, Defence>, home: &Valley, ui: &mut Ui) {
         asleep.count(),
         home.towers.len()
     ));
-    if let Ok(realm) = frame.world.get::<&Realm>(frame.model.realm)
+    if let Some(realm) = frame.get::<Realm>(frame.model.realm)
         && let count @ 2.. = realm.valleys.len()
     {
         let (won, lost) = (realm.won, realm.lost);
@@ -72,7 +73,7 @@ pub(super) fn show(frame: &Frame<'_, Defence>, home: &Valley, ui: &mut Ui) {
 }
 
 fn section(ui: &mut Ui, id: &str, title: String, contents: impl FnOnce(&mut Ui)) {
-    let header = CollapsingHeader::new(RichText::new(title).size(14.5).color(palette::TEXT));
+    let header = CollapsingHeader::new(theme::title(title));
     header
         .id_salt(id)
         .default_open(true)

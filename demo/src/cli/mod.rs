@@ -1,17 +1,18 @@
-//! The command line.
+//! The command line, or in a browser the page's address.
+
+mod address;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{ArgAction, Parser};
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 use hecs_desk::Time;
 use hecs_desk::realtime::FrameRate;
 
 use crate::console::Command;
 use crate::platform::{self, DASHES};
 use crate::scene::Loop;
-use crate::scenes::SCENES;
 
 /// The most that a time on the command line may be: about three years.
 const MAX_SECONDS: f64 = 1e8;
@@ -21,7 +22,7 @@ const MAX_SECONDS: f64 = 1e8;
 #[command(name = "hecs-desk-demo", version, allow_negative_numbers = true)]
 pub(crate) struct Options {
     /// The scene to run [default: balls, or the scene of the file to load or replay]
-    #[arg(value_parser = scene_names(), ignore_case = true)]
+    #[arg(ignore_case = true)]
     pub(crate) scene: Option<String>,
     /// How many objects; each scene has its own default and limits
     #[arg(long, value_name = "N")]
@@ -86,10 +87,21 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    /// The options, or the exit status once help or a fault has been printed.
-    pub(crate) fn read() -> Result<Self, u8> {
-        let (options, note) = platform::parse_arguments()?;
-        let options = Self { note, ..options };
+    /// The options, or the exit status once help or a fault has been printed. Each scene is given by
+    /// its name and its caption.
+    pub(crate) fn read(scenes: &[(&'static str, &'static str)]) -> Result<Self, u8> {
+        let command = Self::command_for(scenes);
+        let parsed = match platform::address_parameters() {
+            Some(parameters) => address::parse(command, &parameters),
+            None => {
+                Ok(Self::from_arg_matches(&command.get_matches()).unwrap_or_else(|it| it.exit()))
+            }
+        };
+        let options = parsed.map_err(|refusal| {
+            let status = refusal.exit_code() as u8;
+            _ = platform::print(address::explain(refusal));
+            status
+        })?;
         let inputs = [("--load", &options.load), ("--replay", &options.replay)];
         let input = inputs.iter().find(|input| input.1.is_some());
         let output = options.outputs().next().map(|output| output.0);
@@ -101,6 +113,23 @@ impl Options {
             return Err(2);
         }
         Ok(options)
+    }
+
+    fn command_for(scenes: &[(&'static str, &'static str)]) -> clap::Command {
+        let names = (scenes.iter()).map(|&(name, caption)| PossibleValue::new(name).help(caption));
+        Self::command().mut_arg("scene", |it| {
+            it.value_parser(PossibleValuesParser::new(names))
+        })
+    }
+
+    /// The save or the recording that the world comes from.
+    pub(crate) fn start_file(&self) -> Option<&Path> {
+        self.replay.as_deref().or(self.load.as_deref())
+    }
+
+    /// Whether a window has anything to print or write when it ends.
+    pub(crate) fn has_results(&self) -> bool {
+        self.json || self.seconds.is_some() || self.outputs().next().is_some()
     }
 
     /// Refuses at the start what would otherwise fail at the end of a long run.
@@ -143,7 +172,7 @@ impl Options {
     }
 
     /// The files that the end of the run writes, each with its flag.
-    pub(crate) fn outputs(&self) -> impl Iterator<Item = (&'static str, &PathBuf)> {
+    fn outputs(&self) -> impl Iterator<Item = (&'static str, &PathBuf)> {
         let all = [
             ("--save", &self.save),
             ("--record", &self.record),
@@ -179,14 +208,6 @@ impl fmt::Display for Usage {
 }
 
 impl std::error::Error for Usage {}
-
-fn scene_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(
-        SCENES
-            .iter()
-            .map(|scene| PossibleValue::new(scene.name).help(scene.caption)),
-    )
-}
 
 fn seconds(text: &str) -> Result<Time, String> {
     match text.parse() {

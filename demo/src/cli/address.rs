@@ -1,19 +1,19 @@
 //! Options from a page's address, and what is wrong with them in the words of an address.
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Arg, Error, Parser};
+use clap::{Arg, Command, Error, FromArgMatches};
+
+use super::Options;
 
 /// Reads parameters as `quad_url` gives them: `--scene=gas`, `--json`, `--at=5 spawn 100`.
 ///
 /// Other sites add their own to a link, so an unknown one is only named in a note.
-pub(super) fn parse<P: Parser>(
-    parameters: impl Iterator<Item = impl AsRef<str>>,
-) -> Result<(P, Option<String>), Error> {
-    let mut command = P::command().override_usage("?scene=SCENE&OPTION=VALUE&OPTION");
+pub(super) fn parse(command: Command, parameters: &[String]) -> Result<Options, Error> {
+    let mut command = command.override_usage("?scene=SCENE&OPTION=VALUE&OPTION");
     command.build();
     let (mut flags, mut scenes, mut unknown) = (vec![String::new()], Vec::new(), Vec::new());
     for parameter in parameters {
-        let parameter = parameter.as_ref().trim_start_matches('-');
+        let parameter = parameter.trim_start_matches('-');
         let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
         let is_option = |option: &Arg| option.get_long() == Some(name);
         let is_scene = |scene: &Arg| {
@@ -41,7 +41,8 @@ pub(super) fn parse<P: Parser>(
         let unknown = unknown.join(", ");
         format!("note: ignored in the address: {unknown}. ?help lists the options.")
     });
-    Ok((P::from_arg_matches(&found)?, note))
+    let options = Options::from_arg_matches(&found)?;
+    Ok(Options { note, ..options })
 }
 
 /// The text of help or of a fault, without dashes and without advice for a command line.
@@ -64,21 +65,22 @@ pub(super) fn explain(mut refusal: Error) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cli::Options;
 
-    fn read(query: &str) -> Result<(Options, Option<String>), String> {
-        parse(query.split('&').map(|parameter| format!("--{parameter}"))).map_err(explain)
+    fn read(query: &str) -> Result<Options, String> {
+        let command = Options::command_for(&[("balls", ""), ("gas", ""), ("wall", "")]);
+        let parameters: Vec<_> = query.split('&').map(|it| format!("--{it}")).collect();
+        parse(command, &parameters).map_err(explain)
     }
 
     #[test]
     fn a_bare_name_is_a_scene_and_a_tracking_tag_is_only_noted() {
-        let (options, note) = read("gas&utm_source=feed&objects=5&s=20").unwrap();
+        let options = read("gas&utm_source=feed&objects=5&s=20").unwrap();
         assert_eq!(
             (options.scene.as_deref(), options.objects),
             (Some("gas"), Some(5))
         );
-        assert!(note.unwrap().contains(r#""utm_source", "s""#));
-        assert_eq!(read("scene=gas&json").unwrap().1, None);
+        assert!(options.note.unwrap().contains(r#""utm_source", "s""#));
+        assert_eq!(read("scene=gas&json").unwrap().note, None);
     }
 
     #[test]

@@ -1,4 +1,10 @@
-use super::*;
+use hecs_desk::Time;
+use hecs_desk::hecs::{Entity, World};
+use hecs_desk::motion::Motion;
+
+use super::model::{Ball, BallEvent, Balls, REACH, awake};
+use super::room::{self, HEIGHT, WIDTH};
+use crate::scene::Loop;
 use crate::scenes::trial::Trial;
 
 fn start(messages: impl IntoIterator<Item = BallEvent>) -> Trial<Balls> {
@@ -33,7 +39,7 @@ fn balls_stay_in_the_box_and_bounce_exactly_at_a_wall() {
 #[test]
 fn with_the_fan_off_every_ball_comes_to_rest_and_nothing_is_pending() {
     let mut run = start([BallEvent::Fan(false)]);
-    run.until(Time::from_secs(20));
+    run.run_to(20);
     assert_eq!(awake(run.sim.world()), 0);
     assert_eq!(run.next_time(), None);
 }
@@ -41,7 +47,7 @@ fn with_the_fan_off_every_ball_comes_to_rest_and_nothing_is_pending() {
 #[test]
 fn the_continuous_loop_takes_sixty_steps_a_second_and_also_comes_to_rest() {
     let mut run = start([BallEvent::Fan(false), BallEvent::Switch(Loop::Continuous)]);
-    run.until(Time::from_secs(20));
+    run.run_to(20);
     assert_eq!(run.sim.scheduler().world_events(), 2 + 20 * 60);
     assert_eq!(awake(run.sim.world()), 0);
 }
@@ -49,7 +55,7 @@ fn the_continuous_loop_takes_sixty_steps_a_second_and_also_comes_to_rest() {
 #[test]
 fn a_click_wakes_the_balls_near_it_and_no_others() {
     let mut run = start([BallEvent::Fan(false)]);
-    run.until(Time::from_secs(20));
+    run.run_to(20);
     let click = [WIDTH / 2.0, 1.5];
     let distance = |world: &World, entity: Entity| {
         let position = world.get::<&Motion<2>>(entity).unwrap().stored_position();
@@ -57,7 +63,7 @@ fn a_click_wakes_the_balls_near_it_and_no_others() {
         (x - click[0]).hypot(y - click[1])
     };
     run.sim.input(run.model.hand, BallEvent::Wake(click));
-    run.until(Time::from_secs(20));
+    run.run_to(20);
     assert!(awake(run.sim.world()) > 0);
     for (entity, motion) in &mut run.sim.world().query::<(Entity, &Motion<2>)>() {
         assert_eq!(
