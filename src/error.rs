@@ -40,10 +40,6 @@ pub enum Error {
         /// The value that was refused.
         rate: f64,
     },
-    /// A number of seconds is NaN.
-    #[error("a number of seconds is NaN")]
-    #[non_exhaustive]
-    NotANumber {},
     /// Handlers keep scheduling events for the instant at which they run, so time cannot advance.
     ///
     /// Nothing is lost: the next step goes on. See
@@ -131,6 +127,11 @@ impl Error {
     /// ```
     pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Other(OtherError(AssertUnwindSafe(error.into().into())))
+    }
+
+    pub(crate) fn bad_argument(reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::BadArgument { reason }
     }
 
     /// The error that this one was made from, if it is a `T`.

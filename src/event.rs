@@ -3,6 +3,7 @@ use std::hash::Hash;
 
 use hecs::Entity;
 
+use crate::ticket::Rank;
 use crate::{Ticket, Time};
 
 /// Something that happens to an entity; usually one enum for the whole game.
@@ -55,6 +56,13 @@ pub trait Event: Clone + Send + Sync + 'static {
 
 /// The [`Event::variant_number`] that stands for any number of kinds.
 pub(crate) const MANY_KINDS: u8 = 63;
+
+impl Rank {
+    #[inline]
+    pub(crate) fn new(ticket: Ticket, event: &impl Event) -> Self {
+        Self::with_priority(ticket, || event.priority())
+    }
+}
 
 /// An event type that carries the events of `M`, a module or plug-in.
 ///

@@ -51,9 +51,12 @@
 extern crate self as hecs_desk;
 
 mod borrows;
+mod built_in;
 mod calendar;
 mod error;
 mod event;
+#[cfg(feature = "save")]
+mod formats;
 mod pacer;
 mod prefetch;
 mod scale;
@@ -61,7 +64,6 @@ mod scheduled;
 mod scheduler;
 mod sim;
 mod ticket;
-mod tie;
 mod time;
 #[cfg(feature = "serde")]
 mod versioned;

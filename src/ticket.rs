@@ -1,7 +1,5 @@
 use std::fmt;
 
-use crate::Event;
-
 /// Names one pending event, so that it can be [revoked](crate::Timers::revoke).
 ///
 /// A ticket is spent when its event fires; a periodic event gets a new one each time. No two events
@@ -45,7 +43,7 @@ impl Ticket {
         self.0 >> 1
     }
 
-    /// Whether it names a [system event](Event::is_system).
+    /// Whether it names a [system event](crate::Event::is_system).
     #[inline]
     pub const fn is_system(self) -> bool {
         self.0 & 1 == 1
@@ -72,10 +70,10 @@ impl Rank {
     pub(crate) const STAMP_MASK: u8 = (1 << Self::STAMP_BITS) - 1;
 
     #[inline]
-    pub(crate) fn new(ticket: Ticket, event: &impl Event) -> Self {
+    pub(crate) fn with_priority(ticket: Ticket, priority: impl FnOnce() -> i8) -> Self {
         let class = match ticket.is_system() {
             true => 256,
-            false => u64::from(i8::MAX.abs_diff(event.priority())),
+            false => u64::from(i8::MAX.abs_diff(priority())),
         };
         Self((class << Self::ORDER_BITS | ticket.order()) << Self::STAMP_BITS)
     }

@@ -2,7 +2,6 @@ use std::fmt;
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 use std::time::Duration;
 
-use crate::Error;
 use crate::scale::{multiply, saturate};
 
 /// Ticks in one simulated second.
@@ -101,24 +100,11 @@ macro_rules! count_of_ticks {
             ///
             /// # Panics
             ///
-            /// If `secs` is NaN. [`Self::try_from_secs_f64`] returns an error instead.
+            /// If `secs` is NaN.
             #[inline]
             #[track_caller]
             pub fn from_secs_f64(secs: f64) -> Self {
                 Self(ticks_in(secs))
-            }
-
-            /// [`Self::from_secs_f64`] for seconds that may be NaN.
-            ///
-            /// # Errors
-            ///
-            /// [`Error::NotANumber`] if `secs` is NaN.
-            #[inline]
-            pub fn try_from_secs_f64(secs: f64) -> Result<Self, Error> {
-                if secs.is_nan() {
-                    return Err(Error::NotANumber {});
-                }
-                Ok(Self::from_secs_f64(secs))
             }
         }
 

@@ -1,14 +1,27 @@
-//! Reading a struct whose first field is its version, and whose last field came with version 2.
-//!
-//! A format without names, such as postcard, cannot tell that a field is missing. It would read on
-//! into the next value, so the list of fields is cut short for it.
+//! Reading what an older version stored: of this crate, or of the game.
 
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 
-/// Give this to the derived `Deserialize` of such a struct, whose last field is `#[serde(default)]`.
+/// A stored type of the library's that has the game's events inside it.
+#[cfg(feature = "save")]
+pub(crate) trait HoldsEvents<E>: Sized {
+    /// Reads the stored form with `Old` in the place of `E`, and passes each event through
+    /// `upgrade`, which gives `None` to drop it. Only an item of a list may be dropped whole, by
+    /// returning `None`; a component must stay.
+    fn read_old<'de, Old: de::DeserializeOwned, D: Deserializer<'de>>(
+        stored: D,
+        upgrade: impl Fn(Old) -> Option<E>,
+    ) -> Result<Option<Self>, D::Error>;
+}
+
+/// Give this to the derived `Deserialize` of a struct whose first field is its version, and whose last
+/// came with version 2 and is `#[serde(default)]`.
+///
+/// A format without names, such as postcard, cannot tell that a field is missing. It would read on
+/// into the next value, so the list of fields is cut short for it.
 pub(crate) struct Versioned<D>(pub(crate) D);
 
 impl<'de, D: Deserializer<'de>> Deserializer<'de> for Versioned<D> {

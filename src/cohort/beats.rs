@@ -1,7 +1,7 @@
 //! A cohort's beats, and where the world's times fall among them.
 
 use crate::scale::saturate;
-use crate::scheduled::{Clock, OwnTime};
+use crate::scheduled::{OwnClock, OwnTime};
 use crate::{Span, Time};
 
 /// No run gets this far, and sums of beats stay clear of overflow below it.
@@ -14,13 +14,13 @@ pub(super) struct Beats {
     /// Beat 0. The cohort's clock was the world's then.
     pub(super) origin: Time,
     /// A copy of the cohort's clock, once it has had a rate.
-    pub(super) clock: Option<Clock>,
+    pub(super) clock: Option<OwnClock>,
     /// 2^64 over the length, rounded down, since a multiplication is quicker than a division.
     reciprocal: u64,
 }
 
 impl Beats {
-    pub(super) fn new(length: Span, origin: Time, clock: Option<Clock>) -> Self {
+    pub(super) fn new(length: Span, origin: Time, clock: Option<OwnClock>) -> Self {
         Self {
             length,
             origin,
@@ -51,7 +51,7 @@ impl Beats {
     }
 
     #[inline(never)]
-    fn last_on(&self, clock: &Clock, time: Time) -> u64 {
+    fn last_on(&self, clock: &OwnClock, time: Time) -> u64 {
         let own = clock
             .read(time)
             .ticks()

@@ -3,7 +3,7 @@
 use hecs::{Entity, NoSuchEntity, World};
 
 use super::roster::Roster;
-use crate::scheduled::Clock;
+use crate::scheduled::OwnClock;
 use crate::sim::OwnHooks;
 use crate::{Error, Event, Layer, Scheduled, Sim, Time};
 
@@ -25,6 +25,8 @@ pub(crate) fn adopt_entity<E: Event>(sim: &mut Sim<E>, entity: Entity) {
 }
 
 impl<E: Event> Layer<E> for Cohorts {
+    const WATCHES: bool = false;
+
     fn name() -> &'static str {
         "hecs_desk::cohort"
     }
@@ -67,7 +69,7 @@ pub(super) fn clock_of<E: Event>(
     world: &World,
     entity: Entity,
     now: Time,
-) -> Result<Option<Clock>, NoSuchEntity> {
+) -> Result<Option<OwnClock>, NoSuchEntity> {
     let scheduled = world.entity(entity)?.get::<&Scheduled<E>>();
     Ok(scheduled.and_then(|scheduled| scheduled.world_clock(now)))
 }

@@ -9,7 +9,7 @@ use hecs::{Entity, World};
 
 use super::beats::Beats;
 use super::wheel::Wheel;
-use crate::scheduled::{Clock, OwnTime};
+use crate::scheduled::{OwnClock, OwnTime};
 use crate::{Span, Time};
 
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub(super) struct Member {
 #[derive(Clone, Copy)]
 pub(super) struct Rated {
     /// A copy of the one in its `Scheduled`.
-    pub(super) clock: Clock,
+    pub(super) clock: OwnClock,
     pub(super) last: OwnTime,
     pub(super) deadline: OwnTime,
 }
@@ -115,7 +115,7 @@ impl<E> Roster<E> {
     }
 
     /// Adds a member, asleep.
-    pub(super) fn add(&mut self, entity: Entity, clock: Option<Clock>, now: Time) -> u32 {
+    pub(super) fn add(&mut self, entity: Entity, clock: Option<OwnClock>, now: Time) -> u32 {
         let slot = self
             .vacant
             .pop()
@@ -180,7 +180,7 @@ impl<E> Roster<E> {
     }
 
     /// Follows a change of the member's rate.
-    pub(super) fn set_clock_of(&mut self, slot: u32, clock: Clock, now: Time) {
+    pub(super) fn set_clock_of(&mut self, slot: u32, clock: OwnClock, now: Time) {
         let member = &mut self.members[slot as usize];
         let rated = self.rated.entry(slot).or_insert(Rated {
             clock,
@@ -193,7 +193,7 @@ impl<E> Roster<E> {
     }
 
     /// Follows a change of the cohort's rate, which moves every beat.
-    pub(super) fn set_clock(&mut self, clock: Clock) {
+    pub(super) fn set_clock(&mut self, clock: OwnClock) {
         let due: Vec<u32> = self.wheel.due().collect();
         self.beats.clock = Some(clock);
         self.wheel.clear();

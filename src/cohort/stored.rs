@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::beats::{Beats, LAST_BEAT};
 use super::roster::{Rated, Roster};
-use crate::scheduled::{Clock, OwnTime};
+use crate::scheduled::{OwnClock, OwnTime};
 use crate::{Span, Time};
 
 const VERSION: u32 = 1;
@@ -20,7 +20,7 @@ struct Stored<E> {
     event: E,
     beat: Span,
     origin: Time,
-    clock: Option<Clock>,
+    clock: Option<OwnClock>,
     /// The last beat that the cohort has seen come.
     present: u64,
     /// The slots that are still due at it.
@@ -29,7 +29,7 @@ struct Stored<E> {
     /// For each slot: the member, its last visit and its deadline.
     members: Vec<Option<(Entity, Time, Time)>>,
     /// The slot, clock, last visit and deadline of each member that has had a rate.
-    rated: Vec<(u32, Clock, OwnTime, OwnTime)>,
+    rated: Vec<(u32, OwnClock, OwnTime, OwnTime)>,
 }
 
 impl<E: Serialize> Serialize for Roster<E> {
@@ -70,7 +70,7 @@ impl<'de, E: Deserialize<'de>> Deserialize<'de> for Roster<E> {
 }
 
 #[cfg(feature = "save")]
-impl<E> crate::save::HoldsEvents<E> for Roster<E> {
+impl<E> crate::versioned::HoldsEvents<E> for Roster<E> {
     fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
         stored: D,
         upgrade: impl Fn(Old) -> Option<E>,

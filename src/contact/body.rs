@@ -14,7 +14,7 @@ use super::{
     Tag,
 };
 use crate::motion::{Motion, predict};
-use crate::tie::Tie;
+use crate::scheduled::Tie;
 use crate::{Span, Time};
 
 /// The component of an entity that is in a [`Space`]: a disc, a wall, a polygon or a sensor.

@@ -6,13 +6,13 @@ use super::steps::STEPS;
 use super::{Cast, Contact, ContactEvent, DVec2, Shape, Space, dvec2, handle, set_velocity};
 use crate::{Scheduler, Time};
 
-type Clock = Scheduler<ContactEvent>;
+type OwnClock = Scheduler<ContactEvent>;
 
 /// Gives `job` a square of discs, one to a unit of area, and the square's side.
 #[track_caller]
-fn assert_linear(job: impl Fn(&mut World, &mut Clock, Space, &[Entity], f64)) {
+fn assert_linear(job: impl Fn(&mut World, &mut OwnClock, Space, &[Entity], f64)) {
     let [small, large] = [23u32, 46].map(|count| {
-        let (mut world, mut clock, side) = (World::new(), Clock::new(), f64::from(count));
+        let (mut world, mut clock, side) = (World::new(), OwnClock::new(), f64::from(count));
         let space = Space::new(
             &mut world,
             DVec2::ZERO,

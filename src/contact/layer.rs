@@ -28,6 +28,8 @@ struct ContactLayer<E> {
 }
 
 impl<E: Nests<ContactEvent>> Layer<E> for ContactLayer<E> {
+    const WATCHES: bool = false;
+
     fn name() -> &'static str {
         "hecs_desk::contact"
     }
@@ -87,7 +89,7 @@ impl<E: Nests<ContactEvent>> Layer<E> for ContactLayer<E> {
     }
 
     #[cfg(feature = "save")]
-    fn components(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
+    fn components(schema: crate::formats::Schema<E>) -> crate::formats::Schema<E> {
         super::components(schema)
     }
 }

@@ -145,8 +145,8 @@ use self::{
 #[cfg(feature = "save")]
 #[must_use]
 #[doc(hidden)]
-pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::save::Schema<E> {
-    use crate::save::{ColumnType, Schema};
+pub fn components<E: crate::Event>(schema: crate::formats::Schema<E>) -> crate::formats::Schema<E> {
+    use crate::formats::{ColumnType, Schema};
 
     // Not generic, so that it is compiled here and not in each game.
     #[inline(never)]
@@ -154,8 +154,8 @@ pub fn components<E: crate::Event>(schema: crate::save::Schema<E>) -> crate::sav
         [
             ColumnType::saved::<Body>("contact.body"),
             ColumnType::saved::<Extra>("contact.extra"),
-            ColumnType::seldom::<Grid>("contact.grid"),
-            ColumnType::seldom::<Wrap>("contact.wrap"),
+            ColumnType::erased::<Grid>("contact.grid"),
+            ColumnType::erased::<Wrap>("contact.wrap"),
         ]
     }
     types().into_iter().fold(schema, Schema::add)

@@ -18,7 +18,7 @@ use super::{
     Body, Cause, ContactEvent, ContactEventKind, Error, Form, Full, Index, Moment, Place, Space,
     Tag, approach,
 };
-use crate::tie::Tie;
+use crate::scheduled::Tie;
 use crate::{Has, Scheduler, Time};
 
 /// One plan in so many also looks for a despawned body to drop from the index.

@@ -223,5 +223,6 @@ impl<const N: usize> Motion<N> {
 }
 
 fn after(now: Time, seconds: f64) -> Option<Time> {
-    Some(now + Span::try_from_secs_f64(seconds).ok()?).filter(|&time| time != Time::NEVER)
+    let time = (!seconds.is_nan()).then(|| now + Span::from_secs_f64(seconds));
+    time.filter(|&time| time != Time::NEVER)
 }

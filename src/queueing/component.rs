@@ -3,7 +3,7 @@
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
-use crate::tie::Tie;
+use crate::scheduled::Tie;
 
 /// The component of a client. [`Network::client`](super::Network::client) tells where it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use super::news::act;
 use super::{Client, Error, Model, Network, Notice, Part, QueueEvent, QueueEventKind, Queues};
 use super::{network::job_of, state::State};
 #[cfg(feature = "save")]
-use crate::save::{ColumnType, Schema};
+use crate::formats::{ColumnType, Schema};
 use crate::sim::{Dropped, OwnHooks};
 use crate::{Fired, Layer, Nests, Scheduled, Sim};
 
@@ -38,6 +38,8 @@ struct QueueLayer<E> {
 const ADD: &str = "sim.add(queueing::layer(..))";
 
 impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
+    const WATCHES: bool = false;
+
     fn name() -> &'static str {
         "hecs_desk::queueing"
     }
@@ -129,8 +131,8 @@ impl<E: Nests<QueueEvent>> Layer<E> for QueueLayer<E> {
 #[inline(never)]
 fn columns() -> [ColumnType; 3] {
     [
-        ColumnType::seldom::<Network>("queueing.network"),
-        ColumnType::seldom::<Part>("queueing.place"),
+        ColumnType::erased::<Network>("queueing.network"),
+        ColumnType::erased::<Part>("queueing.place"),
         ColumnType::saved::<Client>("queueing.client"),
     ]
 }

@@ -4,7 +4,7 @@ use hecs::Entity;
 
 use super::state::{Job, Phase, Role, State, UNLIMITED};
 use super::{Client, Error, Key, Report};
-use crate::tie::Tie;
+use crate::scheduled::Tie;
 use crate::{Span, Time};
 
 /// The component that holds a running network: its queues, random streams and statistics.

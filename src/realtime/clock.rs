@@ -7,7 +7,7 @@ use std::time::Duration;
 ///
 /// A [`SecondsClock`], or any `FnMut() -> Duration`, is a clock that cannot sleep, which is the kind
 /// a browser has.
-pub trait Clock: Send + 'static {
+pub trait WallClock: Send + 'static {
     /// Wall time since any fixed start. A reading that goes back counts as no time passing.
     fn now(&mut self) -> Duration;
 
@@ -34,7 +34,7 @@ pub trait Clock: Send + 'static {
     }
 }
 
-impl<F: FnMut() -> Duration + Send + 'static> Clock for F {
+impl<F: FnMut() -> Duration + Send + 'static> WallClock for F {
     fn now(&mut self) -> Duration {
         self()
     }
@@ -46,7 +46,7 @@ impl<F: FnMut() -> Duration + Send + 'static> Clock for F {
 /// forward are counted.
 ///
 /// ```
-/// use hecs_desk::realtime::{Clock, SecondsClock};
+/// use hecs_desk::realtime::{WallClock, SecondsClock};
 ///
 /// let mut readings = [5.0, 6.0, -3600.0, -3599.5].into_iter();
 /// let mut clock = SecondsClock::new(move || readings.next().unwrap_or(f64::NAN));
@@ -70,7 +70,7 @@ impl<F: FnMut() -> f64 + Send + 'static> SecondsClock<F> {
     }
 }
 
-impl<F: FnMut() -> f64 + Send + 'static> Clock for SecondsClock<F> {
+impl<F: FnMut() -> f64 + Send + 'static> WallClock for SecondsClock<F> {
     fn now(&mut self) -> Duration {
         let reading = (self.read)();
         if reading.is_finite() {
@@ -128,7 +128,7 @@ impl ManualClock {
     }
 }
 
-impl Clock for ManualClock {
+impl WallClock for ManualClock {
     fn now(&mut self) -> Duration {
         self.elapsed()
     }
@@ -144,13 +144,13 @@ impl Clock for ManualClock {
 
 /// Any clock, made to start at zero and never go back.
 pub(super) struct Wall {
-    pub(super) clock: Box<dyn Clock>,
+    pub(super) clock: Box<dyn WallClock>,
     reading: Option<Duration>,
     elapsed: Duration,
 }
 
 impl Wall {
-    pub(super) fn new(clock: impl Clock) -> Self {
+    pub(super) fn new(clock: impl WallClock) -> Self {
         Self {
             clock: Box::new(clock),
             reading: None,
@@ -159,7 +159,7 @@ impl Wall {
     }
 
     /// Goes on from the present reading with another clock.
-    pub(super) fn replace(&mut self, clock: impl Clock) {
+    pub(super) fn replace(&mut self, clock: impl WallClock) {
         (self.clock, self.reading) = (Box::new(clock), None);
     }
 

@@ -4,7 +4,7 @@ use super::clock::Wall;
 
 /// Readings closer together than this are wasted.
 const FINE: Duration = Duration::from_micros(100);
-/// Bounds the overshoot when cheap events are followed by dear ones.
+/// Bounds the overshoot when cheap events are followed by expensive ones.
 const LONGEST_STRIDE: u32 = 32;
 
 /// A wall time to stop simulating at. Reading a clock costs about as much as a cheap event, so the
@@ -27,22 +27,16 @@ impl Deadline {
         }
     }
 
-    /// Whether the next answer is no, without a reading.
+    /// Counts an event. False if it is time to ask again.
     #[inline]
-    pub(super) fn is_far(&self) -> bool {
+    pub(super) fn count(&mut self) -> bool {
+        self.countdown = self.countdown.saturating_sub(1);
         self.countdown > 0
     }
 
-    /// Counts an event for which it was not asked, as it [was far](Self::is_far).
-    #[inline]
-    pub(super) fn skip(&mut self) {
-        self.countdown -= 1;
-    }
-
-    /// Asked before each event. The first answer is no, so that the world always moves.
+    /// The answer is no before the first event, so that the world always moves.
     pub(super) fn has_passed(&mut self, wall: &mut Wall) -> bool {
         if self.countdown > 0 {
-            self.countdown -= 1;
             return false;
         }
         let now = wall.now();
@@ -51,7 +45,7 @@ impl Deadline {
         } else {
             (self.stride / 2).max(1)
         };
-        self.countdown = self.stride - 1;
+        self.countdown = self.stride;
         self.read_at = now;
         now >= self.at
     }

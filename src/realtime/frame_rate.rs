@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use super::Error;
+use crate::Error;
 
 const HIGHEST: u32 = 10_000;
 
@@ -32,7 +32,7 @@ impl FrameRate {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidFrameRate`] unless `rate` is from 1 to 10,000.
+    /// [`Error::BadArgument`] unless `rate` is from 1 to 10,000.
     pub fn fixed(rate: u32) -> Result<Self, Error> {
         Self::adaptive(rate, rate)
     }
@@ -41,7 +41,7 @@ impl FrameRate {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidFrameRate`] unless both are from 1 to 10,000 and in order.
+    /// [`Error::BadArgument`] unless both are from 1 to 10,000 and in order.
     pub fn adaptive(floor: u32, ceiling: u32) -> Result<Self, Error> {
         let reason = if let Some(rate) = [floor, ceiling]
             .into_iter()
@@ -57,7 +57,7 @@ impl FrameRate {
                 idle: floor,
             });
         };
-        Err(Error::InvalidFrameRate { reason })
+        Err(invalid(&reason))
     }
 
     /// Sets the rate while nothing changes; see [`Runner::set_animating`](super::Runner::set_animating).
@@ -117,13 +117,17 @@ impl FromStr for FrameRate {
             return Ok(Self::default());
         }
         let number = |part: &str| {
-            part.trim().parse().map_err(|_| Error::InvalidFrameRate {
-                reason: format!(
+            part.trim().parse().map_err(|_| {
+                invalid(&format!(
                     "{text:?} is not a whole number, a range such as 10-60, or \"adaptive\""
-                ),
+                ))
             })
         };
         let (floor, ceiling) = text.split_once('-').unwrap_or((text, text));
         Self::adaptive(number(floor)?, number(ceiling)?)
     }
+}
+
+fn invalid(reason: &str) -> Error {
+    Error::bad_argument(format!("invalid frame rate: {reason}"))
 }

@@ -28,19 +28,17 @@
 //
 // - Only `system_clock.rs` reads the system's clock or sleeps.
 // - A round collects input, reads the clock, catches up, delivers the input, and draws, so no input
-//   is stamped before it came. Every step and input goes through the `Driver`, in a `Sim` its
-//   `Control`, which is what makes a run recordable.
+//   is stamped before it came.
+// - The runner fires no event. It tells the step how far to go, and gives all input to the `Sim`,
+//   which is what makes a run recordable.
 
+mod calls;
 mod clock;
 mod deadline;
-mod driver;
-mod error;
 mod frame_rate;
 mod frames;
 mod load;
 mod pace;
-#[cfg(feature = "save")]
-mod recording;
 mod runner;
 mod sender;
 mod status;
@@ -49,9 +47,7 @@ mod system_clock;
 mod target;
 mod wall_timers;
 
-pub use clock::{Clock, ManualClock, SecondsClock};
-pub use driver::Driver;
-pub use error::Error;
+pub use clock::{ManualClock, SecondsClock, WallClock};
 pub use frame_rate::FrameRate;
 pub use load::Load;
 pub use runner::Runner;

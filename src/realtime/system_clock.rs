@@ -2,7 +2,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::task::{Wake, Waker};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::Clock;
+use super::WallClock;
 
 /// The date may gain this much on `Instant` between two looks by being corrected.
 const DRIFT: Duration = Duration::from_secs(1);
@@ -38,7 +38,7 @@ impl Wake for Alarm {
     }
 }
 
-impl Clock for SystemClock {
+impl WallClock for SystemClock {
     fn now(&mut self) -> Duration {
         self.started.elapsed()
     }

@@ -55,19 +55,19 @@ impl<E: Event> WallTimers<'_, E> {
     /// Removes the wall timer of this kind, and says whether there was one.
     pub fn cancel(&mut self, kind: impl Into<E::Kind>) -> bool {
         let (key, table) = ((self.entity, kind.into()), &mut *self.table);
-        let Some(&place) = table.places.get(&key) else {
+        let Some(&turn) = table.turns.get(&key) else {
             return false;
         };
-        if !self.replaying || table.queue[&place].event.is_system() {
-            table.places.remove(&key);
-            table.queue.remove(&place);
+        if !self.replaying || table.queue[&turn].event.is_system() {
+            table.turns.remove(&key);
+            table.queue.remove(&turn);
         }
         true
     }
 
     /// How long the wall timer of this kind has to go.
     pub fn remaining(&self, kind: impl Into<E::Kind>) -> Option<Duration> {
-        let (due, _) = self.table.places.get(&(self.entity, kind.into()))?;
+        let (due, _) = self.table.turns.get(&(self.entity, kind.into()))?;
         Some(due.saturating_sub(self.now))
     }
 
@@ -100,12 +100,12 @@ struct WallTimer<E> {
 }
 
 /// When a timer is due, and a number that keeps those of one moment in the order of their setting.
-type Place = (Duration, u64);
+type Turn = (Duration, u64);
 
 /// The wall timers of all entities.
 pub(super) struct WallTable<E: Event> {
-    queue: BTreeMap<Place, WallTimer<E>>,
-    places: HashMap<(Entity, E::Kind), Place>,
+    queue: BTreeMap<Turn, WallTimer<E>>,
+    turns: HashMap<(Entity, E::Kind), Turn>,
     numbered: u64,
     /// The number of timers at which the next sweep is made.
     sweep_at: usize,
@@ -115,7 +115,7 @@ impl<E: Event> WallTable<E> {
     pub(super) fn new() -> Self {
         Self {
             queue: BTreeMap::new(),
-            places: HashMap::new(),
+            turns: HashMap::new(),
             numbered: 0,
             sweep_at: FIRST_SWEEP,
         }
@@ -135,7 +135,7 @@ impl<E: Event> WallTable<E> {
         loop {
             let first = self.queue.first_entry().filter(|it| it.key().0 <= now)?;
             let ((due, _), timer) = first.remove_entry();
-            self.places.remove(&(timer.entity, timer.event.kind()));
+            self.turns.remove(&(timer.entity, timer.event.kind()));
             if !world.contains(timer.entity) {
                 continue;
             }
@@ -159,17 +159,17 @@ impl<E: Event> WallTable<E> {
 
     pub(super) fn drop_gone(&mut self, world: &World) {
         self.queue.retain(|_, timer| world.contains(timer.entity));
-        self.places.retain(|&(entity, _), _| world.contains(entity));
+        self.turns.retain(|&(entity, _), _| world.contains(entity));
         self.sweep_at = 2 * self.queue.len() + FIRST_SWEEP;
-        self.places.shrink_to(self.sweep_at);
+        self.turns.shrink_to(self.sweep_at);
     }
 
     fn insert(&mut self, due: Duration, timer: WallTimer<E>) {
         self.numbered += 1;
-        let place = (due, self.numbered);
-        if let Some(old) = (self.places).insert((timer.entity, timer.event.kind()), place) {
+        let turn = (due, self.numbered);
+        if let Some(old) = (self.turns).insert((timer.entity, timer.event.kind()), turn) {
             self.queue.remove(&old);
         }
-        self.queue.insert(place, timer);
+        self.queue.insert(turn, timer);
     }
 }

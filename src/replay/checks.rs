@@ -3,7 +3,8 @@
 use hecs::World;
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, Scheduler, Time, save::Schema};
+use crate::Time;
+use crate::formats::Point;
 
 /// When there are more, every other one is dropped and the gap between them doubles.
 const MOST: usize = 32;
@@ -29,6 +30,7 @@ impl Check {
     }
 }
 
+#[derive(Clone, Default)]
 pub(super) struct Checks {
     /// The state at the start of the recording.
     pub(super) start: u64,
@@ -43,13 +45,10 @@ pub(super) struct Checks {
 }
 
 impl Checks {
-    pub(super) fn new(start: u64, list: Vec<Check>) -> Self {
+    pub(super) fn new(start: u64) -> Self {
         Self {
             start,
-            list,
-            thinned: 0,
-            due: 0,
-            passed: None,
+            ..Self::default()
         }
     }
 
@@ -62,14 +61,8 @@ impl Checks {
     }
 
     /// The game must be live, with no event being handled and no news unheard.
-    pub(super) fn take<E: Event>(
-        &mut self,
-        schema: &Schema<E>,
-        world: &mut World,
-        scheduler: &Scheduler<E>,
-        inputs: usize,
-    ) {
-        let events = scheduler.world_events();
+    pub(super) fn take(&mut self, here: Point, inputs: usize, state: u64, world: &World) {
+        let events = here.events;
         self.list.retain(|check| check.count() < (events, inputs));
         if self.list.len() >= MOST {
             let mut keep = [false, true].into_iter().cycle();
@@ -77,10 +70,10 @@ impl Checks {
             self.thinned += 1;
         }
         self.list.push(Check {
-            time: scheduler.now(),
+            time: here.time,
             events,
             inputs,
-            state: schema.state(world, scheduler),
+            state,
         });
         let gap = match u64::from(world.len()) + world.freelist().len() as u64 {
             ..=TINY_WORLD => 1,
@@ -93,26 +86,14 @@ impl Checks {
     }
 
     /// False if there is a check at this point, and the world is in another state.
-    pub(super) fn passes<E: Event>(
-        &mut self,
-        schema: &Schema<E>,
-        world: &mut World,
-        scheduler: &Scheduler<E>,
-        inputs: usize,
-    ) -> bool {
-        let here = (scheduler.world_events(), inputs);
+    pub(super) fn passes(&mut self, here: Count, state: impl FnOnce() -> u64) -> bool {
         let Ok(index) = self.list.binary_search_by_key(&here, Check::count) else {
             return true;
         };
-        if self.passed == Some(here) || self.list[index].state == schema.state(world, scheduler) {
+        if self.passed == Some(here) || self.list[index].state == state() {
             self.passed = Some(here);
         }
         self.passed == Some(here)
-    }
-
-    /// Those up to and including a point.
-    pub(super) fn up_to(&self, count: Count) -> &[Check] {
-        &self.list[..self.list.partition_point(|check| check.count() <= count)]
     }
 
     /// The time of the last one before a point.
@@ -122,6 +103,7 @@ impl Checks {
     }
 
     pub(super) fn drop_after(&mut self, count: Count) {
-        self.list.truncate(self.up_to(count).len());
+        let kept = self.list.partition_point(|check| check.count() <= count);
+        self.list.truncate(kept);
     }
 }

@@ -1,26 +1,25 @@
 use super::Difference;
-use crate::{Time, save};
+use crate::{Time, formats};
 
 /// Why a recording could not go on, or a self-test failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A snapshot could not be taken or restored.
+    /// A self-test's step or save failed.
     #[error(transparent)]
-    Save(Box<save::Error>),
-    /// The scheduler could not step.
-    #[error(transparent)]
-    Scheduler(#[from] crate::Error),
+    Sim(#[from] crate::Error),
     /// The game is not doing what it did when it was recorded.
-    #[error("{}", desync(*agreed, *found, *replaced))]
+    #[error(
+        "the game left its recording between {agreed} and {found}: its rules have changed under \
+         the same `Schema::version`, or it depends on something that is neither saved nor a \
+         recorded input"
+    )]
     #[non_exhaustive]
     Desync {
         /// The last time at which the runs were compared and agreed.
         agreed: Time,
         /// When they were found to differ.
         found: Time,
-        /// The cause is that the game was loaded or rewound to a state that is not in the recording.
-        replaced: bool,
     },
     /// A self-test's run fired other events than the undisturbed one.
     #[error("after {after}, {difference}")]
@@ -53,31 +52,16 @@ pub enum Error {
     },
 }
 
-fn desync(agreed: Time, found: Time, replaced: bool) -> String {
-    match replaced {
-        true => format!(
-            "the game was loaded or rewound to a state at {found} that is not in its \
-             recording; start another recording, or seek to bring the recorded game back"
-        ),
-        false => format!(
-            "the game left its recording between {agreed} and {found}: its rules have \
-             changed under the same `Schema::version`, or it depends on something that is neither \
-             saved nor a recorded input"
-        ),
-    }
-}
-
-impl From<save::Error> for Error {
-    fn from(error: save::Error) -> Self {
-        Self::Save(Box::new(error))
+impl From<formats::Error> for Error {
+    fn from(error: formats::Error) -> Self {
+        Self::Sim(error.into())
     }
 }
 
 impl From<Error> for crate::Error {
     fn from(error: Error) -> Self {
         match error {
-            Error::Scheduler(error) => error,
-            Error::Save(error) => (*error).into(),
+            Error::Sim(error) => error,
             error => Self::other(error),
         }
     }

@@ -1,12 +1,11 @@
 //! The snapshots that a recording seeks from, kept within a budget.
 
-use hecs::{Entity, World};
+use std::sync::Arc;
 
-use super::Place;
-use crate::{
-    Event, Scheduler, Time,
-    save::{self, Schema, Snapshot},
-};
+use hecs::Entity;
+
+use crate::Time;
+use crate::formats::{Contents, Error, Point};
 
 const DEFAULT_BUDGET: usize = 256 << 20;
 /// Copying an entity costs about as much as the cheapest event, so this many events per entity
@@ -14,18 +13,17 @@ const DEFAULT_BUDGET: usize = 256 << 20;
 const EVENTS_PER_ENTITY: u64 = 64;
 const FEWEST_EVENTS: u64 = 32_768;
 
-pub(super) struct Keyframe<E: Event> {
-    pub(super) snapshot: Snapshot<E>,
-    pub(super) place: Place,
+pub(super) struct Keyframe {
+    pub(super) snapshot: Arc<Contents>,
+    pub(super) point: Point,
     /// How many inputs had been applied.
     pub(super) inputs: usize,
     bytes: usize,
 }
 
-pub(super) struct Keyframes<E: Event> {
-    pub(super) schema: Schema<E>,
+pub(super) struct Keyframes {
     /// In order. The first is the start of the recording, which stays and is not budgeted.
-    frames: Vec<Keyframe<E>>,
+    frames: Vec<Keyframe>,
     /// What the snapshots take of the budget.
     bytes: usize,
     budget: usize,
@@ -36,13 +34,12 @@ pub(super) struct Keyframes<E: Event> {
     last: (u64, u32),
 }
 
-impl<E: Event> Keyframes<E> {
-    pub(super) fn new(schema: &Schema<E>, start: Snapshot<E>, place: Place, entities: u32) -> Self {
+impl Keyframes {
+    pub(super) fn new(start: Arc<Contents>, point: Point, entities: u32) -> Self {
         Self {
-            schema: schema.clone(),
             frames: vec![Keyframe {
                 snapshot: start,
-                place,
+                point,
                 inputs: 0,
                 bytes: 0,
             }],
@@ -50,32 +47,20 @@ impl<E: Event> Keyframes<E> {
             budget: DEFAULT_BUDGET,
             interval: None,
             thinned: 0,
-            last: (place.events, entities),
+            last: (point.events, entities),
         }
     }
 
-    pub(super) fn schema(&self) -> &Schema<E> {
-        &self.schema
-    }
-
-    pub(super) fn start(&self) -> &Keyframe<E> {
+    pub(super) fn start(&self) -> &Keyframe {
         &self.frames[0]
     }
 
-    pub(super) fn last(&self) -> &Keyframe<E> {
-        &self.frames[self.frames.len() - 1]
-    }
-
     /// The last one at or before `time`, or else the start.
-    pub(super) fn before(&self, time: Time) -> &Keyframe<E> {
+    pub(super) fn before(&self, time: Time) -> &Keyframe {
         let after = self
             .frames
-            .partition_point(|frame| frame.place.time <= time);
+            .partition_point(|frame| frame.point.time <= time);
         &self.frames[after.saturating_sub(1)]
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.bytes
     }
 
     /// The count of world events at which the next one is due.
@@ -89,17 +74,18 @@ impl<E: Event> Keyframes<E> {
         events.saturating_add(interval.saturating_mul(2u64.saturating_pow(self.thinned)))
     }
 
-    pub(super) fn take(
+    pub(super) fn add(
         &mut self,
-        world: &mut World,
-        scheduler: &Scheduler<E>,
+        snapshot: Result<Arc<Contents>, Error>,
+        point: Point,
         inputs: usize,
-    ) -> Result<(), save::Error> {
+        entities: u32,
+    ) -> Result<(), Error> {
         // First, so that the game can go on after a failure.
-        self.last = (scheduler.world_events(), world.len());
-        let snapshot = match self.schema.snapshot(world, scheduler) {
+        self.last = (point.events, entities);
+        let snapshot = match snapshot {
             // No entity has the component any more. Without the snapshot, a seek only takes longer.
-            Err(save::Error::Unlisted {
+            Err(Error::Unlisted {
                 entity: Entity::DANGLING,
                 ..
             }) => return Ok(()),
@@ -110,7 +96,7 @@ impl<E: Event> Keyframes<E> {
         self.frames.push(Keyframe {
             bytes,
             snapshot,
-            place: Place::of(scheduler),
+            point,
             inputs,
         });
         self.fit();
@@ -140,14 +126,14 @@ impl<E: Event> Keyframes<E> {
         self.thinned = 0;
     }
 
-    /// Drops those that lie after a place, at which so many inputs had been applied.
-    pub(super) fn drop_after(&mut self, place: Place, inputs: usize) {
-        let past = |frame: &Keyframe<E>| frame.place.is_by(place) && frame.inputs <= inputs;
+    /// Drops those that lie after a point, at which so many inputs had been applied.
+    pub(super) fn drop_after(&mut self, point: Point, inputs: usize) {
+        let past = |frame: &Keyframe| frame.point.is_by(point) && frame.inputs <= inputs;
         let kept = self.frames.partition_point(past).max(1);
-        if kept < self.frames.len() || self.last.0 > place.events {
+        if kept < self.frames.len() || self.last.0 > point.events {
             let dropped = self.frames.drain(kept..).map(|frame| frame.bytes);
             self.bytes -= dropped.sum::<usize>();
-            self.last.0 = self.frames[kept - 1].place.events;
+            self.last.0 = self.frames[kept - 1].point.events;
         }
     }
 }

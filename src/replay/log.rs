@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::DeserializeSeed};
 
 use crate::{
     Event, Fired, Scheduler, Time,
-    save::{
+    formats::{
         Error, Format, Header,
         container::{self, Content},
         exact::{self, Exact},
@@ -42,7 +42,7 @@ const FORMAT_VERSION: u32 = 2;
 pub struct EventLog {
     /// In rising order of their numbers.
     events: Vec<LoggedEvent>,
-    /// Whether the event last given to `record` was left out.
+    /// Whether the last event was left out.
     skipped: bool,
 }
 
@@ -94,23 +94,6 @@ impl EventLog {
     /// An empty log.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// Adds the event that the scheduler has just returned, unless it is a system event.
-    ///
-    /// After a rollback it replaces what was logged from that point on.
-    #[doc(hidden)]
-    pub fn record<E: Event>(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
-        self.skipped = fired.event.is_system();
-        if !self.skipped {
-            let event = LoggedEvent::new(fired, scheduler);
-            while self
-                .events
-                .pop_if(|last| last.number >= event.number)
-                .is_some()
-            {}
-            self.events.push(event);
-        }
     }
 
     /// Attaches a hash of your own state to the event just recorded. Call it after the handler.
@@ -264,6 +247,12 @@ impl fmt::Display for Difference {
 /// Logs every world event: `sim.add(EventLog::new())`.
 impl<E: Event> crate::Layer<E> for EventLog {
     fn watch(&mut self, sim: &mut crate::Sim<E>, fired: &Fired<E>) {
-        self.record(fired, sim.scheduler());
+        self.skipped = fired.event.is_system();
+        if !self.skipped {
+            let event = LoggedEvent::new(fired, sim.scheduler());
+            let kept = self.events.partition_point(|it| it.number < event.number);
+            self.events.truncate(kept);
+            self.events.push(event);
+        }
     }
 }

@@ -20,34 +20,31 @@
 //!
 //! | file | content |
 //! | --- | --- |
-//! | recording | `version` (2); `start`, the content of a save; `inputs`, each a place `after` and an `input`, which is an entity and an event; `end`, a place; and from version 2 on `rules`, `start_state` and `checks` |
+//! | recording | `version` (2); `start`, the content of a save; `inputs`, each a point `after` and an `input`, which is an entity and an event; `end`, a point; and from version 2 on `rules`, `start_state` and `checks` |
 //! | event log | `version` (2); `events`, each with `number`, `time`, `entity`, `kind`, `source`, `order` and `hash` |
 //!
 //! `rules` numbers the rules of the release that recorded it, and is 0 if it is not to be compared. A
 //! check is a hash of the world's `state` after so many `events` and `inputs`, with its `time`.
 //!
-//! A place is a `time`, a count of world `events`, and the `fingerprint` there. Snapshots for
+//! A point is a `time`, a count of world `events`, and the `fingerprint` there. Snapshots for
 //! seeking are not stored, so the first seek ahead in a loaded recording plays every event up to
 //! that time.
 
-// Invariant: a `Recording` acts only inside a step, and ends the handling of the last event before
-// each input.
+// Invariant: a `Recording` changes the game only inside a step.
 
+mod calls;
 mod checks;
 mod error;
 mod keyframes;
 mod log;
-mod place;
 mod recording;
+mod seeking;
 mod self_test;
 mod stored;
 mod system_events;
 
 pub use error::Error;
 pub use log::{Difference, EventLog, LoggedEvent};
-use place::Place;
-pub(crate) use place::Recorded;
-pub use recording::{Recording, Step};
 pub use self_test::{Report, SelfTest};
 
 /// Raise this in a release in which the same start and inputs may give other events, or another

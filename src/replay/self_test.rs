@@ -4,8 +4,8 @@ use hecs::World;
 
 use super::{Difference, Error, LoggedEvent};
 use crate::{
-    Event, Fired, Scheduler, Sim, Time,
-    save::{
+    Event, Fired, Sim, Time,
+    formats::{
         Format, Schema, Snapshot,
         compare::{self, Hashes},
         digest::Digest,
@@ -91,24 +91,6 @@ impl<'a, E: Event> SelfTest<'a, E> {
     pub fn hash(mut self, hash: impl Fn(&World) -> u64 + 'a) -> Self {
         self.hash = Some(Box::new(hash));
         self
-    }
-
-    /// [`run_sim`](Self::run_sim) for a bare world and scheduler.
-    ///
-    /// # Errors
-    ///
-    /// As for `run_sim`.
-    #[doc(hidden)]
-    pub fn run<X: fmt::Display>(
-        &self,
-        world: World,
-        scheduler: Scheduler<E>,
-        mut handle: impl FnMut(&mut World, &mut Scheduler<E>, Fired<E>) -> Result<(), X>,
-    ) -> Result<Report, Error> {
-        self.run_sim(Sim::from_parts(world, scheduler), |sim, fired| {
-            let (world, scheduler) = sim.parts();
-            handle(world, scheduler, fired)
-        })
     }
 
     /// Runs the test from this state. `handle` is the game's `match`, and gets system events too.
@@ -225,7 +207,7 @@ where
     fn checksums(&mut self) -> Result<Hashes, Error> {
         Ok(match self.test.hash {
             Some(_) => Hashes::new(),
-            None => self.snapshot()?.hashes(Digest::default())?,
+            None => self.snapshot()?.contents.hashes(Digest::default())?,
         })
     }
 

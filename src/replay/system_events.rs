@@ -42,7 +42,7 @@ pub(super) fn lift<E: Event>(world: &mut World, scheduler: &mut Scheduler<E>) ->
 
 /// Schedules them again, each with the span that it had left.
 pub(super) fn put_back<E: Event>(
-    events: impl Iterator<Item = Lifted<E>>,
+    events: Vec<Lifted<E>>,
     world: &mut World,
     scheduler: &mut Scheduler<E>,
 ) -> Result<(), crate::Error> {

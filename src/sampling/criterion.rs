@@ -1,4 +1,5 @@
-use super::{Activity, Error};
+use super::Activity;
+use crate::Error;
 
 /// A point of a band: a speed or a distance, and the sampling rate there.
 pub(super) type Point = (f64, f64);
@@ -15,14 +16,14 @@ pub(super) enum Criterion {
 impl Criterion {
     pub(super) fn check(self) -> Result<(), Error> {
         let band = |name: &'static str, low: Point, high: Point| {
-            Error::unless_ordered(name, low.0, high.0)?;
-            Error::unless_positive("sampling rate", low.1)?;
-            Error::unless_positive("sampling rate", high.1)
+            check_ordered(name, low.0, high.0)?;
+            check_positive("sampling rate", low.1)?;
+            check_positive("sampling rate", high.1)
         };
         match self {
-            Self::Fixed(rate) => Error::unless_positive("sampling rate", rate),
+            Self::Fixed(rate) => check_positive("sampling rate", rate),
             Self::BySpeed(slow, fast) => band("speed", slow, fast),
-            Self::PositionError(bound) => Error::unless_positive("position error", bound),
+            Self::PositionError(bound) => check_positive("position error", bound),
             Self::ByDistance(near, far) => band("distance", near, far),
         }
     }
@@ -53,4 +54,29 @@ fn between(low: Point, high: Point, value: f64) -> f64 {
     } else {
         low.1 + (high.1 - low.1) * ((value - low.0) / (high.0 - low.0))
     }
+}
+
+pub(super) fn check_positive(name: &str, value: f64) -> Result<(), Error> {
+    if value > 0.0 && value.is_finite() {
+        return Ok(());
+    }
+    let reason = format!("a {name} of {value} is not a positive, finite number");
+    Err(Error::bad_argument(reason))
+}
+
+fn check_zero_or_more(name: &str, value: f64) -> Result<(), Error> {
+    match value == 0.0 {
+        true => Ok(()),
+        false => check_positive(name, value),
+    }
+}
+
+pub(super) fn check_ordered(name: &str, low: f64, high: f64) -> Result<(), Error> {
+    check_zero_or_more(name, low)?;
+    check_zero_or_more(name, high)?;
+    if low <= high {
+        return Ok(());
+    }
+    let reason = format!("the lower {name}, {low}, is above the higher, {high}");
+    Err(Error::bad_argument(reason))
 }

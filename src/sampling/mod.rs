@@ -29,11 +29,9 @@
 
 mod activity;
 mod criterion;
-mod error;
 mod policy;
 mod stagger;
 
 pub use activity::Activity;
-pub use error::Error;
 pub use policy::Sampling;
 pub use stagger::stagger;

@@ -1,5 +1,7 @@
 use super::criterion::Criterion;
-use super::{Activity, Error, stagger};
+use super::criterion::{check_ordered, check_positive};
+use super::{Activity, stagger};
+use crate::Error;
 use crate::{Event, Span, Timers};
 
 /// Keeps a runaway speed from stalling the game.
@@ -44,7 +46,7 @@ impl Sampling {
     /// let sampling = Sampling::by_speed((1.0, 10.0), (11.0, 110.0))?;
     /// assert_eq!(sampling.interval(Activity::moving(5.0)), Some(Span::hz(50)));
     /// assert_eq!(sampling.interval(Activity::moving(0.0)), None);
-    /// # Ok::<(), hecs_desk::sampling::Error>(())
+    /// # Ok::<(), hecs_desk::Error>(())
     /// ```
     ///
     /// # Errors
@@ -74,7 +76,7 @@ impl Sampling {
     ///
     /// let sampling = Sampling::by_distance((10.0, 60.0), (200.0, 2.0))?;
     /// assert_eq!(sampling.interval(Activity::AWAKE.at_distance(900.0)), Some(Span::hz(2)));
-    /// # Ok::<(), hecs_desk::sampling::Error>(())
+    /// # Ok::<(), hecs_desk::Error>(())
     /// ```
     ///
     /// # Errors
@@ -187,8 +189,8 @@ impl TryFrom<Settings> for Sampling {
 
     fn try_from(settings: Settings) -> Result<Self, Error> {
         settings.criterion.check()?;
-        Error::unless_positive("sampling rate", settings.maximum)?;
-        Error::unless_ordered("sampling rate", settings.minimum, settings.maximum)?;
+        check_positive("sampling rate", settings.maximum)?;
+        check_ordered("sampling rate", settings.minimum, settings.maximum)?;
         Ok(Self(settings))
     }
 }

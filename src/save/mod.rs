@@ -61,9 +61,7 @@
 //! - Values may nest about 120 deep; a component in a binary file that needs no upgrade, about 400.
 //! - A value that was read back is compared by what it serialises, in any order within its lists. So a
 //!   skipped field, or `untagged` variants that are written alike, go unnoticed.
-//! - Serialising a `Snapshot` yourself reads nothing back. `schema.read` has no checksum, needs a
-//!   format that keeps finite floats exactly, and upgrades only if the fields keep their order. The
-//!   feature `save` turns on `float_roundtrip` for `serde_json`.
+//! - The feature `save` turns on `float_roundtrip` for `serde_json`.
 //! - A file's checksum finds accidents, and is not a signature. Behind a forged one, a recursive
 //!   type can overflow the stack, and in format 1 a list of zero-sized values can take very long.
 //! - A kill during a save may leave a hidden temporary file, which the next save to that folder removes.
@@ -73,66 +71,8 @@
 //! - hecs keeps a handle for each entity that a world has had at once, and can only give or take all
 //!   of them. A snapshot, a checksum and a restore each spend a few instructions on every one.
 
-// Invariants:
-//
-// - A world is rebuilt by putting each table's handles on the freelist. Spawning at a handle would
-//   search that list. Tables from a file are validated first.
-// - Bytes with a user's types in them are read back and compared before they are handed out.
-// - Only format 2 and the checksum are compiled for each component type. All else goes through
-//   `erased_serde`, which is slow.
-// - A component of the library's that holds the game's events implements `HoldsEvents`, and is
-//   listed in `old_events::built_in`.
-// - `Sim::checksum` is stored nowhere, and may change between releases. `Snapshot::checksum` may
-//   not, and `Schema::state` only with `replay::RULES`.
-// - Rewinding in place needs the same archetypes, empty ones included, in the same order.
-
-pub(crate) mod background;
-mod checksum;
-mod column;
-pub(crate) mod compare;
-pub(crate) mod container;
-pub(crate) mod digest;
-mod error;
-pub(crate) mod exact;
-pub(crate) mod fields;
-pub(crate) mod file;
-mod header;
-mod json;
-mod json_checksum;
-mod old_events;
-mod read;
-mod replace;
+mod files;
+mod rollback;
 mod schema;
-mod snapshot;
-pub(crate) mod source;
-mod table;
-mod tracked;
-mod upgrade;
-pub(crate) mod write;
 
-#[cfg(any(feature = "contact", feature = "queueing"))]
-pub(crate) use column::ColumnType;
-pub use container::Format;
-pub use error::Error;
-pub use header::Header;
-pub(crate) use old_events::HoldsEvents;
-pub use schema::Schema;
-pub use snapshot::Snapshot;
-
-/// The newest layout that `read` understands. Version 2 added the fields `news` and `note`, and 3
-/// added `inputs` and spellings for text. Binary formats get the oldest that holds the snapshot.
-const FORMAT_VERSION: u32 = 3;
-/// The stored fields of a snapshot. The versions come first, to be checked first.
-const SNAPSHOT_FIELDS: &[&str] = &[
-    "version",
-    "game",
-    "game_version",
-    "checkpoint",
-    "free",
-    "archetypes",
-    "news",
-    "note",
-    "inputs",
-];
-/// The stored fields of an archetype.
-const TABLE_FIELDS: &[&str] = &["entities", "components"];
+pub use crate::formats::{Error, Format, Header, Schema, Snapshot};

@@ -57,14 +57,14 @@ impl OwnTime {
     derive(serde::Serialize, serde::Deserialize),
     serde(try_from = "StoredClock", into = "StoredClock")
 )]
-pub(crate) struct Clock {
+pub(crate) struct OwnClock {
     rate: NotNan<f64>,
     /// The last change of rate, on the world's clock and on this one.
     since: Time,
     own_since: OwnTime,
 }
 
-impl Clock {
+impl OwnClock {
     /// One that reads `reading` now, and runs at a `rate` that is known to be valid.
     pub(crate) fn from_now(rate: f64, now: Time, reading: OwnTime) -> Self {
         Self {
@@ -129,8 +129,8 @@ struct StoredClock {
 }
 
 #[cfg(feature = "serde")]
-impl From<Clock> for StoredClock {
-    fn from(clock: Clock) -> Self {
+impl From<OwnClock> for StoredClock {
+    fn from(clock: OwnClock) -> Self {
         Self {
             rate: clock.rate().to_bits(),
             since: clock.since,
@@ -140,7 +140,7 @@ impl From<Clock> for StoredClock {
 }
 
 #[cfg(feature = "serde")]
-impl TryFrom<StoredClock> for Clock {
+impl TryFrom<StoredClock> for OwnClock {
     type Error = Error;
 
     fn try_from(stored: StoredClock) -> Result<Self, Error> {

@@ -6,15 +6,15 @@ use super::compact::Compact;
 use super::overflow::Overflow;
 use super::slot::{Detail, Firing, Slot};
 use super::storage::{FEW, INLINE};
-use super::{Clock, Lag, Timer};
+use super::{Lag, OwnClock, Timer};
 use crate::prefetch::prefetch;
-use crate::tie::Tie;
+use crate::scheduled::Tie;
 use crate::{Event, Ticket, Time};
 
 /// The clock takes the room of the inline slots, and the events are on the heap.
 #[derive(Clone)]
 pub(super) struct Detailed<E: Event> {
-    pub(super) clock: Option<Clock>,
+    pub(super) clock: Option<OwnClock>,
     /// Empty unless there is a clock.
     pub(super) lag: Lag,
     /// At most [`FEW`], in no order. A detail means nothing unless its slot's tag says so.
@@ -90,7 +90,7 @@ impl<E: Event> Detailed<E> {
 
     pub(super) fn change_clock(
         &mut self,
-        clock: Clock,
+        clock: OwnClock,
         mut change: impl FnMut(&mut Timer<&E>) -> bool,
     ) {
         if self.clock.replace(clock).is_none() {

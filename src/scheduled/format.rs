@@ -4,9 +4,10 @@ use serde::de::Error as _;
 use serde::ser::{SerializeSeq, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use hecs::Entity;
+
 use super::clock::MAX_RATE;
-use super::{Clock, Lag, Scheduled, Stage, Timer};
-use crate::tie::Tie;
+use super::{Counts, Lag, OwnClock, OwnTime, Scheduled, Stage, Tie, Timer};
 use crate::versioned::Versioned;
 use crate::{Event, Span, Ticket, Time};
 
@@ -18,10 +19,58 @@ const VERSION: u32 = 2;
 struct Stored<E> {
     #[serde(rename = "version", deserialize_with = "known_version")]
     _version: (),
-    clock: Option<Clock>,
-    events: Vec<Timer<E>>,
+    clock: Option<OwnClock>,
+    events: Vec<StoredTimer<E>>,
     #[serde(default)]
     more: Option<Box<More>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Timer")]
+struct StoredTimer<E> {
+    due: Time,
+    ticket: Ticket,
+    source: Option<Entity>,
+    span: Span,
+    own_clock: bool,
+    deadline: Option<OwnTime>,
+    period: Option<Span>,
+    repeats: Option<u32>,
+    event: E,
+}
+
+impl<E> StoredTimer<E> {
+    #[inline]
+    fn new(timer: Timer<E>) -> Self {
+        let (own_clock, deadline) = timer.counts.to_stored();
+        Self {
+            due: timer.due,
+            ticket: timer.ticket,
+            source: timer.source,
+            span: timer.span,
+            own_clock,
+            deadline,
+            period: timer.period,
+            repeats: timer.repeats,
+            event: timer.event,
+        }
+    }
+
+    #[inline]
+    fn into_timer<New>(self, upgrade: impl Fn(E) -> Option<New>) -> Option<Timer<New>> {
+        Some(Timer {
+            due: self.due,
+            ticket: self.ticket,
+            source: self.source,
+            span: self.span,
+            counts: Counts::from_stored(self.own_clock, self.deadline),
+            period: self.period,
+            repeats: self.repeats,
+            event: upgrade(self.event)?,
+            depth: 0,
+            is_woken: false,
+        })
+    }
 }
 
 /// What few entities have.
@@ -99,23 +148,14 @@ impl<E: Event + Serialize, const BRIEF: bool> Serialize for Events<'_, E, BRIEF>
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut events = serializer.serialize_seq(Some(self.0.len()))?;
         self.0.in_order_of_due().try_for_each(|timer| {
+            let it = StoredTimer::new(timer);
             if !BRIEF {
-                return events.serialize_element(&timer);
+                return events.serialize_element(&it);
             }
-            let Timer {
-                due,
-                ticket,
-                source,
-                span,
-                own_clock,
-                deadline,
-                period,
-                repeats,
-                event,
-                ..
-            } = timer;
+            let (clock, deadline) = (it.own_clock, it.deadline);
             events.serialize_element(&(
-                due, ticket, source, span, own_clock, deadline, period, repeats, event,
+                it.due, it.ticket, it.source, it.span, clock, deadline, it.period, it.repeats,
+                it.event,
             ))
         })?;
         events.end()
@@ -149,32 +189,37 @@ impl<E: Event + Serialize> Scheduled<E> {
 
 impl<'de, E: Event + Deserialize<'de>> Deserialize<'de> for Scheduled<E> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = Stored::<E>::deserialize(Versioned(deserializer))?;
-        Self::checked(stored.clock, stored.events, stored.more)
+        Self::checked(Stored::deserialize(Versioned(deserializer))?, Some)
     }
 }
 
 #[cfg(feature = "save")]
-impl<E: Event> crate::save::HoldsEvents<E> for Scheduled<E> {
+impl<E: Event> crate::versioned::HoldsEvents<E> for Scheduled<E> {
     fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
         stored: D,
         upgrade: impl Fn(Old) -> Option<E>,
     ) -> Result<Option<Self>, D::Error> {
-        let stored = Stored::<Old>::deserialize(Versioned(stored))?;
-        let events = stored.events.into_iter().filter_map(|old| {
-            let timer = old.with(());
-            Some(timer.with(upgrade(old.event)?))
-        });
-        Self::checked(stored.clock, events.collect(), stored.more).map(Some)
+        Self::checked(Stored::deserialize(Versioned(stored))?, upgrade).map(Some)
     }
 }
 
 impl<E: Event> Scheduled<E> {
-    fn checked<X: serde::de::Error>(
-        clock: Option<Clock>,
+    #[inline]
+    fn checked<Old, X: serde::de::Error>(
+        stored: Stored<Old>,
+        upgrade: impl Fn(Old) -> Option<E>,
+    ) -> Result<Self, X> {
+        let events = stored.events.into_iter();
+        let events = events.filter_map(|it| it.into_timer(&upgrade)).collect();
+        Self::from_parts(stored.clock, events, stored.more).map_err(X::custom)
+    }
+
+    /// Takes no format's error, so that it is compiled once for all of them.
+    fn from_parts(
+        clock: Option<OwnClock>,
         mut events: Vec<Timer<E>>,
         more: Option<Box<More>>,
-    ) -> Result<Self, X> {
+    ) -> Result<Self, String> {
         let mut scheduled = Self::default();
         let mut lag = Lag::NONE;
         if let Some(more) = more {
@@ -188,15 +233,11 @@ impl<E: Event> Scheduled<E> {
         }
         match clock {
             Some(clock) if lag.stages().iter().all(Stage::is_valid) => {
-                Clock::check(clock.rate()).map_err(X::custom)?;
+                OwnClock::check(clock.rate()).map_err(|error| error.to_string())?;
                 scheduled.set_lag(clock, lag, |_| false);
             }
             None if lag.is_empty() => {}
-            _ => {
-                return Err(X::custom(
-                    "the entity is behind in a way that no run can be",
-                ));
-            }
+            _ => return Err("the entity is behind in a way that no run can be".into()),
         }
         events.sort_unstable_by_key(|timer| timer.ticket.bits());
         let mut previous = None;
@@ -207,9 +248,7 @@ impl<E: Event> Scheduled<E> {
             };
             if let Some(fault) = fault {
                 let kind = timer.event.kind();
-                return Err(X::custom(format_args!(
-                    "the pending event {kind:?} {fault}"
-                )));
+                return Err(format!("the pending event {kind:?} {fault}"));
             }
             scheduled.insert(timer);
         }
@@ -218,14 +257,14 @@ impl<E: Event> Scheduled<E> {
 }
 
 /// Why the scheduler cannot have made this event.
-fn fault<E: Event>(timer: &Timer<E>, clock: Option<&Clock>, lag: &Lag) -> Option<&'static str> {
-    let fits_clock = match (timer.deadline, clock.filter(|_| timer.own_clock)) {
-        (None, None) => true,
-        (Some(_), Some(_)) if timer.due == Time::NEVER => true,
-        (Some(_), None) if timer.is_suspended() => timer.due == Time::NEVER,
+fn fault<E: Event>(timer: &Timer<E>, clock: Option<&OwnClock>, lag: &Lag) -> Option<&'static str> {
+    let fits_clock = match (timer.counts, clock) {
+        (Counts::OnWorldClock, _) | (Counts::OnOwnClock(None), None) => true,
+        (Counts::Suspended { .. }, _) => timer.due == Time::NEVER,
+        (Counts::OnOwnClock(Some(_)), Some(_)) if timer.due == Time::NEVER => true,
         // Rounding to a tick of the world leaves a deadline behind by less than the rate, and the end of
         // a catching up in format 1 by as much again. A group that is behind may have any that it missed.
-        (Some(deadline), Some(clock)) => {
+        (Counts::OnOwnClock(Some(deadline)), Some(clock)) => {
             let behind = clock.read(timer.due).since(deadline).ticks();
             !clock.is_stopped() && (behind <= 2 * u64::from(MAX_RATE) || timer.depth > 0)
         }
@@ -241,7 +280,7 @@ fn fault<E: Event>(timer: &Timer<E>, clock: Option<&Clock>, lag: &Lag) -> Option
         Some("has an order number that no scheduler gives")
     } else if timer.ticket.is_system() != timer.event.is_system() {
         Some("has a world ticket and is a system event, or the reverse")
-    } else if timer.depth > lag.depth() || timer.own_clock && timer.depth < lag.depth() {
+    } else if timer.depth > lag.depth() || timer.is_on_own_clock() && timer.depth < lag.depth() {
         Some("counts in a group that its entity is not in")
     } else if !fits_clock {
         Some("has a deadline that does not fit its entity's clock")

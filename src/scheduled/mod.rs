@@ -9,19 +9,20 @@ mod lag;
 mod overflow;
 mod slot;
 mod storage;
+mod tie;
 mod timer;
 
 use std::fmt;
 
 use hecs::Entity;
 
-pub(crate) use clock::{Clock, FASTEST, MAX_RATE, OwnTime};
+pub(crate) use clock::{FASTEST, MAX_RATE, OwnClock, OwnTime};
 use compact::Compact;
 pub(crate) use lag::{Lag, Progress, Shift, Stage};
 use storage::Storage;
-pub(crate) use timer::Timer;
+pub(crate) use tie::{GroupTimes, Mailbox, Remains, Tie};
+pub(crate) use timer::{Counts, Timer};
 
-use crate::tie::Tie;
 use crate::{Event, Span, Ticket, Time};
 
 /// The component that holds an entity's pending events and its clock.
@@ -168,15 +169,15 @@ impl<E: Event> Scheduled<E> {
 
     /// The rate, leaving out what its group's lag does to it.
     pub(crate) fn clock_rate(&self) -> f64 {
-        self.own_clock().map_or(1.0, Clock::rate)
+        self.own_clock().map_or(1.0, OwnClock::rate)
     }
 
     /// The entity's clock against the world's, which holds until the layers hear of a new rate.
-    pub(crate) fn world_clock(&self, now: Time) -> Option<Clock> {
+    pub(crate) fn world_clock(&self, now: Time) -> Option<OwnClock> {
         let (clock, lag) = (*self.own_clock()?, self.lag());
         Some(match lag.is_empty() {
             true => clock,
-            false => Clock::from_now(
+            false => OwnClock::from_now(
                 self.rate(),
                 now,
                 clock.read(lag.present(u16::MAX, now, &[])),
@@ -215,7 +216,7 @@ impl<E: Event> Scheduled<E> {
     #[inline]
     pub(crate) fn is_held(&self, timer: &Timer<&E>) -> bool {
         timer.is_suspended()
-            || timer.own_clock && self.own_clock().is_some_and(Clock::is_stopped)
+            || timer.is_on_own_clock() && self.own_clock().is_some_and(OwnClock::is_stopped)
             || timer.depth > 0 && self.lag().frozen_by(timer.depth).is_some()
     }
 
@@ -245,15 +246,15 @@ impl<E: Event> Scheduled<E> {
     }
 
     pub(crate) fn own_time(&self, now: Time) -> OwnTime {
-        let read = |clock: &Clock| clock.read(self.present(u16::MAX, now));
+        let read = |clock: &OwnClock| clock.read(self.present(u16::MAX, now));
         self.own_clock().map_or(OwnTime::from_world(now), read)
     }
 
     pub(crate) fn remaining_of(&self, timer: &Timer<&E>, now: Time) -> Span {
-        match timer.deadline {
-            Some(packed) if timer.is_suspended() => Span::from_ticks(packed.ticks() as u64),
-            Some(deadline) => deadline.since(self.own_time(now)),
-            None => timer.due - self.present(timer.depth, now),
+        match timer.counts {
+            Counts::Suspended { left, .. } => left,
+            Counts::OnOwnClock(Some(deadline)) => deadline.since(self.own_time(now)),
+            _ => timer.due - self.present(timer.depth, now),
         }
     }
 }

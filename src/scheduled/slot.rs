@@ -5,7 +5,7 @@ use std::num::NonZero;
 use hecs::Entity;
 
 use super::clock::OwnTime;
-use super::timer::Timer;
+use super::timer::{Counts, Timer};
 use crate::ticket::Rank;
 use crate::{Event, Span, TICKS_PER_SECOND, Ticket, Time};
 
@@ -106,7 +106,7 @@ impl Staggered {
 /// behind, or has a first delay and a period that are no [`Staggered`].
 #[derive(Clone, Copy, Default)]
 pub(super) struct Detail {
-    /// Not an `Option`, which would take 8 bytes more.
+    /// As [stored](Counts::to_stored). Not an `Option`, which would take 8 bytes more.
     deadline: OwnTime,
     has_deadline: bool,
     /// Zero for none, here and below.
@@ -123,14 +123,14 @@ impl<E> Slot<E> {
             ticket,
             source,
             span,
-            own_clock,
-            deadline,
+            counts,
             period,
             repeats,
             event,
             depth,
             is_woken,
         } = timer;
+        let (own_clock, deadline) = counts.to_stored();
         let (shape, wait) = match period {
             _ if deadline.is_some() || repeats.is_some() || depth > 0 => {
                 (Tag::DETAILED, span.ticks())
@@ -184,8 +184,10 @@ impl<E> Slot<E> {
             ticket: tag.ticket(),
             source,
             span,
-            own_clock: tag.has(Tag::OWN_CLOCK),
-            deadline: detail.has_deadline.then_some(detail.deadline),
+            counts: Counts::from_stored(
+                tag.has(Tag::OWN_CLOCK),
+                detail.has_deadline.then_some(detail.deadline),
+            ),
             period: (period != Span::ZERO).then_some(period),
             repeats: (detail.repeats != 0).then_some(detail.repeats),
             event,

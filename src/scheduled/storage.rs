@@ -9,7 +9,7 @@ use super::compact::Compact;
 use super::detailed::Detailed;
 use super::overflow::Overflow;
 use super::slot::{Detail, Firing, Slot, Tag};
-use super::{Clock, Lag, Scheduled, Timer};
+use super::{Lag, OwnClock, Scheduled, Timer};
 use crate::{Event, Ticket, Time};
 
 /// So many events need no allocation.
@@ -46,7 +46,7 @@ impl<E> Vacancy<'_, E> {
 impl<E: Event> Scheduled<E> {
     /// It counts from the entity's [present](Self::present), which is the world's unless it has a lag.
     #[inline]
-    pub(crate) fn own_clock(&self) -> Option<&Clock> {
+    pub(crate) fn own_clock(&self) -> Option<&OwnClock> {
         self.detailed()?.clock.as_ref()
     }
 
@@ -59,7 +59,7 @@ impl<E: Event> Scheduled<E> {
     /// Sets the clock and the lag, and lets `change` [`retime`](Self::retime) every event.
     pub(crate) fn set_lag(
         &mut self,
-        clock: Clock,
+        clock: OwnClock,
         lag: Lag,
         change: impl FnMut(&mut Timer<&E>) -> bool,
     ) {
@@ -164,7 +164,7 @@ impl<E: Event> Scheduled<E> {
     /// Sets the clock, and lets `change` [`retime`](Self::retime) the events that count on it.
     pub(crate) fn change_clock(
         &mut self,
-        clock: Clock,
+        clock: OwnClock,
         change: impl FnMut(&mut Timer<&E>) -> bool,
     ) {
         self.make_detailed().change_clock(clock, change);

@@ -2,13 +2,12 @@
 
 use hecs::Entity;
 
-use super::clock::{Clock, OwnTime};
+use super::clock::{OwnClock, OwnTime};
 use crate::ticket::Rank;
 use crate::{Event, Span, Ticket, Time};
 
 /// All there is to know about a pending event, be it a timer or a message.
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Timer<E> {
     /// In the world's time, or at a `depth` in its group's. `NEVER` while suspended or at rate 0.
     pub(crate) due: Time,
@@ -16,20 +15,64 @@ pub(crate) struct Timer<E> {
     pub(crate) source: Option<Entity>,
     /// The whole of the present wait.
     pub(crate) span: Span,
-    pub(crate) own_clock: bool,
-    /// `due` on the entity's clock. Present just when the event counts on it and a rate was set;
-    /// or see [`suspend`](Self::suspend).
-    pub(crate) deadline: Option<OwnTime>,
+    pub(crate) counts: Counts,
     pub(crate) period: Option<Span>,
     /// Firings left, this one included.
     pub(crate) repeats: Option<u32>,
     pub(crate) event: E,
     /// Through how many stages of its entity's [`Lag`](super::Lag) `due` goes.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) depth: u16,
     /// It was given a waking that another waiter must get if this never fires.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) is_woken: bool,
+}
+
+/// What a timer counts down on.
+#[derive(Clone, Copy)]
+pub(crate) enum Counts {
+    OnWorldClock,
+    /// With `due` as that clock will read, once the entity has had a rate.
+    OnOwnClock(Option<OwnTime>),
+    /// On nothing, with so much `left` to wait on the clock that it came from.
+    Suspended {
+        left: Span,
+        own_clock: bool,
+    },
+}
+
+impl Counts {
+    #[inline(always)]
+    pub(crate) fn on(own_clock: bool) -> Self {
+        match own_clock {
+            true => Self::OnOwnClock(None),
+            false => Self::OnWorldClock,
+        }
+    }
+
+    /// The fields `own_clock` and `deadline` of the stored form, which is older than suspending. It
+    /// shows that by a deadline without a clock: the high half is `own_clock`, and the low `left`.
+    #[inline(always)]
+    pub(crate) fn to_stored(self) -> (bool, Option<OwnTime>) {
+        match self {
+            Self::OnWorldClock => (false, None),
+            Self::OnOwnClock(deadline) => (true, deadline),
+            Self::Suspended { left, own_clock } => {
+                let halves = u128::from(own_clock) << 64 | u128::from(left.ticks());
+                (false, Some(OwnTime::from_ticks(halves)))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn from_stored(own_clock: bool, deadline: Option<OwnTime>) -> Self {
+        match (own_clock, deadline.map(OwnTime::ticks)) {
+            (true, _) => Self::OnOwnClock(deadline),
+            (false, None) => Self::OnWorldClock,
+            (false, Some(halves)) => Self::Suspended {
+                left: Span::from_ticks(halves as u64),
+                own_clock: halves >> 64 != 0,
+            },
+        }
+    }
 }
 
 /// Sorts one entity's events as they will fire; held ones by what they have left.
@@ -48,8 +91,7 @@ impl<E> Timer<E> {
             ticket: self.ticket,
             source: self.source,
             span: self.span,
-            own_clock: self.own_clock,
-            deadline: self.deadline,
+            counts: self.counts,
             period: self.period,
             repeats: self.repeats,
             event,
@@ -60,59 +102,73 @@ impl<E> Timer<E> {
 
     /// Makes the event due after `delay` on its clock.
     #[inline(always)]
-    pub(crate) fn start(&mut self, delay: Span, now: Time, clock: Option<&Clock>) {
+    pub(crate) fn start(&mut self, delay: Span, now: Time, clock: Option<&OwnClock>) {
         match clock {
-            Some(clock) if self.own_clock => self.aim(clock.read(now).after(delay), now, clock),
+            Some(clock) if self.is_on_own_clock() => {
+                self.aim(clock.read(now).after(delay), now, clock)
+            }
             _ => self.due = now + delay,
         }
     }
 
     /// Makes an overdue event due now.
     #[inline]
-    pub(crate) fn catch_up(&mut self, now: Time, clock: Option<&Clock>) {
+    pub(crate) fn catch_up(&mut self, now: Time, clock: Option<&OwnClock>) {
         if self.due < now {
             self.start(Span::ZERO, now, clock);
         }
     }
 
-    /// Holds it with `left` to wait. A suspended timer is due `NEVER`, counts on no clock of its own and
-    /// yet has a `deadline`, which no other timer does. That holds `left` in its low half, and in its
-    /// high half whether it will count on the entity's clock again.
+    /// Whether it runs, on its entity's clock.
+    #[inline(always)]
+    pub(crate) fn is_on_own_clock(&self) -> bool {
+        matches!(self.counts, Counts::OnOwnClock(_))
+    }
+
+    /// What its entity's clock will read when it is due, if it runs on one whose rate was set.
+    #[inline(always)]
+    pub(crate) fn deadline(&self) -> Option<OwnTime> {
+        match self.counts {
+            Counts::OnOwnClock(deadline) => deadline,
+            _ => None,
+        }
+    }
+
+    /// Holds it with `left` to wait.
     pub(crate) fn suspend(&mut self, left: Span) {
-        let own_clock = u128::from(std::mem::take(&mut self.own_clock));
-        self.deadline = Some(OwnTime::from_ticks(
-            own_clock << 64 | u128::from(left.ticks()),
-        ));
+        let own_clock = self.is_on_own_clock();
+        self.counts = Counts::Suspended { left, own_clock };
         (self.due, self.depth) = (Time::NEVER, 0);
     }
 
     pub(crate) fn is_suspended(&self) -> bool {
-        self.deadline.is_some() && !self.own_clock
+        matches!(self.counts, Counts::Suspended { .. })
     }
 
     /// Makes it ready to be [started](Self::start) or suspended anew.
     pub(crate) fn forget_deadline(&mut self) {
-        if let Some(packed) = self.deadline.take().filter(|_| !self.own_clock) {
-            self.own_clock = packed.ticks() >> 64 != 0;
-        }
+        self.counts = match self.counts {
+            Counts::Suspended { own_clock, .. } => Counts::on(own_clock),
+            _ => Counts::on(self.is_on_own_clock()),
+        };
     }
 
     #[inline]
-    pub(crate) fn aim(&mut self, deadline: OwnTime, now: Time, clock: &Clock) {
-        self.deadline = Some(deadline);
+    pub(crate) fn aim(&mut self, deadline: OwnTime, now: Time, clock: &OwnClock) {
+        self.counts = Counts::OnOwnClock(Some(deadline));
         self.due = clock.due(deadline, now);
     }
 
     /// Moves an event that fires now on to its next firing, under the ticket `next`. False, with
     /// nothing changed, if this is its last.
     #[inline(always)]
-    pub(super) fn repeat(&mut self, next: Ticket, clock: Option<&Clock>) -> bool {
+    pub(super) fn repeat(&mut self, next: Ticket, clock: Option<&OwnClock>) -> bool {
         let Some(period) = self.period.filter(|_| self.repeats != Some(1)) else {
             return false;
         };
         (self.ticket, self.span) = (next, period);
         self.repeats = self.repeats.map(|left| left - 1);
-        match self.deadline.zip(clock) {
+        match self.deadline().zip(clock) {
             Some((deadline, clock)) => self.aim(deadline.after(period), self.due, clock),
             None => self.due += period,
         }
@@ -123,7 +179,7 @@ impl<E> Timer<E> {
 impl<E: Event> Timer<&E> {
     pub(crate) fn position(&self) -> Position {
         let held_until = match self.due {
-            Time::NEVER => self.deadline.unwrap_or(OwnTime::NEVER),
+            Time::NEVER => self.counts.to_stored().1.unwrap_or(OwnTime::NEVER),
             _ => OwnTime::default(),
         };
         (self.due, held_until, Rank::new(self.ticket, self.event))

@@ -6,7 +6,7 @@ use super::late::Late;
 use super::ledger::Run;
 use super::sweep::Sweeper;
 use super::{Mark, Scheduler};
-use crate::tie::{GroupTimes, Tie};
+use crate::scheduled::{GroupTimes, Tie};
 use crate::{Error, Event, Scheduled, Ticket, Time};
 
 /// It adds `group_times` to version 1, which is still written when there are none.
@@ -155,7 +155,7 @@ impl<E: Event> Scheduler<E> {
             .map_err(|reason| Error::BadCheckpoint { reason })?;
         ledger.calendar.clear();
         (ledger.late, ledger.has_missed) = (Late::default(), false);
-        ledger.hosting.forget();
+        ledger.sim_state.forget();
         // What is dropped from here on belongs to the game that is left. A `Sim` listens again.
         ledger.mailbox.listen(false);
         ledger.mailbox.take_copies();

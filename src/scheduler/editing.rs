@@ -99,7 +99,7 @@ impl<E: Event> Timers<'_, E> {
         self.edit(&tickets, |taken| taken.suspended = suspended);
         for &ticket in tickets.iter().filter(|_| suspended) {
             if self.scheduled.timer(ticket).is_some_and(|it| it.is_woken) {
-                (self.ledger.hosting).note(Change::WakingHeld(self.entity, ticket));
+                (self.ledger.sim_state).note(Change::WakingHeld(self.entity, ticket));
             }
         }
         tickets.len()
@@ -139,7 +139,7 @@ impl<E: Event> Timers<'_, E> {
             timer.suspend(left);
             return self.scheduled.insert(timer);
         }
-        let depth = (timer.depth).max(self.depth_for(timer.own_clock, &timer.event, true));
+        let depth = (timer.depth).max(self.depth_for(timer.is_on_own_clock(), &timer.event, true));
         self.start(timer, depth, left);
     }
 }

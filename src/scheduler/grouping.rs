@@ -3,7 +3,7 @@
 use hecs::Entity;
 
 use super::{Change, Timers};
-use crate::scheduled::{Clock, Lag, OwnTime, Progress, Shift, Stage};
+use crate::scheduled::{Counts, Lag, OwnClock, OwnTime, Progress, Shift, Stage};
 use crate::{Event, Span, Time};
 
 impl<E: Event> Timers<'_, E> {
@@ -23,11 +23,11 @@ impl<E: Event> Timers<'_, E> {
         let lag = self.scheduled.lag();
         if own_clock {
             return lag.depth();
-        } else if !self.ledger.hosting.may_wait_with_group(event) {
+        } else if !self.ledger.sim_state.may_wait_with_group(event) {
             return 0;
         }
         let in_hand = self.ledger.mailbox.group_times();
-        let handled = self.ledger.run.source.map(|_| self.ledger.hosting.ticket);
+        let handled = self.ledger.run.source.map(|_| self.ledger.sim_state.ticket);
         let sender = self.ledger.mailbox.sender().clone();
         let sender = sender.filter(|(ticket, _)| is_delayed && handled == Some(*ticket));
         let senders = sender
@@ -79,7 +79,7 @@ impl<E: Event> Timers<'_, E> {
         let clock = self
             .scheduled
             .own_clock()
-            .map_or(Clock::plain(), |&it| it)
+            .map_or(OwnClock::plain(), |&it| it)
             .shifted(own);
 
         let find =
@@ -95,10 +95,10 @@ impl<E: Event> Timers<'_, E> {
             let mut kept = old.down_to(timer.depth).rev();
             let kept = kept.find_map(|stage| find(&new, stage.leader));
             let mut depth = kept.map_or(0, |index| index as u16 + 1);
-            let hosting = &self.ledger.hosting;
+            let sim_state = &self.ledger.sim_state;
             let is_groups_own = match timer.source {
-                _ if timer.is_suspended() || !hosting.may_wait_with_group(timer.event) => false,
-                _ if hosting.is_a_layers(timer.event) => true,
+                _ if timer.is_suspended() || !sim_state.may_wait_with_group(timer.event) => false,
+                _ if sim_state.is_a_layers(timer.event) => true,
                 Some(source) => is_member(source),
                 // One with no delay may be an input, such as the order to thaw.
                 None => timer.span > Span::ZERO,
@@ -106,22 +106,23 @@ impl<E: Event> Timers<'_, E> {
             while is_groups_own && new.stages().get(usize::from(depth)).is_some_and(holds_anew) {
                 depth += 1;
             }
-            if timer.own_clock {
-                timer.deadline.get_or_insert(OwnTime::from_world(timer.due));
+            if timer.is_on_own_clock() {
+                let deadline = timer.deadline().unwrap_or(OwnTime::from_world(timer.due));
+                timer.counts = Counts::OnOwnClock(Some(deadline));
                 depth = new.depth();
             }
             Shift::new(before(timer.depth), after(depth)).apply(&mut timer.due);
             let was_running = timer.due != Time::NEVER && old.frozen_by(timer.depth).is_none();
-            let has_moved = timer.depth > 0 || depth > 0 || timer.own_clock;
+            let has_moved = timer.depth > 0 || depth > 0 || timer.is_on_own_clock();
             timer.depth = depth;
             if has_moved {
                 self.ledger.index_timer(self.entity, &new, timer);
             }
             if timer.is_woken && was_running && new.frozen_by(depth).is_some() {
-                (self.ledger.hosting).note(Change::WakingHeld(self.entity, timer.ticket));
+                (self.ledger.sim_state).note(Change::WakingHeld(self.entity, timer.ticket));
             }
             has_moved
         });
-        self.ledger.hosting.note(Change::Rate(self.entity));
+        self.ledger.sim_state.note(Change::Rate(self.entity));
     }
 }

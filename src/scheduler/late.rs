@@ -11,9 +11,9 @@ use hecs::{Entity, World};
 
 use super::Scheduler;
 use super::ledger::Ledger;
+use crate::scheduled::GroupTimes;
 use crate::scheduled::{Lag, Timer};
 use crate::ticket::Rank;
-use crate::tie::GroupTimes;
 use crate::{Error, Event, Fired, Scheduled, Time};
 
 /// No heap smaller than this is cleared of dead entries.
@@ -98,7 +98,7 @@ impl<E: Event> Ledger<E> {
     fn index_in_group(&mut self, entity: Entity, lag: &Lag, timer: &Timer<&E>) {
         if let Some(entry) = Entry::new(entity, lag, timer) {
             self.late.heap.push(Reverse(entry));
-            (self.late.is_active, self.hosting.attention) = (true, true);
+            (self.late.is_active, self.sim_state.has_more_to_do) = (true, true);
         } else {
             let due = lag.world_time(timer.depth, timer.due);
             self.index(entity, due, Rank::new(timer.ticket, timer.event));
@@ -107,7 +107,7 @@ impl<E: Event> Ledger<E> {
 
     pub(super) fn set_group_times(&mut self, times: GroupTimes) {
         self.late.is_active = !times.is_empty() || !self.late.heap.is_empty();
-        self.hosting.attention |= self.late.is_active;
+        self.sim_state.has_more_to_do |= self.late.is_active;
         *self.mailbox.group_times() = times;
     }
 }
@@ -165,7 +165,7 @@ impl<E: Event> Scheduler<E> {
         let next = ledger.run.next_ticket(ticket.is_system());
         let firing = (scheduled.fire_late(ticket, due, next)).expect("its entry is live");
         ledger.run.begin(time, entity, ticket);
-        ledger.hosting.ticket = ticket;
+        ledger.sim_state.ticket = ticket;
         ledger.set_group_times(times);
         *ledger.mailbox.sender() = Some((ticket, scheduled.lag().clone()));
         if let Some(again) = scheduled.timer(next) {

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use hecs::Entity;
 
-use super::hosting::Hosting;
 use super::late::Late;
+use super::sim_state::SimState;
 use crate::calendar::{Calendar, Entry};
+use crate::scheduled::Mailbox;
 use crate::scheduled::Timer;
 use crate::ticket::Rank;
-use crate::tie::Mailbox;
 use crate::{Error, Event, Scheduled, Ticket, Time};
 
 /// All that a checkpoint holds.
@@ -115,7 +115,7 @@ pub(super) struct Ledger<E: Event> {
     pub(super) run: Run,
     pub(super) calendar: Calendar,
     pub(super) late: Late,
-    pub(super) hosting: Hosting<E>,
+    pub(super) sim_state: SimState<E>,
     pub(super) mailbox: Arc<Mailbox>,
     /// An event has fallen due while its `Scheduled` was out of the world.
     pub(super) has_missed: bool,

@@ -4,10 +4,10 @@ mod checkpoint;
 mod editing;
 mod grouping;
 mod history;
-mod hosting;
 mod late;
 mod ledger;
 mod read_ahead;
+mod sim_state;
 mod strays;
 mod sweep;
 #[cfg(test)]
@@ -27,14 +27,14 @@ use polonius_the_crab::{polonius, polonius_return};
 
 pub use checkpoint::Checkpoint;
 pub(crate) use history::{Handled, Mark};
-use hosting::Hosting;
-#[cfg(feature = "save")]
-pub(crate) use hosting::News;
-pub(crate) use hosting::{Change, LayerEvents};
 use late::Late;
 use ledger::{Ledger, Run, entity_of};
 pub(crate) use read_ahead::FetchMembers;
 use read_ahead::ReadAhead;
+#[cfg(feature = "save")]
+pub(crate) use sim_state::News;
+use sim_state::SimState;
+pub(crate) use sim_state::{Change, LayerEvents};
 use sweep::Sweeper;
 pub use timers::Timers;
 
@@ -82,6 +82,7 @@ pub struct Scheduler<E: Event> {
     builder: EntityBuilder,
     /// The first order number that the world event being handled can have taken.
     first_effect: u64,
+    #[cfg_attr(not(feature = "trace"), allow(dead_code))]
     last_effects: Range<u64>,
     handled: OnceLock<Arc<Handled>>,
     /// Changes at each rewind, and is never that of another scheduler.
@@ -99,7 +100,7 @@ impl<E: Event> Scheduler<E> {
                 run: Run::default(),
                 calendar: Calendar::new(),
                 late: Late::default(),
-                hosting: Hosting::new(),
+                sim_state: SimState::new(),
                 mailbox: Arc::default(),
                 has_missed: false,
             },
@@ -132,7 +133,7 @@ impl<E: Event> Scheduler<E> {
         entity: Entity,
     ) -> Result<Timers<'a, E>, NoSuchEntity> {
         let before =
-            |world: &mut World, entity| (self.ledger.hosting.before_first_timers)(world, entity);
+            |world: &mut World, entity| (self.ledger.sim_state.before_first_timers)(world, entity);
         let scheduled = scheduled_of(world, entity, before)?;
         Ok(self.on_component(entity, scheduled))
     }
@@ -251,11 +252,10 @@ impl<E: Event> Scheduler<E> {
         Some(self.on(world, target).ok()?.send(event))
     }
 
-    /// Turns an input into a message that is due now, and that no event has caused. False if the
-    /// target has gone.
-    pub(crate) fn send_input(&mut self, world: &mut World, target: Entity, event: E) -> bool {
+    /// Turns an input into a message that is due now, and that no event has caused.
+    pub(crate) fn send_input(&mut self, world: &mut World, target: Entity, event: E) {
         self.end_handling();
-        self.send(world, target, event).is_some()
+        self.send(world, target, event);
     }
 
     /// Moves the clock to the next event, however far off, and returns it. `None` when nothing can
@@ -309,8 +309,8 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// [`step_until`](Self::step_until), unless `wanted` has the bit of the next event's
-    /// [variant](Event::variant_number). It then leaves the event pending, asks for the `Sim`'s
-    /// attention and returns `None`. Looking first spares the quick path a copy of the event.
+    /// [variant](Event::variant_number). It then leaves the event pending, notes that the `Sim` has
+    /// more to do, and returns `None`. Looking first spares the quick path a copy of the event.
     ///
     /// It does not look for [late](Self::has_late) events.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -341,7 +341,7 @@ impl<E: Event> Scheduler<E> {
                 && let Some(event) = scheduled.due_at(ticket, time)
                 && wanted >> event.variant_number().min(MANY_KINDS) & 1 == 1
             {
-                ledger.hosting.attention = true;
+                ledger.sim_state.has_more_to_do = true;
                 return Ok(None);
             }
             if ledger.run.instant_count > ledger.run.instant_limit {
@@ -351,7 +351,7 @@ impl<E: Event> Scheduler<E> {
             let next = ledger.run.next_ticket(ticket.is_system());
             if let Some(firing) = scheduled.fire(ticket, time, next) {
                 ledger.run.begin(time, entity, ticket);
-                ledger.hosting.ticket = ticket;
+                ledger.sim_state.ticket = ticket;
                 if let Some(due) = firing.again {
                     ledger.rearm(entity, due, Rank::new(next, &firing.event));
                 }
@@ -521,8 +521,9 @@ impl<E: Event> Scheduler<E> {
 
     /// The order numbers of the world events that the last world event to be fully handled scheduled,
     /// its own re-arming included. A trace finds causes with it. It is empty after a restore.
+    #[cfg(feature = "trace")]
     #[inline]
-    pub fn last_effects(&self) -> Range<u64> {
+    pub(crate) fn last_effects(&self) -> Range<u64> {
         self.last_effects.clone()
     }
 }

@@ -5,9 +5,9 @@ use hecs::{Entity, NoSuchEntity, World};
 
 use super::ledger::Ledger;
 use super::{Change, Scheduler};
+use crate::scheduled::Tie;
 use crate::scheduled::Timer;
 use crate::ticket::Rank;
-use crate::tie::Tie;
 use crate::{Event, Scheduled, Time};
 
 impl<E: Event> Ledger<E> {
@@ -21,7 +21,7 @@ impl<E: Event> Ledger<E> {
         for timer in scheduled.drain_in_firing_order() {
             self.take_in(entity, scheduled, timer, true);
         }
-        self.hosting.note(Change::Adopted(entity));
+        self.sim_state.note(Change::Adopted(entity));
     }
 
     fn take_in(
@@ -139,7 +139,7 @@ impl<E: Event> Scheduler<E> {
             for mut timer in meanwhile.drain_in_firing_order() {
                 if returning.event(timer.ticket).is_some() {
                     continue;
-                } else if timer.own_clock || timer.depth > 0 {
+                } else if timer.is_on_own_clock() || timer.depth > 0 {
                     let left = meanwhile.remaining_of(&timer.as_ref(), now);
                     timer.forget_deadline();
                     timer.depth = returning.lag().depth();
@@ -154,7 +154,7 @@ impl<E: Event> Scheduler<E> {
             returning.drain(|timer| timers.push((entity, timer)));
             timers.append(&mut kept);
             *present = returning;
-            self.ledger.hosting.note(Change::Adopted(entity));
+            self.ledger.sim_state.note(Change::Adopted(entity));
             entities.push(entity);
         }
 

@@ -2,9 +2,9 @@ use std::fmt;
 
 use hecs::Entity;
 
-use super::hosting::Change;
 use super::ledger::Ledger;
-use crate::scheduled::{Clock, OwnTime, Timer};
+use super::sim_state::Change;
+use crate::scheduled::{Counts, OwnClock, OwnTime, Timer};
 use crate::ticket::Rank;
 use crate::{Error, Event, Scheduled, Span, Ticket, Time};
 
@@ -16,7 +16,7 @@ use crate::{Error, Event, Scheduled, Span, Ticket, Time};
 ///   period count on the entity's [own clock](crate::Sim::set_rate).
 /// - A **message** (`send*`) replaces nothing, and has a [`Ticket`]. Its delay counts on the world's
 ///   clock, so a slowed or frozen entity can still be hit. Those that the members of a
-///   [frozen](crate::sleep::OwnClock::freeze) group have sent each other wait with it.
+///   [frozen](crate::sleep::ClockMut::freeze) group have sent each other wait with it.
 ///
 /// A [`Time`] is always the world's, and one in the past means now.
 ///
@@ -219,33 +219,33 @@ impl<'a, E: Event> Timers<'a, E> {
     /// even if they are due at this very instant.
     #[inline]
     pub fn cancel(&mut self, kind: impl Into<E::Kind>) -> usize {
-        let (kind, hosting) = (kind.into(), &mut self.ledger.hosting);
-        (self.scheduled).remove_kind(kind, |waker| hosting.note_lost_waking(waker, kind))
+        let (kind, sim_state) = (kind.into(), &mut self.ledger.sim_state);
+        (self.scheduled).remove_kind(kind, |waker| sim_state.note_lost_waking(waker, kind))
     }
 
     /// Removes every pending event, and returns their number. In a [`Sim`](crate::Sim), the events of
     /// the layers stay.
     pub fn cancel_all(&mut self) -> usize {
-        let (hosting, now) = (&self.ledger.hosting, self.now());
-        if hosting.layers.is_empty() {
+        let (sim_state, now) = (&self.ledger.sim_state, self.now());
+        if sim_state.layers.is_empty() {
             let pending = self.scheduled.len();
             self.scheduled.drain(drop);
             return pending;
         }
         let (mut tickets, mut ripe) = (Vec::new(), Vec::new());
         for timer in self.scheduled.timers() {
-            if !hosting.is_a_layers(timer.event) {
+            if !sim_state.is_a_layers(timer.event) {
                 tickets.push(timer.ticket);
                 let is_ripe = timer.due <= self.scheduled.present(timer.depth, now)
                     || self.scheduled.remaining_of(&timer, now) == Span::ZERO;
-                ripe.extend((timer.own_clock && is_ripe).then(|| timer.event.kind()));
+                ripe.extend((timer.is_on_own_clock() && is_ripe).then(|| timer.event.kind()));
             }
         }
         tickets.sort_unstable_by_key(|ticket| ticket.bits());
         for &ticket in &tickets {
             self.revoke(ticket);
         }
-        (self.ledger.hosting).note(Change::CancelAll(self.entity, ripe));
+        (self.ledger.sim_state).note(Change::CancelAll(self.entity, ripe));
         tickets.len()
     }
 
@@ -253,7 +253,7 @@ impl<'a, E: Event> Timers<'a, E> {
     pub fn revoke(&mut self, ticket: Ticket) -> Option<E> {
         let timer = self.scheduled.remove(ticket)?;
         if let (true, Some(waker)) = (timer.is_woken, timer.source) {
-            (self.ledger.hosting).note_lost_waking(waker, timer.event.kind());
+            (self.ledger.sim_state).note_lost_waking(waker, timer.event.kind());
         }
         Some(timer.event)
     }
@@ -265,8 +265,10 @@ impl<'a, E: Event> Timers<'a, E> {
     ///
     /// [`Error::InvalidRate`] if `rate` is negative, NaN or above 1,000,000.
     pub fn set_rate(&mut self, rate: f64) -> Result<(), Error> {
-        Clock::check(rate)?;
-        self.ledger.hosting.note(Change::OwnRate(self.entity, rate));
+        OwnClock::check(rate)?;
+        self.ledger
+            .sim_state
+            .note(Change::OwnRate(self.entity, rate));
         self.change_clock(rate);
         Ok(())
     }
@@ -278,19 +280,19 @@ impl<'a, E: Event> Timers<'a, E> {
             return;
         }
         let (present, lag) = (self.present(), self.scheduled.lag().clone());
-        let clock = Clock::from_now(rate, present, self.scheduled.own_time(self.now()));
+        let clock = OwnClock::from_now(rate, present, self.scheduled.own_time(self.now()));
         self.scheduled.change_clock(clock, |timer| {
-            if timer.own_clock {
-                let deadline = timer.deadline.unwrap_or(OwnTime::from_world(timer.due));
+            if timer.is_on_own_clock() {
+                let deadline = timer.deadline().unwrap_or(OwnTime::from_world(timer.due));
                 timer.aim(deadline, present, &clock);
                 self.ledger.index_timer(self.entity, &lag, timer);
                 if timer.is_woken && clock.is_stopped() {
-                    (self.ledger.hosting).note(Change::WakingHeld(self.entity, timer.ticket));
+                    (self.ledger.sim_state).note(Change::WakingHeld(self.entity, timer.ticket));
                 }
             }
-            timer.own_clock
+            timer.is_on_own_clock()
         });
-        self.ledger.hosting.note(Change::Rate(self.entity));
+        self.ledger.sim_state.note(Change::Rate(self.entity));
     }
 
     fn set_periodic(
@@ -327,7 +329,7 @@ impl<'a, E: Event> Timers<'a, E> {
     fn once(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
         let replaced = replaces.then(|| event.kind());
         let timer = self.timer(delay, own_clock, event);
-        let lost = |waker, kind| self.ledger.hosting.note_lost_waking(waker, kind);
+        let lost = |waker, kind| self.ledger.sim_state.note_lost_waking(waker, kind);
         let Some(vacancy) = self.scheduled.vacancy(replaced, lost) else {
             return self.add(timer, replaced);
         };
@@ -346,8 +348,7 @@ impl<'a, E: Event> Timers<'a, E> {
             ticket: self.ledger.run.ticket(event.is_system()),
             source: self.source,
             span: delay,
-            own_clock,
-            deadline: None,
+            counts: Counts::on(own_clock),
             period: None,
             repeats: None,
             event,
@@ -363,7 +364,7 @@ impl<'a, E: Event> Timers<'a, E> {
             self.cancel(kind);
         }
         let (ticket, span) = (timer.ticket, timer.span);
-        let depth = self.depth_for(timer.own_clock, &timer.event, span > Span::ZERO);
+        let depth = self.depth_for(timer.is_on_own_clock(), &timer.event, span > Span::ZERO);
         self.start(timer, depth, span);
         ticket
     }

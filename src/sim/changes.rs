@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 use hecs::Entity;
 
 use super::Sim;
+use crate::scheduled::Remains;
 use crate::scheduler::Change;
-use crate::tie::Remains;
 use crate::{Error, Event, Scheduled};
 
 /// What is left of the components that hecs has dropped since the layers were last informed.
@@ -23,7 +23,7 @@ impl<E: Event> Sim<E> {
     /// Whether the layers have anything to hear of.
     #[inline]
     pub(super) fn has_changes(&mut self) -> bool {
-        !self.scheduler.hosting().changes.is_empty()
+        !self.scheduler.sim_state().changes.is_empty()
             || self.scheduler.mailbox().has_mail()
             || self.epoch != self.scheduler.epoch
     }
@@ -55,34 +55,27 @@ impl<E: Event> Sim<E> {
         if self.scheduler.mailbox().has_mail() {
             self.follow_drops()?;
         }
-        while let Some(change) = self.scheduler.hosting().changes.pop_front() {
+        while let Some(change) = self.scheduler.sim_state().changes.pop_front() {
             self.follow_change(change)?;
         }
         Ok(())
     }
 
     fn follow_change(&mut self, change: Change<E>) -> Result<(), Error> {
+        (self.built_in)(self, &change);
         match change {
-            Change::OwnRate(entity, rate) => _ = crate::sleep::set_own_rate(self, entity, rate),
-            Change::Rate(entity) => {
-                let scheduled = self.world.query_one_mut::<&Scheduled<E>>(entity);
-                if let Ok(rate) = scheduled.map(|scheduled| scheduled.rate()) {
-                    self.each_layer(|sim, hooks| (hooks.rate_changed)(sim, entity, rate))?;
+            Change::Rate(entity) => match self.world.query_one_mut::<&Scheduled<E>>(entity) {
+                Ok(scheduled) => {
+                    let rate = scheduled.rate();
+                    self.each_layer(|sim, hooks| (hooks.rate_changed)(sim, entity, rate))
                 }
-            }
-            Change::CancelAll(entity, ripe) => {
-                crate::cohort::rearm(self, entity);
-                crate::sleep::rearm(self, entity, &ripe);
-            }
+                Err(_) => Ok(()),
+            },
             Change::Adopted(entity) => {
-                crate::cohort::adopt_entity(self, entity);
-                crate::sleep::adopt_entity(self, entity);
-                self.each_layer(|sim, hooks| (hooks.own.adopted)(sim, entity))?;
+                self.each_layer(|sim, hooks| (hooks.own.adopted)(sim, entity))
             }
-            Change::WakingLost(waker, kind) => _ = self.wake_one(waker, kind),
-            Change::WakingHeld(waiter, ticket) => crate::sleep::pass_on_held(self, waiter, ticket),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// A layer may drop more while it hears of these, so it goes on until there are none.
@@ -114,20 +107,15 @@ impl<E: Event> Sim<E> {
     /// Takes up a world and a scheduler that may be new to it.
     pub(super) fn adopt_world(&mut self) {
         self.tell_scheduler_of_layers();
-        crate::cohort::adopt(self);
-        crate::sleep::adopt(self);
+        (self.built_in)(self, &Change::NewWorld);
     }
 
     #[cold]
     fn follow_rewind(&mut self) -> Result<(), Error> {
         self.epoch = self.scheduler.epoch;
         self.adopt_world();
-        self.control.follow_rewind(&mut self.scheduler);
-        self.runner.follow_rewind(self.scheduler.now());
-        self.drop_old_handles();
-        if let Some((_, due)) = &mut self.rewind_news {
-            *due = true;
-        }
+        self.rewind_control();
+        self.has_rewind_news = self.rewind_news.is_some();
         self.each_layer(|sim, hooks| (hooks.rewound)(sim))
     }
 }

@@ -1,32 +1,12 @@
-//! What stands between a `Sim` and its scheduler: input, the pause, a fast-forward, and the recording.
+//! What the program around the world does to a run: input, the pause and the end.
 
 use std::collections::VecDeque;
 
-use hecs::{Entity, World};
+use hecs::Entity;
 
 use super::fast_forward::FastForward;
-#[cfg(feature = "save")]
-use super::tape::Tape;
-use crate::realtime::Driver;
-use crate::{Error, Event, Fired, Scheduled, Scheduler, Span, Time};
-
-/// Why a step gave no event. It travels as an error, because that leaves the runner's round as it is.
-pub(super) enum Halt {
-    /// The clock has reached the limit that the game gave.
-    Limit,
-    /// A seek has put the world back, or has arrived.
-    #[cfg(feature = "save")]
-    Jumped,
-    /// A fast-forward has come to its end.
-    Arrived,
-    Failed(Box<Error>),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Failed(Box::new(error))
-    }
-}
+use super::{Recorder, Sim};
+use crate::{Error, Event, Fired, Scheduled, Time};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pause {
@@ -39,7 +19,7 @@ pub(super) enum Pause {
 }
 
 impl Pause {
-    fn after<E>(self, fired: &Fired<E>) -> Self {
+    pub(super) fn after<E>(self, fired: &Fired<E>) -> Self {
         match self {
             _ if fired.ticket.is_system() => self,
             Self::After(1) => Self::On,
@@ -49,313 +29,234 @@ impl Pause {
     }
 }
 
-pub(super) struct Control<E: Event> {
+/// What holds for the next steps, until something [changes it](Sim::replan).
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    /// How far the world may run before real time is asked again.
+    pub(super) until: Time,
+    /// Nothing here has a part in a step.
+    pub(super) is_plain: bool,
+}
+
+type StartRecorder<E> = fn(&mut Sim<E>) -> Result<Box<dyn Recorder<E>>, Error>;
+
+pub(crate) struct Control<E: Event> {
+    pub(super) plan: Option<Plan>,
     pub(super) pause: Pause,
+    pub(crate) is_stopped: bool,
     /// Inputs wait here for the next step, so that they never take effect inside a handler.
-    pub(super) inputs: VecDeque<(Entity, E)>,
+    pub(crate) inputs: VecDeque<(Entity, E)>,
     /// System events from outside that cannot go through the calendar.
-    direct: VecDeque<(Entity, E)>,
-    pub(super) forward: Option<FastForward<E>>,
-    /// The limit of the present step.
-    limit: Time,
-    #[cfg(feature = "save")]
-    pub(super) tape: Tape<E>,
+    pub(crate) direct: VecDeque<(Entity, E)>,
+    /// How many inputs were dropped.
+    pub(crate) undelivered: u64,
+    /// The world was rewound, and the handles kept for it have yet to be checked against it.
+    has_old_handles: bool,
+    pub(crate) forward: Option<FastForward<E>>,
+    /// While recording is switched on. The next step calls it, so that the start holds all the
+    /// setting up.
+    pub(crate) start_recorder: Option<StartRecorder<E>>,
+    pub(crate) recorder: Option<Box<dyn Recorder<E>>>,
+    /// What it last said was [due](Recorder::due).
+    pub(super) recorder_due: u64,
 }
 
 impl<E: Event> Control<E> {
     pub(super) fn new() -> Self {
         Self {
+            plan: None,
             pause: Pause::Off,
+            is_stopped: false,
             inputs: VecDeque::new(),
             direct: VecDeque::new(),
+            undelivered: 0,
+            has_old_handles: false,
             forward: None,
-            limit: Time::NEVER,
-            #[cfg(feature = "save")]
-            tape: Tape::new(),
+            start_recorder: None,
+            recorder: None,
+            recorder_due: u64::MAX,
         }
     }
 
-    /// Whether a step through this is just the scheduler's.
-    #[inline]
-    pub(super) fn is_plain(&self) -> bool {
-        #[cfg(feature = "save")]
-        if self.tape.is_on() {
-            return false;
-        }
-        self.lets_through()
-    }
-
-    /// Whether the next step is the scheduler's, followed by [`after_routine`](Self::after_routine).
-    #[inline]
-    #[cfg_attr(not(feature = "save"), allow(unused_variables))]
-    pub(super) fn is_routine(&self, scheduler: &Scheduler<E>) -> bool {
-        #[cfg(feature = "save")]
-        match &self.tape.recording {
-            Some(recording) if !recording.is_idle(scheduler) => return false,
-            None if self.tape.is_on() => return false,
-            _ => {}
-        }
-        self.lets_through() && !self.is_seeking()
-    }
-
-    #[inline]
-    #[cfg_attr(not(feature = "save"), allow(unused_variables))]
-    pub(super) fn after_routine(&mut self, scheduler: &Scheduler<E>) {
-        #[cfg(feature = "save")]
-        if let Some(recording) = &mut self.tape.recording {
-            recording.note_event(scheduler);
-        }
-    }
-
-    #[inline]
-    fn lets_through(&self) -> bool {
+    /// Whether the next event is simply the scheduler's.
+    pub(super) fn lets_through(&self) -> bool {
         self.pause == Pause::Off
-            && self.inputs.is_empty()
             && self.direct.is_empty()
             && self.forward.is_none()
+            && self.recorder.is_none()
     }
 
     /// Whether the wall clock has no say in the world's time for now.
-    #[inline]
-    pub(super) fn holds_clock(&self) -> bool {
+    pub(crate) fn holds_clock(&self) -> bool {
         self.pause != Pause::Off || self.is_seeking()
     }
 
     #[inline]
     pub(super) fn is_seeking(&self) -> bool {
-        #[cfg(feature = "save")]
-        return self.tape.is_seeking();
-        #[cfg(not(feature = "save"))]
-        false
+        self.recorder_due == 0 && self.recorder.as_ref().is_some_and(|it| it.is_seeking())
     }
 
-    /// Comes before each step. Returns how many inputs could not be delivered.
-    #[inline]
-    pub(super) fn prepare(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-        limit: Time,
-    ) -> Result<u64, Error> {
-        self.limit = limit;
-        #[cfg(feature = "save")]
-        self.tape.start(world, scheduler)?;
-        let mut undelivered = 0;
-        while let Some((target, event)) = self.inputs.pop_front() {
-            undelivered += u64::from(!self.send_now(world, scheduler, target, event));
-        }
-        Ok(undelivered)
+    pub(crate) fn is_replaying(&self) -> bool {
+        self.recorder.as_ref().is_some_and(|it| it.is_replaying())
     }
 
-    #[cfg_attr(not(feature = "save"), allow(unused_variables))]
-    pub(super) fn follow_rewind(&mut self, scheduler: &mut Scheduler<E>) {
-        if self.pause != Pause::Off {
-            self.pause = Pause::On;
-        }
-        self.forward = None;
-        #[cfg(feature = "save")]
-        self.tape.follow_rewind(scheduler);
-    }
-
-    /// Drops the inputs whose entities a rewound world lacks, and returns their number.
-    pub(super) fn drop_gone(&mut self, world: &World) -> u64 {
-        let before = self.inputs.len() + self.direct.len();
-        self.inputs.retain(|&(target, _)| world.contains(target));
-        self.direct.retain(|&(target, _)| world.contains(target));
-        (before - self.inputs.len() - self.direct.len()) as u64
-    }
-
-    /// The fast-forward that is on its way, or else an empty one.
-    pub(super) fn forward_from(&mut self, now: Time) -> &mut FastForward<E> {
-        self.forward.get_or_insert_with(|| FastForward::new(now))
+    /// False while input is piling up for the end of a fast-forward, so that senders should wait.
+    pub(crate) fn has_room(&self) -> bool {
+        self.pause == Pause::On || self.forward.as_ref().is_none_or(|it| it.inputs.is_empty())
     }
 
     /// Keeps input for the world until a fast-forward arrives, and gives any other back.
-    pub(super) fn keep_for_arrival(&mut self, target: Entity, event: E) -> Option<E> {
+    fn keep_for_arrival(&mut self, target: Entity, event: E) -> Option<E> {
         let Some(forward) = self.forward.as_mut().filter(|_| !event.is_system()) else {
             return Some(event);
         };
         forward.inputs.push((target, event));
-        // As in any pause, the world runs to the end of the input's instant. Otherwise an input whose
-        // handler resumes the game would wait for ever.
-        if self.pause == Pause::On {
-            self.pause = Pause::AfterInput;
-        }
+        self.let_instant_end();
         None
     }
 
-    fn end_fast_forward(&mut self) {
-        if let Some(forward) = self.forward.take() {
-            self.inputs.extend(forward.inputs);
-        }
-    }
-
-    /// The next event of a fast-forward.
-    fn hurry(&mut self, world: &mut World, scheduler: &mut Scheduler<E>) -> Result<Fired<E>, Halt> {
-        let (now, limit) = (scheduler.now(), self.limit);
-        let forward = self.forward_from(now);
-        let (reach, arrival) = (forward.reach(limit).max(now), forward.arrival);
-        match self.advance(world, scheduler, reach)? {
-            Some(fired) => {
-                self.pause = self.pause.after(&fired);
-                Ok(fired)
-            }
-            None if reach < arrival => Err(Halt::Limit),
-            None => {
-                self.end_fast_forward();
-                Err(Halt::Arrived)
-            }
-        }
-    }
-
-    fn send_now(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-        target: Entity,
-        event: E,
-    ) -> bool {
-        if !world.contains(target) {
-            return false;
-        }
-        if event.is_system() {
-            // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
-            if self.holds_clock() || !world.satisfies::<&Scheduled<E>>(target) {
-                self.direct.push_back((target, event));
-                return true;
-            }
-            return scheduler.send_input(world, target, event);
-        }
-        #[cfg(feature = "save")]
-        let sent = match &mut self.tape.recording {
-            Some(recording) => recording.send(world, scheduler, target, event),
-            None => scheduler.send_input(world, target, event),
-        };
-        #[cfg(not(feature = "save"))]
-        let sent = scheduler.send_input(world, target, event);
-        if sent && self.pause == Pause::On {
+    /// In a pause, the world runs to the end of an input's instant. Otherwise an input whose handler
+    /// resumes the game would wait for ever.
+    fn let_instant_end(&mut self) {
+        if self.pause == Pause::On {
             self.pause = Pause::AfterInput;
         }
-        sent
-    }
-
-    #[inline]
-    fn advance(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-        limit: Time,
-    ) -> Result<Option<Fired<E>>, Halt> {
-        #[cfg(feature = "save")]
-        if let Some(recording) = &mut self.tape.recording {
-            use crate::replay::Step;
-            return match recording.next_for_game(world, scheduler, limit) {
-                Ok(Some(Step::Event(fired))) => Ok(Some(fired)),
-                Ok(Some(_)) => Err(Halt::Jumped),
-                Ok(None) => Ok(None),
-                Err(error) => Err(Error::from(error).into()),
-            };
-        }
-        Ok(scheduler.step_until(world, limit)?)
     }
 }
 
-/// Whether the next event is a system event that is due now, which a pause does not hold.
-fn system_event_is_due<E: Event>(world: &World, scheduler: &mut Scheduler<E>) -> bool {
-    let next = scheduler.next_ticket(world);
-    next.is_some_and(|(time, ticket)| time == scheduler.now() && ticket.is_system())
-}
+impl<E: Event> Sim<E> {
+    /// Gives the game an event from outside, such as a click that a frame's handler has read.
+    ///
+    /// The next step sends it to `target` as a message with no source, even while paused. It is
+    /// recorded if a recording runs. It is dropped, and
+    /// [counted](crate::realtime::Status::undelivered), if `target` has gone by then, or if it is a
+    /// world event and a replay is running. A world event waits for the end of a
+    /// [fast-forward](Self::fast_forward).
+    pub fn input(&mut self, target: Entity, event: impl Into<E>) {
+        self.read_clock();
+        if let Some(event) = self.control.keep_for_arrival(target, event.into()) {
+            self.control.inputs.push_back((target, event));
+        }
+    }
 
-impl<E: Event> Driver<E> for Control<E> {
-    type Error = Halt;
+    /// Stops the world after the event in hand, even in the middle of an instant. Frames and input go
+    /// on, and an input lets its instant run to the end.
+    pub fn pause(&mut self) {
+        self.set_pause(Pause::On);
+    }
 
+    /// Ends a pause.
+    pub fn resume(&mut self) {
+        self.set_pause(Pause::Off);
+    }
+
+    /// Whether the game is paused.
+    pub fn is_paused(&self) -> bool {
+        self.control.pause != Pause::Off
+    }
+
+    /// Pauses after one more world event, however far off. That may be a layer's event.
+    pub fn single_step(&mut self) {
+        self.set_pause(match self.control.pause {
+            Pause::After(steps) => Pause::After(steps.saturating_add(1)),
+            _ => Pause::After(1),
+        });
+    }
+
+    fn set_pause(&mut self, pause: Pause) {
+        self.read_clock();
+        self.control.pause = pause;
+        self.read_clock();
+    }
+
+    /// A call that is the first after a suspend must not reach back to before it.
+    pub(crate) fn read_clock(&mut self) {
+        self.with_pacer(|pacer, sim| pacer.read_clock(sim));
+    }
+
+    /// Has the next step look at all of this again.
     #[inline]
-    fn step_until(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-        wanted: Time,
-    ) -> Result<Option<Fired<E>>, Halt> {
-        let now = scheduler.now();
-        if let Some((target, event)) = self.direct.pop_front() {
-            scheduler.end_handling();
-            return Ok(Some(Fired::direct(now, target, event)));
+    pub(crate) fn replan(&mut self) {
+        self.control.plan = None;
+        self.scheduler.sim_state().has_more_to_do = true;
+    }
+
+    /// [`deliver`](Self::deliver) for an input that has not been through [`input`](Self::input).
+    pub(crate) fn deliver_or_keep(&mut self, target: Entity, event: E) {
+        if let Some(event) = self.control.keep_for_arrival(target, event) {
+            self.deliver(target, event);
         }
-        #[cfg(feature = "save")]
-        if self.is_seeking() {
-            self.end_fast_forward();
-            let fired = self.advance(world, scheduler, Time::ZERO)?;
-            return fired.map(Some).ok_or(Halt::Jumped);
-        }
-        if self.forward.is_some() && self.pause != Pause::On {
-            return self.hurry(world, scheduler).map(Some);
-        }
-        let fired = match self.pause {
-            // Single steps may have taken the clock past the time that the runner wants.
-            Pause::Off => self.advance(world, scheduler, wanted.max(now).min(self.limit))?,
-            Pause::On if system_event_is_due(world, scheduler) => {
-                scheduler.step_until(world, now)?
+    }
+
+    /// Turns an input into a message that is due now, or counts it as dropped.
+    pub(super) fn deliver(&mut self, target: Entity, event: E) {
+        let (control, scheduler) = (&mut self.control, &mut self.scheduler);
+        if !self.world.contains(target) {
+            control.undelivered += 1;
+        } else if event.is_system() {
+            // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
+            match control.holds_clock() || !self.world.satisfies::<&Scheduled<E>>(target) {
+                true => control.direct.push_back((target, event)),
+                false => scheduler.send_input(&mut self.world, target, event),
             }
-            Pause::On => {
-                scheduler.end_handling();
-                None
-            }
-            pause => {
-                // An error, or an empty calendar, ends what was left to do.
-                self.pause = Pause::On;
-                let limit = match pause {
-                    Pause::After(_) => self.limit,
-                    _ => now,
-                };
-                let fired = self.advance(world, scheduler, limit)?;
-                self.pause = fired.as_ref().map_or(Pause::On, |fired| pause.after(fired));
-                fired
-            }
-        };
-        match fired {
-            None if scheduler.now() >= self.limit => Err(Halt::Limit),
-            fired => Ok(fired),
+        } else if (control.recorder.as_mut()).is_none_or(|it| it.record(scheduler, target, &event))
+        {
+            scheduler.send_input(&mut self.world, target, event);
+            control.let_instant_end();
+        } else {
+            control.undelivered += 1;
         }
     }
 
-    fn send(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-        target: Entity,
-        event: E,
-    ) -> bool {
-        self.keep_for_arrival(target, event)
-            .is_none_or(|event| self.send_now(world, scheduler, target, event))
-    }
-
-    fn next_time(&mut self, world: &World, scheduler: &mut Scheduler<E>) -> Option<Time> {
-        let now = scheduler.now();
-        if self.is_seeking() || !self.direct.is_empty() {
-            return Some(Time::ZERO);
+    /// When a step with this limit next has something to do, which tells real time how long it may sleep.
+    pub(crate) fn next_time(&mut self, limit: Time) -> Option<Time> {
+        let (now, control) = (self.now(), &self.control);
+        match control.pause {
+            _ if control.is_seeking() || !control.direct.is_empty() => Some(Time::ZERO),
+            Pause::On => self.system_event_is_due().then_some(now),
+            _ if control.forward.is_some() => Some(Time::ZERO),
+            Pause::AfterInput | Pause::After(_) => Some(now),
+            Pause::Off => {
+                let input = control.recorder.as_ref().and_then(|it| it.next_time());
+                let limit = (limit != Time::NEVER).then_some(limit);
+                let event = self.scheduler.next_time(&self.world);
+                [event, input, limit].into_iter().flatten().min()
+            }
         }
-        let next = match self.pause {
-            Pause::On => return system_event_is_due(world, scheduler).then_some(now),
-            _ if self.forward.is_some() => return Some(Time::ZERO),
-            Pause::AfterInput | Pause::After(_) => return Some(now),
-            Pause::Off => scheduler.next_time(world),
-        };
-        #[cfg(feature = "save")]
-        let next = (self.tape.recording.as_ref())
-            .map_or(next, |recording| recording.next_time(world, scheduler));
-        let limit = (self.limit != Time::NEVER).then_some(self.limit);
-        next.into_iter().chain(limit).min()
     }
 
-    fn make_up(&mut self, now: Time, span: Span) {
-        self.forward_from(now).add_made_up(now, span);
+    /// Whether the next event is a system event that is due now, which a pause does not hold.
+    pub(super) fn system_event_is_due(&mut self) -> bool {
+        let next = self.scheduler.next_ticket(&self.world);
+        next.is_some_and(|(time, ticket)| time == self.now() && ticket.is_system())
     }
 
-    fn is_fast_forwarding(&self) -> bool {
-        self.forward.is_some()
+    pub(super) fn rewind_control(&mut self) {
+        let (control, scheduler) = (&mut self.control, &mut self.scheduler);
+        if control.pause != Pause::Off {
+            control.pause = Pause::On;
+        }
+        (control.forward, control.has_old_handles) = (None, true);
+        // A game that is not the recorded one gets a new recording.
+        let mut recorder = control.recorder.take();
+        recorder.take_if(|it| !it.follow_rewind(scheduler));
+        self.set_recorder(recorder);
+        self.with_pacer(|pacer, sim| pacer.follow_rewind(sim.now()));
+        self.drop_old_handles();
     }
 
-    fn has_room(&self) -> bool {
-        self.pause == Pause::On || self.forward.as_ref().is_none_or(|it| it.inputs.is_empty())
+    /// After a rewind, lets go of what was addressed to entities that the world now lacks. A seek may
+    /// spawn them again on its way, so that waits for its arrival.
+    pub(super) fn drop_old_handles(&mut self) {
+        let (control, world) = (&mut self.control, &self.world);
+        if control.has_old_handles && !control.is_seeking() {
+            control.has_old_handles = false;
+            for inputs in [&mut control.inputs, &mut control.direct] {
+                let before = inputs.len();
+                inputs.retain(|&(target, _)| world.contains(target));
+                control.undelivered += (before - inputs.len()) as u64;
+            }
+            self.with_pacer(|pacer, sim| pacer.drop_old_handles(&sim.world));
+        }
     }
 }

@@ -4,7 +4,7 @@ use hecs::Entity;
 
 use super::Sim;
 #[cfg(feature = "save")]
-use crate::save::Schema;
+use crate::formats::Schema;
 use crate::{Error, Event, Fired};
 
 /// A part of the game that joins a [`Sim`] with [`add`](Sim::add): contact, queueing, a trace, or
@@ -27,6 +27,8 @@ use crate::{Error, Event, Fired};
 /// struct Lifetimes;
 ///
 /// impl<E: Nests<Expire>> Layer<E> for Lifetimes {
+///     const WATCHES: bool = false;
+///
 ///     fn takes(event: &E) -> bool {
 ///         event.nested().is_some()
 ///     }
@@ -47,6 +49,10 @@ use crate::{Error, Event, Fired};
 /// ```
 #[allow(unused_variables, reason = "the defaults do nothing")]
 pub trait Layer<E: Event>: Send + Sized + 'static {
+    /// Whether [`watch`](Self::watch) and [`watch_visits`](Self::watch_visits) are called. Make it false
+    /// in a layer that has neither, and it adds nothing to the cost of the game's events.
+    const WATCHES: bool = true;
+
     /// Layers are called in the order of their names, whenever they were added. The default is the
     /// name of the type.
     fn name() -> &'static str {
@@ -72,13 +78,9 @@ pub trait Layer<E: Event>: Send + Sized + 'static {
     }
 
     /// Sees every event before it is handled, frames and other layers' events included, but no news.
-    fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {
-        // So that a layer which leaves this out costs nothing.
-        sim.layers.not_watching = true;
-    }
+    fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {}
 
-    /// Sees the members of a [cohort](crate::cohort) that the present handler has visited. It is called
-    /// only for a layer that has its own [`watch`](Self::watch).
+    /// Sees the members of a [cohort](crate::cohort) that the present handler has visited.
     fn watch_visits(&mut self, sim: &mut Sim<E>, members: &[Entity]) {}
 
     /// The entity is being [despawned](Sim::despawn). It still has its components.

@@ -8,7 +8,7 @@ use hecs::Entity;
 use super::{Dropped, Layer, Sim};
 use crate::event::MANY_KINDS;
 #[cfg(feature = "save")]
-use crate::save::Schema;
+use crate::formats::Schema;
 use crate::scheduler::LayerEvents;
 use crate::{Error, Event, Fired};
 
@@ -85,7 +85,6 @@ struct Added<E: Event> {
     hooks: Hooks<E>,
     /// `None` while it is watching an event.
     layer: Option<Box<dyn Watcher<E>>>,
-    /// True until its `watch` turns out to be the default one.
     watches: bool,
     /// It is known to take no events.
     built_in: bool,
@@ -96,8 +95,7 @@ pub(super) struct Layers<E: Event> {
     added: Vec<Added<E>>,
     /// A bit for each [variant](Event::variant_number) that a layer may want to take.
     pub(super) wanted: u64,
-    /// Set by the default `watch`.
-    pub(super) not_watching: bool,
+    pub(super) are_watching: bool,
     /// Counts the layers that were added or removed.
     edits: u32,
 }
@@ -107,18 +105,13 @@ impl<E: Event> Layers<E> {
         Self {
             added: Vec::new(),
             wanted: 0,
-            not_watching: false,
+            are_watching: false,
             edits: 0,
         }
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.added.is_empty()
-    }
-
-    #[inline]
-    pub(super) fn are_watching(&self) -> bool {
-        self.added.iter().any(|added| added.watches)
     }
 
     /// The handler of the layer whose event this is.
@@ -140,17 +133,13 @@ impl<E: Event> Layers<E> {
         layers.fold(schema, |schema, added| (added.hooks.components)(schema))
     }
 
-    /// Finds a watcher's place after a call that has changed the list, or has shown that it does not
-    /// watch. It is dropped if it was removed or replaced. Returns the index of the next layer.
+    /// Finds a watcher's place after a call that has changed the list. It is dropped if it was removed
+    /// or replaced. Returns the index of the next layer.
     #[cold]
     fn put_back(&mut self, name: &'static str, layer: Box<dyn Watcher<E>>) -> usize {
         let id = (&*layer as &dyn Any).type_id();
-        let watches = !std::mem::take(&mut self.not_watching);
-        if let Some(index) = self.position(id)
-            && let added = &mut self.added[index]
-            && added.layer.is_none()
-        {
-            (added.layer, added.watches) = (Some(layer), watches);
+        if let Some(index) = self.position(id) {
+            self.added[index].layer.get_or_insert(layer);
         }
         (self.added).partition_point(|other| (other.name, other.id) <= (name, id))
     }
@@ -191,15 +180,13 @@ impl<E: Event> Sim<E> {
                 id,
                 hooks,
                 layer: Some(Box::new(layer)),
-                watches: true,
+                watches: L::WATCHES,
                 built_in: false,
             },
         );
         self.layers.edits = self.layers.edits.wrapping_add(1);
         self.layers.wanted = u64::MAX;
         self.tell_scheduler_of_layers();
-        #[cfg(feature = "save")]
-        self.update_recording_schema();
         L::added(self);
     }
 
@@ -215,7 +202,7 @@ impl<E: Event> Sim<E> {
             .any(|index| (self.layers.added[index].hooks.own.moves_by_rate)(self, entity))
     }
 
-    /// Adds a layer of the library's that takes no events and watches none, unless it is there.
+    /// Adds a layer of the library's that takes no events, unless it is there.
     pub(crate) fn add_built_in<L: Layer<E>>(&mut self, layer: L) {
         if self.layers.position(TypeId::of::<L>()).is_none() {
             let wanted = self.layers.wanted;
@@ -224,7 +211,7 @@ impl<E: Event> Sim<E> {
             let added = self.layers.added.iter_mut();
             added
                 .filter(|it| it.id == TypeId::of::<L>())
-                .for_each(|it| (it.watches, it.built_in) = (false, true));
+                .for_each(|it| it.built_in = true);
         }
     }
 
@@ -267,12 +254,13 @@ impl<E: Event> Sim<E> {
     }
 
     pub(super) fn tell_scheduler_of_layers(&mut self) {
+        self.layers.are_watching = self.layers.added.iter().any(|added| added.watches);
         self.scheduler.mailbox().listen(!self.layers.is_empty());
-        let hosting = self.scheduler.hosting();
-        hosting.attention = true;
-        hosting.layers.clear();
+        let sim_state = self.scheduler.sim_state();
+        sim_state.has_more_to_do = true;
+        sim_state.layers.clear();
         let layers = self.layers.added.iter();
-        hosting.layers.extend(layers.map(|added| LayerEvents {
+        sim_state.layers.extend(layers.map(|added| LayerEvents {
             takes: added.hooks.takes,
             goes_by_rates: added.hooks.own.goes_by_rates,
         }));
@@ -299,13 +287,13 @@ impl<E: Event> Sim<E> {
 
     /// Whether [`show_visits`](Self::show_visits) has anyone to show them to.
     pub(crate) fn is_watched(&self) -> bool {
-        self.layers.are_watching() || self.runner.monitor().is_some()
+        self.layers.are_watching || self.pacer.get().is_some_and(|it| it.watches_visits())
     }
 
     pub(crate) fn show_visits(&mut self, members: &[Entity]) {
         let now = self.now();
-        if let Some(monitor) = self.runner.monitor_mut() {
-            monitor.visit_members(members, now);
+        if let Some(pacer) = self.pacer.get_mut() {
+            pacer.saw_visits(members, now);
         }
         self.each_watcher(|layer, sim| layer.watch_visits(sim, members));
     }
@@ -320,7 +308,7 @@ impl<E: Event> Sim<E> {
             {
                 let (name, edits) = (added.name, self.layers.edits);
                 call(&mut *layer, self);
-                if self.layers.edits != edits || self.layers.not_watching {
+                if self.layers.edits != edits {
                     index = self.layers.put_back(name, layer);
                 } else {
                     self.layers.added[index - 1].layer = Some(layer);

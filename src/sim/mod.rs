@@ -5,17 +5,12 @@ mod control;
 mod fast_forward;
 mod layer;
 mod layers;
-mod real_time;
-#[cfg(feature = "save")]
-mod recording;
-#[cfg(feature = "save")]
-mod rollback;
+mod outside;
 #[cfg(feature = "save")]
 mod saving;
 mod step;
-#[cfg(feature = "save")]
-mod tape;
 
+use std::cell::OnceCell;
 use std::fmt;
 
 use hecs::{DynamicBundle, Entity, NoSuchEntity, Query, World};
@@ -25,9 +20,9 @@ use self::control::Control;
 pub use self::layer::Layer;
 use self::layers::Layers;
 pub(crate) use self::layers::OwnHooks;
-use crate::realtime::Runner;
-use crate::scheduler::Mark;
-use crate::{Error, Event, Fired, Scheduled, Scheduler, Ticket, Time, Timers};
+pub(crate) use self::outside::{Pacing, Recorder};
+use crate::scheduler::{Change, Mark};
+use crate::{Error, Event, Fired, Scheduler, Ticket, Time, Timers};
 
 /// A simulation: a world, its pending events, and the [layers](Layer) that you add.
 ///
@@ -56,43 +51,45 @@ use crate::{Error, Event, Fired, Scheduled, Scheduler, Ticket, Time, Timers};
 /// ```
 pub struct Sim<E: Event> {
     /// Dropped before the world, whose components then have nobody to tell.
-    scheduler: Scheduler<E>,
-    world: World,
+    pub(crate) scheduler: Scheduler<E>,
+    pub(crate) world: World,
     layers: Layers<E>,
-    control: Control<E>,
-    runner: Box<Runner<E>>,
-    /// Events wait for the wall clock.
-    paced: bool,
+    /// Tells clocks, waits, levels and cohorts of a change. They need no `add`.
+    built_in: fn(&mut Self, &Change<E>),
+    pub(crate) control: Control<E>,
+    /// Made by the first call that needs it.
+    pub(crate) pacer: OnceCell<Box<dyn Pacing<E>>>,
     /// The scheduler's epoch that the layers know of.
     epoch: Mark,
-    /// What [`on_rewind`](Self::on_rewind) was given, and whether it is to be returned next.
-    rewind_news: Option<(E, bool)>,
+    /// What [`on_rewind`](Self::on_rewind) was given.
+    rewind_news: Option<E>,
+    /// It is to be returned next.
+    has_rewind_news: bool,
     /// The entities whose despawn the layers are hearing of.
     despawning: Vec<Entity>,
-    /// Where the slow path of a step leaves its event. Returning it would keep the quick path's
-    /// event in memory too.
+    /// Where the step's loop leaves its event. Returning it would keep the event of a quick step in
+    /// memory too.
     outbox: Option<Fired<E>>,
     #[cfg(feature = "save")]
-    saving: saving::Saving<E>,
+    pub(crate) saving: saving::Saving<E>,
 }
 
 impl<E: Event> Sim<E> {
-    /// An empty world at [`Time::ZERO`], with no layers.
-    pub fn new() -> Self {
-        Self::from_parts(World::new(), Scheduler::new())
-    }
-
-    /// Takes over a world and the scheduler that belongs to it.
-    pub fn from_parts(world: World, scheduler: Scheduler<E>) -> Self {
+    pub(crate) fn assemble(
+        world: World,
+        scheduler: Scheduler<E>,
+        built_in: fn(&mut Self, &Change<E>),
+    ) -> Self {
         let mut sim = Self {
             epoch: scheduler.epoch,
             world,
             scheduler,
             layers: Layers::new(),
             control: Control::new(),
-            runner: Box::new(Runner::for_sim()),
-            paced: false,
+            built_in,
+            pacer: OnceCell::new(),
             rewind_news: None,
+            has_rewind_news: false,
             despawning: Vec::new(),
             outbox: None,
             #[cfg(feature = "save")]
@@ -132,13 +129,13 @@ impl<E: Event> Sim<E> {
         self.scheduler.now()
     }
 
-    /// Spawns the components together with an empty [`Scheduled`]. [`Timers::entity`] gives the handle.
+    /// Spawns the components together with an empty [`Scheduled`](crate::Scheduled). [`Timers::entity`] gives the handle.
     #[inline]
     pub fn spawn(&mut self, components: impl DynamicBundle) -> Timers<'_, E> {
         self.scheduler.spawn(&mut self.world, components)
     }
 
-    /// The entity's timers. If it has no [`Scheduled`] it gets one.
+    /// The entity's timers. If it has no [`Scheduled`](crate::Scheduled) it gets one.
     ///
     /// # Errors
     ///
@@ -152,7 +149,7 @@ impl<E: Event> Sim<E> {
     ///
     /// # Errors
     ///
-    /// If there is no such entity, or it lacks a [`Scheduled`] or does not match `Q`.
+    /// If there is no such entity, or it lacks a [`Scheduled`](crate::Scheduled) or does not match `Q`.
     /// [`Error::BadArgument`] if `Q` names the `Scheduled` too; read that with [`Timers::scheduled`].
     #[inline]
     pub fn on_query<Q: Query>(
@@ -207,56 +204,6 @@ impl<E: Event> Sim<E> {
         heard
     }
 
-    /// Runs the entity's clock at `rate` times the world's: 0.5 is slow motion, and 0 freezes it.
-    /// Its timers and its body follow, as do the [clocks](Self::clock_of) that follow it, and every layer
-    /// hears of it.
-    ///
-    /// ```
-    /// # #[cfg(feature = "derive")] {
-    /// # use hecs_desk::prelude::*;
-    /// # #[derive(Clone, Event)]
-    /// # enum Game { Attack }
-    /// # let mut sim = Sim::<Game>::new();
-    /// let orc = sim.spawn(()).entity();
-    /// sim.on(orc).unwrap().set_after(Span::from_secs(1), Game::Attack);
-    /// sim.set_rate(orc, 0.25).unwrap();
-    /// assert_eq!(sim.step().unwrap().unwrap().time, Time::from_secs(4));
-    /// # }
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NoSuchEntity`], [`Error::InvalidRate`] if `rate` is negative, NaN or above
-    /// 1,000,000, or the first error of a layer.
-    pub fn set_rate(&mut self, entity: Entity, rate: f64) -> Result<(), Error> {
-        crate::scheduled::Clock::check(rate)?;
-        self.inform_layers()?;
-        if !crate::sleep::set_own_rate(self, entity, rate) {
-            self.on(entity)?.set_rate(rate)?;
-        }
-        self.inform_layers()
-    }
-
-    /// Gives entities back the [`Scheduled`] that was taken out of each, as when a chunk of the world was
-    /// unloaded, and returns their number. Those that have gone are passed over.
-    ///
-    /// The events keep their times, and their order among each other. Overdue ones are due now, and if
-    /// periodic start a new grid. To lose no firing, [freeze](crate::sleep::OwnClock::freeze) the chunk
-    /// first, and let it catch up afterwards. Events that an entity was sent meanwhile stay, and it
-    /// hears of the wakings that it has missed.
-    ///
-    /// # Errors
-    ///
-    /// The first error of a layer that hears of an entity's rate.
-    pub fn put_back(
-        &mut self,
-        components: impl IntoIterator<Item = (Entity, Scheduled<E>)>,
-    ) -> Result<usize, Error> {
-        let entities = self.scheduler.put_back(&mut self.world, components);
-        crate::sleep::deliver_wakings(self, &entities);
-        self.inform_layers().map(|()| entities.len())
-    }
-
     /// Has the next steps return `event` as news about `entity`, before any event of the calendar.
     ///
     /// This is how a layer reports a hit or a client served. News is never scheduled: it takes no
@@ -270,13 +217,7 @@ impl<E: Event> Sim<E> {
     /// Has a step return `event` whenever the world was replaced or put back, by a load, a seek or a
     /// rollback. Rebuild there whatever is not saved. Its entity is [`Entity::DANGLING`].
     pub fn on_rewind(&mut self, event: impl Into<E>) {
-        self.rewind_news = Some((event.into(), false));
-    }
-}
-
-impl<E: Event> Default for Sim<E> {
-    fn default() -> Self {
-        Self::new()
+        self.rewind_news = Some(event.into());
     }
 }
 

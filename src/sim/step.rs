@@ -1,14 +1,21 @@
 //! The step: news first, then the next event, less those that a layer takes.
 //!
-//! It has three paths, of which each falls back on the next:
-//!
-//! 1. The *quick* one is the scheduler's step alone, inlined into the game's loop.
-//! 2. The *routine* one also shows the event to a monitor, a recording, real time and the layers.
-//! 3. The *full* one does all else: news, input, the pause, frames, seeks and rewinds.
+//! A quick test sends a step with nothing else to do straight to the scheduler. Any other goes
+//! through one loop.
+
+use hecs::Entity;
 
 use super::Sim;
-use super::control::Halt;
+use super::control::{Pause, Plan};
 use crate::{Error, Event, Fired, Time};
+
+enum Next<E> {
+    Event(Fired<E>),
+    /// Nothing is due by the time that the world may reach.
+    Nothing,
+    /// A seek or a fast-forward has moved the world, so the loop starts again.
+    Moved,
+}
 
 impl<E: Event> Sim<E> {
     /// The next event or piece of news for the game. Events that belong to a layer are handled on the
@@ -36,131 +43,194 @@ impl<E: Event> Sim<E> {
     /// As for `step`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn step_until(&mut self, limit: Time) -> Result<Option<Fired<E>>, Error> {
-        if !self.scheduler.hosting().attention && !self.scheduler.mailbox().has_mail() {
+        if !self.scheduler.sim_state().has_more_to_do && !self.scheduler.mailbox().has_mail() {
             match (self.scheduler).step_unless(&mut self.world, limit, self.layers.wanted) {
                 // Rebuilt field by field, which lets the caller read the event where the scheduler put it.
                 Ok(Some(fired)) => return Ok(Some(fired.map(|event| event))),
-                Ok(None) if self.scheduler.hosting().attention => {}
+                Ok(None) if self.scheduler.sim_state().has_more_to_do => {}
                 Ok(None) => return Ok(None),
                 Err(error) => return Err(error),
             }
         }
-        self.step_routinely(limit).map_err(|error| *error)?;
+        self.fill_outbox(limit).map_err(|error| *error)?;
         Ok(self.outbox.take())
     }
 
-    /// Leaves the next event for the game in the outbox.
+    /// The loop. It ends with the next event for the game, or with none.
     #[inline(never)]
-    fn step_routinely(&mut self, limit: Time) -> Result<(), Box<Error>> {
-        // Only the full path clears `attention`, so it must be taken when nobody is left to watch.
-        while self.is_accompanied()
-            && !self.has_backlog()
-            && self.control.is_routine(&self.scheduler)
-            && let Some(due_by) = self.runner.routine_limit(self.paced, self.scheduler.now())
-        {
-            let scheduler = &mut self.scheduler;
-            let Some(fired) = scheduler.step_until(&mut self.world, limit.min(due_by))? else {
-                self.runner.after_routine(self.paced, None, scheduler);
-                break;
-            };
-            self.control.after_routine(scheduler);
-            self.runner
-                .after_routine(self.paced, Some(&fired), scheduler);
-            self.show_to_layers(&fired);
-            let Some(handle) = self.layers.taker(&fired.event) else {
-                self.outbox = Some(fired.map(|event| event));
-                return Ok(());
-            };
-            handle(self, fired)?;
+    fn fill_outbox(&mut self, limit: Time) -> Result<(), Box<Error>> {
+        loop {
+            if self.has_backlog() {
+                self.settle()?;
+                if let Some(news) = self.next_news()? {
+                    match self.hand_on(news)? {
+                        true => break,
+                        false => continue,
+                    }
+                }
+            }
+            let Some(plan) = self.plan(limit)? else { break };
+            match self.next_event(plan.until, limit)? {
+                Next::Event(fired) => {
+                    self.show(&fired);
+                    if self.hand_on(fired)? {
+                        break;
+                    }
+                }
+                Next::Nothing if !self.may_go_on(limit) => break,
+                Next::Nothing | Next::Moved => {}
+            }
         }
-        self.step_fully(limit)
-    }
-
-    #[inline(never)]
-    fn step_fully(&mut self, limit: Time) -> Result<(), Box<Error>> {
-        self.outbox = loop {
-            self.settle()?;
-            if self.runner.is_stopped() {
-                break None;
-            }
-            let fired = match self.next_news()? {
-                Some(news) => news,
-                None => match self.fire(limit) {
-                    Ok(Some(fired)) => {
-                        self.show_to_layers(&fired);
-                        fired
-                    }
-                    Ok(None) | Err(Halt::Limit) => break None,
-                    #[cfg(feature = "save")]
-                    Err(Halt::Jumped) => {
-                        self.runner.follow_jump(self.scheduler.now());
-                        continue;
-                    }
-                    Err(Halt::Arrived) => {
-                        self.runner.follow_arrival(self.scheduler.now());
-                        continue;
-                    }
-                    Err(Halt::Failed(error)) => return Err(error),
-                },
-            };
-            match self.layers.taker(&fired.event) {
-                Some(handle) => handle(self, fired)?,
-                None => break Some(fired),
-            }
-        };
-        self.scheduler.hosting().attention =
-            self.is_accompanied() || self.has_backlog() || self.scheduler.has_late();
+        self.scheduler.sim_state().has_more_to_do = self.layers.are_watching
+            || !self.control.plan.is_some_and(|plan| plan.is_plain)
+            || self.has_backlog()
+            || self.scheduler.has_late();
         Ok(())
     }
 
-    /// Whether anything but the scheduler has a part in every step.
-    #[inline]
-    fn is_accompanied(&self) -> bool {
-        !self.is_plain() || self.layers.are_watching()
-    }
-
     /// Whether the game or the layers have something to hear before the next event.
-    #[inline]
+    #[inline(always)]
     fn has_backlog(&mut self) -> bool {
-        !self.scheduler.news().is_empty()
-            || self.has_changes()
-            || matches!(self.rewind_news, Some((_, true)))
+        self.has_changes() || !self.scheduler.news().is_empty() || self.has_rewind_news
     }
 
-    /// Whether the next event is simply the scheduler's.
-    #[inline]
-    fn is_plain(&self) -> bool {
-        !self.paced && self.control.is_plain() && self.runner.is_plain()
-    }
-
-    #[inline]
     fn next_news(&mut self) -> Result<Option<Fired<E>>, Error> {
-        if let Some((event, due @ true)) = &mut self.rewind_news {
-            *due = false;
-            let nobody = hecs::Entity::DANGLING;
-            return Ok(Some(Fired::direct(
-                self.scheduler.now(),
-                nobody,
-                event.clone(),
-            )));
+        if self.control.is_stopped {
+            return Ok(None);
+        }
+        if std::mem::take(&mut self.has_rewind_news)
+            && let Some(event) = self.rewind_news.clone()
+        {
+            return Ok(Some(Fired::direct(self.now(), Entity::DANGLING, event)));
         }
         self.scheduler.next_news()
     }
 
-    #[inline]
-    fn fire(&mut self, limit: Time) -> Result<Option<Fired<E>>, Halt> {
-        self.drop_old_handles();
-        let plain = self.is_plain();
-        let (world, scheduler) = (&mut self.world, &mut self.scheduler);
-        if plain {
-            return Ok(scheduler.step_until(world, limit)?);
+    /// Has the layer that takes the event handle it. If none does, puts it in the outbox and says so.
+    #[inline(always)]
+    fn hand_on(&mut self, fired: Fired<E>) -> Result<bool, Error> {
+        match self.layers.taker(&fired.event) {
+            Some(handle) => handle(self, fired).map(|()| false),
+            None => {
+                self.outbox = Some(fired.map(|event| event));
+                Ok(true)
+            }
         }
-        let (control, runner) = (&mut self.control, &mut self.runner);
-        runner.count_undelivered(control.prepare(world, scheduler, limit)?);
-        runner.hold(control.holds_clock());
-        match self.paced {
-            true => runner.step_with(control, world, scheduler),
-            false => runner.step_at_once(control, world, scheduler),
+    }
+
+    /// How far the world may run. `None` ends the step.
+    #[inline(always)]
+    fn plan(&mut self, limit: Time) -> Result<Option<Plan>, Error> {
+        if self.control.plan.is_none() && !self.control.is_stopped {
+            self.make_plan(limit)?;
+        }
+        Ok(self.control.plan)
+    }
+
+    /// Takes in what waits outside, and lets real time sleep until something is due.
+    #[inline(never)]
+    fn make_plan(&mut self, limit: Time) -> Result<(), Error> {
+        self.drop_old_handles();
+        self.start_recording()?;
+        while let Some((target, event)) = self.control.inputs.pop_front() {
+            self.deliver(target, event);
+        }
+        let until = self.with_pacer(|pacer, sim| pacer.plan(sim, limit));
+        let until = until.unwrap_or(Ok(Some(Time::NEVER)))?;
+        let is_idle = self.pacer.get().is_none_or(|pacer| pacer.is_idle());
+        let is_plain = is_idle && self.control.lets_through();
+        self.control.plan = until.map(|until| Plan { until, is_plain });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn next_event(&mut self, until: Time, limit: Time) -> Result<Next<E>, Error> {
+        let (now, pause) = (self.now(), self.control.pause);
+        if let Some((target, event)) = self.control.direct.pop_front() {
+            self.replan();
+            self.scheduler.end_handling();
+            return Ok(Next::Event(Fired::direct(now, target, event)));
+        }
+        let reach = match (pause, &self.control.forward) {
+            _ if self.control.is_seeking() => return self.go_on_seeking(),
+            // Single steps may have taken the clock past `until`.
+            (Pause::Off, None) => until.max(now).min(limit),
+            (Pause::On, _) => return self.next_in_pause(),
+            (_, Some(forward)) => forward.reach(limit).max(now),
+            (Pause::After(_), None) => limit,
+            (Pause::AfterInput, None) => now,
+        };
+        if pause != Pause::Off && self.control.forward.is_none() {
+            // An error, or an empty calendar, ends what was left to do.
+            self.control.pause = Pause::On;
+        }
+        let fired = match self.scheduler.world_events() < self.control.recorder_due {
+            true => self.scheduler.step_until(&mut self.world, reach)?,
+            false => self.step_recorder(reach)?,
+        };
+        let Some(fired) = fired else {
+            return Ok(self.arrive_by(reach));
+        };
+        if pause != Pause::Off {
+            self.control.pause = pause.after(&fired);
+        }
+        Ok(Next::Event(fired))
+    }
+
+    #[inline(never)]
+    fn step_recorder(&mut self, reach: Time) -> Result<Option<Fired<E>>, Error> {
+        let fired = self.with_recorder(|recorder, sim| recorder.step_until(sim, reach));
+        fired.expect("only a recorder is ever due")
+    }
+
+    #[inline(never)]
+    fn go_on_seeking(&mut self) -> Result<Next<E>, Error> {
+        self.end_fast_forward();
+        if let Some(fired) = self.step_recorder(Time::ZERO)? {
+            return Ok(Next::Event(fired));
+        }
+        self.with_pacer(|pacer, sim| pacer.follow_jump(sim.now()));
+        Ok(Next::Moved)
+    }
+
+    #[inline(never)]
+    fn next_in_pause(&mut self) -> Result<Next<E>, Error> {
+        if !self.system_event_is_due() {
+            self.scheduler.end_handling();
+            return Ok(Next::Nothing);
+        }
+        let now = self.now();
+        let fired = self.scheduler.step_until(&mut self.world, now)?;
+        Ok(fired.map_or(Next::Nothing, Next::Event))
+    }
+
+    /// Ends a fast-forward if nothing is left of it beyond `reach`.
+    fn arrive_by(&mut self, reach: Time) -> Next<E> {
+        if (self.control.forward.as_ref()).is_none_or(|forward| reach < forward.arrival) {
+            return Next::Nothing;
+        }
+        self.end_fast_forward();
+        self.with_pacer(|pacer, sim| pacer.follow_arrival(sim.now()));
+        Next::Moved
+    }
+
+    /// With nothing due: whether real time has more for this step, such as input or a frame.
+    #[inline(never)]
+    fn may_go_on(&mut self, limit: Time) -> bool {
+        let is_at_limit = self.now() >= limit;
+        self.pacer.get().is_some_and(|pacer| !pacer.is_idle())
+            && self.with_pacer(|pacer, sim| pacer.ran_dry(sim, is_at_limit)) == Some(true)
+    }
+
+    #[inline(always)]
+    fn show(&mut self, fired: &Fired<E>) {
+        if let Some(pacer) = self.pacer.get_mut()
+            && !pacer.saw(fired, &self.scheduler)
+        {
+            self.control.plan = None;
+        }
+        if self.layers.are_watching {
+            self.show_to_layers(fired);
         }
     }
 }

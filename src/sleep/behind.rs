@@ -238,7 +238,7 @@ pub(super) fn regroup<E: Event>(
         }
     }
     // The end of its catching up may have moved.
-    scheduler.hosting().note(Change::Rate(top));
+    scheduler.sim_state().note(Change::Rate(top));
 }
 
 /// Gives one entity the lag that it should have, as when its `Scheduled` has been away.

@@ -19,10 +19,10 @@ impl<E: Event> Sim<E> {
     /// # Errors
     ///
     /// If there is no such entity.
-    pub fn clock_of(&mut self, entity: Entity) -> Result<OwnClock<'_, E>, Error> {
+    pub fn clock_of(&mut self, entity: Entity) -> Result<ClockMut<'_, E>, Error> {
         self.inform_layers()?;
         self.world().entity(entity)?;
-        Ok(OwnClock { sim: self, entity })
+        Ok(ClockMut { sim: self, entity })
     }
 
     /// What the entity's clock reads. Give this to a [`Motion`](crate::motion::Motion) or an animation,
@@ -59,12 +59,12 @@ impl<E: Event> Sim<E> {
 /// # Ok(()) }
 /// ```
 #[derive(Debug)]
-pub struct OwnClock<'a, E: Event> {
+pub struct ClockMut<'a, E: Event> {
     sim: &'a mut Sim<E>,
     entity: Entity,
 }
 
-impl<E: Event> OwnClock<'_, E> {
+impl<E: Event> ClockMut<'_, E> {
     /// Follows the clock of `leader`, in place of any other. If the leader is
     /// [despawned](Sim::despawn), it goes on to follow the clock that the leader followed.
     ///
@@ -122,7 +122,7 @@ impl<E: Event> OwnClock<'_, E> {
 }
 
 /// These end by an event, so they need the [layer](super::layer()).
-impl<E: Nests<ClockEvent>> OwnClock<'_, E> {
+impl<E: Nests<ClockEvent>> ClockMut<'_, E> {
     /// Multiplies the rate by `factor` for `span` of the world's time, which does not count while the
     /// entity is frozen. Slows stack. A factor of 0 is a stun, and one above 1 a haste.
     ///

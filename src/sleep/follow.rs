@@ -215,7 +215,7 @@ pub(crate) fn set_own_rate<E: Event>(sim: &mut Sim<E>, entity: Entity, rate: f64
 /// The present around the group that the entity leads. Its next change of rate is to be aimed anew.
 fn time_around<E: Event>(sim: &mut Sim<E>, leader: Entity) -> crate::Time {
     let around = lag_around::<E>(sim.world_mut(), leader);
-    sim.parts().1.hosting().note(Change::Rate(leader));
+    sim.parts().1.sim_state().note(Change::Rate(leader));
     present(sim, &around)
 }
 

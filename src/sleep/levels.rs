@@ -225,7 +225,7 @@ mod stored {
     }
 
     #[cfg(feature = "save")]
-    impl<E> crate::save::HoldsEvents<E> for Levels<E> {
+    impl<E> crate::versioned::HoldsEvents<E> for Levels<E> {
         fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
             stored: D,
             upgrade: impl Fn(Old) -> Option<E>,

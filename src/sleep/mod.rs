@@ -2,9 +2,9 @@
 //!
 //! | The game says | Call |
 //! | --- | --- |
-//! | "These machines run on that grid, in that region." | [`OwnClock::follow`] |
-//! | "Half speed for four seconds." | [`OwnClock::slow`] |
-//! | "Nobody is near; stop. Later, make up the time." | [`OwnClock::freeze`], [`OwnClock::catch_up`] |
+//! | "These machines run on that grid, in that region." | [`ClockMut::follow`] |
+//! | "Half speed for four seconds." | [`ClockMut::slow`] |
+//! | "Nobody is near; stop. Later, make up the time." | [`ClockMut::freeze`], [`ClockMut::catch_up`] |
 //! | "Wake me when the chest has something, or in 5 s." | [`Sim::wait`], [`Sim::wake_one`] |
 //! | "Tell me when food falls to 30." | [`Sim::add_level`] |
 //! | "Hold this job, and go on with it later." | [`Timers::suspend`](crate::Timers::suspend) |
@@ -26,7 +26,7 @@ mod wait;
 
 use hecs::{Entity, Or};
 
-pub use self::clock::OwnClock;
+pub use self::clock::ClockMut;
 pub(crate) use self::follow::set_own_rate;
 pub use self::level::Level;
 pub(crate) use self::levels::rearm;
@@ -47,6 +47,8 @@ use crate::{Error, Event, Layer, Scheduled, Sim};
 struct Sleep;
 
 impl<E: Event> Layer<E> for Sleep {
+    const WATCHES: bool = false;
+
     fn name() -> &'static str {
         "hecs_desk::sleep"
     }
@@ -56,7 +58,7 @@ impl<E: Event> Layer<E> for Sleep {
             dropped,
             ..OwnHooks::NONE
         });
-        sim.parts().1.hosting().before_first_timers = unloaded::before_first_timers;
+        sim.parts().1.sim_state().before_first_timers = unloaded::before_first_timers;
     }
 
     fn despawning(sim: &mut Sim<E>, entity: Entity) -> Result<(), Error> {
@@ -105,7 +107,7 @@ pub(crate) fn adopt<E: Event>(sim: &mut Sim<E>) {
     if world.query_mut::<Users<'_, E>>().into_iter().len() == 0 {
         return;
     }
-    scheduler.hosting().before_first_timers = unloaded::before_first_timers;
+    scheduler.sim_state().before_first_timers = unloaded::before_first_timers;
     for (entity, waiters) in world.query_mut::<(Entity, &mut Waiters)>() {
         waiters.tie = scheduler.tie(entity);
     }

@@ -12,9 +12,9 @@ use crate::{Error, Event, Fired, Layer, Nests, Sim, Time};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ClockEvent {
-    /// A timed [slow](super::OwnClock::slow) is over.
+    /// A timed [slow](super::ClockMut::slow) is over.
     SlowEnds,
-    /// The clock has [made up](super::OwnClock::catch_up) its lost time.
+    /// The clock has [made up](super::ClockMut::catch_up) its lost time.
     CaughtUp,
 }
 
@@ -41,6 +41,8 @@ pub(super) struct Clocks;
 pub(super) const ADD: &str = "sim.add(sleep::layer())";
 
 impl<E: Nests<ClockEvent>> Layer<E> for Clocks {
+    const WATCHES: bool = false;
+
     fn name() -> &'static str {
         "hecs_desk::sleep::clocks"
     }

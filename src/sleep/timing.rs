@@ -4,11 +4,11 @@ use hecs::Entity;
 
 use super::behind::Behind;
 use super::follow::Leaderless;
-use crate::scheduled::{Clock, MAX_RATE, Progress, Stage};
-use crate::tie::Tie;
+use crate::scheduled::Tie;
+use crate::scheduled::{MAX_RATE, OwnClock, Progress, Stage};
 use crate::{Error, Event, Scheduled, Span, Time};
 
-/// What the rate of an entity's clock is made of. An entity has it once [`OwnClock`](super::OwnClock)
+/// What the rate of an entity's clock is made of. An entity has it once [`ClockMut`](super::ClockMut)
 /// has changed it, or another follows it. [`Scheduled::rate`] is the result.
 #[derive(Clone, Debug)]
 pub struct Timing {
@@ -45,7 +45,7 @@ pub(super) struct Extras {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct OldLag {
     /// The clock as it would be if it had never been frozen.
-    pub(super) unfrozen: Clock,
+    pub(super) unfrozen: OwnClock,
     /// Zero while it is frozen.
     pub(super) speed: Rate,
 }
@@ -88,7 +88,7 @@ impl TryFrom<f64> for Rate {
     type Error = Error;
 
     fn try_from(rate: f64) -> Result<Self, Error> {
-        Clock::check(rate).map(|()| Self(rate.abs()))
+        OwnClock::check(rate).map(|()| Self(rate.abs()))
     }
 }
 
@@ -120,7 +120,7 @@ impl Timing {
         slows.map(|&(factor, end)| (factor.0, end))
     }
 
-    /// Whether this very clock is [frozen](super::OwnClock::freeze), and not only one that it follows.
+    /// Whether this very clock is [frozen](super::ClockMut::freeze), and not only one that it follows.
     pub fn is_frozen(&self) -> bool {
         self.stage()
             .is_some_and(|it| it.progress == Progress::Frozen)

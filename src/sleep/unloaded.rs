@@ -88,7 +88,9 @@ pub(crate) fn deliver<E: Event>(sim: &mut Sim<E>, entities: &[Entity]) {
             );
             let ticket = timers.bring_forward(call.wait, call.waker, only);
             // It may be held by more than what held its chunk.
-            scheduler.hosting().note(Change::WakingHeld(entity, ticket));
+            scheduler
+                .sim_state()
+                .note(Change::WakingHeld(entity, ticket));
         }
     }
 }

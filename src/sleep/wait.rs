@@ -14,7 +14,7 @@ use hecs::{Entity, Satisfies, World};
 
 use super::Sleep;
 use super::unloaded::{Unloaded, keep_waking};
-use crate::tie::Tie;
+use crate::scheduled::Tie;
 use crate::{Error, Event, Scheduled, Sim, Span, Ticket};
 
 /// A shorter line is never searched for dead entries.

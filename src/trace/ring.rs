@@ -108,10 +108,9 @@ impl<E: Event> Trace<E> {
 
     /// Adds the event that the scheduler has just returned, unless it is a system event.
     ///
-    /// Call it for every event, before the handler. After a rollback it replaces what was recorded
-    /// from that point on. After events that it was not shown, it starts afresh.
-    #[doc(hidden)]
-    pub fn record(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
+    /// After a rollback it replaces what was recorded from that point on. After events that it was not
+    /// shown, it starts afresh.
+    fn record(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
         if fired.event.is_system() || self.capacity == 0 {
             return;
         }

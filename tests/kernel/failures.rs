@@ -1,7 +1,7 @@
 //! Rule 11: failed calls change nothing. Also what errors say.
 
 use hecs_desk::hecs::{Entity, NoSuchEntity};
-use hecs_desk::{Error, Scheduler, Span, Time};
+use hecs_desk::{Error, Scheduler, Span};
 
 use crate::rig::Game::{self, *};
 use crate::rig::{Rig, at, ms};
@@ -73,10 +73,9 @@ fn errors_name_their_cause() {
     let (mut rig, [e]) = Rig::new();
     let bare = rig.world.spawn(());
     let missing = rig.scheduler.with(&rig.world, bare, |_| ()).unwrap_err();
-    let cases: [(Error, &str); 5] = [
+    let cases: [(Error, &str); 4] = [
         (rig.on(e).set_rate(-2.5).unwrap_err(), "-2.5"),
         (rig.on(e).set_every(ms(1), ms(0), A).unwrap_err(), "period"),
-        (Time::try_from_secs_f64(f64::NAN).unwrap_err(), "NaN"),
         (NoSuchEntity.into(), "entity"),
         (missing.into(), "component"),
     ];

@@ -86,23 +86,3 @@ fn end_handling_ends_it_before_the_next_step() {
     rig.on(e).send(B);
     assert_eq!(rig.fire().source, None);
 }
-
-#[test]
-fn last_effects_are_the_order_numbers_that_the_last_finished_world_handler_took() {
-    let (mut rig, [e]) = Rig::new();
-    rig.on(e).set_every(ms(1), ms(9), A).unwrap();
-    rig.on(e).set_at(at(2), Frame);
-    rig.fire();
-    rig.on(e).send_after(ms(5), B);
-    assert!(rig.scheduler.last_effects().is_empty());
-
-    assert_eq!(rig.fire().event, Frame);
-    rig.on(e).send_after(ms(5), C);
-    assert_eq!(rig.scheduler.last_effects(), 2..4); // its own re-arming, and B
-    assert_eq!(rig.fire().event, B);
-    assert_eq!(rig.scheduler.last_effects(), 2..4);
-    assert!(rig.reloaded().scheduler.last_effects().is_empty());
-
-    rig.scheduler.end_handling();
-    assert_eq!(rig.scheduler.last_effects(), 5..5);
-}

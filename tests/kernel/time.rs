@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hecs_desk::{Error, Span, TICKS_PER_SECOND, Time};
+use hecs_desk::{Span, TICKS_PER_SECOND, Time};
 use rand::{RngExt, SeedableRng};
 
 use crate::rig::{at, ms};
@@ -43,21 +43,15 @@ macro_rules! conversions {
                     assert_eq!($ty::from_secs_f64(low), $ty::ZERO);
                 }
                 for high in [6e9, f64::MAX, f64::INFINITY] {
-                    assert_eq!($ty::try_from_secs_f64(high), Ok($ty::$end));
+                    assert_eq!($ty::from_secs_f64(high), $ty::$end);
                 }
                 assert_eq!($ty::$end.as_secs_f64(), f64::INFINITY);
                 assert!($ty::from_ticks(LAST).as_secs_f64().is_finite());
             }
 
             #[test]
-            fn nan_is_an_error_when_tried() {
-                let result = $ty::try_from_secs_f64(f64::NAN);
-                assert!(matches!(result, Err(Error::NotANumber { .. })));
-            }
-
-            #[test]
             #[should_panic(expected = "NaN")]
-            fn nan_panics_otherwise() {
+            fn nan_panics() {
                 let _ = $ty::from_secs_f64(f64::NAN);
             }
 

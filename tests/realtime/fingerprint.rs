@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
 use hecs_desk::realtime::FrameRate;
 use hecs_desk::sampling::{Activity, Sampling};
-use hecs_desk::{Scheduler, Time};
+use hecs_desk::{Fired, Sim, Time};
 
 use crate::rig::{Game, Rig, adaptive, fixed, ms};
 
@@ -17,14 +16,12 @@ fn drop_balls(rig: &mut Rig) {
     for index in 1..=30 {
         let ball = Motion::resting([f64::from(index)]).with_acceleration([-9.8]);
         let sampling = Sampling::position_error(0.2).unwrap();
-        rig.scheduler
-            .spawn(&mut rig.world, (ball, sampling))
-            .send(Game::Sample);
+        rig.sim.spawn((ball, sampling)).send(Game::Sample);
     }
 }
 
-fn sample(world: &mut World, scheduler: &mut Scheduler<Game>, ball: Entity, event: &Game) {
-    let query = scheduler.on_query::<(&mut Motion<1>, &Sampling)>(world, ball);
+fn sample(sim: &mut Sim<Game>, Fired { entity, event, .. }: &Fired<Game>) {
+    let query = sim.on_query::<(&mut Motion<1>, &Sampling)>(*entity);
     let (mut timers, (motion, sampling)) = query.unwrap();
     let now = timers.now();
     motion.advance(now);
@@ -37,34 +34,30 @@ fn sample(world: &mut World, scheduler: &mut Scheduler<Game>, ball: Entity, even
 
 /// The fingerprint and every ball's state, as of the first event past the end.
 fn outcome(rig: &mut Rig) -> (u64, Vec<Motion<1>>) {
-    let balls = rig.world.query_mut::<&Motion<1>>().into_iter().copied();
-    (rig.scheduler.fingerprint(), balls.collect())
+    let fingerprint = rig.sim.scheduler().fingerprint();
+    let balls = rig.sim.world_mut().query_mut::<&Motion<1>>();
+    (fingerprint, balls.into_iter().copied().collect())
 }
 
 #[test]
 fn the_run_is_the_same_at_any_frame_rate_and_on_any_machine() {
     let mut plain = Rig::headless();
     drop_balls(&mut plain);
-    while plain.scheduler.now() <= END {
-        let fired = plain.scheduler.step(&mut plain.world).unwrap().unwrap();
-        sample(
-            &mut plain.world,
-            &mut plain.scheduler,
-            fired.entity,
-            &fired.event,
-        );
+    while plain.sim.now() <= END {
+        let fired = plain.step();
+        sample(&mut plain.sim, &fired);
     }
     let expected = outcome(&mut plain);
 
-    let (free, dear) = (Duration::ZERO, ms(1));
+    let (free, slow) = (Duration::ZERO, ms(1));
     let machines: [(FrameRate, Duration, Duration); 7] = [
         (fixed(10), free, free),
         (fixed(60), free, free),
         (fixed(240), free, free),
-        (adaptive(10, 60), ms(12), dear / 3),
+        (adaptive(10, 60), ms(12), slow / 3),
         (fixed(60), ms(70), free),
         (adaptive(10, 60), ms(400), free),
-        (adaptive(20, 60), ms(5), dear),
+        (adaptive(20, 60), ms(5), slow),
     ];
     let mut frame_counts = Vec::new();
     for (rate, draw_cost, event_cost) in machines {
@@ -79,12 +72,7 @@ fn the_run_is_the_same_at_any_frame_rate_and_on_any_machine() {
                 continue;
             }
             rig.clock.advance(event_cost);
-            sample(
-                &mut rig.world,
-                &mut rig.scheduler,
-                fired.entity,
-                &fired.event,
-            );
+            sample(&mut rig.sim, &fired);
             if fired.time > END {
                 break;
             }

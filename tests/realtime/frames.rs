@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use hecs_desk::hecs::World;
 use hecs_desk::monitor::Monitor;
-use hecs_desk::realtime::{Driver, FrameRate, Runner};
-use hecs_desk::{Error, Fired, Scheduler, Span, Time};
+use hecs_desk::realtime::FrameRate;
+use hecs_desk::{Span, Time};
 
 use crate::rig::{Game, Rig, adaptive, assert_near, fixed, ms};
 
@@ -26,7 +25,7 @@ fn frames_get_exactly_the_time_that_the_world_leaves() {
         let log = rig.run(3.0);
         assert_near(log.frame_rate(), (1.0 - share) / 0.010, 0.1);
         assert_near(log.speed(), 1.0, 0.001);
-        let status = rig.runner.status();
+        let status = rig.sim.runner().status();
         assert_eq!((status.overloaded, status.dropped), (false, Duration::ZERO));
         assert_near(status.frame_rate, log.frame_rate(), 0.5);
     }
@@ -61,12 +60,12 @@ fn a_world_too_heavy_slows_down_skips_nothing_and_says_so() {
     let tick = Span::hz(10_000);
     assert!((log.events.windows(2)).all(|pair| pair[1].1.time - pair[0].1.time == tick));
 
-    let status = rig.runner.status();
+    let status = rig.sim.runner().status();
     assert!(status.overloaded && status.lag > ms(200) && status.dropped > ms(3000));
     let line = "overloaded: slowed to speed 0.30, 10 frames a second";
     assert_eq!(status.to_string(), line);
 
-    rig.runner.sender(1).send(rig.player, Game::Key(1)).unwrap();
+    rig.sim.sender(1).send(rig.player, Game::Key(1)).unwrap();
     let before_next_frame = rig.run(0.001).events;
     assert!(
         before_next_frame
@@ -77,7 +76,7 @@ fn a_world_too_heavy_slows_down_skips_nothing_and_says_so() {
     rig.event_cost = Duration::ZERO;
     rig.run(1.0);
     assert_near(rig.run(1.0).frame_rate(), 60.0, 0.01);
-    let status = rig.runner.status();
+    let status = rig.sim.runner().status();
     assert_eq!((status.overloaded, status.lag), (false, Duration::ZERO));
 }
 
@@ -94,7 +93,7 @@ fn a_fixed_rate_holds_and_the_speed_gives_way() {
 fn a_short_spike_is_made_up() {
     let mut rig = loaded(fixed(25), 2.0);
     rig.run(0.2);
-    assert!(rig.runner.status().lag > ms(50));
+    assert!(rig.sim.runner().status().lag > ms(50));
     rig.event_cost = Duration::ZERO;
     let (wall, time) = *rig.run(1.0).frames.last().unwrap();
     assert_eq!(Duration::from(time - Time::ZERO), wall);
@@ -114,32 +113,32 @@ fn slow_drawing_does_not_starve_the_world() {
 fn pausing_an_overloaded_world_stops_it_at_once() {
     let mut rig = loaded(adaptive(10, 60), 3.0);
     rig.run(2.0);
-    rig.runner.set_speed(0.0).unwrap();
+    rig.sim.set_speed(0.0).unwrap();
     // The wall time before the pause is still owed.
     rig.run(0.001);
     rig.run(0.001);
     assert_eq!(rig.run(1.0).speed(), 0.0);
-    assert!(!rig.runner.status().overloaded);
+    assert!(!rig.sim.runner().status().overloaded);
 }
 
 #[test]
 fn frames_come_even_while_one_instant_never_ends() {
     let mut rig = Rig::windowed(adaptive(10, 60));
     rig.event_cost = Duration::from_micros(50);
-    rig.scheduler.send(&mut rig.world, rig.player, Game::Spin);
+    rig.sim.send(rig.player, Game::Spin);
     let log = rig.run(2.0);
     assert!(log.gaps().all(|gap| gap < 0.12), "{:?}", log.frames);
-    assert_eq!(rig.scheduler.now(), Time::ZERO);
-    assert!(rig.runner.status().overloaded);
+    assert_eq!(rig.sim.now(), Time::ZERO);
+    assert!(rig.sim.runner().status().overloaded);
 }
 
 #[test]
 fn free_time_is_slept() {
     let mut rig = loaded(fixed(25), 0.25);
     rig.run(1.0);
-    rig.runner.set_monitor(Some(Monitor::new()));
+    rig.sim.set_monitor(Monitor::new());
     rig.run(1.0);
-    let monitor = rig.runner.monitor().unwrap();
+    let monitor = rig.sim.monitor().unwrap();
     let frame = monitor.frames().next_back().unwrap();
     assert_eq!(
         [frame.simulate, frame.draw, frame.free],
@@ -151,61 +150,61 @@ fn free_time_is_slept() {
 #[test]
 fn waiting_for_the_display_can_count_as_free() {
     let mut rig = Rig::windowed(fixed(50));
-    rig.runner.set_monitor(Some(Monitor::new()));
+    rig.sim.set_monitor(Monitor::new());
     for _ in 0..3 {
         rig.step();
         rig.clock.advance(ms(2));
-        rig.runner.finish_drawing();
+        rig.sim.runner_mut().finish_drawing();
         rig.clock.advance(ms(18));
     }
     rig.step();
-    let frame = *rig.runner.monitor().unwrap().frames().next_back().unwrap();
+    let frame = *rig.sim.monitor().unwrap().frames().next_back().unwrap();
     assert_eq!([frame.draw, frame.free], [2, 18].map(ms));
 }
 
 #[test]
 fn an_hour_in_the_window_s_own_event_loop_is_not_dropped() {
     let mut rig = Rig::windowed(fixed(60));
-    rig.runner.finish_drawing_and_idle();
+    rig.sim.runner_mut().finish_drawing_and_idle();
     rig.clock.advance(Duration::from_secs(3600));
     assert_eq!(rig.step().time, Time::from_secs(3600));
-    assert_eq!(rig.runner.status().dropped, Duration::ZERO);
+    assert_eq!(rig.sim.runner().status().dropped, Duration::ZERO);
 }
 
 #[test]
 fn a_still_scene_has_frames_only_after_events() {
     let mut rig = Rig::windowed(fixed(60).when_idle(0));
-    rig.runner.set_monitor(Some(Monitor::new()));
+    rig.sim.set_monitor(Monitor::new());
     rig.tick_every(Span::from_secs(5));
-    rig.runner.set_animating(false);
+    rig.sim.runner_mut().set_animating(false);
     let walls: Vec<_> = rig.run(15.0).frames.iter().map(|frame| frame.0).collect();
     // The first shows the scene as it came to rest.
     assert_eq!(walls, [ms(1000) / 60, ms(5_000), ms(10_000), ms(15_000)]);
-    assert!(rig.runner.needs_drawing());
-    assert_eq!(rig.runner.monitor().unwrap().total().slow_share(), 0.0);
+    assert!(rig.sim.runner().needs_drawing());
+    assert_eq!(rig.sim.monitor().unwrap().total().slow_share(), 0.0);
 
-    rig.runner.request_frame();
+    rig.sim.runner_mut().request_frame();
     assert_near(rig.step().time.as_secs_f64(), 15.0 + 1.0 / 60.0, 1e-8);
 }
 
 #[test]
 fn idle_frames_read_input_but_need_no_drawing() {
     let mut rig = Rig::windowed(adaptive(10, 60));
-    rig.runner.set_animating(false);
+    rig.sim.runner_mut().set_animating(false);
     rig.step();
     assert_near(rig.run(2.0).frame_rate(), 10.0, 1e-6);
-    assert!(!rig.runner.needs_drawing());
+    assert!(!rig.sim.runner().needs_drawing());
 
-    rig.runner.sender(1).send(rig.player, Game::Key(1)).unwrap();
+    rig.sim.sender(1).send(rig.player, Game::Key(1)).unwrap();
     let sent = rig.clock.elapsed();
     assert!(rig.run(0.001).frames[0].0 - sent < ms(17));
-    assert!(rig.runner.needs_drawing());
+    assert!(rig.sim.runner().needs_drawing());
 }
 
 #[test]
 fn a_browser_gets_every_frame_back_and_draws_only_those_that_are_due() {
     for (rate, expected) in [(10, 100), (60, 600), (240, 600)] {
-        let rig = Rig::on(|clock| Runner::with_clock(move || clock.elapsed()));
+        let rig = Rig::on(|clock| move || clock.elapsed());
         let mut rig = rig.with_frames(fixed(rate));
         let mut drawn = 0;
         // 60 animation frames a second, on a clock that counts whole milliseconds.
@@ -213,71 +212,31 @@ fn a_browser_gets_every_frame_back_and_draws_only_those_that_are_due() {
             rig.clock
                 .advance(ms(frame * 1000 / 60) - rig.clock.elapsed());
             assert_eq!(rig.step().event, Game::Render);
-            drawn += u32::from(rig.runner.needs_drawing());
+            drawn += u32::from(rig.sim.runner().needs_drawing());
         }
         assert_eq!(drawn, expected, "at {rate} frames a second");
-        assert_eq!(rig.scheduler.now(), Time::from_secs(10));
+        assert_eq!(rig.sim.now(), Time::from_secs(10));
     }
-}
-
-#[test]
-fn frames_go_on_while_a_driver_holds_the_world_and_nothing_is_owed_afterwards() {
-    struct Hold;
-    impl Driver<Game> for Hold {
-        type Error = Error;
-
-        fn step_until(
-            &mut self,
-            _: &mut World,
-            _: &mut Scheduler<Game>,
-            _: Time,
-        ) -> Result<Option<Fired<Game>>, Error> {
-            Ok(None)
-        }
-    }
-
-    let mut rig = Rig::windowed(fixed(50));
-    for _ in 0..50 {
-        let fired = rig
-            .runner
-            .step_with(&mut Hold, &mut rig.world, &mut rig.scheduler);
-        assert_eq!(fired.unwrap().unwrap().event, Game::Render);
-    }
-    assert_eq!(
-        (rig.clock.elapsed(), rig.scheduler.now()),
-        (ms(1000), Time::ZERO)
-    );
-    assert_eq!(rig.step().time, Time::from_millis(20));
 }
 
 #[test]
 fn the_frame_rate_can_change_while_running() {
     let mut rig = Rig::windowed(fixed(60));
     rig.run(1.5);
-    rig.runner.set_frame_rate(fixed(10));
+    rig.sim.runner_mut().set_frame_rate(fixed(10));
     assert_eq!(rig.run(1.0).frames.len(), 10);
 }
 
 #[test]
 fn a_world_event_is_refused_as_the_frame() {
     let mut rig = Rig::headless();
-    let error = rig.runner.set_frames(rig.player, Game::Tick, fixed(60));
+    let error = rig.sim.real_time(rig.player, Game::Tick, fixed(60));
     assert!(
         error
             .unwrap_err()
             .to_string()
             .contains("Tick must be a system event")
     );
-}
-
-#[test]
-fn losing_the_entity_for_frames_is_an_error_that_can_be_mended() {
-    let mut rig = Rig::windowed(fixed(60));
-    rig.world.despawn(rig.player).unwrap();
-    let result = rig.runner.step(&mut rig.world, &mut rig.scheduler);
-    assert!(matches!(result, Err(Error::NoSuchEntity { .. })));
-    rig.player = rig.world.spawn(());
-    assert_eq!(rig.with_frames(fixed(60)).run(1.0).frames.len(), 60);
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn an_input_is_stamped_with_the_present_after_what_was_due_before() {
     rig.tick_every(Span::from_millis(100));
     rig.step();
     rig.clock.advance(ms(130));
-    rig.runner.sender(1).send(rig.player, Game::Key(1)).unwrap();
+    rig.sim.sender(1).send(rig.player, Game::Key(1)).unwrap();
 
     assert_eq!(rig.step().time, Time::from_millis(200));
     let key = rig.step();
@@ -25,7 +25,7 @@ fn an_input_is_stamped_with_the_present_after_what_was_due_before() {
 #[test]
 fn a_full_queue_gives_the_event_back_and_keeps_the_others_in_order() {
     let mut rig = Rig::headless();
-    let (sender, other) = (rig.runner.sender(2), rig.runner.sender(1));
+    let (sender, other) = (rig.sim.sender(2), rig.sim.sender(1));
     sender.send(rig.player, Game::Key(1)).unwrap();
     sender.clone().send(rig.player, Game::Key(2)).unwrap();
     let refused = sender.send(rig.player, Game::Key(3));
@@ -39,17 +39,17 @@ fn a_full_queue_gives_the_event_back_and_keeps_the_others_in_order() {
 #[test]
 fn an_input_for_an_entity_that_has_gone_is_counted() {
     let mut rig = Rig::windowed(fixed(60));
-    let gone = rig.world.spawn(());
-    rig.runner.sender(1).send(gone, Game::Key(1)).unwrap();
-    rig.world.despawn(gone).unwrap();
+    let gone = rig.sim.world_mut().spawn(());
+    rig.sim.sender(1).send(gone, Game::Key(1)).unwrap();
+    rig.sim.world_mut().despawn(gone).unwrap();
     assert!(rig.run(0.1).events.is_empty());
-    assert_eq!(rig.runner.status().undelivered, 1);
+    assert_eq!(rig.sim.runner().status().undelivered, 1);
 }
 
 #[test]
 fn a_sender_stops_the_runner_only_after_its_inputs_have_fired() {
     let mut rig = Rig::headless();
-    let sender = rig.runner.sender(100);
+    let sender = rig.sim.sender(100);
     for key in 0..100 {
         sender.send(rig.player, Game::Key(key)).unwrap();
     }
@@ -62,16 +62,16 @@ fn a_sender_stops_the_runner_only_after_its_inputs_have_fired() {
         assert_eq!(rig.step().event, Game::Key(key));
         rig.clock.advance(ms(10));
     }
-    assert!(rig.try_step().is_none() && rig.runner.is_stopped());
+    assert!(rig.try_step().is_none());
 }
 
 #[test]
 fn a_runner_that_is_stopped_or_dropped_refuses_input() {
     let (mut stopped, mut dropped) = (Rig::headless(), Rig::headless());
-    let senders = [stopped.runner.sender(1), dropped.runner.sender(1)];
-    stopped.runner.stop();
+    let senders = [stopped.sim.sender(1), dropped.sim.sender(1)];
+    stopped.sim.stop();
     drop(dropped);
-    for sender in senders.into_iter().chain([stopped.runner.sender(1)]) {
+    for sender in senders.into_iter().chain([stopped.sim.sender(1)]) {
         let error = sender.send(stopped.player, Game::Tick).unwrap_err();
         assert!(error.to_string().contains("stopped"));
         assert_eq!(error.into_event(), Game::Tick);
@@ -83,7 +83,7 @@ fn a_runner_that_is_stopped_or_dropped_refuses_input() {
 fn a_flood_of_input_starves_neither_the_world_nor_the_frames() {
     let mut rig = Rig::windowed(fixed(50));
     rig.tick_every(Span::from_millis(100));
-    let sender = rig.runner.sender(8);
+    let sender = rig.sim.sender(8);
     let (mut ticks, mut frames) = (0, 0);
     while rig.clock.elapsed() < ms(1010) {
         while sender.send(rig.player, Game::Key(0)).is_ok() {}
@@ -106,7 +106,7 @@ fn input_that_comes_faster_than_it_is_handled_is_held_back_and_the_world_goes_on
         (Rig::headless(), 3),
     ] {
         rig.tick_every(Span::from_millis(10));
-        let sender = rig.runner.sender(64);
+        let sender = rig.sim.sender(64);
         let (mut accepted, mut fired) = (0, 0);
         while rig.clock.elapsed() < ms(20_000) {
             while sender.send(rig.player, Game::Key(effects)).is_ok() {
@@ -116,20 +116,20 @@ fn input_that_comes_faster_than_it_is_handled_is_held_back_and_the_world_goes_on
                 fired += u32::from(left == effects);
                 rig.clock.advance(ms(1));
                 if left > 0 {
-                    (rig.scheduler).send(&mut rig.world, rig.player, Game::Key(left - 1));
+                    rig.sim.send(rig.player, Game::Key(left - 1));
                 }
             }
             // One queueful waits, one is on its way, and one is in the calendar.
             assert!(accepted - fired <= 3 * 64);
         }
-        assert!(rig.scheduler.now() > Time::from_secs(15));
+        assert!(rig.sim.now() > Time::from_secs(15));
     }
 }
 
 #[test]
 fn a_flood_in_one_queue_does_not_hold_back_another() {
     let mut rig = Rig::windowed(fixed(60));
-    let (network, keyboard) = (rig.runner.sender(1000), rig.runner.sender(4));
+    let (network, keyboard) = (rig.sim.sender(1000), rig.sim.sender(4));
     rig.event_cost = ms(1);
     while network.send(rig.player, Game::Tick).is_ok() {}
     rig.run(0.1);

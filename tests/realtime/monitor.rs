@@ -126,11 +126,10 @@ fn pending_events_are_counted_by_kind() {
     let mut rig = Rig::headless();
     rig.tick_every(Span::from_secs(1));
     for key in 0..3 {
-        rig.scheduler
-            .send(&mut rig.world, rig.player, Game::Key(key));
+        rig.sim.send(rig.player, Game::Key(key));
     }
     let expected = [(GameKind::Key, 3), (GameKind::Tick, 1)];
-    assert_eq!(pending_by_kind::<Game>(&rig.world), expected);
+    assert_eq!(pending_by_kind::<Game>(rig.sim.world()), expected);
 }
 
 #[test]
@@ -138,10 +137,10 @@ fn a_runner_with_no_monitor_reads_the_clock_far_less_than_once_an_event() {
     let readings = ManualClock::new();
     let counter = readings.clone();
     let mut rig = Rig::on(|clock| {
-        hecs_desk::realtime::Runner::with_clock(move || {
+        move || {
             counter.advance(ms(1));
             clock.elapsed()
-        })
+        }
     });
     rig.tick_every(Span::from_micros(10));
     rig.try_step();

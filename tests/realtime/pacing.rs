@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use hecs_desk::realtime::Runner;
 use hecs_desk::{Span, Time};
 
 use crate::rig::{Game, LateClock, Rig, assert_near, fixed, ms};
@@ -11,12 +10,12 @@ use crate::rig::{Game, LateClock, Rig, assert_near, fixed, ms};
 fn a_change_of_speed_leaves_no_backlog() {
     let mut rig = Rig::windowed(fixed(60));
     rig.tick_every(Span::from_millis(200));
-    rig.runner.set_speed(20.0).unwrap();
+    rig.sim.set_speed(20.0).unwrap();
     assert_eq!(rig.run(2.0).events.len(), 200);
-    rig.runner.set_speed(1.0).unwrap();
+    rig.sim.set_speed(1.0).unwrap();
     assert_eq!(rig.run(2.0).events.len(), 10);
-    assert_eq!(rig.scheduler.now(), Time::from_secs(42));
-    assert_eq!(rig.runner.status().lag, Duration::ZERO);
+    assert_eq!(rig.sim.now(), Time::from_secs(42));
+    assert_eq!(rig.sim.runner().status().lag, Duration::ZERO);
 }
 
 #[test]
@@ -27,16 +26,16 @@ fn a_jump_of_eight_hours_covers_250_ms_and_the_rest_is_dropped() {
     rig.clock.advance(jump);
 
     assert_eq!(rig.step().time, Time::from_millis(1250));
-    assert_eq!(rig.runner.status().dropped, jump - ms(250));
+    assert_eq!(rig.sim.runner().status().dropped, jump - ms(250));
     assert_near(rig.step().time.as_secs_f64(), 1.25 + 1.0 / 60.0, 1e-8);
     assert_eq!(rig.run(1.0).frames.len(), 60);
-    assert!(!rig.runner.status().overloaded);
+    assert!(!rig.sim.runner().status().overloaded);
 }
 
 #[test]
 fn a_suspend_during_the_sleep_between_frames_also_covers_250_ms() {
     let suspend = Duration::from_secs(8 * 3600);
-    let rig = Rig::on(|clock| Runner::with_clock(LateClock(clock, suspend)));
+    let rig = Rig::on(|clock| LateClock(clock, suspend));
     assert_eq!(
         rig.with_frames(fixed(60)).step().time,
         Time::from_millis(250)
@@ -48,31 +47,31 @@ fn frames_and_input_keep_their_pace_at_any_speed() {
     for (speed, millis) in [(0.0, 0), (0.01, 20), (100.0, 200_000)] {
         let mut rig = Rig::windowed(fixed(60));
         rig.tick_every(Span::from_millis(200));
-        rig.runner.set_speed(speed).unwrap();
+        rig.sim.set_speed(speed).unwrap();
         assert_eq!(rig.run(1.0).frames.len(), 60);
 
-        rig.runner.sender(1).send(rig.player, Game::Key(7)).unwrap();
+        rig.sim.sender(1).send(rig.player, Game::Key(7)).unwrap();
         let log = rig.run(1.0);
         assert_eq!(log.frames.len(), 60);
         let (wall, key) = &log.events[0];
         assert_eq!((*wall, &key.event), (ms(1000), &Game::Key(7)));
-        assert_eq!(rig.scheduler.now(), Time::from_millis(millis));
+        assert_eq!(rig.sim.now(), Time::from_millis(millis));
     }
 }
 
 #[test]
 fn late_wake_ups_do_not_add_up_over_an_hour() {
-    let mut rig = Rig::on(|clock| Runner::with_clock(LateClock(clock, ms(3))));
+    let mut rig = Rig::on(|clock| LateClock(clock, ms(3)));
     rig.tick_every(Span::from_secs(1));
     let last = (0..3600).map(|_| rig.step()).last().unwrap();
     assert_eq!(last.time, Time::from_secs(3600));
     assert_eq!(rig.clock.elapsed(), ms(3_600_003));
-    assert_eq!(rig.runner.status().dropped, Duration::ZERO);
+    assert_eq!(rig.sim.runner().status().dropped, Duration::ZERO);
 }
 
 #[test]
 fn late_wake_ups_do_not_lower_the_frame_rate() {
-    let rig = Rig::on(|clock| Runner::with_clock(LateClock(clock, ms(3))));
+    let rig = Rig::on(|clock| LateClock(clock, ms(3)));
     assert_eq!(rig.with_frames(fixed(60)).run(10.0).frames.len(), 600);
 }
 
@@ -97,7 +96,7 @@ fn a_headless_sleep_follows_a_change_of_speed() {
     rig.tick_every(Span::from_secs(10));
     rig.step();
     rig.clock.advance(ms(200));
-    rig.runner.set_speed(0.5).unwrap();
+    rig.sim.set_speed(0.5).unwrap();
     assert_eq!(rig.step().time, Time::from_secs(20));
     assert_eq!(rig.clock.elapsed(), ms(10_000 + 2 * 10_000));
 }
@@ -105,17 +104,17 @@ fn a_headless_sleep_follows_a_change_of_speed() {
 #[test]
 fn after_a_load_or_a_rewind_time_goes_on_from_the_new_clock() {
     let mut rig = Rig::windowed(fixed(60));
-    let start = rig.scheduler.checkpoint();
+    let start = rig.sim.scheduler().checkpoint();
     rig.run(1.0);
-    (rig.scheduler
-        .step_until(&mut rig.world, Time::from_secs(600)))
-    .unwrap();
+    let (world, scheduler) = rig.sim.parts();
+    scheduler.step_until(world, Time::from_secs(600)).unwrap();
     rig.run(1.0);
-    assert_eq!(rig.scheduler.now(), Time::from_secs(601));
+    assert_eq!(rig.sim.now(), Time::from_secs(601));
 
-    rig.scheduler.rewind(&start, &mut rig.world).unwrap();
+    let (world, scheduler) = rig.sim.parts();
+    scheduler.rewind(&start, world).unwrap();
     rig.run(1.0);
-    assert_eq!(rig.scheduler.now(), Time::from_secs(1));
+    assert_eq!(rig.sim.now(), Time::from_secs(1));
 }
 
 #[test]
@@ -123,20 +122,19 @@ fn a_clock_that_goes_back_counts_as_standing_still() {
     let mut readings = [5_000, 5_100, 1_000, 1_100].into_iter();
     let now = std::sync::Arc::new(std::sync::Mutex::new(ms(0)));
     let shared = now.clone();
-    let mut rig = Rig::on(|_| Runner::with_clock(move || *shared.lock().unwrap()));
+    let mut rig = Rig::on(|_| move || *shared.lock().unwrap());
     for expected in [0, 100, 100, 200] {
         *now.lock().unwrap() = ms(readings.next().unwrap());
         assert!(rig.try_step().is_none());
-        assert_eq!(rig.scheduler.now(), Time::from_millis(expected));
+        assert_eq!(rig.sim.now(), Time::from_millis(expected));
     }
-    assert!(!rig.runner.is_stopped());
 }
 
 #[test]
 fn a_bad_speed_is_refused_and_the_old_one_stays() {
     let mut rig = Rig::windowed(fixed(60));
     for speed in [-1.0, f64::NAN, f64::INFINITY] {
-        assert!(rig.runner.set_speed(speed).is_err());
+        assert!(rig.sim.set_speed(speed).is_err());
     }
     assert_near(rig.run(1.0).speed(), 1.0, 1e-9);
 }

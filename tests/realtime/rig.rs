@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use hecs_desk::hecs::{Entity, World};
-use hecs_desk::realtime::{Clock, FrameRate, Load, ManualClock, Runner};
+use hecs_desk::hecs::Entity;
+use hecs_desk::realtime::{FrameRate, Load, ManualClock, WallClock};
 use hecs_desk::sampling::{Activity, Sampling};
-use hecs_desk::{Event, Fired, Scheduler, Span, Time};
+use hecs_desk::{Event, Fired, Sim, Span, Time};
 
 #[derive(Clone, Debug, PartialEq, Event, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Game {
@@ -40,7 +40,7 @@ pub(crate) fn assert_near(found: f64, expected: f64, tolerance: f64) {
 /// Oversleeps by the same amount every time.
 pub(crate) struct LateClock(pub(crate) ManualClock, pub(crate) Duration);
 
-impl Clock for LateClock {
+impl WallClock for LateClock {
     fn now(&mut self) -> Duration {
         self.0.elapsed()
     }
@@ -55,9 +55,7 @@ impl Clock for LateClock {
 }
 
 pub(crate) struct Rig {
-    pub(crate) world: World,
-    pub(crate) scheduler: Scheduler<Game>,
-    pub(crate) runner: Runner<Game>,
+    pub(crate) sim: Sim<Game>,
     pub(crate) clock: ManualClock,
     pub(crate) player: Entity,
     pub(crate) event_cost: Duration,
@@ -73,16 +71,21 @@ pub(crate) struct Log {
 
 impl Rig {
     pub(crate) fn headless() -> Self {
-        Self::on(Runner::with_clock)
+        Self::on(|clock| clock)
     }
 
-    pub(crate) fn on(runner: impl FnOnce(ManualClock) -> Runner<Game>) -> Self {
-        let (mut world, clock) = (World::new(), ManualClock::new());
+    pub(crate) fn on<C: WallClock>(wall: impl FnOnce(ManualClock) -> C) -> Self {
+        let mut rig = Self::on_system_clock();
+        rig.sim.set_clock(wall(rig.clock.clone()));
+        rig
+    }
+
+    pub(crate) fn on_system_clock() -> Self {
+        let (mut sim, clock) = (Sim::new(), ManualClock::new());
+        sim.real_time_headless();
         Self {
-            player: world.spawn(()),
-            world,
-            scheduler: Scheduler::new(),
-            runner: runner(clock.clone()),
+            player: sim.world_mut().spawn(()),
+            sim,
             clock,
             event_cost: Duration::ZERO,
             draw_cost: Duration::ZERO,
@@ -95,18 +98,18 @@ impl Rig {
     }
 
     pub(crate) fn with_frames(mut self, rate: FrameRate) -> Self {
-        (self.runner.set_frames(self.player, Game::Render, rate)).unwrap();
+        self.sim.real_time(self.player, Game::Render, rate).unwrap();
         assert_eq!(self.step().event, Game::Render);
         self
     }
 
     pub(crate) fn tick_every(&mut self, period: Span) {
-        let mut timers = self.scheduler.spawn(&mut self.world, ());
+        let mut timers = self.sim.spawn(());
         timers.set_every(period, period, Game::Tick).unwrap();
     }
 
     pub(crate) fn try_step(&mut self) -> Option<Fired<Game>> {
-        (self.runner.step(&mut self.world, &mut self.scheduler)).unwrap()
+        self.sim.step().unwrap()
     }
 
     pub(crate) fn step(&mut self) -> Fired<Game> {
@@ -123,7 +126,7 @@ impl Rig {
             let wall = self.clock.elapsed();
             if fired.event != Game::Render {
                 self.clock.advance(self.event_cost);
-                handle(&mut self.world, &mut self.scheduler, &fired);
+                handle(&mut self.sim, &fired);
                 log.events.push((wall, fired));
                 continue;
             }
@@ -153,15 +156,14 @@ impl Log {
     }
 }
 
-pub(crate) fn handle(world: &mut World, scheduler: &mut Scheduler<Game>, fired: &Fired<Game>) {
+pub(crate) fn handle(sim: &mut Sim<Game>, fired: &Fired<Game>) {
     match fired.event {
         Game::Sample => {
-            let (mut timers, sampling) =
-                (scheduler.on_query::<&Sampling>(world, fired.entity)).unwrap();
+            let (mut timers, sampling) = sim.on_query::<&Sampling>(fired.entity).unwrap();
             sampling.schedule(&mut timers, Activity::AWAKE, Game::Sample);
         }
-        Game::Spin => drop(scheduler.send(world, fired.entity, Game::Spin)),
-        Game::Load(load) => load.apply(world),
+        Game::Spin => drop(sim.send(fired.entity, Game::Spin)),
+        Game::Load(load) => load.apply(sim.world_mut()),
         Game::Tick | Game::Key(_) | Game::Render => {}
     }
 }

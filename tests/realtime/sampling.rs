@@ -2,12 +2,13 @@
 
 use hecs_desk::motion::Motion;
 use hecs_desk::realtime::Load;
-use hecs_desk::sampling::{Activity, Error, Sampling, stagger};
+use hecs_desk::sampling::{Activity, Sampling, stagger};
+use hecs_desk::{Error, Sim};
 use hecs_desk::{Span, Time};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::rig::{Game, Rig, assert_near};
+use crate::rig::{Game, assert_near};
 
 #[test]
 fn bands_are_linear_inside_and_level_outside() -> Result<(), Error> {
@@ -36,11 +37,11 @@ fn limits_win_over_the_criterion_and_over_load() -> Result<(), Error> {
         );
     }
 
-    let mut rig = Rig::headless();
-    rig.world.spawn((sampling.sheddable(64),));
-    Load::from_level(u8::MAX).apply(&mut rig.world);
-    let shed = *rig
-        .world
+    let mut sim = Sim::<Game>::new();
+    sim.world_mut().spawn((sampling.sheddable(64),));
+    Load::from_level(u8::MAX).apply(sim.world_mut());
+    let shed = *sim
+        .world_mut()
         .query_mut::<&Sampling>()
         .into_iter()
         .next()
@@ -57,8 +58,8 @@ fn an_object_that_comes_to_rest_loses_its_event_under_every_criterion() -> Resul
         Sampling::position_error(1.0)?.with_limits(1.0, 2.0)?,
         Sampling::by_distance((0.0, 2.0), (1.0, 1.0))?,
     ] {
-        let mut rig = Rig::headless();
-        let mut timers = rig.scheduler.spawn(&mut rig.world, ());
+        let mut sim = Sim::<Game>::new();
+        let mut timers = sim.spawn(());
         sampling.schedule(&mut timers, Activity::moving(1.0), Game::Sample);
         assert_eq!(timers.scheduled().len(), 1);
         let resting = Activity::of(&Motion::resting([1.0]), Time::ZERO);
@@ -70,8 +71,8 @@ fn an_object_that_comes_to_rest_loses_its_event_under_every_criterion() -> Resul
 
 #[test]
 fn a_new_criterion_replaces_the_pending_sample() -> Result<(), Error> {
-    let mut rig = Rig::headless();
-    let mut timers = rig.scheduler.spawn(&mut rig.world, ());
+    let mut sim = Sim::<Game>::new();
+    let mut timers = sim.spawn(());
     for rate in [1.0, 50.0] {
         Sampling::fixed(rate)?.schedule(&mut timers, Activity::AWAKE, Game::Sample);
     }
@@ -120,13 +121,13 @@ fn speeds_over_a_factor_of_1000_need_6_9_times_fewer_updates_than_one_fixed_step
 
 #[test]
 fn ten_thousand_objects_of_one_period_share_no_instant_and_no_frame_is_crowded() {
-    let (mut rig, sampling) = (Rig::headless(), Sampling::fixed(1.0).unwrap());
+    let (mut sim, sampling) = (Sim::<Game>::new(), Sampling::fixed(1.0).unwrap());
     for _ in 0..10_000 {
-        let mut timers = rig.scheduler.spawn(&mut rig.world, ());
+        let mut timers = sim.spawn(());
         sampling.start(&mut timers, Activity::AWAKE, Game::Tick);
     }
     let (mut frames, mut last) = ([0; 50], Time::ZERO);
-    while let Some(fired) = rig.scheduler.step(&mut rig.world).unwrap() {
+    while let Some(fired) = sim.step().unwrap() {
         assert!(fired.time > last);
         last = fired.time;
         frames[((last.ticks() - 1) / Span::hz(50).ticks()) as usize] += 1;

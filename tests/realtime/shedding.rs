@@ -17,13 +17,13 @@ pub(crate) fn crowd(share: f64, stubborn: usize) -> Rig {
     }
     rig.event_cost = Duration::from_secs_f64(share / 5_000.0);
     rig.draw_cost = Duration::from_millis(5);
-    rig.runner.shed_load(rig.player, Game::Load);
+    rig.sim.runner_mut().shed_load(rig.player, Game::Load);
     rig
 }
 
 fn spawn(rig: &mut Rig, factor: u32) -> Entity {
     let sampling = Sampling::fixed(50.0).unwrap().sheddable(factor);
-    let mut timers = rig.scheduler.spawn(&mut rig.world, (sampling,));
+    let mut timers = rig.sim.spawn((sampling,));
     sampling.start(&mut timers, Activity::AWAKE, Game::Sample);
     timers.entity()
 }
@@ -54,12 +54,12 @@ fn shedding_brings_back_full_speed_and_ends_with_the_load() {
     let mut rig = crowd(3.0, 0);
     // Three machines' work fits in one at a quarter of the rate.
     rig.run(20.0);
-    assert_eq!(rig.runner.status().load.factor(), 4);
+    assert_eq!(rig.sim.runner().status().load.factor(), 4);
     assert!(rig.run(60.0).speed() > 0.97);
 
     rig.event_cost /= 20;
     rig.run(5.0);
-    assert_eq!(rig.runner.status().load, Load::NONE);
+    assert_eq!(rig.sim.runner().status().load, Load::NONE);
     assert_near(rig.run(1.0).events.len() as f64, 5_000.0, 100.0);
 }
 
@@ -74,10 +74,10 @@ fn under_a_steady_load_a_lower_level_is_tried_ever_more_rarely() {
 fn shedding_ends_even_when_most_of_the_work_cannot_be_shed() {
     let mut rig = crowd(1.2, 70);
     rig.run(5.0);
-    assert!(rig.runner.status().load > Load::NONE);
+    assert!(rig.sim.runner().status().load > Load::NONE);
     rig.event_cost = rig.event_cost * 2 / 3;
     rig.run(30.0);
-    assert_eq!(rig.runner.status().load, Load::NONE);
+    assert_eq!(rig.sim.runner().status().load, Load::NONE);
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn only_objects_that_opted_in_slow_down_and_late_comers_follow() {
     let objects = [1, 2].map(|factor| spawn(&mut rig, factor));
     rig.run(2.5);
     let intervals = objects.map(|object| {
-        let sampling = rig.world.get::<&Sampling>(object).unwrap();
+        let sampling = rig.sim.world().get::<&Sampling>(object).unwrap();
         sampling.interval(Activity::AWAKE).unwrap()
     });
     assert_eq!(intervals, [Span::hz(50), Span::hz(25)]);

@@ -1,9 +1,10 @@
 //! The components as they stand in saves, which later releases must still read.
 
+use hecs_desk::Error;
 use hecs_desk::Time;
 use hecs_desk::motion::Motion;
 use hecs_desk::realtime::Load;
-use hecs_desk::sampling::{Error, Sampling};
+use hecs_desk::sampling::Sampling;
 
 type Stored = (Motion<2>, [Sampling; 4], Load);
 

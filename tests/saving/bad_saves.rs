@@ -1,12 +1,11 @@
 //! A bad save gives an error that names the cause, and leaves the running game alone.
 
 use hecs_desk::Span;
-use hecs_desk::replay::Recording;
 use hecs_desk::save::{Error, Format, Schema};
 use serde_json::{Value, json};
 
 use crate::Outcome;
-use crate::game::{Angry, Energy, FORMATS, Game, Input, Run, binary_save, schema};
+use crate::game::{Energy, FORMATS, Game, Run, binary_save, schema};
 
 /// Entities 0 and 1 share archetype 1, and 2 is free. Entity 0 has a rate and a period.
 fn small_game() -> Outcome<Run> {
@@ -208,11 +207,11 @@ fn an_edit_that_leaves_the_file_valid_fails_the_checksum_until_that_is_deleted()
 
 #[test]
 fn other_files_are_called_what_they_are() -> Outcome {
-    let mut run = small_game()?;
-    let recording = Recording::<_, Input>::start(&schema(), &mut run.world, &run.scheduler)?;
+    let mut sim = small_game()?.into_sim();
+    sim.record();
     for format in FORMATS {
         let error = schema()
-            .from_bytes(&recording.to_bytes(format, &run.scheduler)?)
+            .from_bytes(&sim.recording_to_bytes(format)?)
             .unwrap_err();
         assert_eq!(
             error.to_string(),
@@ -234,13 +233,19 @@ fn other_files_are_called_what_they_are() -> Outcome {
 #[test]
 fn an_endless_list_of_values_that_take_no_bytes_is_refused() -> Outcome {
     let mut run = Run::empty();
-    run.world.spawn((Angry,));
-    let mut bytes = postcard::to_stdvec(&schema().snapshot(&mut run.world, &run.scheduler)?)?;
-    assert_eq!(bytes.pop(), Some(1), "the column's length comes last");
-    bytes.extend(postcard::to_stdvec(&usize::MAX)?);
-    let error = schema()
-        .read(&mut postcard::Deserializer::from_bytes(&bytes))
-        .unwrap_err();
+    let entities = vec![run.world.spawn(())];
+    // Format 1 has no names: a map of one column, which claims to be endless.
+    let archetype = (entities, 1_usize, "angry", usize::MAX);
+    let content = (
+        1,
+        "",
+        0,
+        run.scheduler.checkpoint(),
+        0_usize,
+        vec![archetype],
+    );
+    let bytes = binary_save(&postcard::to_stdvec::<(u32, _, u32, _, _, _)>(&content)?);
+    let error = schema().from_bytes(&bytes).unwrap_err();
     assert!(error.to_string().contains("component \"angry\""), "{error}");
     Ok(())
 }

@@ -3,11 +3,11 @@
 use hecs_desk::hecs::World;
 use hecs_desk::replay::{Error, EventLog, Report, SelfTest};
 use hecs_desk::save::{Format, Schema};
-use hecs_desk::{Scheduler, Span, Time};
+use hecs_desk::{Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
-use crate::game::{Energy, FORMATS, Game, Run, handle, schema};
+use crate::game::{Energy, FORMATS, Game, Run, handle_in, schema, step};
 
 fn total_energy(world: &World) -> u64 {
     world
@@ -18,23 +18,21 @@ fn total_energy(world: &World) -> u64 {
         .to_bits()
 }
 
-fn log_until(run: &mut Run, log: &mut EventLog, events: u64) -> Outcome {
-    while run.scheduler.world_events() < events {
-        let fired = run
-            .scheduler
-            .step(&mut run.world)?
-            .ok_or("the game died out")?;
-        log.record(&fired, &run.scheduler);
-        run.handle(fired)?;
-        log.add_hash(total_energy(&run.world));
+/// Plays on to so many events, and returns all that was logged.
+fn log_until(sim: &mut Sim<Game>, events: u64) -> Outcome<EventLog> {
+    if sim.layer::<EventLog>().is_none() {
+        sim.add(EventLog::new());
     }
-    Ok(())
+    while sim.scheduler().world_events() < events {
+        step(sim)?;
+        let hash = total_energy(sim.world());
+        sim.layer_mut::<EventLog>().ok_or("no log")?.add_hash(hash);
+    }
+    Ok(sim.layer().cloned().ok_or("no log")?)
 }
 
-fn log(mut run: Run, events: u64) -> Outcome<EventLog> {
-    let mut log = EventLog::new();
-    log_until(&mut run, &mut log, events)?;
-    Ok(log)
+fn log(run: Run, events: u64) -> Outcome<EventLog> {
+    log_until(&mut run.into_sim(), events)
 }
 
 #[test]
@@ -76,13 +74,12 @@ fn the_first_difference_names_time_entity_kind_and_source() -> Outcome {
 
 #[test]
 fn a_hash_finds_a_difference_in_state_at_once() -> Outcome {
-    let (mut run, mut tampered) = (Run::new(1, 10), EventLog::new());
-    log_until(&mut run, &mut tampered, 40)?;
-    run.world
-        .query_mut::<&mut Energy>()
-        .into_iter()
-        .for_each(|energy| energy.0 += 1e-12);
-    log_until(&mut run, &mut tampered, 100)?;
+    let mut sim = Run::new(1, 10).into_sim();
+    log_until(&mut sim, 40)?;
+    for energy in sim.world_mut().query_mut::<&mut Energy>() {
+        energy.0 += 1e-12;
+    }
+    let tampered = log_until(&mut sim, 100)?;
     let difference = log(Run::new(1, 10), 100)?.first_difference(&tampered);
     assert_eq!(
         difference
@@ -113,16 +110,15 @@ fn logs_are_compared_from_where_both_have_started_to_where_either_ends() -> Outc
 
 #[test]
 fn a_log_follows_a_rollback_and_survives_a_file() -> Outcome {
-    let (mut run, mut rolled) = (Run::new(3, 10), EventLog::new());
-    log_until(&mut run, &mut rolled, 50)?;
-    let snapshot = schema().snapshot(&mut run.world, &run.scheduler)?;
-    run.world
-        .query_mut::<&mut Energy>()
-        .into_iter()
-        .for_each(|energy| energy.0 = 0.3);
-    log_until(&mut run, &mut rolled, 90)?;
-    snapshot.rewind(&mut run.world, &mut run.scheduler)?;
-    log_until(&mut run, &mut rolled, 70)?;
+    let mut sim = Run::new(3, 10).into_sim();
+    log_until(&mut sim, 50)?;
+    let snapshot = sim.snapshot()?;
+    for energy in sim.world_mut().query_mut::<&mut Energy>() {
+        energy.0 = 0.3;
+    }
+    log_until(&mut sim, 90)?;
+    sim.restore(&snapshot)?;
+    let rolled = log_until(&mut sim, 70)?;
     let folder = tempfile::tempdir()?;
     for name in ["peer.log", "peer.json"] {
         rolled.save(folder.path().join(name))?;
@@ -136,13 +132,10 @@ fn a_log_follows_a_rollback_and_survives_a_file() -> Outcome {
 fn a_sound_game_passes_the_self_test_at_as_many_points_as_asked() -> Outcome {
     let schema = schema();
     for points in [0, 1, 25, 60] {
-        let Run {
-            world, scheduler, ..
-        } = Run::new(4, 10);
         let test = SelfTest::new(&schema, Time::from_secs(3))
             .points(points)
             .formats(&FORMATS);
-        let report = test.run(world, scheduler, handle)?;
+        let report = test.run_sim(Run::new(4, 10).into_sim(), handle_in)?;
         assert_eq!(report.points, points);
         assert!(report.events > 500);
     }
@@ -161,19 +154,16 @@ fn test_counter(
     configure: impl FnOnce(SelfTest<'_, Game>) -> SelfTest<'_, Game>,
 ) -> Result<Report, Error> {
     let schema = Schema::new().component::<Counter>("counter");
-    let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-    let mut timers = scheduler.spawn(&mut world, (Counter::default(),));
+    let mut sim = Sim::new();
+    let mut timers = sim.spawn((Counter::default(),));
     timers.set_every(Span::from_secs(1), Span::from_secs(1), Game::Pulse)?;
-    configure(SelfTest::new(&schema, Time::from_secs(10))).run(
-        world,
-        scheduler,
-        |world, _, fired| {
-            world.get::<&mut Counter>(fired.entity).map(|mut counter| {
-                counter.streak += 1;
-                counter.total += counter.streak;
-            })
-        },
-    )
+    configure(SelfTest::new(&schema, Time::from_secs(10))).run_sim(sim, |sim, fired| {
+        let counter = sim.world_mut().query_one_mut::<&mut Counter>(fired.entity);
+        counter.map(|counter| {
+            counter.streak += 1;
+            counter.total += counter.streak;
+        })
+    })
 }
 
 #[test]
@@ -213,21 +203,14 @@ fn the_self_test_with_a_hash_names_the_event() {
 
 #[test]
 fn the_self_test_finds_state_outside_the_world() {
-    let (schema, mut calls) = (schema(), 0);
-    let Run {
-        world, scheduler, ..
-    } = Run::new(5, 10);
-    let result = SelfTest::new(&schema, Time::from_secs(1)).run(
-        world,
-        scheduler,
-        |world, scheduler, fired| {
-            calls += 1;
-            if calls == 20 {
-                scheduler.send(world, fired.entity, Game::Pulse);
-            }
-            handle(world, scheduler, fired)
-        },
-    );
+    let (sim, mut calls) = (Run::new(5, 10).into_sim(), 0);
+    let result = SelfTest::new(&schema(), Time::from_secs(1)).run_sim(sim, |sim, fired| {
+        calls += 1;
+        if calls == 20 {
+            sim.send(fired.entity, Game::Pulse);
+        }
+        handle_in(sim, fired)
+    });
     assert!(matches!(
         result,
         Err(Error::EventsDiffer { .. } | Error::ComponentsDiffer { .. })
@@ -236,13 +219,7 @@ fn the_self_test_finds_state_outside_the_world() {
 
 #[test]
 fn the_self_test_passes_on_the_handlers_error() {
-    let (
-        schema,
-        Run {
-            world, scheduler, ..
-        },
-    ) = (schema(), Run::new(5, 1));
-    let result =
-        SelfTest::new(&schema, Time::from_secs(1)).run(world, scheduler, |_, _, _| Err("oh"));
+    let sim = Run::new(5, 1).into_sim();
+    let result = SelfTest::new(&schema(), Time::from_secs(1)).run_sim(sim, |_, _| Err("oh"));
     assert!(matches!(result, Err(Error::Handler { message, .. }) if message == "oh"));
 }

@@ -4,11 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::motion::Motion;
-use hecs_desk::replay::{EventLog, Recording, Step};
+use hecs_desk::replay::EventLog;
 use hecs_desk::sampling::{Activity, Sampling};
 use hecs_desk::save::{Format, Schema};
 use hecs_desk::trace::Trace;
-use hecs_desk::{Scheduled, Scheduler, Span, Time};
+use hecs_desk::{Scheduled, Scheduler, Sim, Span, Time};
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg32;
 use serde_json::{Value, json};
@@ -79,33 +79,32 @@ fn use_entity(world: &mut World, scheduler: &mut Scheduler<Game>, entity: Entity
     }
 }
 
-fn play(mut world: World, mut scheduler: Scheduler<Game>) {
-    let (mut trace, mut log) = (Trace::new(8), EventLog::new());
-    let entities: Vec<_> = world.query_mut::<Entity>().into_iter().collect();
+fn play(world: World, scheduler: Scheduler<Game>) {
+    let mut sim = Sim::from_parts(world, scheduler);
+    sim.add(Trace::<Game>::new(8));
+    sim.add(EventLog::new());
+    let entities: Vec<_> = sim.world().iter().map(|it| it.entity()).collect();
     for rate in [None, Some(3.0), Some(0.0), Some(1e-9)] {
         for _ in 0..4 {
-            let now = scheduler.now();
-            if let Ok(Some(fired)) = scheduler.step(&mut world) {
+            let now = sim.now();
+            if let (Ok(Some(fired)), Some(trace)) = (sim.step(), sim.layer::<Trace<Game>>()) {
                 assert!(fired.time >= now);
-                trace.record(&fired, &scheduler);
-                log.record(&fired, &scheduler);
                 _ = trace.chain(fired.ticket).count();
             }
         }
         for &entity in &entities {
-            use_entity(&mut world, &mut scheduler, entity);
-            if let (Some(rate), Ok(mut timers)) = (rate, scheduler.on(&mut world, entity)) {
-                _ = timers.set_rate(rate);
-            }
+            let (world, scheduler) = sim.parts();
+            use_entity(world, scheduler, entity);
+            _ = rate.map(|rate| sim.set_rate(entity, rate));
         }
-        let spawned = scheduler.spawn(&mut world, ()).entity();
-        assert!(!entities.contains(&spawned));
+        assert!(!entities.contains(&sim.spawn(()).entity()));
     }
+    let (world, scheduler) = sim.parts();
     for entity in entities {
-        scheduler.reindex(&mut world, entity).unwrap();
+        scheduler.reindex(world, entity).unwrap();
         world.despawn(entity).unwrap();
     }
-    _ = scheduler.next_time(&world);
+    _ = scheduler.next_time(world);
 }
 
 fn numbers(node: &Value, pointer: String, found: &mut Vec<String>) {
@@ -179,50 +178,47 @@ fn a_save_with_any_numbers_is_refused_or_plays() -> Outcome {
 
 #[test]
 fn a_recording_with_any_numbers_is_refused_or_replays_and_seeks() -> Outcome {
-    let (schema, mut run) = (schema(), game()?);
-    let mut recording = Recording::start(&schema, &mut run.world, &run.scheduler)?;
-    for input in 1..4u8 {
-        recording.push(input);
-        let limit = Time::from_secs(input.into());
-        while (recording.step_until(&mut run.world, &mut run.scheduler, limit)?).is_some() {}
+    let mut sim = game()?.into_sim();
+    let player = sim.spawn(()).entity();
+    sim.set_schema(schema());
+    sim.record();
+    for second in 1..4 {
+        sim.input(player, Game::Act);
+        while sim.step_until(Time::from_secs(second))?.is_some() {}
     }
-    let bytes = recording.to_bytes(Format::Json, &run.scheduler)?;
+    let bytes = sim.recording_to_bytes(Format::Json)?;
     let within = [
         "/content/start/checkpoint",
         "/content/inputs",
         "/content/end",
     ];
     edit_numbers(&bytes, &within, |bytes| {
-        let Ok((mut replay, mut world, mut scheduler)) = Recording::from_bytes(&schema, bytes)
-        else {
+        let mut replay = Sim::new();
+        replay.set_schema(schema());
+        replay.set_seek_interval(2);
+        if replay.replay_bytes(bytes).is_err() {
             return false;
-        };
-        replay.set_snapshot_interval(2);
-        for time in [Time::NEVER, Time::from_secs(2), Time::ZERO] {
-            replay.seek(time);
-            for _ in 0..12 {
-                _ = replay.next_time(&world, &mut scheduler);
-                if let Ok(Some(Step::Input(2))) = replay.step(&mut world, &mut scheduler) {
-                    _ = replay.end_time(&scheduler) - replay.start_time();
-                }
-            }
         }
-        replay.push(9u8);
-        _ = replay.step(&mut world, &mut scheduler);
+        for time in [Time::NEVER, Time::from_secs(2), Time::ZERO] {
+            _ = replay.seek(time);
+            (0..12).for_each(|_| _ = (replay.step(), replay.seek_progress()));
+        }
+        replay.go_live();
+        replay.input(player, Game::Act);
+        _ = replay.step();
         true
     })
 }
 
 #[test]
 fn a_log_with_any_numbers_is_refused_or_compares() -> Outcome {
-    let (mut run, mut log) = (game()?, EventLog::new());
-    for _ in 0..8 {
-        let fired = run.scheduler.step(&mut run.world)?.ok_or("no event")?;
-        log.record(&fired, &run.scheduler);
-    }
+    let mut sim = game()?.into_sim();
+    sim.add(EventLog::new());
+    (0..8).try_for_each(|_| sim.step().map(drop))?;
+    let log = sim.layer::<EventLog>().ok_or("no log")?;
     edit_numbers(&log.to_bytes(Format::Json)?, &["/content"], |bytes| {
         let edited = EventLog::from_bytes(bytes);
-        let difference = edited.map(|edited| edited.first_difference(&log));
+        let difference = edited.map(|edited| edited.first_difference(log));
         (difference.map(|found| found.map(|found| found.to_string()))).is_ok()
     })
 }

@@ -120,7 +120,7 @@ fn a_missing_file_or_a_folder_is_named() -> Outcome {
 fn saving_over_a_symbolic_link_writes_its_target_and_keeps_its_permissions() -> Outcome {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    use hecs_desk::replay::{EventLog, Recording};
+    use hecs_desk::replay::EventLog;
 
     let folder = tempfile::tempdir()?;
     let [link, between, target] =
@@ -137,9 +137,10 @@ fn saving_over_a_symbolic_link_writes_its_target_and_keeps_its_permissions() -> 
     schema().save(&link, &mut run.world, &run.scheduler)?;
     assert_eq!(Run::from(schema().load(&target)?).state(), run.state());
 
-    Recording::<_, ()>::start(&schema(), &mut run.world, &run.scheduler)?
-        .save(&link, &run.scheduler)?;
-    Recording::<_, ()>::load(&schema(), &target)?;
+    let mut sim = run.into_sim();
+    sim.record();
+    sim.save_recording(&link)?;
+    sim.replay(&target)?;
     EventLog::new().save(&link)?;
     EventLog::load(&target)?;
 

@@ -5,10 +5,10 @@
 
 use std::path::{Path, PathBuf};
 
-use hecs_desk::hecs::World;
-use hecs_desk::replay::{EventLog, Recording, Step};
+use hecs_desk::hecs::Entity;
+use hecs_desk::replay::EventLog;
 use hecs_desk::save::{Format, Header, Schema};
-use hecs_desk::{Event, Scheduler, Span, Time};
+use hecs_desk::{Event, Sim, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
@@ -24,7 +24,7 @@ const FILES: [(&str, Format); 5] = [
 const END: Time = Time::from_secs(10);
 
 #[derive(Clone, Debug, PartialEq, Event, Serialize, Deserialize)]
-enum Tower {
+pub(crate) enum Tower {
     Shoot,
     Hit { damage: f32 },
 }
@@ -35,64 +35,60 @@ struct Range(f64);
 #[derive(Default)]
 struct Sprite;
 
-fn schema() -> Schema<Tower> {
+pub(crate) fn schema() -> Schema<Tower> {
     let schema = Schema::new().name("towers").version(7);
     schema
         .component::<Range>("range")
         .not_saved::<Sprite>("sprite")
 }
 
-fn path(content: &str, file: &str) -> PathBuf {
+pub(crate) fn path(content: &str, file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("saving/fixtures/{content}-{file}"))
 }
 
 /// At 1 s. The tower runs at half rate, and has three shots to go, 1 s apart on its own clock.
-fn game() -> Outcome<(World, Scheduler<Tower>)> {
-    let (mut world, mut scheduler) = (World::new(), Scheduler::new());
-    let gone = world.spawn((Range(0.1),));
-    let mut tower = scheduler.spawn(&mut world, (Range(f64::INFINITY), Sprite));
+fn game() -> Outcome<Sim<Tower>> {
+    let mut sim = empty();
+    let gone = sim.world_mut().spawn((Range(0.1),));
+    let mut tower = sim.spawn((Range(f64::INFINITY), Sprite));
     tower.set_rate(0.5)?;
     tower.set_repeat(Span::from_secs(1), Span::from_secs(1), 3, Tower::Shoot)?;
     tower.send_after(Span::from_secs(3), Tower::Hit { damage: 0.1 });
-    world.despawn(gone)?;
-    scheduler.step_until(&mut world, Time::from_secs(1))?;
-    Ok((world, scheduler))
+    sim.despawn(gone)?;
+    sim.step_until(Time::from_secs(1))?;
+    Ok(sim)
 }
 
-/// An input is the damage of a hit on the tower.
-fn play(
-    recording: &mut Recording<Tower, f32>,
-    (world, scheduler): &mut (World, Scheduler<Tower>),
-    limit: Time,
-    log: &mut EventLog,
-) -> Outcome {
-    while let Some(step) = recording.step_until(world, scheduler, limit)? {
-        match step {
-            Step::Event(fired) => log.record(&fired, scheduler),
-            Step::Input(damage) => {
-                let tower = world.iter().next().ok_or("no tower")?.entity();
-                scheduler.send(world, tower, Tower::Hit { damage });
-            }
-            _ => {}
-        }
-    }
-    Ok(())
+fn empty() -> Sim<Tower> {
+    let mut sim = Sim::new();
+    sim.set_schema(schema());
+    sim.add(EventLog::new());
+    sim
+}
+
+fn hit(damage: f32) -> (Entity, Tower) {
+    let tower = Entity::from_bits(1 << 32 | 1).unwrap();
+    (tower, Tower::Hit { damage })
+}
+
+fn play(sim: &mut Sim<Tower>, limit: Time) -> Outcome<Vec<(Time, Tower)>> {
+    let steps = std::iter::from_fn(|| sim.step_until(limit).transpose());
+    Ok(steps
+        .map(|it| it.map(|it| (it.time, it.event)))
+        .collect::<Result<_, _>>()?)
 }
 
 /// The bytes of a save, a recording and an event log, as this release writes them.
 fn write(format: Format) -> Outcome<[(&'static str, Vec<u8>); 3]> {
-    let (mut game, mut log) = (game()?, EventLog::new());
-    let save = schema().snapshot(&mut game.0, &game.1)?.to_bytes(format)?;
-    let mut recording = Recording::start(&schema(), &mut game.0, &game.1)?;
-    play(&mut recording, &mut game, Time::from_secs(5), &mut log)?;
-    recording.push(f32::INFINITY);
-    play(&mut recording, &mut game, END, &mut log)?;
-    let recording = recording.to_bytes(format, &game.1)?;
-    Ok([
-        ("save", save),
-        ("recording", recording),
-        ("log", log.to_bytes(format)?),
-    ])
+    let (mut sim, (tower, hit)) = (game()?, hit(f32::INFINITY));
+    let save = sim.save_to_bytes(format)?;
+    sim.record();
+    play(&mut sim, Time::from_secs(5))?;
+    sim.input(tower, hit);
+    play(&mut sim, END)?;
+    let log = sim.layer::<EventLog>().ok_or("no log")?.to_bytes(format)?;
+    let recording = sim.recording_to_bytes(format)?;
+    Ok([("save", save), ("recording", recording), ("log", log)])
 }
 
 #[test]
@@ -121,17 +117,21 @@ fn saves_load() -> Outcome {
 #[test]
 fn recordings_replay_as_their_logs_say() -> Outcome {
     for (file, _) in FILES {
-        let (mut replay, world, scheduler) = Recording::load(&schema(), path("recording", file))?;
-        assert!(replay.inputs().eq([(Time::from_secs(5), &f32::INFINITY)]));
-        let mut log = EventLog::new();
-        play(&mut replay, &mut (world, scheduler), END, &mut log)?;
-        assert!(!replay.is_replaying());
+        let (mut sim, bytes) = (empty(), std::fs::read(path("recording", file))?);
+        match file.starts_with("v3") {
+            true => sim.replay_bytes(&bytes)?,
+            // Their inputs are numbers.
+            false => sim.replay_converting(&bytes, |&damage| hit(damage))?,
+        }
+        let events = play(&mut sim, END)?;
         assert!(
-            log.events()
+            events
                 .iter()
-                .map(|event| event.time)
+                .map(|it| it.0)
                 .eq((2..=6).map(Time::from_secs))
         );
+        assert!(events[3].1 == hit(f32::INFINITY).1 && !sim.is_replaying());
+        let log = sim.layer::<EventLog>().ok_or("no log")?;
         assert_eq!(EventLog::load(path("log", file))?.events(), log.events());
     }
     Ok(())
@@ -177,11 +177,19 @@ fn what_is_written_changes_only_with_the_format_version() -> Outcome {
 }
 
 #[test]
-fn a_snapshot_in_postcard_is_the_body_of_format_1_and_keeps_its_checksum() -> Outcome {
-    let (stored, (mut world, scheduler)) = (std::fs::read(path("save", "v1.bin"))?, game()?);
-    let snapshot = schema().snapshot(&mut world, &scheduler)?;
-    assert!(stored == crate::game::binary_save(&postcard::to_stdvec(&snapshot)?));
-    assert_eq!(stored[23..27], snapshot.checksum()?.to_le_bytes());
+fn every_format_is_upgraded() -> Outcome {
+    let newer = schema()
+        .version(8)
+        .upgrade(7, "range", |_: Range| (Range(9.0),));
+    let newer = newer.upgrade_events(7, |old: Tower| (old != Tower::Shoot).then_some(old));
+    for (file, _) in FILES {
+        let mut sim = Sim::<Tower>::new();
+        sim.set_schema(newer.clone());
+        sim.load(path("save", file))?;
+        let (tower, hit) = hit(0.1);
+        assert_eq!(play(&mut sim, END)?, [(Time::from_secs(3), hit)]);
+        assert_eq!(*sim.world().get::<&Range>(tower)?, Range(9.0));
+    }
     Ok(())
 }
 

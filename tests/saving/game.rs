@@ -2,9 +2,8 @@
 //! random generator, floats, rates, periods, sources and ties.
 
 use hecs_desk::hecs::{Entity, World};
-use hecs_desk::replay::{Recording, Step};
 use hecs_desk::save::{Format, Schema};
-use hecs_desk::{Error, Event, Fired, Scheduler, Span, Time};
+use hecs_desk::{Error, Event, Fired, Scheduler, Sim, Span, Time};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
@@ -23,11 +22,7 @@ pub(crate) enum Game {
     Render,
     #[event(system)]
     Sound,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Input {
-    /// Spawns critters, which is more than sending an event.
+    /// These two come as input.
     Hatch(u32),
     PokeFirst,
 }
@@ -102,11 +97,7 @@ impl Run {
     }
 
     pub(crate) fn handle(&mut self, fired: Fired<Game>) -> Outcome {
-        if !fired.ticket.is_system() {
-            let (order, event) = (fired.ticket.order(), fired.event.clone());
-            self.seen
-                .push((fired.time, fired.entity, fired.source, order, event));
-        }
+        self.seen.extend(seen(&fired));
         Ok(handle(&mut self.world, &mut self.scheduler, fired)?)
     }
 
@@ -122,31 +113,6 @@ impl Run {
         Ok(())
     }
 
-    pub(crate) fn apply(&mut self, step: Step<Game, Input>) -> Outcome {
-        match step {
-            Step::Event(fired) => self.handle(fired)?,
-            Step::Input(Input::Hatch(count)) => {
-                for seed in 0..count {
-                    hatch(&mut self.world, &mut self.scheduler, seed.into());
-                }
-            }
-            Step::Input(Input::PokeFirst) => {
-                if let Some(first) = first_critter(&mut self.world) {
-                    self.scheduler.send(&mut self.world, first, Game::Poke(0.5));
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    pub(crate) fn play(&mut self, recording: &mut Recording<Game, Input>, limit: Time) -> Outcome {
-        while let Some(step) = recording.step_until(&mut self.world, &mut self.scheduler, limit)? {
-            self.apply(step)?;
-        }
-        Ok(())
-    }
-
     pub(crate) fn bytes(&mut self, format: Format) -> Outcome<Vec<u8>> {
         Ok(schema()
             .snapshot(&mut self.world, &self.scheduler)?
@@ -157,20 +123,55 @@ impl Run {
         Ok(schema().from_bytes(&self.bytes(format)?)?.restore()?.into())
     }
 
-    /// The world's state in the order of a query, read without any help from `save`.
-    pub(crate) fn state(&mut self) -> (u64, Vec<(Entity, u64, bool)>, Vec<Entity>) {
-        let critters = self
-            .world
-            .query_mut::<(Entity, &Energy, Option<&Angry>)>()
-            .into_iter();
-        let critters =
-            critters.map(|(entity, energy, angry)| (entity, energy.0.to_bits(), angry.is_some()));
-        (
-            self.scheduler.fingerprint(),
-            critters.collect(),
-            self.world.freelist().collect(),
-        )
+    pub(crate) fn state(&mut self) -> State {
+        state(&mut self.world, &self.scheduler)
     }
+
+    pub(crate) fn into_sim(self) -> Sim<Game> {
+        let mut sim = Sim::from_parts(self.world, self.scheduler);
+        sim.set_schema(schema());
+        sim
+    }
+}
+
+fn seen(fired: &Fired<Game>) -> Option<Seen> {
+    let (order, event) = (fired.ticket.order(), fired.event.clone());
+    (!fired.ticket.is_system()).then_some((fired.time, fired.entity, fired.source, order, event))
+}
+
+pub(crate) type State = (u64, Vec<(Entity, u64, bool)>, Vec<Entity>);
+
+/// The world's state in the order of a query, read without any help from `save`.
+pub(crate) fn state(world: &mut World, scheduler: &Scheduler<Game>) -> State {
+    let critters = (world.query_mut::<(Entity, &Energy, Option<&Angry>)>()).into_iter();
+    let critters = critters.map(|(it, energy, angry)| (it, energy.0.to_bits(), angry.is_some()));
+    let critters = critters.collect();
+    (
+        scheduler.fingerprint(),
+        critters,
+        world.freelist().collect(),
+    )
+}
+
+/// Handles the events up to `limit`, and returns those of the world.
+pub(crate) fn play(sim: &mut Sim<Game>, limit: Time) -> Result<Vec<Seen>, Error> {
+    let mut events = Vec::new();
+    while let Some(fired) = sim.step_until(limit)? {
+        events.extend(seen(&fired));
+        handle_in(sim, fired)?;
+    }
+    Ok(events)
+}
+
+pub(crate) fn handle_in(sim: &mut Sim<Game>, fired: Fired<Game>) -> Result<(), Error> {
+    let (world, scheduler) = sim.parts();
+    handle(world, scheduler, fired)
+}
+
+/// Handles the next event.
+pub(crate) fn step(sim: &mut Sim<Game>) -> Outcome {
+    let fired = sim.step()?.ok_or("the game died out")?;
+    Ok(handle_in(sim, fired)?)
 }
 
 fn first_critter(world: &mut World) -> Option<Entity> {
@@ -188,7 +189,7 @@ fn hatch(world: &mut World, scheduler: &mut Scheduler<Game>, seed: u64) {
         .set_after(Span::from_millis(10), Game::Act);
 }
 
-pub(crate) fn handle(
+fn handle(
     world: &mut World,
     scheduler: &mut Scheduler<Game>,
     fired: Fired<Game>,
@@ -198,6 +199,10 @@ pub(crate) fn handle(
         Game::Act => act(world, scheduler, me)?,
         Game::Pulse => world.get::<&mut Energy>(me)?.0 *= 0.9,
         Game::Poke(amount) => world.get::<&mut Energy>(me)?.0 += amount,
+        Game::Hatch(count) => (0..count).for_each(|seed| hatch(world, scheduler, seed.into())),
+        Game::PokeFirst => {
+            first_critter(world).and_then(|first| scheduler.send(world, first, Game::Poke(0.5)));
+        }
         Game::Render | Game::Sound => {}
     }
     Ok(())

@@ -64,7 +64,6 @@ fn work_of_each_call(run: &mut Run) -> Outcome<Vec<(&'static str, [u64; 3])>> {
         ("restore", work(|| _ = save.restore())),
         ("rewind", work(|| _ = save.rewind(world, scheduler))),
         ("rebuild", work(|| _ = save.rewind(&mut other, &mut its))),
-        ("checksum", work(|| _ = save.checksum())),
         ("to binary", work(|| _ = save.to_bytes(Format::Binary))),
         ("to JSON", work(|| _ = save.to_bytes(Format::Json))),
         ("from binary", work(|| _ = schema.from_bytes(&binary))),

@@ -2,16 +2,15 @@
 
 use std::io::{Read, Write};
 
-use hecs_desk::replay::Recording;
 use hecs_desk::save::{Error, Format, Snapshot};
-use hecs_desk::{Span, Time};
 use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde_json::{Value, json};
 
 use crate::Outcome;
-use crate::game::{FORMATS, Game, Input, Run, binary_save, schema};
+use crate::fixtures;
+use crate::game::{FORMATS, Game, Run, binary_save, schema};
 
 /// The saves are a few kilobytes, and a scheduler's calendar takes some hundreds.
 const MOST_BYTES: u64 = 4 << 20;
@@ -113,19 +112,23 @@ fn a_damaged_file_is_refused_unless_it_means_the_same() -> Outcome {
 }
 
 #[test]
-fn damaged_bytes_without_a_checksum_do_no_harm() -> Outcome {
-    let (schema, mut random, mut running) = (schema(), Pcg32::seed_from_u64(2), busy_game()?);
-    let original = postcard::to_stdvec(&schema.snapshot(&mut running.world, &running.scheduler)?)?;
+fn damaged_content_of_format_1_does_no_harm() -> Outcome {
+    let (schema, mut random) = (fixtures::schema(), Pcg32::seed_from_u64(2));
+    let original = std::fs::read(fixtures::path("save", "v1.bin"))?.split_off(27);
     let mut loaded = 0;
     for _ in 0..3 * ROUNDS {
-        let bytes = mutate_bytes(&original, &mut random);
-        let read = || schema.read(&mut postcard::Deserializer::from_bytes(&bytes));
-        loaded += usize::from(load(&mut running, read)?);
+        let bytes = binary_save(&mutate_bytes(&original, &mut random));
+        let memory = allocation_counter::measure(|| {
+            loaded += usize::from(
+                schema
+                    .from_bytes(&bytes)
+                    .and_then(|it| it.restore())
+                    .is_ok(),
+            );
+        });
+        assert!(memory.bytes_max < MOST_BYTES, "{memory:?}");
     }
-    assert!(
-        (30..2 * ROUNDS).contains(&loaded),
-        "both outcomes are covered: {loaded}"
-    );
+    assert!((30..2 * ROUNDS).contains(&loaded), "{loaded}");
     Ok(())
 }
 
@@ -153,48 +156,17 @@ fn damaged_content_under_a_matching_checksum_does_no_harm() -> Outcome {
 #[test]
 fn well_formed_edits_without_a_checksum_do_no_harm() -> Outcome {
     let (schema, mut random, mut running) = (schema(), Pcg32::seed_from_u64(3), busy_game()?);
-    let original = serde_json::to_value(schema.snapshot(&mut running.world, &running.scheduler)?)?;
+    let original: Value = serde_json::from_slice(&running.bytes(Format::Json)?)?;
     let mut loaded = 0;
     for _ in 0..2 * ROUNDS {
-        let mut tree = original.clone();
+        let mut tree = original["content"].clone();
         mutate_tree(&mut tree, &mut random);
-        loaded += usize::from(load(&mut running, || schema.read(&tree))?);
+        let text = json!({"file": original["file"], "content": tree}).to_string();
+        loaded += usize::from(load(&mut running, || schema.from_bytes(text.as_bytes()))?);
     }
     assert!(
         (30..ROUNDS).contains(&loaded),
         "both outcomes are covered: {loaded}"
-    );
-    Ok(())
-}
-
-#[test]
-fn an_edited_recording_is_refused_or_replays_to_an_end_or_a_desync() -> Outcome {
-    let (schema, mut random, mut run) = (schema(), Pcg32::seed_from_u64(4), Run::new(0, 2));
-    let mut recording = Recording::start(&schema, &mut run.world, &run.scheduler)?;
-    for _ in 0..4 {
-        recording.push(Input::PokeFirst);
-        run.play(&mut recording, run.scheduler.now() + Span::from_millis(50))?;
-    }
-    let file: Value = serde_json::from_slice(&recording.to_bytes(Format::Json, &run.scheduler)?)?;
-    let [mut refused, mut failed, mut ended] = [0; 3];
-    for _ in 0..ROUNDS {
-        let mut content = file["content"].clone();
-        mutate_tree(&mut content, &mut random);
-        let bytes = json!({"file": file["file"], "content": content}).to_string();
-        let Ok((mut replay, world, scheduler)) = Recording::from_bytes(&schema, bytes.as_bytes())
-        else {
-            refused += 1;
-            continue;
-        };
-        let mut run = Run::from((world, scheduler));
-        match run.play(&mut replay, Time::from_millis(200)) {
-            Ok(()) => ended += 1,
-            Err(_) => failed += 1,
-        }
-    }
-    assert!(
-        refused.min(failed).min(ended) > 10,
-        "{refused} {failed} {ended}"
     );
     Ok(())
 }

@@ -4,39 +4,51 @@ use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
 use std::fmt::Debug;
 use std::net::Ipv4Addr;
 
-use hecs_desk::hecs::{Component, World};
-use hecs_desk::replay::{EventLog, Recording};
+use hecs_desk::hecs::Component;
+use hecs_desk::replay::EventLog;
 use hecs_desk::save::{Error, Format, Schema};
-use hecs_desk::{Event, Scheduler, Sim, Span, Time};
+use hecs_desk::{Event, Sim, Span};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::Outcome;
-use crate::game::{FORMATS, Game, Run};
+use crate::game::{FORMATS, Run};
 
 trait Stored: Component + Clone + Debug + PartialEq + Serialize + DeserializeOwned {}
 
 impl<T: Component + Clone + Debug + PartialEq + Serialize + DeserializeOwned> Stored for T {}
 
+#[derive(Clone, Serialize, Deserialize)]
+struct Carrying<T>(T);
+
+impl<T: Stored> Event for Carrying<T> {
+    type Kind = ();
+
+    fn kind(&self) {}
+}
+
 /// Writes a value as a component of a save, as one of a recording's start, and as an input.
 /// For each, gives what comes back or why it was not written. Reading must not fail.
-fn trips<T: Stored>(value: &T, format: Format) -> Outcome<[Result<T, Error>; 3]> {
-    let (schema, mut run) = (Schema::<Game>::new().component::<T>("value"), Run::empty());
-    let mut with_input = Recording::start(&schema, &mut run.world, &run.scheduler)?;
-    with_input.push(value.clone());
-    with_input.step(&mut run.world, &mut run.scheduler)?;
-    let entity = run.world.spawn((value.clone(),));
-    let with_start = Recording::<_, T>::start(&schema, &mut run.world, &run.scheduler)?;
-    let save = schema.snapshot(&mut run.world, &run.scheduler)?;
+fn trips<T: Stored>(value: &T, format: Format) -> Outcome<[Result<T, hecs_desk::Error>; 3]> {
+    let mut sim = Sim::<Carrying<T>>::new();
+    sim.set_schema(Schema::new().component::<T>("value"));
+    let entity = sim.spawn(()).entity();
+    sim.record();
+    sim.input(entity, Carrying(value.clone()));
+    sim.step()?;
+    let with_input = sim.recording_to_bytes(format);
+    sim.world_mut().insert_one(entity, value.clone())?;
+    sim.record();
+    let (save, with_start) = (sim.save_to_bytes(format), sim.recording_to_bytes(format));
 
-    let component = |mut world: World| world.remove_one::<T>(entity).unwrap();
-    let replay = |bytes: Vec<u8>| Recording::<_, T>::from_bytes(&schema, &bytes).unwrap();
+    let component = |sim: &mut Sim<_>| sim.world_mut().remove_one::<T>(entity).unwrap();
     Ok([
-        (save.to_bytes(format))
-            .map(|bytes| component(schema.from_bytes(&bytes).unwrap().restore().unwrap().0)),
-        (with_start.to_bytes(format, &run.scheduler)).map(|bytes| component(replay(bytes).1)),
-        (with_input.to_bytes(format, &run.scheduler))
-            .map(|bytes| replay(bytes).0.inputs().next().unwrap().1.clone()),
+        save.map(|it| sim.load_bytes(&it).map(|()| component(&mut sim)).unwrap()),
+        with_start.map(|it| sim.replay_bytes(&it).map(|()| component(&mut sim)).unwrap()),
+        with_input.map(|it| {
+            sim.replay_bytes(&it).unwrap();
+            sim.step().unwrap().unwrap().event.0
+        }),
     ])
 }
 
@@ -51,7 +63,10 @@ fn assert_refused<T: Stored>(value: &T, format: Format) -> Outcome {
     let culprits = ["component \"value\"", "component \"value\"", "input"];
     for (trip, culprit) in trips(value, format)?.into_iter().zip(culprits) {
         let error = trip.expect_err("it was written");
-        assert!(matches!(error, Error::Unwritable { .. }), "{error}");
+        assert!(
+            matches!(error.downcast_ref(), Some(Error::Unwritable { .. })),
+            "{error}"
+        );
         assert!(error.to_string().contains(culprit), "{error}");
     }
     Ok(())
@@ -273,17 +288,11 @@ fn a_variant_after_one_that_is_skipped_loads_as_itself() -> Outcome {
         1,
         vec![Mood::Calm, Mood::Angry, Mood::Dead],
     )]))?;
-    let (schema, mut world, mut scheduler) = (Schema::new(), World::new(), Scheduler::new());
-    let mut timers = scheduler.spawn(&mut world, ());
-    timers.set_after(Span::from_secs(1), Mood::Angry);
-    let bytes = schema
-        .snapshot(&mut world, &scheduler)?
-        .to_bytes(Format::Binary)?;
-    let (mut world, mut scheduler) = schema.from_bytes(&bytes)?.restore()?;
-    assert_eq!(
-        scheduler.step(&mut world)?.map(|it| it.event),
-        Some(Mood::Angry)
-    );
+    let mut sim = Sim::<Mood>::new();
+    sim.spawn(()).set_after(Span::from_secs(1), Mood::Angry);
+    let bytes = sim.save_to_bytes(Format::Binary)?;
+    sim.load_bytes(&bytes)?;
+    assert_eq!(sim.step()?.map(|it| it.event), Some(Mood::Angry));
     Ok(())
 }
 
@@ -321,29 +330,15 @@ fn a_collection_that_loads_in_another_order_is_written() -> Outcome {
 }
 
 #[test]
-fn a_recording_that_would_end_before_its_inputs_is_refused() -> Outcome {
-    let (schema, mut run) = (Schema::<Game>::new(), Run::empty());
-    let mut recording = Recording::start(&schema, &mut run.world, &run.scheduler)?;
-    (run.scheduler).step_until(&mut run.world, Time::from_secs(5))?;
-    recording.push(1u8);
-    recording.step(&mut run.world, &mut run.scheduler)?;
-    for format in FORMATS {
-        let error = recording.to_bytes(format, &Scheduler::new()).unwrap_err();
-        assert!(matches!(error, Error::Unwritable { .. }), "{error}");
-    }
-    Ok(())
-}
-
-#[test]
 fn a_log_holds_events_that_no_save_could() -> Outcome {
-    let (mut world, mut scheduler, mut log) = (World::new(), Scheduler::new(), EventLog::new());
+    let mut sim = Sim::<Mood>::new();
+    sim.add(EventLog::new());
     for mood in [Mood::Debugging, Mood::Angry, Mood::Dead] {
-        scheduler.spawn(&mut world, ()).send(mood);
+        sim.spawn(()).send(mood);
+        sim.step()?;
+        (sim.layer_mut::<EventLog>().ok_or("no log")?).add_hash(u64::MAX);
     }
-    while let Some(fired) = scheduler.step(&mut world)? {
-        log.record::<Mood>(&fired, &scheduler);
-        log.add_hash(u64::MAX);
-    }
+    let log = sim.layer::<EventLog>().ok_or("no log")?;
     for format in FORMATS {
         let loaded = EventLog::from_bytes(&log.to_bytes(format)?)?;
         assert_eq!(loaded.events(), log.events());

@@ -1,13 +1,11 @@
 //! A restored game cannot be told from the original.
 
-use std::time::Duration;
-
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::save::{Error, Format, Schema};
-use hecs_desk::{Pacer, Scheduler, Span, Time};
+use hecs_desk::{Scheduler, Span, Time};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use serde::{Deserialize, Serialize, de::DeserializeSeed};
+use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
 use crate::game::{Angry, Energy, FORMATS, Game, Run, Sprite, schema};
@@ -95,26 +93,6 @@ fn an_archetype_that_was_empty_keeps_its_place_in_queries() -> Outcome {
             assert_eq!(energies.collect::<Vec<_>>(), [2.0, 1.0]);
         }
     }
-    Ok(())
-}
-
-#[test]
-fn one_wall_second_after_loading_at_600_s_the_clock_reads_601_s() -> Outcome {
-    let mut original = Run::empty();
-    original
-        .scheduler
-        .step_until(&mut original.world, Time::from_secs(600))?;
-    let Run {
-        mut world,
-        mut scheduler,
-        ..
-    } = original.copy(Format::Json)?;
-    let mut pacer = Pacer::new();
-    for frame in 0..=50 {
-        let limit = scheduler.now() + pacer.step(Duration::from_millis(7_000 + 20 * frame));
-        scheduler.step_until(&mut world, limit)?;
-    }
-    assert_eq!(scheduler.now(), Time::from_secs(601));
     Ok(())
 }
 
@@ -236,42 +214,6 @@ fn a_component_that_is_not_saved_comes_back_as_its_default_in_its_place() -> Out
 }
 
 #[test]
-fn any_serde_format_will_do() -> Outcome {
-    let mut original = Run::new(3, 10);
-    original.steps(300)?;
-    let schema = schema();
-    let snapshot = schema.snapshot(&mut original.world, &original.scheduler)?;
-    let (bytes, text) = (
-        postcard::to_stdvec(&snapshot)?,
-        serde_json::to_string(&snapshot)?,
-    );
-    let copies = [
-        schema.read(&mut postcard::Deserializer::from_bytes(&bytes))?,
-        (&schema).deserialize(&mut serde_json::Deserializer::from_str(&text))?,
-        // A `Value` sorts the fields by name.
-        schema.read(serde_json::to_value(&snapshot)?)?,
-    ];
-    original.steps(300)?;
-    for copy in copies {
-        assert_eq!(copy.checksum()?, snapshot.checksum()?);
-        let mut run = Run::from(copy.restore()?);
-        run.steps(300)?;
-        assert_eq!(run.state(), original.state());
-    }
-    Ok(())
-}
-
-#[test]
-fn the_checksum_sees_a_change_that_the_fingerprint_does_not() -> Outcome {
-    let mut run = Run::new(0, 3);
-    let before = schema().snapshot(&mut run.world, &run.scheduler)?;
-    run.world.get::<&mut Energy>(order(&run.world)[1])?.0 += f64::EPSILON;
-    let after = schema().snapshot(&mut run.world, &run.scheduler)?;
-    assert_ne!(before.checksum()?, after.checksum()?);
-    Ok(())
-}
-
-#[test]
 fn a_renamed_component_loads_under_its_old_name() -> Outcome {
     let mut run = Run::empty();
     let entity = run.world.spawn((Energy(4.0),));
@@ -280,7 +222,7 @@ fn a_renamed_component_loads_under_its_old_name() -> Outcome {
         .component::<Energy>("energy");
     let snapshot = renamed.from_bytes(&run.bytes(Format::Binary)?)?;
     assert_eq!(*snapshot.restore()?.0.get::<&Energy>(entity)?, Energy(4.0));
-    assert!(serde_json::to_string(&snapshot)?.contains(r#""power":[4.0]"#));
+    assert!(String::from_utf8(snapshot.to_bytes(Format::Json)?)?.contains(r#""power": ["#));
     Ok(())
 }
 
@@ -288,15 +230,4 @@ fn a_renamed_component_loads_under_its_old_name() -> Outcome {
 #[should_panic(expected = "the name \"energy\" is given to both")]
 fn two_types_cannot_share_a_name() {
     _ = schema().component::<u8>("energy");
-}
-
-#[test]
-fn the_error_for_a_change_trackers_hidden_component_says_what_to_do() -> Outcome {
-    let mut run = Run::new(1, 3);
-    drop(hecs_desk::hecs::ChangeTracker::<Energy>::new().track(&mut run.world));
-    let error = (schema().snapshot(&mut run.world, &run.scheduler)).unwrap_err();
-    let message = error.to_string();
-    assert!(message.contains("`ChangeTracker`"), "{message}");
-    assert!(message.contains("`tracked`"), "{message}");
-    Ok(())
 }

@@ -4,47 +4,42 @@ use std::collections::HashMap;
 
 use hecs_desk::hecs::Entity;
 use hecs_desk::trace::{Cause, Trace};
-use hecs_desk::{Scheduled, Span, Ticket};
+use hecs_desk::{Scheduled, Sim, Span, Ticket};
 use serde_json::Value;
 
 use crate::Outcome;
-use crate::game::{Energy, Game, GameKind, Run, schema};
+use crate::game::{Energy, Game, GameKind, Run, step};
 
-fn pending(run: &mut Run) -> Vec<Ticket> {
-    let all = run
-        .world
-        .query_mut::<&Scheduled<Game>>()
-        .into_iter()
-        .flat_map(Scheduled::iter);
-    all.map(|pending| pending.ticket).collect()
+type Causes = HashMap<Ticket, u64>;
+
+fn traced(run: Run, capacity: usize) -> (Sim<Game>, Causes) {
+    let mut sim = run.into_sim();
+    sim.add(Trace::<Game>::new(capacity));
+    (sim, Causes::new())
 }
 
-/// Runs and traces, and finds causes the slow way: by the tickets that appear with each event.
-fn watch(
-    run: &mut Run,
-    trace: &mut Trace<Game>,
-    events: u64,
-    causes: &mut HashMap<Ticket, u64>,
-) -> Outcome {
-    while run.scheduler.world_events() < events {
-        let before = pending(run);
-        let fired = run
-            .scheduler
-            .step(&mut run.world)?
-            .ok_or("the game died out")?;
-        trace.record(&fired, &run.scheduler);
-        run.handle(fired)?;
-        for ticket in pending(run)
-            .into_iter()
-            .filter(|ticket| !before.contains(ticket))
-        {
-            causes.insert(ticket, run.scheduler.world_events());
+fn trace(sim: &Sim<Game>) -> &Trace<Game> {
+    sim.layer().unwrap()
+}
+
+fn pending(sim: &mut Sim<Game>) -> Vec<Ticket> {
+    let all = sim.world_mut().query_mut::<&Scheduled<Game>>().into_iter();
+    all.flat_map(Scheduled::iter).map(|it| it.ticket).collect()
+}
+
+/// Runs, and finds causes the slow way: by the tickets that appear with each event.
+fn watch(sim: &mut Sim<Game>, events: u64, causes: &mut Causes) -> Outcome {
+    while sim.scheduler().world_events() < events {
+        let before = pending(sim);
+        step(sim)?;
+        for ticket in pending(sim).into_iter().filter(|it| !before.contains(it)) {
+            causes.insert(ticket, sim.scheduler().world_events());
         }
     }
     Ok(())
 }
 
-fn assert_causes(trace: &Trace<Game>, causes: &HashMap<Ticket, u64>) {
+fn assert_causes(trace: &Trace<Game>, causes: &Causes) {
     let first = trace.iter().next().map_or(0, |entry| entry.number);
     for entry in trace.iter() {
         match (trace.cause(entry.ticket), causes.get(&entry.ticket)) {
@@ -60,81 +55,71 @@ fn assert_causes(trace: &Trace<Game>, causes: &HashMap<Ticket, u64>) {
 #[test]
 fn every_cause_is_the_event_after_which_the_ticket_appeared() -> Outcome {
     for capacity in [1, 150, 10_000] {
-        let (mut run, mut trace, mut causes) =
-            (Run::new(1, 10), Trace::new(capacity), HashMap::new());
-        watch(&mut run, &mut trace, 1000, &mut causes)?;
-        assert_eq!(trace.len(), capacity.min(1000));
-        assert_causes(&trace, &causes);
+        let (mut sim, mut causes) = traced(Run::new(1, 10), capacity);
+        watch(&mut sim, 1000, &mut causes)?;
+        assert_eq!(trace(&sim).len(), capacity.min(1000));
+        assert_causes(trace(&sim), &causes);
     }
     Ok(())
 }
 
 #[test]
 fn a_rollback_replaces_what_it_took_back() -> Outcome {
-    let (mut run, mut trace, mut causes) = (Run::new(2, 10), Trace::new(10_000), HashMap::new());
+    let (mut sim, mut causes) = traced(Run::new(2, 10), 10_000);
     for round in 1..=40 {
-        watch(&mut run, &mut trace, round * 10, &mut causes)?;
-        let snapshot = schema().snapshot(&mut run.world, &run.scheduler)?;
-
-        watch(
-            &mut run,
-            &mut trace,
-            round * 10 + 1 + round % 4,
-            &mut HashMap::new(),
-        )?;
-        snapshot.rewind(&mut run.world, &mut run.scheduler)?;
+        watch(&mut sim, round * 10, &mut causes)?;
+        let snapshot = sim.snapshot()?;
+        watch(&mut sim, round * 10 + 1 + round % 4, &mut Causes::new())?;
+        sim.restore(&snapshot)?;
     }
-    watch(&mut run, &mut trace, 500, &mut causes)?;
-    assert!(trace.iter().map(|entry| entry.number).eq(1..=500));
-    assert_causes(&trace, &causes);
+    watch(&mut sim, 500, &mut causes)?;
+    assert!(trace(&sim).iter().map(|entry| entry.number).eq(1..=500));
+    assert_causes(trace(&sim), &causes);
     Ok(())
 }
 
 #[test]
 fn a_trace_that_missed_events_starts_afresh() -> Outcome {
-    let (mut run, mut trace, mut causes) = (Run::new(3, 10), Trace::new(10_000), HashMap::new());
-    watch(&mut run, &mut trace, 100, &mut causes)?;
-    watch(&mut run, &mut Trace::new(0), 150, &mut causes)?;
-    watch(&mut run, &mut trace, 300, &mut causes)?;
-    assert_eq!(trace.len(), 150);
-    assert_causes(&trace, &causes);
+    let (mut sim, mut causes) = traced(Run::new(3, 10), 10_000);
+    watch(&mut sim, 100, &mut causes)?;
+    let early = trace(&sim).clone();
+    sim.remove_layer::<Trace<Game>>();
+    watch(&mut sim, 150, &mut causes)?;
+    sim.add(early);
+    watch(&mut sim, 300, &mut causes)?;
+    assert_eq!(trace(&sim).len(), 150);
+    assert_causes(trace(&sim), &causes);
     Ok(())
 }
 
 #[test]
 fn a_cause_that_is_not_known_is_never_put_down_to_the_outside() -> Outcome {
-    let (mut run, mut trace, mut causes) = (Run::new(5, 10), Trace::new(10_000), HashMap::new());
+    let (mut sim, mut causes) = traced(Run::new(5, 10), 10_000);
     for events in 1..200 {
-        watch(&mut run, &mut trace, events, &mut causes)?;
+        watch(&mut sim, events, &mut causes)?;
         assert!(
             causes
                 .keys()
-                .all(|&ticket| trace.cause(ticket) != Cause::Outside)
+                .all(|&ticket| trace(&sim).cause(ticket) != Cause::Outside)
         );
         if events % 50 == 0 {
-            run = run.copy(hecs_desk::save::Format::Binary)?;
+            let save = sim.save_to_bytes(hecs_desk::save::Format::Binary)?;
+            sim.load_bytes(&save)?;
         }
     }
     Ok(())
 }
 
-/// A pulse each second, and a poke from outside between the second and the third.
-fn pulses_and_a_poke() -> Outcome<Trace<Game>> {
-    let (mut run, mut trace) = (Run::empty(), Trace::new(100));
-    let mut timers = run.scheduler.spawn(&mut run.world, (Energy(1.0),));
-    timers.set_every(Span::from_secs(1), Span::from_secs(1), Game::Pulse)?;
-    watch(&mut run, &mut trace, 2, &mut HashMap::new())?;
-    run.scheduler.end_handling();
-    run.scheduler
-        .spawn(&mut run.world, (Energy(1.0),))
-        .send(Game::Poke(1.0));
-    watch(&mut run, &mut trace, 4, &mut HashMap::new())?;
-    Ok(trace)
-}
-
 #[test]
 fn a_periodic_event_descends_from_its_earlier_firings_and_an_input_from_nothing() -> Outcome {
-    let trace = pulses_and_a_poke()?;
+    let (mut sim, mut causes) = traced(Run::empty(), 100);
+    let mut timers = sim.spawn((Energy(1.0),));
+    timers.set_every(Span::from_secs(1), Span::from_secs(1), Game::Pulse)?;
+    let critter = timers.entity();
+    watch(&mut sim, 2, &mut causes)?;
+    sim.input(critter, Game::Poke(1.0));
+    watch(&mut sim, 4, &mut causes)?;
+    let trace = trace(&sim);
     let entries: Vec<_> = trace.iter().collect();
     assert!(
         trace
@@ -149,8 +134,9 @@ fn a_periodic_event_descends_from_its_earlier_firings_and_an_input_from_nothing(
 
 #[test]
 fn the_export_has_a_track_per_entity_and_an_arrow_per_cause() -> Outcome {
-    let (mut run, mut trace, mut causes) = (Run::new(4, 10), Trace::new(1000), HashMap::new());
-    watch(&mut run, &mut trace, 400, &mut causes)?;
+    let (mut sim, mut causes) = traced(Run::new(4, 10), 1000);
+    watch(&mut sim, 400, &mut causes)?;
+    let trace = trace(&sim);
     let name = |entity: Entity| format!("\"{entity:?}\"\n</script>\\");
     let mut bytes = Vec::new();
     trace.write_chrome(&mut bytes, name)?;
@@ -186,17 +172,17 @@ fn the_export_has_a_track_per_entity_and_an_arrow_per_cause() -> Outcome {
 
 #[test]
 fn what_the_newest_event_scheduled_is_put_down_to_it_and_what_came_after_is_not() -> Outcome {
-    let (mut run, mut trace, mut causes) = (Run::new(6, 10), Trace::new(10_000), HashMap::new());
+    let (mut sim, mut causes) = traced(Run::new(6, 10), 10_000);
     for events in 1..200 {
-        watch(&mut run, &mut trace, events, &mut causes)?;
+        watch(&mut sim, events, &mut causes)?;
         for ended in [false, true] {
             if ended {
-                run.scheduler.end_handling();
-                let mut timers = run.scheduler.spawn(&mut run.world, (Energy(1.0),));
+                sim.parts().1.end_handling();
+                let mut timers = sim.spawn((Energy(1.0),));
                 timers.send_after(Span::from_secs(1000), Game::Poke(0.0));
             }
-            for ticket in pending(&mut run).into_iter().filter(|it| !it.is_system()) {
-                match (trace.cause(ticket), causes.get(&ticket)) {
+            for ticket in pending(&mut sim).into_iter().filter(|it| !it.is_system()) {
+                match (trace(&sim).cause(ticket), causes.get(&ticket)) {
                     (Cause::Event(cause), Some(&number)) => assert_eq!(cause.number, number),
                     (Cause::Outside, None) => {}
                     other => panic!("{ticket:?} after {events} events: {other:?}"),
@@ -210,16 +196,15 @@ fn what_the_newest_event_scheduled_is_put_down_to_it_and_what_came_after_is_not(
 #[test]
 fn an_arrow_joins_its_own_two_events_at_any_age_of_the_run() -> Outcome {
     for days in [0, 1, 7, 120, 3_650, 60_000] {
-        let (mut run, mut trace) = (Run::empty(), Trace::new(1000));
-        let mut timers = run.scheduler.spawn(&mut run.world, ());
+        let (mut sim, _) = traced(Run::empty(), 1000);
+        let mut timers = sim.spawn(());
         timers.send_after(Span::from_secs(days * 86_400) + Span::hz(7), Game::Pulse);
         for _ in 0..200 {
-            let fired = run.scheduler.step(&mut run.world)?.ok_or("no event")?;
-            trace.record(&fired, &run.scheduler);
-            (run.scheduler).send(&mut run.world, fired.entity, Game::Pulse);
+            let fired = sim.step()?.ok_or("no event")?;
+            sim.send(fired.entity, Game::Pulse);
         }
         let mut bytes = Vec::new();
-        trace.write_chrome(&mut bytes, |_| String::new())?;
+        trace(&sim).write_chrome(&mut bytes, |_| String::new())?;
         let file: Value = serde_json::from_slice(&bytes)?;
         let records = file["traceEvents"].as_array().ok_or("no events")?;
         let with = |phase: &'static str| records.iter().filter(move |it| it["ph"] == phase);

@@ -286,19 +286,6 @@ fn a_save_from_the_middle_of_the_chain_takes_only_the_later_upgrades() -> Outcom
 }
 
 #[test]
-fn a_save_in_binary_format_1_is_upgraded_too() -> Outcome {
-    let mut old = v1::sim();
-    old.spawn((v1::cart(1.0),))
-        .set_after(secs(1), v1::Game::Boom);
-    let body = postcard::to_stdvec(&old.snapshot()?)?;
-    let mut sim = loaded(schema(), &crate::game::binary_save(&body))?;
-    let fired = run(&mut sim, 1)?.remove(0);
-    assert_eq!(fired.event, EXPLODE);
-    assert_eq!(*sim.world().get::<&Speed>(fired.entity)?, Speed(10.0));
-    Ok(())
-}
-
-#[test]
 fn an_upgraded_event_keeps_its_period_and_count_and_a_dropped_one_is_gone() -> Outcome {
     let mut old = v1::sim();
     let mut timers = old.spawn(());

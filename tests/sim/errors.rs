@@ -4,7 +4,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use hecs_desk::prelude::*;
 use hecs_desk::queueing::{Model, Source, Until};
-use hecs_desk::{realtime, replay, sampling, save};
+use hecs_desk::{realtime, replay, save};
 
 use crate::rig::Game;
 
@@ -23,9 +23,9 @@ where
 fn every_error_converts_and_keeps_its_message_and_its_cause() {
     let mut sim = Sim::<Game>::new();
     let rate = converted(FrameRate::fixed(0));
-    assert!(rate.downcast_ref::<realtime::Error>().is_some());
+    assert!(matches!(rate, Error::BadArgument { .. }));
     let interval = converted(Sampling::fixed(-1.0));
-    assert!(interval.downcast_ref::<sampling::Error>().is_some() && interval != rate);
+    assert!(matches!(interval, Error::BadArgument { .. }) && interval != rate);
     let corner = contact::DVec2::ZERO;
     let space = converted(Space::new(sim.world_mut(), corner, corner, 1));
     assert!(space.downcast_ref::<contact::Error>().is_some());

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use hecs_desk::prelude::*;
-use hecs_desk::realtime::{Clock, ManualClock};
+use hecs_desk::realtime::{ManualClock, WallClock};
 use hecs_desk::save::Format;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -199,7 +199,7 @@ fn a_sleep_of_two_hours_is_made_up_over_several_frames_as_far_as_the_setting_all
 #[derive(Clone, Default)]
 struct Laptop(ManualClock, Arc<Mutex<Duration>>);
 
-impl Clock for Laptop {
+impl WallClock for Laptop {
     fn now(&mut self) -> Duration {
         self.0.now()
     }

@@ -40,6 +40,8 @@ impl<const LETTER: char> Layer<Game> for Ear<LETTER> {
 struct Fuses;
 
 impl Layer<Game> for Fuses {
+    const WATCHES: bool = false;
+
     fn takes(event: &Game) -> bool {
         ASKED.set(ASKED.get() + 1);
         Nests::<Fuse>::nested(event).is_some()
@@ -275,16 +277,5 @@ fn a_layer_that_is_removed_hears_no_more_even_if_it_removes_itself() -> Outcome 
     assert_eq!(HEARD.take(), ["b despawn 7"]);
     assert_eq!(sim.layer::<Trace<Game>>().map(Trace::len), Some(2));
     assert!(!sim.remove_layer::<Quitter>());
-    Ok(())
-}
-
-#[test]
-fn an_event_log_as_a_layer_has_every_world_event() -> Outcome {
-    let mut sim = Sim::new();
-    sim.add(hecs_desk::replay::EventLog::new());
-    tick_every(&mut sim, 1000)?;
-    until(&mut sim, secs(3))?;
-    let log = sim.layer::<hecs_desk::replay::EventLog>();
-    assert_eq!(log.map(|it| it.events().len()), Some(3));
     Ok(())
 }

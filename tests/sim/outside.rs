@@ -91,16 +91,6 @@ fn a_sender_works_without_real_time_and_cannot_keep_the_clock_from_moving() -> O
 }
 
 #[test]
-fn a_sender_opened_before_real_time_wakes_it() -> Outcome {
-    let mut sim = Sim::new();
-    let (ticker, sender) = (tick_every(&mut sim, 600_000)?, sim.sender(1));
-    sim.real_time_headless();
-    std::thread::spawn(move || sender.send(ticker, Game::Key(1)));
-    assert_eq!(next(&mut sim)?.event, Game::Key(1));
-    Ok(())
-}
-
-#[test]
 fn a_pause_holds_the_rest_of_the_instant_and_owes_no_time() -> Outcome {
     let mut sim = Sim::new();
     let (clock, screen) = open_window(&mut sim)?;
@@ -215,7 +205,7 @@ fn a_monitor_counts_with_or_without_real_time_and_forgets_visits_that_a_rewind_u
 }
 
 #[test]
-fn a_crowded_frame_is_counted_in_full_and_is_cut_short_when_its_events_turn_dear() -> Outcome {
+fn a_crowded_frame_is_counted_in_full_and_is_cut_short_when_its_events_turn_slow() -> Outcome {
     let mut sim = Sim::new();
     let (clock, _) = open_window(&mut sim)?;
     sim.set_monitor(Monitor::new());
@@ -226,17 +216,17 @@ fn a_crowded_frame_is_counted_in_full_and_is_cut_short_when_its_events_turn_dear
     let last = sim.monitor().and_then(|it| it.frames().last().copied());
     assert!(fired >= 3000 && last.is_some_and(|it| it.visited == 1000));
 
-    let mut dear = 0;
+    let mut slow = 0;
     for number in 0.. {
         if next(&mut sim)?.event == Game::Render {
             break;
         }
         if number >= 100 {
             clock.advance(ms(5));
-            dear += 1;
+            slow += 1;
         }
     }
-    assert!((1..100).contains(&dear), "{dear}");
+    assert!((1..100).contains(&slow), "{slow}");
     Ok(())
 }
 

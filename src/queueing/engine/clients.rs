@@ -6,7 +6,7 @@ use super::{Audience, Engine, Kind};
 use crate::queueing::model::Terms;
 use crate::queueing::state::{Choice, GAP, Job, Next, PartId, Phase, Role, shortest};
 use crate::queueing::{Client, Notice, Outcome, QueueEvent};
-use crate::tie::Tie;
+use crate::scheduled::Tie;
 use crate::{Has, Scheduled, Span};
 
 impl<E: Has<QueueEvent>> Engine<'_, E> {

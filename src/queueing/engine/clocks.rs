@@ -9,13 +9,13 @@ use hecs::Entity;
 use super::{Engine, Kind};
 use crate::queueing::QueueEvent;
 use crate::queueing::state::{PartId, Phase};
-use crate::scheduled::Clock;
+use crate::scheduled::OwnClock;
 use crate::{Event, Has, Nests, Scheduled, Span, Ticket, Timers};
 
 impl<E: Has<QueueEvent>> Engine<'_, E> {
     /// The entity's clock, if it has one.
     #[inline]
-    pub(super) fn clock_of(&self, entity: Entity) -> Option<Clock> {
+    pub(super) fn clock_of(&self, entity: Entity) -> Option<OwnClock> {
         let scheduled = self.sim.world().get::<&Scheduled<E>>(entity).ok()?;
         scheduled.world_clock(self.now)
     }
@@ -77,7 +77,8 @@ pub(in crate::queueing) fn left_behind<E: Nests<QueueEvent>>(
         return Vec::new();
     }
     let is_own = |event: &E| event.nested().is_some_and(|it| OWN.contains(&it.kind()));
-    let timers = (scheduled.timers()).filter(|timer| !timer.own_clock && is_own(timer.event));
+    let timers =
+        (scheduled.timers()).filter(|timer| !timer.is_on_own_clock() && is_own(timer.event));
     timers.map(|timer| timer.ticket).collect()
 }
 

@@ -4,7 +4,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 use super::Table;
-use crate::scheduled::{Clock, OwnTime};
+use crate::scheduled::{OwnClock, OwnTime};
 use crate::{Span, Ticket, Time};
 
 /// The end of a list, or no station.
@@ -115,7 +115,7 @@ impl Job {
 
     /// When its unshared service ends on its station's clock. A clock reads the same for all times
     /// before its last change of rate.
-    pub(crate) fn deadline(&self, clock: &Clock) -> OwnTime {
+    pub(crate) fn deadline(&self, clock: &OwnClock) -> OwnTime {
         clock.read(self.since).after(self.left)
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::{ByClass, Job, Jobs, Line, NONE, Next, Stream, Visits, Way, float};
 use crate::queueing::model::Balking;
 use crate::queueing::{Discipline, Preempt};
-use crate::scheduled::Clock;
+use crate::scheduled::OwnClock;
 use crate::{Span, Time};
 
 /// The number of servers or places that stands for no limit.
@@ -24,7 +24,7 @@ pub(crate) struct StationState {
     pub(crate) removed: bool,
     /// A copy of its entity's clock, from the first change of rate in a `Sim` on.
     #[serde(skip)]
-    pub(crate) clock: Option<Clock>,
+    pub(crate) clock: Option<OwnClock>,
 
     pub(crate) discipline: Discipline,
     pub(crate) preempt: Option<Preempt>,
@@ -212,7 +212,7 @@ impl StationState {
     }
 
     /// Goes on from `now` by another clock.
-    pub(crate) fn set_clock(&mut self, clock: Clock, jobs: &mut Jobs, now: Time) {
+    pub(crate) fn set_clock(&mut self, clock: OwnClock, jobs: &mut Jobs, now: Time) {
         self.advance(now);
         for &slot in self.seated.iter().filter(|_| !self.shares()) {
             let job = &mut jobs[slot];

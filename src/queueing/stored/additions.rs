@@ -4,7 +4,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 use crate::queueing::state::{Rota, State};
-use crate::scheduled::Clock;
+use crate::scheduled::OwnClock;
 use crate::{Span, Time};
 
 /// One fact about the part with that index. Binary formats go by position, so a later version
@@ -32,9 +32,9 @@ pub(super) enum Addition {
         priority: i32,
         wanted: Option<Entity>,
     },
-    Clock {
+    OwnClock {
         station: u32,
-        clock: Clock,
+        clock: OwnClock,
     },
 }
 
@@ -51,7 +51,7 @@ impl Addition {
                     .ranked
                     .then_some(Self::BlockingByPriority { station }),
             );
-            all.extend(it.clock.map(|clock| Self::Clock { station, clock }));
+            all.extend(it.clock.map(|clock| Self::OwnClock { station, clock }));
         }
         for (source, it) in (0..)
             .zip(state.sources.iter())
@@ -94,7 +94,7 @@ impl Addition {
                 state.sources.get_mut(source as usize)?.rota =
                     Some(Rota::new(start, &periods).ok()?);
             }
-            Self::Clock { station, clock } => {
+            Self::OwnClock { station, clock } => {
                 state.stations.get_mut(station as usize)?.clock = Some(clock);
             }
             Self::ByPriority { stock } => state.stocks.get_mut(stock as usize)?.ranked = true,

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use hecs::{Entity, World};
+use hecs::Entity;
 
 use super::{Runner, Stage};
 use crate::monitor::Phase;
-use crate::realtime::{Error, FrameRate, frames::Frames};
-use crate::{Event, Fired, Scheduled, Scheduler, Time};
+use crate::realtime::{FrameRate, frames::Frames};
+use crate::{Error, Event, Fired, Sim, Time};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Frame {
@@ -19,28 +19,19 @@ pub(super) enum Frame {
 }
 
 impl<E: Event> Runner<E> {
-    /// Has `event` fire on `entity` for each frame. Draw in its handler: the time until the next
-    /// step counts as drawing.
-    ///
-    /// The event goes through the calendar, after the world's events of its instant. It is returned
-    /// directly if that instant takes too long, or if `entity` has no [`Scheduled`](crate::Scheduled).
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NotASystemEvent`] if `event` is a world event.
-    #[doc(hidden)]
-    pub fn set_frames(
+    pub(in crate::realtime) fn set_frames(
         &mut self,
-        entity: Entity,
-        event: impl Into<E>,
+        screen: Entity,
+        event: E,
         rate: FrameRate,
     ) -> Result<(), Error> {
-        let event = event.into();
         if !event.is_system() {
-            let kind = format!("{:?}", event.kind());
-            return Err(Error::NotASystemEvent { kind });
+            return Err(Error::bad_argument(format!(
+                "the frame event {:?} must be a system event: mark it #[event(system)]",
+                event.kind()
+            )));
         }
-        self.frames = Some(Frames::new(entity, event, rate));
+        self.frames = Some(Frames::new(screen, event, rate));
         self.changed = true;
         Ok(())
     }
@@ -100,25 +91,16 @@ impl<E: Event> Runner<E> {
     }
 
     /// Puts the frame event in the calendar, if this round has one.
-    pub(super) fn schedule_frame(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-    ) -> Result<(), crate::Error> {
-        if let Some(frames) = &self.frames {
-            let (frame, screen) = (self.choose_frame(frames), frames.screen.entity());
-            if frame != Frame::None {
-                // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
-                if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(screen) {
-                    let mut timers = scheduler.on_component(screen, scheduled).sent_by(None);
-                    timers.set_at(timers.now(), frames.event.clone());
-                } else if self.needs_screen {
-                    world.entity(screen)?;
-                }
-            }
-            self.round.frame = frame;
+    pub(super) fn schedule_frame(&mut self, sim: &mut Sim<E>) {
+        let Some(frames) = &self.frames else { return };
+        self.round.frame = self.choose_frame(frames);
+        // Not `on`: adding a `Scheduled` would change the order of queries, and so perhaps the game.
+        if self.round.frame != Frame::None
+            && let Ok((timers, ())) = sim.on_query::<()>(frames.screen.entity())
+        {
+            let mut timers = timers.sent_by(None);
+            timers.set_at(timers.now(), frames.event.clone());
         }
-        Ok(())
     }
 
     fn choose_frame(&self, frames: &Frames<E>) -> Frame {
@@ -140,25 +122,20 @@ impl<E: Event> Runner<E> {
         }
     }
 
-    /// The frame is pending behind world events that there is no time for or that a driver holds,
-    /// or its entity has no `Scheduled`.
-    pub(super) fn take_frame_out_of_turn(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-    ) -> Option<Fired<E>> {
-        let frames = self.frames.as_ref()?;
-        if self.round.frame == Frame::None {
-            return None;
+    /// The frame is pending behind world events that there is no time for or that a pause holds, or its
+    /// entity has no `Scheduled`.
+    pub(super) fn send_frame_out_of_turn(&mut self, sim: &mut Sim<E>) {
+        let Some(frames) = &self.frames else { return };
+        let (screen, event) = (frames.screen.entity(), frames.event.clone());
+        if let Ok((mut timers, ())) = sim.on_query::<()>(screen) {
+            timers.cancel(event.kind());
         }
-        scheduler.end_handling();
-        let screen = frames.screen.entity();
-        if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(screen) {
-            let mut timers = scheduler.on_component(screen, scheduled);
-            timers.cancel(frames.event.kind());
-        }
-        let event = frames.event.clone();
-        Some(Fired::direct(scheduler.now(), screen, event))
+        sim.control.direct.push_front((screen, event));
+        self.stage = Stage::FrameIsNext;
+    }
+
+    pub(super) fn is_frame(&self, fired: &Fired<E>) -> bool {
+        self.frames.as_ref().is_some_and(|it| it.is_frame(fired))
     }
 
     pub(super) fn start_frame(&mut self, time: Time) {

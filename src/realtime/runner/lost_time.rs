@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::{Runner, Stage};
-use crate::realtime::Driver;
-use crate::{Event, Span, Time};
+use crate::{Event, Sim, Span};
 
 /// A shorter loss during a fast-forward is put down to its own events. If that were made up too,
 /// a heavy world would never arrive.
@@ -41,26 +40,13 @@ impl<E: Event> Runner<E> {
         self.pace.most_made_up = span.into().into();
     }
 
-    /// Looks for lost time between two rounds, before a call that must count as coming after it.
-    pub(crate) fn make_up_now<D: Driver<E> + ?Sized>(&mut self, driver: &mut D, now: Time) {
-        if self.makes_up() {
-            let wall = self.wall.now();
-            self.make_up(driver, wall, now);
-        }
-    }
-
     /// Starts a fast-forward if time was lost since the last look.
-    pub(super) fn make_up<D: Driver<E> + ?Sized>(
-        &mut self,
-        driver: &mut D,
-        wall: Duration,
-        now: Time,
-    ) {
+    pub(super) fn make_up(&mut self, sim: &mut Sim<E>, wall: Duration) {
         let lost = self.pace.take_lost(wall, self.wall.clock.missed());
-        if (lost >= SHORTEST_SUSPEND || !driver.is_fast_forwarding())
-            && let Some(span) = self.pace.make_up(wall, lost, now)
+        if (lost >= SHORTEST_SUSPEND || sim.control.forward.is_none())
+            && let Some(span) = self.pace.make_up(wall, lost, sim.now())
         {
-            driver.make_up(now, span);
+            sim.make_up(span);
         }
     }
 
@@ -70,13 +56,6 @@ impl<E: Event> Runner<E> {
             let wall = self.wall.now();
             self.pace.take_lost(wall, self.wall.clock.missed());
         }
-    }
-
-    /// Real time goes on from the end of a fast-forward. The wall time that it took is not owed.
-    pub(crate) fn follow_arrival(&mut self, now: Time) {
-        let wall = self.pace_reading();
-        self.pace.take_owed(wall, now);
-        (self.left_at, self.changed) = (now, true);
     }
 
     pub(super) fn makes_up(&self) -> bool {

@@ -1,70 +1,66 @@
 mod drawing;
-mod hosted;
 mod lost_time;
+mod pacing;
 mod round;
 
 use std::{fmt, time::Duration};
 
-use hecs::{Entity, World};
+use hecs::Entity;
 
 use self::round::{Round, Stage};
 use super::clock::Wall;
-use super::driver::Direct;
 use super::frames::Frames;
 use super::load::Shedder;
 use super::pace::Pace;
 use super::sender::Inbox;
 use super::status::Window;
 use super::wall_timers::WallTable;
-use super::{Clock, Driver, Load, Sender, Status};
+use super::{Load, Sender, Status, WallClock, WallTimers};
 use crate::monitor::{Monitor, Phase};
-use crate::{Event, Fired, Scheduler, Time};
+use crate::{Error, Event, Sim, Time};
 
 /// Keeps a `Sim` in step with the wall clock, and decides when to draw.
 /// [`Sim::runner_mut`](crate::Sim::runner_mut) gives it.
 pub struct Runner<E: Event> {
+    /// Events wait for the wall clock. Otherwise it only brings input and feeds the monitor.
+    pub(super) is_paced: bool,
     wall: Wall,
     pace: Pace,
-    inbox: Inbox<E>,
-    wall_timers: WallTable<E>,
+    pub(super) inbox: Inbox<E>,
+    pub(super) wall_timers: WallTable<E>,
     frames: Option<Frames<E>>,
     shedder: Option<Shedder<E>>,
-    monitor: Option<Monitor<E>>,
+    pub(super) monitor: Option<Monitor<E>>,
     stage: Stage,
     round: Round,
     window: Window,
     status: Status,
-    /// The scheduler's clock as the last step left it.
-    left_at: Time,
     animating: bool,
     /// The last frame is out of date.
     changed: bool,
     needs_drawing: bool,
-    /// Whether it is an error if the entity for frames has gone.
-    needs_screen: bool,
     has_clock: bool,
-    /// The last step without real time gave no event.
-    ran_dry: bool,
-    /// The world was rewound, and the handles kept here have yet to be checked against it.
-    has_old_handles: bool,
+    /// Without real time: the instant at which input was last taken, until a step finds nothing.
+    collected_at: Option<Time>,
+    /// Without real time: this step has found nothing once already.
+    is_retrying: bool,
 }
 
 impl<E: Event> Runner<E> {
-    /// A runner on the system's clock, with no frames. In a browser, use
-    /// [`with_clock`](Self::with_clock).
-    #[cfg(not(target_family = "wasm"))]
-    #[doc(hidden)]
-    pub fn new() -> Self {
-        Self::with_clock(super::system_clock::SystemClock::new())
-    }
-
-    /// A runner on a clock of your own, with no frames. Time starts at the first step.
-    #[doc(hidden)]
-    pub fn with_clock(clock: impl Clock) -> Self {
+    pub(super) fn new(sim: &Sim<E>) -> Self {
+        #[cfg(not(target_family = "wasm"))]
+        let clock = super::system_clock::SystemClock::new();
+        #[cfg(target_family = "wasm")]
+        let clock = || Duration::ZERO;
+        let mut inbox = Inbox::new();
+        if sim.control.is_stopped {
+            inbox.close();
+        }
         Self {
+            is_paced: false,
             wall: Wall::new(clock),
             pace: Pace::new(),
-            inbox: Inbox::new(),
+            inbox,
             wall_timers: WallTable::new(),
             frames: None,
             shedder: None,
@@ -72,92 +68,64 @@ impl<E: Event> Runner<E> {
             stage: Stage::Starting,
             round: Round::default(),
             window: Window::default(),
-            status: Status::default(),
-            left_at: Time::ZERO,
+            status: Status {
+                undelivered: sim.control.undelivered,
+                ..Status::default()
+            },
             animating: true,
             changed: true,
             needs_drawing: true,
-            needs_screen: true,
-            has_clock: true,
-            ran_dry: false,
-            has_old_handles: false,
+            has_clock: cfg!(not(target_family = "wasm")),
+            collected_at: None,
+            is_retrying: false,
         }
     }
 
-    /// The next event, once its time has come. Sleeps until then, or until an input arrives. With
-    /// nothing pending it waits for input.
-    ///
-    /// Returns `None` once stopped. With no frames and a [`Clock`] that cannot sleep, it also
-    /// returns `None` each time it has caught up, so that you can call it from another loop.
-    ///
-    /// # Errors
-    ///
-    /// [`Stalled`](crate::Error::Stalled), after which you may call again, and
-    /// [`NoSuchEntity`](crate::Error::NoSuchEntity) if the entity for frames has gone.
-    #[doc(hidden)]
-    pub fn step(
-        &mut self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-    ) -> Result<Option<Fired<E>>, crate::Error> {
-        self.step_with(&mut Direct, world, scheduler)
-    }
-
-    /// [`step`](Self::step) through a [`Driver`], such as a recorder.
-    ///
-    /// # Errors
-    ///
-    /// Those of `step`, and the driver's.
-    #[doc(hidden)]
-    pub fn step_with<D: Driver<E> + ?Sized>(
-        &mut self,
-        driver: &mut D,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-    ) -> Result<Option<Fired<E>>, D::Error> {
-        if scheduler.now() != self.left_at {
-            self.follow_jump(scheduler.now());
+    pub(super) fn set_clock(&mut self, clock: impl WallClock) {
+        self.inbox.set_waker(clock.waker());
+        self.wall.replace(clock);
+        self.has_clock = true;
+        if !self.wall_timers.is_empty() {
+            // They count on the new clock from its first reading.
+            self.wall.now();
         }
-        let result = self.run(driver, world, scheduler);
-        self.left_at = scheduler.now();
-        result
     }
 
-    /// Ends the loop: every later step returns `None`, and senders are refused. To fire the inputs
-    /// that are still queued first, use [`Sender::stop`].
-    #[doc(hidden)]
-    pub fn stop(&mut self) {
-        self.inbox.close();
-        self.stage = Stage::Stopped;
+    pub(super) fn check_clock(&self) -> Result<(), Error> {
+        self.has_clock.then_some(()).ok_or(Error::NotSetUp {
+            call: "sim.set_clock(..)",
+        })
     }
 
-    /// Whether the loop has ended.
-    pub fn is_stopped(&self) -> bool {
-        matches!(self.stage, Stage::Stopped)
+    pub(super) fn on_wall(&mut self, entity: Entity, replaying: bool) -> WallTimers<'_, E> {
+        WallTimers {
+            now: self.wall.now(),
+            table: &mut self.wall_timers,
+            entity,
+            replaying,
+        }
     }
 
-    /// Opens a queue that holds `capacity` inputs (at least one). Each call opens another, so that
-    /// a flood from the network need not crowd out the keyboard.
-    #[doc(hidden)]
-    pub fn sender(&mut self, capacity: usize) -> Sender<E> {
+    pub(super) fn sender(&mut self, capacity: usize) -> Sender<E> {
         self.inbox.sender(capacity, self.wall.clock.waker())
     }
 
-    /// Simulated seconds a wall second, as asked for. [`Status::speed`] is what is achieved.
-    #[doc(hidden)]
-    pub fn speed(&self) -> f64 {
+    pub(super) fn speed(&self) -> f64 {
         self.pace.asked_speed
     }
 
-    /// Sets the speed from now on. At 0 simulated time stands still, while frames and input go on.
-    ///
-    /// # Errors
-    ///
-    /// [`InvalidRate`](crate::Error::InvalidRate) if it is negative, NaN or infinite.
-    #[doc(hidden)]
-    pub fn set_speed(&mut self, speed: f64) -> Result<(), crate::Error> {
+    pub(super) fn set_speed(&mut self, now: Time, speed: f64) -> Result<(), Error> {
         let wall = self.pace_reading();
-        self.pace.set_speed(wall, self.left_at, speed)
+        self.pace.set_speed(wall, now, speed)
+    }
+
+    /// While it is held, no simulated time is owed for the wall time that passes.
+    fn hold(&mut self, now: Time, held: bool) {
+        if held != self.pace.is_held() {
+            let wall = self.pace_reading();
+            self.pace.hold(wall, now, held);
+            self.changed = true;
+        }
     }
 
     /// The clock is not read before the first step, since its first reading starts the run.
@@ -206,30 +174,10 @@ impl<E: Event> Runner<E> {
         std::mem::replace(&mut self.monitor, monitor)
     }
 
-    /// The monitor, if one was set.
-    #[doc(hidden)]
-    pub fn monitor(&self) -> Option<&Monitor<E>> {
-        self.monitor.as_ref()
-    }
-
-    /// The monitor, to tell it of events that you step by hand.
-    #[doc(hidden)]
-    pub fn monitor_mut(&mut self) -> Option<&mut Monitor<E>> {
-        self.monitor.as_mut()
-    }
-
     fn enter(&mut self, phase: Phase, now: Duration) {
         if let Some(monitor) = &mut self.monitor {
             monitor.enter(phase, now);
         }
-    }
-}
-
-#[cfg(not(target_family = "wasm"))]
-#[doc(hidden)]
-impl<E: Event> Default for Runner<E> {
-    fn default() -> Self {
-        Self::new()
     }
 }
 

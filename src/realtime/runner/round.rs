@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use hecs::World;
-
 use super::{Runner, drawing::Frame};
 use crate::monitor::Phase;
 use crate::realtime::deadline::Deadline;
-use crate::realtime::{Driver, frames::Frames};
-use crate::{Event, Fired, Scheduler, Time};
+use crate::realtime::frames::Frames;
+use crate::sim::Pacing;
+use crate::{Error, Event, Sim, Time};
 
 /// With no frames, how long the world may work before input is looked at.
 const HEADLESS_BUDGET: Duration = Duration::from_millis(50);
@@ -25,6 +24,8 @@ pub(super) enum Stage {
     CatchingUp,
     /// Firing the rest of this instant: the inputs, what they cause, and then the frame.
     Settling,
+    /// The frame did not get its turn in the calendar, and is sent past it.
+    FrameIsNext,
     Drawing {
         since: Duration,
     },
@@ -36,7 +37,7 @@ pub(super) enum Stage {
 pub(super) struct Round {
     pub(super) started: Duration,
     /// The scheduler's clock when it started.
-    from: Time,
+    pub(super) from: Time,
     /// The instant at which its inputs were delivered.
     settled_at: Time,
     pub(super) deadline: Deadline,
@@ -46,108 +47,78 @@ pub(super) struct Round {
 }
 
 impl<E: Event> Runner<E> {
-    pub(super) fn run<D: Driver<E> + ?Sized>(
+    /// Goes through the stages until one in which the world runs, and returns how far it may.
+    pub(super) fn plan_round(
         &mut self,
-        driver: &mut D,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-    ) -> Result<Option<Fired<E>>, D::Error> {
+        sim: &mut Sim<E>,
+        limit: Time,
+    ) -> Result<Option<Time>, Error> {
         loop {
             match self.stage {
-                Stage::CatchingUp => {
-                    let target = self.pace.target;
-                    if let Some(fired) = self.next(driver, world, scheduler, target)? {
-                        return Ok(Some(self.hand_over(fired)));
+                Stage::CatchingUp | Stage::Settling => {
+                    let until = match self.stage {
+                        Stage::CatchingUp => self.pace.target,
+                        _ => sim.now(),
+                    };
+                    if !self.is_out_of_time(sim, until, limit) {
+                        return Ok(Some(until));
                     }
-                    if !self.round.cut {
-                        self.pace.target = scheduler.now();
-                    }
-                    self.start_settling(driver, world, scheduler)?;
-                }
-                Stage::Settling => {
-                    let now = scheduler.now();
-                    if let Some(fired) = self.next(driver, world, scheduler, now)? {
-                        return Ok(Some(self.hand_over(fired)));
-                    }
-                    if let Some(fired) = self.take_frame_out_of_turn(world, scheduler) {
-                        return Ok(Some(self.hand_over(fired)));
-                    }
-                    self.end_round(now);
-                    if !self.wall.clock.can_sleep() && self.frames.is_none() {
+                    self.round.cut = true;
+                    if !self.end_stage(sim) {
                         return Ok(None);
                     }
                 }
+                Stage::FrameIsNext => return Ok(Some(sim.now())),
                 Stage::Drawing { .. } => self.finish_drawing(),
                 Stage::Drawn => self.end_frame(),
                 Stage::Starting => {
                     self.check_clock()?;
-                    self.start_round(driver, scheduler.now());
+                    if sim.now() != Time::ZERO {
+                        self.follow_jump(sim.now());
+                    }
+                    self.start_round(sim);
                 }
                 Stage::Waiting => {
-                    self.wait(driver, world, scheduler);
-                    self.start_round(driver, scheduler.now());
+                    self.wait(sim, limit);
+                    self.start_round(sim);
                 }
-                Stage::Stopped => return Ok(None),
+                Stage::Stopped => {
+                    sim.control.is_stopped = true;
+                    return Ok(None);
+                }
             }
         }
     }
 
-    /// Somebody else moved the scheduler's clock, so nothing that was owed still holds.
-    pub(crate) fn follow_jump(&mut self, now: Time) {
-        (self.pace.target, self.round.from, self.changed) = (now, now, true);
-        self.left_at = now;
-        if let Some(shedder) = &mut self.shedder {
-            shedder.unsent = true;
-        }
-    }
-
-    fn next<D: Driver<E> + ?Sized>(
-        &mut self,
-        driver: &mut D,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-        limit: Time,
-    ) -> Result<Option<Fired<E>>, D::Error> {
+    fn is_out_of_time(&mut self, sim: &mut Sim<E>, until: Time, limit: Time) -> bool {
         // The last instant before stopping is never cut short: its inputs were accepted.
         let is_last = self.inbox.is_closed() && matches!(self.stage, Stage::Settling);
-        if self.round.deadline.has_passed(&mut self.wall)
+        self.round.deadline.has_passed(&mut self.wall)
             && !is_last
-            && (driver.next_time(world, scheduler)).is_some_and(|time| time <= limit)
-        {
-            self.round.cut = true;
-            return Ok(None);
-        }
-        driver.step_until(world, scheduler, limit)
+            && sim.next_time(limit).is_some_and(|time| time <= until)
     }
 
-    fn hand_over(&mut self, fired: Fired<E>) -> Fired<E> {
-        self.note(&fired);
-        fired
-    }
-
-    #[inline]
-    pub(super) fn note(&mut self, fired: &Fired<E>) {
-        let is_frame = |frames: &Frames<E>| frames.is_frame(fired);
-        if fired.event.is_system() && self.frames.as_ref().is_some_and(is_frame) {
-            self.start_frame(fired.time);
-        } else {
-            self.changed = true;
-            if let Some(monitor) = &mut self.monitor {
-                monitor.sample(fired, || self.wall.now());
+    /// The world has run as far as it can in this stage. False if the step is to give `None`.
+    pub(super) fn end_stage(&mut self, sim: &mut Sim<E>) -> bool {
+        if matches!(self.stage, Stage::CatchingUp) {
+            if !self.round.cut {
+                self.pace.target = sim.now();
             }
+            self.start_settling(sim);
+        } else if self.round.frame != Frame::None {
+            self.send_frame_out_of_turn(sim);
+        } else {
+            self.end_round(sim.now());
+            return self.wall.clock.can_sleep() || self.frames.is_some();
         }
+        true
     }
 
-    fn wait<D: Driver<E> + ?Sized>(
-        &mut self,
-        driver: &mut D,
-        world: &World,
-        scheduler: &mut Scheduler<E>,
-    ) {
+    fn wait(&mut self, sim: &mut Sim<E>, limit: Time) {
         if self.round.cut || !self.wall.clock.can_sleep() || self.inbox.has_news() {
             return;
         }
-        let mut next_event = || self.pace.wall_time_of(driver.next_time(world, scheduler)?);
+        let mut next_event = || self.pace.wall_time_of(sim.next_time(limit)?);
         let (wake, phase) = match &self.frames {
             None => (next_event(), Phase::Free),
             // Nobody sees an event before the next frame, so one wake-up serves them all.
@@ -172,8 +143,9 @@ impl<E: Event> Runner<E> {
         }
     }
 
-    fn start_round<D: Driver<E> + ?Sized>(&mut self, driver: &mut D, from: Time) {
-        if (!self.round.cut || from != self.round.settled_at) && driver.has_room() {
+    fn start_round(&mut self, sim: &mut Sim<E>) {
+        let from = sim.now();
+        if (!self.round.cut || from != self.round.settled_at) && sim.control.has_room() {
             self.inbox.renew();
         }
         // Before the clock is read, so that no input is stamped earlier than it came.
@@ -188,10 +160,10 @@ impl<E: Event> Runner<E> {
         if let Some(frames) = &self.frames {
             self.pace.allow_period(frames.longest_period());
         }
-        self.make_up(driver, started, from);
+        self.make_up(sim, started);
         let mut budget = HEADLESS_BUDGET;
         if let Some(frames) = &mut self.frames {
-            if driver.is_fast_forwarding() {
+            if sim.control.forward.is_some() {
                 // A suspend in a frame counts as drawing, and would give the world as long with no frame.
                 frames.drawing = frames.drawing.min(frames.longest_period());
             }
@@ -227,36 +199,15 @@ impl<E: Event> Runner<E> {
         }
     }
 
-    pub(super) fn deliver_inputs<D: Driver<E> + ?Sized>(
-        &mut self,
-        driver: &mut D,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-    ) {
-        for (target, event) in self.inbox.drain() {
-            if !driver.send(world, scheduler, target, event) {
-                self.status.undelivered += 1;
-            }
-        }
-    }
-
-    fn start_settling<D: Driver<E> + ?Sized>(
-        &mut self,
-        driver: &mut D,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-    ) -> Result<(), crate::Error> {
-        self.round.settled_at = scheduler.now();
-        self.deliver_inputs(driver, world, scheduler);
-        self.deliver_wall_timers(self.round.started, driver, world, scheduler);
+    fn start_settling(&mut self, sim: &mut Sim<E>) {
+        self.round.settled_at = sim.now();
+        self.deliver_inputs(sim);
+        self.deliver_wall_timers(self.round.started, sim);
         if let Some(shedder) = &mut self.shedder
             && std::mem::take(&mut shedder.unsent)
         {
             self.status.load = shedder.load;
-            let event = (shedder.event)(shedder.load);
-            if !driver.send(world, scheduler, shedder.target.entity(), event) {
-                self.status.undelivered += 1;
-            }
+            sim.deliver_or_keep(shedder.target.entity(), (shedder.event)(shedder.load));
         }
 
         // Even a round that is out of time gets a little more, for its inputs.
@@ -265,7 +216,7 @@ impl<E: Event> Runner<E> {
         self.round.deadline = Deadline::new(now, self.round.deadline.at.max(now + grace));
         self.stage = Stage::Settling;
 
-        self.schedule_frame(world, scheduler)
+        self.schedule_frame(sim);
     }
 
     pub(super) fn end_round(&mut self, reached: Time) {
