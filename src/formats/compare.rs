@@ -63,8 +63,9 @@ impl Contents {
         Ok(hashes)
     }
 
-    /// Refuses this snapshot if what was `read` from its bytes is another game.
+    /// Refuses this snapshot if what was `read` from its bytes is another game, or cannot be restored.
     pub(crate) fn check_read_back(&self, read: &Self) -> Result<(), Error> {
+        (self.list.events.check_pending)(read).map_err(Error::would_not_load)?;
         let (written, loaded) = (self.hashes(Digest::loose())?, read.hashes(Digest::loose())?);
         if let Some(name) = first_difference(&written, &loaded) {
             return Err(changed(&format!("component {name:?}")));

@@ -96,7 +96,6 @@ impl Contents {
         let Encoded { bytes, expanded } =
             container::encode(Content::Save, format, &header, &content)?;
         let read = Self::from_bytes(&self.list, &bytes, expanded).map_err(Error::would_not_load)?;
-        (self.list.events.check_pending)(&read).map_err(Error::would_not_load)?;
         self.check_read_back(&read)?;
         Ok(bytes)
     }

@@ -180,7 +180,7 @@ impl<E: Event> Sim<E> {
     #[inline(never)]
     fn step_recorder(&mut self, reach: Time) -> Result<Option<Fired<E>>, Error> {
         let fired = self.with_recorder(|recorder, sim| recorder.step_until(sim, reach));
-        fired.expect("only a recorder is ever due")
+        fired.unwrap_or_else(|| self.scheduler.step_until(&mut self.world, reach))
     }
 
     #[inline(never)]
