@@ -10,8 +10,8 @@ use super::error::check_length;
 use super::guard::Streak;
 use super::shape::Outline;
 use super::{
-    Error, Extra, Figure, Flight, Form, Full, Layers, Links, Moment, PLAIN, Place, Shape, Space,
-    Tag,
+    CellAddress, ContactError, Extra, Figure, Flight, Form, Full, Layers, Links, Moment, PLAIN,
+    Shape, Space, Tag,
 };
 use crate::motion::{Motion, predict};
 use crate::scheduled::Tie;
@@ -33,7 +33,8 @@ pub struct Body {
     pub(super) space: Space,
     pub(super) serial: u64,
     pub(super) links: Links,
-    pub(super) place: Place,
+    #[cfg_attr(feature = "serde", serde(rename = "place"))]
+    pub(super) address: CellAddress,
     pub(super) may_overlap: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) extra: Option<Arc<Extra>>,
@@ -102,7 +103,8 @@ impl Body {
     }
 
     /// Its present course on the world's clock, for code that samples, draws or predicts a `Motion`.
-    /// The acceleration is what its supports leave, so a sleeping disc [is resting](Motion::is_resting).
+    /// The velocity is times the entity's [rate](crate::Sim::set_rate). The acceleration is what its
+    /// supports leave, so a sleeping disc [is resting](Motion::is_resting).
     pub fn motion(&self) -> Motion<2> {
         let time = self.course.since.tick;
         let flight = self.flight(Moment::at(time));
@@ -119,16 +121,6 @@ impl Body {
         let mut body = self.trial();
         body.restart(Moment::at(time));
         body.velocity
-    }
-
-    /// The [`velocity`](Self::velocity) times the entity's [rate](crate::Sim::set_rate).
-    pub fn world_velocity(&self) -> DVec2 {
-        self.course.velocity
-    }
-
-    /// The acceleration as it was set, on the body's own clock.
-    pub fn acceleration(&self) -> DVec2 {
-        self.extra().acceleration
     }
 
     /// The bodies that it slides or sleeps on. There are none while it flies.
@@ -197,18 +189,13 @@ impl Body {
         self.on
     }
 
-    /// The layers that the body meets.
-    pub fn meets(&self) -> Layers {
-        self.meets
-    }
-
-    /// The space that the body is in.
-    pub fn space(&self) -> Space {
-        self.space
-    }
-
-    /// The serial number, the owner and the place are the space's to fill in.
-    pub(super) fn new(shape: &Shape, space: Space, now: Time, rate: f64) -> Result<Self, Error> {
+    /// The serial number, the owner and the address are the space's to fill in.
+    pub(super) fn new(
+        shape: &Shape,
+        space: Space,
+        now: Time,
+        rate: f64,
+    ) -> Result<Self, ContactError> {
         shape.check()?;
         let mut extra = PLAIN.clone();
         extra.acceleration = shape.acceleration;
@@ -237,7 +224,7 @@ impl Body {
             space,
             serial: 0,
             links: Links::default(),
-            place: Place::default(),
+            address: CellAddress::default(),
             may_overlap: shape.may_overlap,
             course: Course {
                 origin: shape.position,
@@ -407,7 +394,7 @@ mod stored {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use super::{Body, Role, Shape};
-    use crate::contact::error::{Error, check};
+    use crate::contact::error::{ContactError, check};
 
     impl Serialize for Body {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -426,7 +413,7 @@ mod stored {
         }
     }
 
-    fn validate(body: &Body) -> Result<(), Error> {
+    fn validate(body: &Body) -> Result<(), ContactError> {
         let (course, centre) = (&body.course, glam::DVec2::ZERO);
         // Flight and bounces can take these past the limits on input, but never so far that a
         // prediction overflows.

@@ -1,121 +1,115 @@
 //! The bounce that is supplied for a hit.
 
 use glam::DVec2;
-use hecs::World;
 
 use super::approach::blur;
 use super::rebound::{Side, rebound};
-use super::{Bounce, ContactEvent, Error, Guard, Hit, Moment, Planner, body_mut, check};
-use crate::{Has, Scheduler};
+use super::{Bounce, ContactError, ContactEvent, Guard, Hit, Moment, Planner, body_mut, check};
+use crate::{Has, Sim};
 
-impl Hit {
-    #[doc(hidden)]
-    pub fn bounce<E: Has<ContactEvent>>(
-        &self,
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
-        restitution: f64,
-    ) -> Result<(), Error> {
-        check("restitution", restitution, 0.0, 1.0)?;
-        let (normal, now) = (self.normal, scheduler.now());
-        check("normal's length", normal.length_squared(), 0.999, 1.001)?;
-        let body = body_mut(world, self.b)?;
-        let (b, second) = (body.tag(self.b), Side::of(body, -normal, now));
-        let body = body_mut(world, self.a)?;
-        let is_wedged = body.streak.is_wedged();
-        let (a, first, space) = (body.tag(self.a), Side::of(body, normal, now), body.space);
-        let (mut sides, stops) = ([first, second], self.guard == Some(Guard::Stop));
+pub(super) fn bounce<E: Has<ContactEvent>>(
+    sim: &mut Sim<E>,
+    hit: &Hit,
+    restitution: f64,
+) -> Result<(), ContactError> {
+    check("restitution", restitution, 0.0, 1.0)?;
+    let (normal, now) = (hit.normal, sim.now());
+    check("normal's length", normal.length_squared(), 0.999, 1.001)?;
+    let body = body_mut(sim.world_mut(), hit.b)?;
+    let (b, second) = (body.tag(hit.b), Side::of(body, -normal, now));
+    let body = body_mut(sim.world_mut(), hit.a)?;
+    let is_wedged = body.streak.is_wedged();
+    let (a, first, space) = (body.tag(hit.a), Side::of(body, normal, now), body.space);
+    let (mut sides, stops) = ([first, second], hit.guard == Some(Guard::Stop));
 
-        Planner::run(world, scheduler, space, |planner| {
-            planner.place(a)?;
-            planner.place(b)?;
-            let in_the_open = (sides.iter()).any(|side| side.may_rest(restitution * self.speed))
-                && planner.is_in_the_open(a, b, normal)
-                && planner.is_in_the_open(b, a, -normal);
-            if in_the_open {
-                (sides[0].is_lodged, sides[1].is_lodged) = (false, false);
+    Planner::run(sim, space, |planner| {
+        planner.address(a)?;
+        planner.address(b)?;
+        let in_the_open = (sides.iter()).any(|side| side.may_rest(restitution * hit.speed))
+            && planner.is_in_the_open(a, b, normal)
+            && planner.is_in_the_open(b, a, -normal);
+        if in_the_open {
+            (sides[0].is_lodged, sides[1].is_lodged) = (false, false);
+        }
+        let has_room = || !(planner.is_backed(a, normal) && planner.is_backed(b, -normal));
+        let restitution = match hit.guard {
+            Some(Guard::Slide) => 0.0,
+            _ if restitution == 1.0 => 1.0,
+            // With no gap at all, the hits to come would take all its speed in no time.
+            _ if is_wedged && !has_room() => 0.0,
+            // Elastic bounces spread discs out, but would keep a row with no room rattling.
+            Some(Guard::Elastic) if has_room() => 1.0,
+            _ => restitution,
+        };
+        let [first, second] = planner.index.pair(a, b, Moment::at(planner.now));
+        let reach = || {
+            let (moment, centre) = (first.since(), first.origin);
+            match second.push(moment, centre, 2.0 * blur(first.size, centre)) {
+                (_, Some(_)) => f64::INFINITY,
+                (_, None) => first.size + second.radius(),
             }
-            let has_room = || !(planner.is_backed(a, normal) && planner.is_backed(b, -normal));
-            let restitution = match self.guard {
-                Some(Guard::Slide) => 0.0,
-                _ if restitution == 1.0 => 1.0,
-                // With no gap at all, the hits to come would take all its speed in no time.
-                _ if is_wedged && !has_room() => 0.0,
-                // Elastic bounces spread discs out, but would keep a row with no room rattling.
-                Some(Guard::Elastic) if has_room() => 1.0,
-                _ => restitution,
-            };
-            let [first, second] = planner.index.pair(a, b, Moment::at(planner.now));
-            let reach = || {
-                let (moment, centre) = (first.since(), first.origin);
-                match second.push(moment, centre, 2.0 * blur(first.size, centre)) {
-                    (_, Some(_)) => f64::INFINITY,
-                    (_, None) => first.size + second.radius(),
-                }
-            };
-            let Some(velocities) = rebound(&mut sides, self, restitution, reach) else {
-                return Ok(());
-            };
-            let parting = (velocities[0] - velocities[1]).dot(normal);
-            let (deep, plain) = (first.is_deep(&second), [first.plain, second.plain]);
-            // The lower settles first, so that the upper knows whether it will give way.
-            let order = if first.extra.acceleration.dot(normal) < 0.0 {
-                [1, 0]
-            } else {
-                [0, 1]
-            };
-            let (tags, mut changed, mut linked) = ([a, b], [None; 2], [false; 2]);
-            for side in 0..2 {
-                let (tag, body) = (tags[side], body_mut(planner.world, tags[side].entity)?);
-                if !deep {
-                    body.links.remove(tags[1 - side]);
-                }
-                let is_pushed = velocities[side] != sides[side].velocity;
-                let is_pulled =
-                    !plain[side] && body.gravity() != DVec2::ZERO && !sides[side].asleep;
-                if is_pushed || (is_pulled && (stops || body.falls())) {
-                    changed[side] = Some(body.drift());
-                    body.catch_up(planner.now);
-                    body.set_world_velocity(velocities[side]);
-                    Planner::<E>::refile(planner.index, tag, body);
-                }
-                linked[side] = !body.links.is_empty();
+        };
+        let Some(velocities) = rebound(&mut sides, hit, restitution, reach) else {
+            return Ok(());
+        };
+        let parting = (velocities[0] - velocities[1]).dot(normal);
+        let (deep, plain) = (first.is_deep(&second), [first.plain, second.plain]);
+        // The lower settles first, so that the upper knows whether it will give way.
+        let order = if first.extra.acceleration.dot(normal) < 0.0 {
+            [1, 0]
+        } else {
+            [0, 1]
+        };
+        let (tags, mut changed, mut linked) = ([a, b], [None; 2], [false; 2]);
+        for side in 0..2 {
+            let (tag, body) = (tags[side], body_mut(planner.world, tags[side].entity)?);
+            if !deep {
+                body.links.remove(tags[1 - side]);
             }
-            for side in order
-                .into_iter()
-                .filter(|&side| changed[side].is_some() && !plain[side])
-            {
-                let (other, is_pushed) = (tags[1 - side], sides[0].pushes || sides[1].pushes);
-                planner.settle(
-                    tags[side],
-                    Some(Bounce {
-                        other,
-                        parting,
-                        is_pushed,
-                        in_the_open,
-                        stops,
-                    }),
-                )?;
+            let is_pushed = velocities[side] != sides[side].velocity;
+            let is_pulled = !plain[side] && body.gravity() != DVec2::ZERO && !sides[side].asleep;
+            if is_pushed || (is_pulled && (stops || body.falls())) {
+                changed[side] = Some(body.drift());
+                body.catch_up(planner.now);
+                body.set_world_velocity(velocities[side]);
+                Planner::<E>::refile(planner.index, tag, body);
             }
-            let changes = || (0..2).filter(|&side| changed[side].is_some());
-            (changes().filter(|&side| linked[side]))
-                .try_for_each(|side| planner.review_links(tags[side]))?;
-            changes().try_for_each(|side| planner.replan(tags[side]))?;
-            for side in changes()
-                .filter(|_| planner.index.has_riders())
-                .collect::<Vec<_>>()
-            {
-                let body = body_mut(planner.world, tags[side].entity)?;
-                let (before, asleep) = (
-                    changed[side].unwrap_or_default(),
-                    body.extra().footing.asleep,
-                );
-                // A disc that falls asleep in mid-flight wakes nobody, so that a jam ends.
-                if body.drift() != before && !(asleep && before.1 != DVec2::ZERO) {
-                    planner.wake(tags[side], changed[1 - side].map(|_| tags[1 - side]))?;
-                }
+            linked[side] = !body.links.is_empty();
+        }
+        for side in order
+            .into_iter()
+            .filter(|&side| changed[side].is_some() && !plain[side])
+        {
+            let (other, is_pushed) = (tags[1 - side], sides[0].pushes || sides[1].pushes);
+            planner.settle(
+                tags[side],
+                Some(Bounce {
+                    other,
+                    parting,
+                    is_pushed,
+                    in_the_open,
+                    stops,
+                }),
+            )?;
+        }
+        let changes = || (0..2).filter(|&side| changed[side].is_some());
+        (changes().filter(|&side| linked[side]))
+            .try_for_each(|side| planner.review_links(tags[side]))?;
+        changes().try_for_each(|side| planner.replan(tags[side]))?;
+        for side in changes()
+            .filter(|_| planner.index.has_riders())
+            .collect::<Vec<_>>()
+        {
+            let body = body_mut(planner.world, tags[side].entity)?;
+            let (before, asleep) = (
+                changed[side].unwrap_or_default(),
+                body.extra().footing.asleep,
+            );
+            // A disc that falls asleep in mid-flight wakes nobody, so that a jam ends.
+            if body.drift() != before && !(asleep && before.1 != DVec2::ZERO) {
+                planner.wake(tags[side], changed[1 - side].map(|_| tags[1 - side]))?;
             }
-            Ok(())
-        })
-    }
+        }
+        Ok(())
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Place;
+use super::CellAddress;
 use super::layout::Block;
 
 pub(super) const INLINE: usize = 5;
@@ -81,8 +81,8 @@ impl Level {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, place: Place, id: u32) {
-        let [column, row] = place.cell;
+    pub(super) fn push(&mut self, address: CellAddress, id: u32) {
+        let [column, row] = address.cell;
         match self
             .cells
             .get_mut(row as usize * self.columns + column as usize)
@@ -93,8 +93,8 @@ impl Level {
     }
 
     #[inline]
-    pub(super) fn remove(&mut self, place: Place, id: u32) {
-        let [column, row] = place.cell;
+    pub(super) fn remove(&mut self, address: CellAddress, id: u32) {
+        let [column, row] = address.cell;
         if let Some(cell) = self
             .cells
             .get_mut(row as usize * self.columns + column as usize)

@@ -6,7 +6,7 @@ use hecs::Entity;
 /// Why a call on the contact layer was refused. A refused call changes nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Error {
+pub enum ContactError {
     /// A number is NaN or outside its limits.
     #[error("the {name} is {value:?}, but must be from {min:?} to {max:?}")]
     #[non_exhaustive]
@@ -54,7 +54,7 @@ pub enum Error {
     Scheduler(#[from] crate::Error),
 }
 
-impl From<hecs::NoSuchEntity> for Error {
+impl From<hecs::NoSuchEntity> for ContactError {
     fn from(error: hecs::NoSuchEntity) -> Self {
         Self::Scheduler(error.into())
     }
@@ -65,8 +65,13 @@ const LONGEST: f64 = 1e12;
 const SHORTEST: f64 = 1e-9;
 const FASTEST: f64 = 1e9;
 
-pub(super) fn check(name: &'static str, value: f64, min: f64, max: f64) -> Result<(), Error> {
-    let refusal = || Error::OutOfRange {
+pub(super) fn check(
+    name: &'static str,
+    value: f64,
+    min: f64,
+    max: f64,
+) -> Result<(), ContactError> {
+    let refusal = || ContactError::OutOfRange {
         name,
         value,
         min,
@@ -78,40 +83,40 @@ pub(super) fn check(name: &'static str, value: f64, min: f64, max: f64) -> Resul
         .ok_or_else(refusal)
 }
 
-pub(super) fn check_length(name: &'static str, length: f64) -> Result<(), Error> {
+pub(super) fn check_length(name: &'static str, length: f64) -> Result<(), ContactError> {
     check(name, length, SHORTEST, LONGEST)
 }
 
-pub(super) fn check_position(position: DVec2) -> Result<(), Error> {
+pub(super) fn check_position(position: DVec2) -> Result<(), ContactError> {
     check("x coordinate", position.x, -LONGEST, LONGEST)?;
     check("y coordinate", position.y, -LONGEST, LONGEST)
 }
 
-pub(super) fn check_speed(speed: f64) -> Result<(), Error> {
+pub(super) fn check_speed(speed: f64) -> Result<(), ContactError> {
     check("speed", speed, SHORTEST, FASTEST)
 }
 
-pub(super) fn check_velocity(velocity: DVec2) -> Result<(), Error> {
+pub(super) fn check_velocity(velocity: DVec2) -> Result<(), ContactError> {
     check("x velocity", velocity.x, -FASTEST, FASTEST)?;
     check("y velocity", velocity.y, -FASTEST, FASTEST)
 }
 
-pub(super) fn check_acceleration(pull: DVec2) -> Result<(), Error> {
+pub(super) fn check_acceleration(pull: DVec2) -> Result<(), ContactError> {
     check("x acceleration", pull.x, -FASTEST, FASTEST)?;
     check("y acceleration", pull.y, -FASTEST, FASTEST)
 }
 
-pub(super) fn check_bounds(min: DVec2, max: DVec2) -> Result<(), Error> {
+pub(super) fn check_bounds(min: DVec2, max: DVec2) -> Result<(), ContactError> {
     check_position(min)?;
     check_position(max)?;
     check_length("space's width", max.x - min.x)?;
     check_length("space's height", max.y - min.y)
 }
 
-impl From<Error> for crate::Error {
-    fn from(error: Error) -> Self {
+impl From<ContactError> for crate::Error {
+    fn from(error: ContactError) -> Self {
         match error {
-            Error::Scheduler(error) => error,
+            ContactError::Scheduler(error) => error,
             error => Self::other(error),
         }
     }

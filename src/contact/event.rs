@@ -48,7 +48,6 @@ impl Event for ContactEvent {
 }
 
 // What the derive would write, and what lets `#[event(nested)]` name the kind from another crate.
-#[doc(hidden)]
 impl<Outer> crate::__nesting::Derived<Outer> for ContactEvent {
     type Kind = ContactEventKind;
 }

@@ -1,12 +1,9 @@
 //! What the stored form of `Body` has no room for.
 
-use std::sync::Arc;
-
 use glam::DVec2;
-use hecs::World;
 
 use super::hull::Hull;
-use super::{Body, Moment, Tag};
+use super::{Moment, Tag};
 use crate::Time;
 
 /// The format of a stored component, which has only ever been 1.
@@ -77,10 +74,3 @@ pub(super) static PLAIN: Extra = Extra {
     hull: Hull(Vec::new()),
     senses_walls: false,
 };
-
-/// Gives each body that was read from a file its copy.
-pub(super) fn adopt(world: &mut World) {
-    for (body, extra) in world.query_mut::<(&mut Body, &Extra)>() {
-        body.extra.get_or_insert_with(|| Arc::new(extra.clone()));
-    }
-}

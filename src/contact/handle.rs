@@ -1,14 +1,14 @@
 //! Turns an event that has fired into a contact, or into the body's next plan.
 
-use hecs::{Entity, World};
+use hecs::Entity;
 
 use super::approach::blur;
 use super::figure::SEAM;
 use super::guard::Party;
 use super::{
-    Cause, ContactEvent, Error, Form, Hit, Moment, Planner, Tag, approach, body_mut, guard,
+    Cause, ContactError, ContactEvent, Form, Hit, Moment, Planner, Tag, approach, body_mut, guard,
 };
-use crate::{Has, Scheduler, Span};
+use crate::{Has, Span};
 
 /// Something that two bodies did at this instant. Each is reported once.
 ///
@@ -36,34 +36,28 @@ pub enum Contact {
     },
 }
 
-/// Handles an event that fired on `entity`. Most are bookkeeping and give None.
-#[doc(hidden)]
-pub fn handle<E: Has<ContactEvent>>(
-    world: &mut World,
-    scheduler: &mut Scheduler<E>,
-    entity: Entity,
-    event: ContactEvent,
-) -> Result<Option<Contact>, Error> {
-    let result = Planner::run_on(world, scheduler, entity, |planner, tag| match event.0 {
-        // A wall has no events, so this one was meant for a body that it replaced.
-        _ if planner.index.figure(entity.id()).form == Form::Wall => Ok(None),
-        Cause::Crossing => planner.cross(tag).map(|()| None),
-        Cause::Meeting(other) => planner.meet(tag, other),
-        Cause::Replan => planner.plan(tag).map(|()| None),
-        Cause::RollCall => planner.roll_call(tag),
-    });
-    match result {
-        // The component was taken off by hand, and its event outlived it.
-        Err(Error::NoBody { entity: missing }) if missing == entity => Ok(None),
-        result => result,
-    }
-}
-
 impl<E: Has<ContactEvent>> Planner<'_, E> {
-    fn cross(&mut self, tag: Tag) -> Result<(), Error> {
+    /// Handles an event that fired on this body. Most are bookkeeping and give None.
+    #[inline]
+    pub(super) fn handle(
+        &mut self,
+        tag: Tag,
+        event: ContactEvent,
+    ) -> Result<Option<Contact>, ContactError> {
+        match event.0 {
+            // A wall has no events, so this one was meant for a body that it replaced.
+            _ if self.index.figure(tag.entity.id()).form == Form::Wall => Ok(None),
+            Cause::Crossing => self.cross(tag).map(|()| None),
+            Cause::Meeting(other) => self.meet(tag, other),
+            Cause::Replan => self.plan(tag).map(|()| None),
+            Cause::RollCall => self.roll_call(tag),
+        }
+    }
+
+    fn cross(&mut self, tag: Tag) -> Result<(), ContactError> {
         let (id, now) = (tag.entity.id(), self.now);
         let me = self.index.full(id);
-        let (moment, next) = self.index.layout.crossing(&me, self.place(tag)?, now);
+        let (moment, next) = self.index.layout.crossing(&me, self.address(tag)?, now);
         if !me.plain
             && let (turn, jump) = self.turn(&me)
             && turn.tick <= now
@@ -74,7 +68,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
             return self.steer(tag, |body| body.course.origin += jump);
         } else if moment.tick <= now {
             self.index.shift(id, next);
-            body_mut(self.world, tag.entity)?.place = next;
+            body_mut(self.world, tag.entity)?.address = next;
         }
         self.plan(tag)
     }
@@ -97,7 +91,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         (moment.tick <= now && self.live(other).is_some()).then_some((moment, linked))
     }
 
-    fn meet(&mut self, tag: Tag, other: Entity) -> Result<Option<Contact>, Error> {
+    fn meet(&mut self, tag: Tag, other: Entity) -> Result<Option<Contact>, ContactError> {
         self.index.prefetch(other.id());
         let due = (self.index.tag(other.id()))
             .filter(|found| found.entity == other && other != tag.entity)
@@ -129,7 +123,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         Ok(Some(contact))
     }
 
-    fn hit(&mut self, tag: Tag, other: Tag, moment: Moment) -> Result<Hit, Error> {
+    fn hit(&mut self, tag: Tag, other: Tag, moment: Moment) -> Result<Hit, ContactError> {
         let rank = |tag: Tag| (!self.index.figure(tag.entity.id()).is_round(), tag);
         let (a, b) = if rank(tag) < rank(other) {
             (tag, other)

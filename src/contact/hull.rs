@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::error::check_length;
-use super::{Error, check};
+use super::{ContactError, check};
 
 pub(super) const MOST_CORNERS: usize = 12;
 /// A turn by less than this angle is no corner.
@@ -63,9 +63,9 @@ fn edges(corners: &[DVec2]) -> impl Iterator<Item = Edge> {
 }
 
 impl TryFrom<Vec<DVec2>> for Hull {
-    type Error = Error;
+    type Error = ContactError;
 
-    fn try_from(mut corners: Vec<DVec2>) -> Result<Self, Error> {
+    fn try_from(mut corners: Vec<DVec2>) -> Result<Self, ContactError> {
         let count = corners.len() as f64;
         check("number of corners", count, 0.0, MOST_CORNERS as f64)?;
         corners.dedup();
@@ -82,7 +82,7 @@ impl TryFrom<Vec<DVec2>> for Hull {
             |edge: &Edge, point| edge.height(point) <= STRAIGHT * point.distance(edge.corner);
         let holds_all = |edge: &Edge| corners.iter().all(|&point| holds(edge, point));
         if count > 0.0 && (hull.len() < 3 || !hull.iter().all(holds_all)) {
-            return Err(Error::NotConvex {});
+            return Err(ContactError::NotConvex {});
         }
         (hull.iter()).try_for_each(|edge| check_length("side's length", edge.length))?;
         Ok(Self(hull))

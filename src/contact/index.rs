@@ -1,6 +1,6 @@
 //! Which bodies are in which cell. It is never saved, but rebuilt from the `Body` components.
 //!
-//! It may hold bodies that were despawned behind its back, and the order within a cell is an
+//! It may hold bodies whose going the layer has not heard of, and the order within a cell is an
 //! accident of history. No result may depend on either: whoever picks a body from here breaks ties
 //! by serial number, and checks that the one picked is still in the world.
 
@@ -16,7 +16,7 @@ use super::cells::{INLINE, Level};
 use super::layout::Block;
 use super::outlook::Outlooks;
 use super::{
-    Body, Extra, Figure, Form, Full, Layout, Moment, PLAIN, Place, Space, Tag, Wrap, steps,
+    Body, CellAddress, Extra, Figure, Form, Full, Layout, Moment, PLAIN, Space, Tag, Wrap, steps,
 };
 
 /// Neighbours are gathered this many at a time before any is read, so that their cache misses
@@ -32,8 +32,8 @@ const SHORT_WALL: usize = 16;
 #[derive(Clone, Copy, Debug)]
 struct Record {
     tag: Tag,
-    place: Place,
-    /// The level that it is filed on: that of `place`, or a coarser one for a wall.
+    address: CellAddress,
+    /// The level that it is filed on: that of `address`, or a coarser one for a wall.
     level: u32,
 }
 
@@ -55,7 +55,6 @@ pub(super) struct Index {
     /// The serial number of each support, with the id of each disc that rests on it.
     riders: BTreeSet<(u64, u32)>,
     records: Vec<Option<Record>>,
-    swept: usize,
     bodies: usize,
     /// See `ALLOWANCE`.
     allowance: usize,
@@ -84,7 +83,6 @@ impl Index {
             occupied: 0,
             figures: Vec::new(),
             records: Vec::new(),
-            swept: 0,
             bodies: 0,
             allowance: usize::MAX,
             wall_cells: 0,
@@ -105,12 +103,12 @@ impl Index {
         for (entity, body) in query.iter() {
             steps::count(1);
             if is_member(entity, body) {
-                let fresh = layout.place(&body.full());
-                let sound = body.place.level == fresh.level && layout.has(body.place);
+                let fresh = layout.address(&body.full());
+                let sound = body.address.level == fresh.level && layout.has(body.address);
                 index.insert(
                     body.tag(entity),
                     body,
-                    if sound { body.place } else { fresh },
+                    if sound { body.address } else { fresh },
                 );
             }
         }
@@ -232,12 +230,12 @@ impl Index {
 
     /// None if the body is not filed here.
     #[inline]
-    pub(super) fn place(&self, tag: Tag) -> Option<Place> {
+    pub(super) fn address(&self, tag: Tag) -> Option<CellAddress> {
         let record = self.records.get(tag.entity.id() as usize)?.as_ref()?;
-        (record.tag == tag).then_some(record.place)
+        (record.tag == tag).then_some(record.address)
     }
 
-    pub(super) fn insert(&mut self, tag: Tag, body: &Body, place: Place) {
+    pub(super) fn insert(&mut self, tag: Tag, body: &Body, address: CellAddress) {
         let (id, figure) = (tag.entity.id(), body.full().figure);
         self.remove(id);
         if self.records.len() <= id as usize {
@@ -245,7 +243,7 @@ impl Index {
             self.figures.resize(id as usize + 1, figure);
         }
         self.update(id, body);
-        let mut level = place.level;
+        let mut level = address.level;
         let spare = self
             .allowance
             .saturating_sub(self.wall_cells)
@@ -253,7 +251,11 @@ impl Index {
         while self.layout.pieces(&figure, level) > spare {
             level += 1;
         }
-        self.records[id as usize] = Some(Record { tag, place, level });
+        self.records[id as usize] = Some(Record {
+            tag,
+            address,
+            level,
+        });
         self.wall_cells += self.layout.pieces(&figure, level);
         self.bodies += 1;
         self.occupied |= 1 << level;
@@ -263,8 +265,8 @@ impl Index {
         }
         let cells = &mut self.levels[level as usize];
         self.layout
-            .for_places(&figure, place.on_level(level), |place| {
-                cells.push(place, id)
+            .for_addresses(&figure, address.on_level(level), |address| {
+                cells.push(address, id)
             });
         cells.entries += 1;
         if figure.form != Form::Wall {
@@ -289,8 +291,8 @@ impl Index {
             &mut self.levels[record.level as usize],
         );
         self.layout
-            .for_places(figure, record.place.on_level(record.level), |place| {
-                level.remove(place, id)
+            .for_addresses(figure, record.address.on_level(record.level), |address| {
+                level.remove(address, id)
             });
         self.wall_cells -= self.layout.pieces(figure, record.level);
         self.bodies -= 1;
@@ -318,27 +320,13 @@ impl Index {
 
     /// Moves a body that is no wall to another cell of its level.
     #[inline]
-    pub(super) fn shift(&mut self, id: u32, to: Place) {
+    pub(super) fn shift(&mut self, id: u32, to: CellAddress) {
         self.touch(id);
         if let Some(record) = &mut self.records[id as usize] {
             let level = &mut self.levels[to.level as usize];
-            level.remove(record.place, id);
+            level.remove(record.address, id);
             level.push(to, id);
-            record.place = to;
-        }
-    }
-
-    /// Looks at the next few records, and drops those of despawned bodies.
-    pub(super) fn sweep(&mut self, world: &World, records: usize) {
-        for _ in 0..records.min(self.records.len()) {
-            self.swept = (self.swept + 1) % self.records.len();
-            let id = self.swept as u32;
-            if self
-                .tag(id)
-                .is_some_and(|tag| !Body::exists(world, self.space, tag))
-            {
-                self.remove(id);
-            }
+            record.address = to;
         }
     }
 
@@ -356,8 +344,8 @@ impl Index {
         ) {
             let me = me.shifted(shift);
             self.layout
-                .for_places(&me, self.layout.place(&me), |place| {
-                    let block = |level| self.layout.around(place, level);
+                .for_addresses(&me, self.layout.address(&me), |address| {
+                    let block = |level| self.layout.around(address, level);
                     self.for_blocks(
                         levels,
                         block,

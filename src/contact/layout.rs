@@ -9,7 +9,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::error::check_bounds;
-use super::{Error, Figure, Form, Full, Moment, check};
+use super::{ContactError, Figure, Form, Full, Moment, check};
 use crate::Time;
 
 const MOST_BODIES: f64 = 16_777_216.0;
@@ -24,15 +24,15 @@ const FILL: f64 = 0.98;
 /// No wall is cut into more pieces than this, however fine the grid.
 const MOST_PIECES: u32 = 1 << 16;
 
-/// A cell on a level.
+/// Names a cell of the grid: its level, and its column and row there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Place {
+pub(super) struct CellAddress {
     pub(super) level: u32,
     pub(super) cell: [u32; 2],
 }
 
-impl Place {
+impl CellAddress {
     /// The cell that holds this one, on a level that is no finer.
     #[inline]
     pub(super) fn on_level(self, level: u32) -> Self {
@@ -61,7 +61,7 @@ fn each_axis<T>(value: impl Fn(usize) -> T) -> [T; 2] {
 }
 
 impl Layout {
-    pub(super) fn new(min: DVec2, max: DVec2, bodies: usize) -> Result<Self, Error> {
+    pub(super) fn new(min: DVec2, max: DVec2, bodies: usize) -> Result<Self, ContactError> {
         check_bounds(min, max)?;
         let size = max - min;
         check("number of bodies", bodies as f64, 0.0, MOST_BODIES)?;
@@ -118,17 +118,17 @@ impl Layout {
     }
 
     #[inline]
-    fn place_at(&self, point: DVec2, level: u32) -> Place {
+    fn address_at(&self, point: DVec2, level: u32) -> CellAddress {
         let cell = each_axis(|axis| {
             let finest = ((point[axis] - self.corner[axis]) / self.width) as u32;
             finest.min(self.counts[axis] - 1) >> level
         });
-        Place { level, cell }
+        CellAddress { level, cell }
     }
 
     /// Where a body belongs at the start of its course. For a wall, only the level counts.
     #[inline]
-    pub(super) fn place(&self, figure: &Figure) -> Place {
+    pub(super) fn address(&self, figure: &Figure) -> CellAddress {
         let diameter = match figure.form {
             // A wall that fits in the space stays on level 0; a longer one is cut more coarsely.
             Form::Wall => {
@@ -139,23 +139,28 @@ impl Layout {
             }
             _ => 2.0 * figure.size,
         };
-        self.place_at(figure.origin, self.level_for(diameter))
+        self.address_at(figure.origin, self.level_for(diameter))
     }
 
-    /// Whether a place that comes from a file is one of this grid's.
-    pub(super) fn has(&self, place: Place) -> bool {
-        place.level <= self.top_level()
-            && (0..2).all(|axis| place.cell[axis] < self.counts(place.level)[axis])
+    /// Whether an address that comes from a file is one of this grid's.
+    pub(super) fn has(&self, address: CellAddress) -> bool {
+        address.level <= self.top_level()
+            && (0..2).all(|axis| address.cell[axis] < self.counts(address.level)[axis])
     }
 
     /// Calls `visit` once with each cell that a body is filed in: for a wall, all that it runs
     /// through.
     #[inline]
-    pub(super) fn for_places(&self, figure: &Figure, place: Place, mut visit: impl FnMut(Place)) {
-        if figure.form != Form::Wall || place.level == self.top_level() {
-            return visit(place);
+    pub(super) fn for_addresses(
+        &self,
+        figure: &Figure,
+        address: CellAddress,
+        mut visit: impl FnMut(CellAddress),
+    ) {
+        if figure.form != Form::Wall || address.level == self.top_level() {
+            return visit(address);
         }
-        self.wall_places(figure, place.level)
+        self.wall_addresses(figure, address.level)
             .into_iter()
             .for_each(visit);
     }
@@ -168,33 +173,33 @@ impl Layout {
         (figure.size / self.width(level)) as usize + 1
     }
 
-    fn wall_places(&self, wall: &Figure, level: u32) -> Vec<Place> {
+    fn wall_addresses(&self, wall: &Figure, level: u32) -> Vec<CellAddress> {
         let pieces = self.pieces(wall, level) as u32;
         let joint =
             |n: u32| wall.origin + wall.vector * (wall.size * f64::from(n) / f64::from(pieces));
-        let mut places = Vec::new();
+        let mut addresses = Vec::new();
         for piece in 0..pieces {
             let (from, to) = (joint(piece), joint(piece + 1));
             let [columns, rows] = self.covering(from.min(to), from.max(to), 0.0, level);
             for row in rows {
                 let cells = columns.clone().map(|column| [column, row]);
-                places.extend(cells.map(|cell| Place { level, cell }));
+                addresses.extend(cells.map(|cell| CellAddress { level, cell }));
             }
         }
-        places.sort_unstable();
-        places.dedup();
-        places
+        addresses.sort_unstable();
+        addresses.dedup();
+        addresses
     }
 
-    /// The cells of `level` whose bodies can touch one in `place`: those that overlap it when both
+    /// The cells of `level` whose bodies can touch one in `address`: those that overlap it when both
     /// have grown by half their own width.
     #[inline]
-    pub(super) fn around(&self, place: Place, level: u32) -> Block {
+    pub(super) fn around(&self, address: CellAddress, level: u32) -> Block {
         let counts = self.counts(level);
         each_axis(|axis| {
             // In halves of the finest cell.
-            let twice = 2 * i64::from(place.cell[axis]);
-            let (low, high) = ((twice - 1) << place.level, (twice + 3) << place.level);
+            let twice = 2 * i64::from(address.cell[axis]);
+            let (low, high) = ((twice - 1) << address.level, (twice + 3) << address.level);
             let first = ((low - (3 << level)) >> (level + 1)) + 1;
             let last = (high + (1 << level) - 1) >> (level + 1);
             first.max(0) as u32..(last + 1).min(counts[axis].into()) as u32
@@ -206,8 +211,8 @@ impl Layout {
     pub(super) fn covering(&self, min: DVec2, max: DVec2, radius: f64, level: u32) -> Block {
         let reach = radius + 0.5 * (1.0 - FILL) * self.width;
         let (low, high) = (
-            self.place_at(min - reach, level),
-            self.place_at(max + reach, level),
+            self.address_at(min - reach, level),
+            self.address_at(max + reach, level),
         );
         each_axis(|axis| low.cell[axis]..high.cell[axis] + 1)
     }
@@ -236,13 +241,18 @@ impl Layout {
         x.min(y)
     }
 
-    /// When a body that is no wall leaves `place`, and for which cell.
+    /// When a body that is no wall leaves `address`, and for which cell.
     #[inline]
-    pub(super) fn crossing(&self, figure: &Full, place: Place, now: Time) -> (Moment, Place) {
-        let (counts, width) = (self.counts(place.level), self.width(place.level));
+    pub(super) fn crossing(
+        &self,
+        figure: &Full,
+        address: CellAddress,
+        now: Time,
+    ) -> (Moment, CellAddress) {
+        let (counts, width) = (self.counts(address.level), self.width(address.level));
         if figure.curved {
             let side = |high: u32| {
-                DVec2::from(each_axis(|axis| match place.cell[axis] + high {
+                DVec2::from(each_axis(|axis| match address.cell[axis] + high {
                     0 => f64::NEG_INFINITY,
                     edge if edge == counts[axis] => f64::INFINITY,
                     edge => self.corner[axis] + f64::from(edge) * width,
@@ -252,12 +262,12 @@ impl Layout {
                 figure
                     .start()
                     .leaves(figure.since(), now, [side(0), side(1)]);
-            let mut next = place;
-            next.cell[axis] = place.cell[axis].wrapping_add_signed(way as i32);
+            let mut next = address;
+            next.cell[axis] = address.cell[axis].wrapping_add_signed(way as i32);
             return (moment, next);
         }
         let [x, y] = each_axis(|axis| {
-            let (cell, velocity) = (place.cell[axis], figure.vector[axis]);
+            let (cell, velocity) = (address.cell[axis], figure.vector[axis]);
             let edge = cell + u32::from(velocity > 0.0);
             let distance = self.corner[axis] + f64::from(edge) * width - figure.origin[axis];
             let open = (velocity == 0.0) | (edge == 0) | (edge == counts[axis]);
@@ -269,10 +279,10 @@ impl Layout {
         });
         let (axis, seconds) = if y < x { (1, y) } else { (0, x) };
         if seconds == f64::INFINITY {
-            return (Moment::NEVER, place);
+            return (Moment::NEVER, address);
         }
-        let mut next = place;
-        next.cell[axis] = place.cell[axis] + 2 * u32::from(figure.vector[axis] > 0.0) - 1;
+        let mut next = address;
+        next.cell[axis] = address.cell[axis] + 2 * u32::from(figure.vector[axis] > 0.0) - 1;
         (figure.since().after(seconds), next)
     }
 }

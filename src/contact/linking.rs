@@ -2,14 +2,14 @@
 //! has lost.
 
 use super::{
-    Body, Cause, Contact, ContactEvent, ContactEventKind, Error, Moment, Planner, Role, Tag,
+    Body, Cause, Contact, ContactError, ContactEvent, ContactEventKind, Moment, Planner, Role, Tag,
     approach, body_mut,
 };
 use crate::{Has, Span};
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
     /// Notes on one body that its contact with `other` has been reported.
-    pub(super) fn link(&mut self, tag: Tag, other: Tag) -> Result<(), Error> {
+    pub(super) fn link(&mut self, tag: Tag, other: Tag) -> Result<(), ContactError> {
         self.index.touch_link(tag, other);
         let body = body_mut(self.world, tag.entity)?;
         // A sensor must report its dead, which is the roll call's job.
@@ -29,7 +29,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// A sensor keeps those dropped, to report them.
-    pub(super) fn drop_dead_links(&mut self, tag: Tag) -> Result<(), Error> {
+    pub(super) fn drop_dead_links(&mut self, tag: Tag) -> Result<(), ContactError> {
         let mut dead = body_mut(self.world, tag.entity)?.links.sorted();
         dead.retain(|&other| self.live(other).is_none());
         let body = body_mut(self.world, tag.entity)?;
@@ -38,14 +38,14 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// After a change of course, lets a disc hit again the solids that it is no longer inside.
-    pub(super) fn review_links(&mut self, tag: Tag) -> Result<(), Error> {
+    pub(super) fn review_links(&mut self, tag: Tag) -> Result<(), ContactError> {
         let (body, now) = (body_mut(self.world, tag.entity)?, self.now);
         if body.is_sensor() {
             return Ok(());
         }
         let (just_hit, soon) = (body.streak.was_hit_at(now), now + Span::from_ticks(1));
         for other in body.links.sorted() {
-            let holds = self.live(other).is_some() && self.index.place(other).is_some() && {
+            let holds = self.live(other).is_some() && self.index.address(other).is_some() && {
                 let [me, other] = self.index.pair(tag, other, Moment::at(now));
                 // A handler that steers, but not away, means the two to pass through.
                 let meeting = || approach::meeting(&me, &other, now, Moment::at(soon));
@@ -61,7 +61,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// The next body that a sensor has lost.
-    pub(super) fn roll_call(&mut self, tag: Tag) -> Result<Option<Contact>, Error> {
+    pub(super) fn roll_call(&mut self, tag: Tag) -> Result<Option<Contact>, ContactError> {
         let next_gone = |body: &mut Body| match &mut body.role {
             Role::Sensor { watch, .. } => watch.gone.pop_front(),
             _ => None,
@@ -77,7 +77,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// Gives a sensor a roll call: now if it has losses to report, later if it is occupied.
-    pub(super) fn keep_watch(&mut self, sensor: Tag) -> Result<(), Error> {
+    pub(super) fn keep_watch(&mut self, sensor: Tag) -> Result<(), ContactError> {
         let body = body_mut(self.world, sensor.entity)?;
         let Role::Sensor { watch, .. } = &body.role else {
             return Ok(());

@@ -60,7 +60,7 @@
 // Invariants:
 //
 // - `Body` and `Grid` are the truth, with `Extra` and `Wrap` for what their stored forms lack. A
-//   `Body` holds a copy of its `Extra`, which `Sim` gives back to it after a load. The index is
+//   `Body` holds a copy of its `Extra`, which the layer gives back to it after a load. The index is
 //   rebuilt on load and may hold dead bodies, so no result may depend on those or on the order
 //   within a cell.
 // - If two bodies will meet before either leaves its cell, one has an event by then. A prediction
@@ -73,11 +73,11 @@
 //   link must be noted.
 
 mod approach;
+mod bodies;
 mod body;
 mod bounce;
 mod cast;
 mod cells;
-mod change;
 mod course;
 mod error;
 mod event;
@@ -91,10 +91,10 @@ mod hit;
 mod hull;
 mod index;
 mod layer;
-mod layers;
 mod layout;
 mod linking;
 mod links;
+mod masks;
 mod outlook;
 mod planner;
 mod predict;
@@ -105,24 +105,21 @@ mod search;
 mod settle;
 mod shape;
 mod space;
-mod spawn;
 mod steps;
 mod wrap;
 
+pub use bodies::Bodies;
 pub use body::Body;
 pub use cast::{Cast, Obstacle};
-pub use change::{
-    despawn, head_for, remove, set_layers, set_position, set_radius, set_rate, set_velocity,
-};
-pub use error::Error;
+pub use error::ContactError;
 pub use event::{ContactEvent, ContactEventKind};
 pub use glam::{self, DVec2, dvec2};
 pub use guard::Guard;
-pub use handle::{Contact, handle};
+pub use handle::Contact;
 pub use hit::Hit;
-pub use layer::{Bodies, layer};
-pub use layers::Layers;
-pub use query::{Nearby, inside};
+pub use layer::layer;
+pub use masks::Layers;
+pub use query::Nearby;
 pub use shape::Shape;
 pub use space::{Grid, Space};
 
@@ -135,28 +132,9 @@ use self::{
     figure::{Figure, Form, Full},
     hull::Edge,
     index::Index,
-    layout::{Layout, Place},
+    layout::{CellAddress, Layout},
     links::{Links, Tag},
     planner::{Planner, body_mut},
     settle::Bounce,
     wrap::Wrap,
 };
-
-#[cfg(feature = "save")]
-#[must_use]
-#[doc(hidden)]
-pub fn components<E: crate::Event>(schema: crate::formats::Schema<E>) -> crate::formats::Schema<E> {
-    use crate::formats::{ColumnType, Schema};
-
-    // Not generic, so that it is compiled here and not in each game.
-    #[inline(never)]
-    fn types() -> [ColumnType; 4] {
-        [
-            ColumnType::saved::<Body>("contact.body"),
-            ColumnType::saved::<Extra>("contact.extra"),
-            ColumnType::erased::<Grid>("contact.grid"),
-            ColumnType::erased::<Wrap>("contact.wrap"),
-        ]
-    }
-    types().into_iter().fold(schema, Schema::add)
-}

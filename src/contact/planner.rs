@@ -15,14 +15,10 @@ use super::figure::ALLOWED;
 use super::outlook::{CROWD, Outlook, Prospect};
 use super::search::{Search, own_levels};
 use super::{
-    Body, Cause, ContactEvent, ContactEventKind, Error, Form, Full, Index, Moment, Place, Space,
-    Tag, approach,
+    Body, Cause, CellAddress, ContactError, ContactEvent, ContactEventKind, Form, Full, Index,
+    Moment, Space, Tag, approach,
 };
-use crate::scheduled::Tie;
-use crate::{Has, Scheduler, Time};
-
-/// One plan in so many also looks for a despawned body to drop from the index.
-const SWEEP_EVERY: u64 = 64;
+use crate::{Has, Scheduler, Sim, Time};
 
 /// A space's index, taken out of the world for one call so that both can be changed.
 pub(super) struct Planner<'a, E: Has<ContactEvent>> {
@@ -33,20 +29,20 @@ pub(super) struct Planner<'a, E: Has<ContactEvent>> {
 }
 
 #[inline]
-pub(super) fn body_mut(world: &mut World, entity: Entity) -> Result<&mut Body, Error> {
+pub(super) fn body_mut(world: &mut World, entity: Entity) -> Result<&mut Body, ContactError> {
     world
         .query_one_mut::<&mut Body>(entity)
-        .map_err(|_| Error::NoBody { entity })
+        .map_err(|_| ContactError::NoBody { entity })
 }
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
     #[inline]
     pub(super) fn run<R>(
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
+        sim: &mut Sim<E>,
         space: Space,
-        job: impl FnOnce(&mut Planner<'_, E>) -> Result<R, Error>,
-    ) -> Result<R, Error> {
+        job: impl FnOnce(&mut Planner<'_, E>) -> Result<R, ContactError>,
+    ) -> Result<R, ContactError> {
+        let (world, scheduler) = sim.parts();
         let mut index = space.take_index(world)?;
         let now = scheduler.now();
         let result = job(&mut Planner {
@@ -62,25 +58,24 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     /// Runs `job` in the space of `entity`, whose tag it is given.
     #[inline]
     pub(super) fn run_on<R>(
-        world: &mut World,
-        scheduler: &mut Scheduler<E>,
+        sim: &mut Sim<E>,
         entity: Entity,
-        job: impl FnOnce(&mut Planner<'_, E>, Tag) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        let body = body_mut(world, entity)?;
+        job: impl FnOnce(&mut Planner<'_, E>, Tag) -> Result<R, ContactError>,
+    ) -> Result<R, ContactError> {
+        let body = body_mut(sim.world_mut(), entity)?;
         let (space, tag) = (body.space, body.tag(entity));
-        Self::run(world, scheduler, space, |planner| {
+        Self::run(sim, space, |planner| {
             planner.index.prefetch(entity.id());
-            planner.place(tag)?;
+            planner.address(tag)?;
             job(planner, tag)
         })
     }
 
     #[inline]
-    pub(super) fn place(&self, tag: Tag) -> Result<Place, Error> {
+    pub(super) fn address(&self, tag: Tag) -> Result<CellAddress, ContactError> {
         self.index
-            .place(tag)
-            .ok_or(Error::NoBody { entity: tag.entity })
+            .address(tag)
+            .ok_or(ContactError::NoBody { entity: tag.entity })
     }
 
     /// The body that `tag` names, unless it has gone.
@@ -93,7 +88,12 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     #[inline]
-    pub(super) fn schedule(&mut self, tag: Tag, time: Time, cause: Cause) -> Result<(), Error> {
+    pub(super) fn schedule(
+        &mut self,
+        tag: Tag,
+        time: Time,
+        cause: Cause,
+    ) -> Result<(), ContactError> {
         let mut timers = self.scheduler.on(self.world, tag.entity)?;
         timers.set_at(time, ContactEvent(cause));
         Ok(())
@@ -115,23 +115,20 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// Replaces the body's pending event with the earliest thing it now foresees.
-    pub(super) fn plan(&mut self, tag: Tag) -> Result<(), Error> {
-        let place = self.place(tag)?;
+    pub(super) fn plan(&mut self, tag: Tag) -> Result<(), ContactError> {
+        let address = self.address(tag)?;
         let me = self.index.full(tag.entity.id());
         if me.form == Form::Wall {
             return Ok(());
         }
-        let (mut horizon, _) = self.index.layout.crossing(&me, place, self.now);
+        let (mut horizon, _) = self.index.layout.crossing(&me, address, self.now);
         if !me.plain
             && let (turn, _) = self.turn(&me)
             && turn < horizon
         {
             horizon = turn;
         }
-        let (levels, is_sensor) = (own_levels(&me, place), me.form == Form::Sensor);
-        if self.scheduler.next_order().is_multiple_of(SWEEP_EVERY) {
-            self.index.sweep(self.world, 1);
-        }
+        let (levels, is_sensor) = (own_levels(&me, address), me.form == Form::Sensor);
         match self.foresee(tag, levels, is_sensor, horizon)? {
             Some((moment, other)) => self.schedule(tag, moment.tick, Cause::Meeting(other.entity)),
             None if horizon.tick == Time::NEVER => {
@@ -152,7 +149,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         levels: u32,
         is_sensor: bool,
         horizon: Moment,
-    ) -> Result<Option<Prospect>, Error> {
+    ) -> Result<Option<Prospect>, ContactError> {
         let (id, now) = (tag.entity.id(), self.now);
         let kept = is_sensor.then(|| self.index.outlooks.take(id)).flatten();
         if kept.is_none() {
@@ -181,7 +178,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         let (world, index) = (&*self.world, &*self.index);
         let body = world.get::<&Body>(tag.entity);
         let links = &body
-            .map_err(|_| Error::NoBody { entity: tag.entity })?
+            .map_err(|_| ContactError::NoBody { entity: tag.entity })?
             .links;
         let search = Search {
             index,
@@ -205,7 +202,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
             if Body::exists(world, index.space, other) {
                 return search.prospect(id);
             }
-            dead.extend(index.place(other).map(|_| id));
+            dead.extend(index.address(other).map(|_| id));
             None
         });
         dead.into_iter().for_each(|id| self.index.remove(id));
@@ -219,16 +216,16 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     #[inline]
     pub(super) fn refile(index: &mut Index, tag: Tag, body: &mut Body) {
         let (id, figure) = (tag.entity.id(), body.full().figure);
-        body.place = index.layout.place(&figure);
-        if index.place(tag) == Some(body.place) && index.figure(id).size == figure.size {
+        body.address = index.layout.address(&figure);
+        if index.address(tag) == Some(body.address) && index.figure(id).size == figure.size {
             index.update(id, body);
         } else {
-            index.insert(tag, body, body.place);
+            index.insert(tag, body, body.address);
         }
     }
 
     /// Copies the body's `Extra` to the component that is saved.
-    pub(super) fn store_extra(&mut self, tag: Tag) -> Result<(), Error> {
+    pub(super) fn store_extra(&mut self, tag: Tag) -> Result<(), ContactError> {
         if let Some(extra) = body_mut(self.world, tag.entity)?.extra.as_deref().cloned() {
             self.world.insert_one(tag.entity, extra)?;
         }
@@ -236,7 +233,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// Does all that follows when one body's course begins anew, but for waking those on it.
-    pub(super) fn set_off(&mut self, tag: Tag) -> Result<(), Error> {
+    pub(super) fn set_off(&mut self, tag: Tag) -> Result<(), ContactError> {
         let body = body_mut(self.world, tag.entity)?;
         let is_linked = !body.links.is_empty();
         Self::refile(self.index, tag, body);
@@ -250,10 +247,10 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     }
 
     /// Plans for a body that is new or has changed, and for those that it leaves meetings to.
-    pub(super) fn replan(&mut self, tag: Tag) -> Result<(), Error> {
+    pub(super) fn replan(&mut self, tag: Tag) -> Result<(), ContactError> {
         self.plan(tag)?;
         let (index, id, now) = (&*self.index, tag.entity.id(), self.now);
-        let theirs = !own_levels(index.figure(id), self.place(tag)?);
+        let theirs = !own_levels(index.figure(id), self.address(tag)?);
         if theirs == 0 {
             return Ok(());
         }
@@ -280,7 +277,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         body: &mut Body,
         entity: Option<Entity>,
         old: Option<&Body>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), ContactError> {
         let (index, now) = (&*self.index, Moment::at(self.now));
         if let Some(wrap) = &index.wrap {
             body.extra_mut();
@@ -306,10 +303,16 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
                 oldest = Some(tag);
             }
         });
-        oldest.map_or(Ok(()), |tag: Tag| Err(Error::Overlap { with: tag.entity }))
+        oldest.map_or(Ok(()), |tag: Tag| {
+            Err(ContactError::Overlap { with: tag.entity })
+        })
     }
 
-    pub(super) fn steer(&mut self, tag: Tag, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
+    pub(super) fn steer(
+        &mut self,
+        tag: Tag,
+        change: impl FnOnce(&mut Body),
+    ) -> Result<(), ContactError> {
         let body = body_mut(self.world, tag.entity)?;
         body.catch_up(self.now);
         change(body);
@@ -318,23 +321,15 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         self.wake(tag, None)
     }
 
-    /// Leaves nothing of the body but its component.
-    pub(super) fn detach(&mut self, tag: Tag) -> Result<(), Error> {
-        let body = body_mut(self.world, tag.entity)?;
-        body.tie = Tie::default();
-        let links = body.links.sorted();
-        self.forget(tag, &links)
-    }
-
     /// Takes a body out of the space, whether or not its component is still there.
-    pub(super) fn forget(&mut self, tag: Tag, links: &[Tag]) -> Result<(), Error> {
+    pub(super) fn forget(&mut self, tag: Tag, links: &[Tag]) -> Result<(), ContactError> {
         for &other in links {
             if let Some(body) = self.live(other) {
                 body.lose(tag);
                 self.keep_watch(other)?;
             }
         }
-        if self.index.place(tag).is_some() {
+        if self.index.address(tag).is_some() {
             self.index.remove(tag.entity.id());
         }
         if let Ok((mut timers, ())) = self.scheduler.on_query::<()>(self.world, tag.entity) {

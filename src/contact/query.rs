@@ -19,16 +19,7 @@ pub struct Nearby {
     pub distance: f64,
 }
 
-#[doc(hidden)]
-pub fn inside(world: &World, sensor: Entity) -> Vec<Entity> {
-    let body = world.get::<&Body>(sensor).ok();
-    let sensor = body.filter(|body| body.is_sensor());
-    sensor.map_or(Vec::new(), |body| {
-        living(world, body.space, body.links.sorted())
-    })
-}
-
-fn living(world: &World, space: Space, tags: Vec<Tag>) -> Vec<Entity> {
+pub(super) fn living(world: &World, space: Space, tags: Vec<Tag>) -> Vec<Entity> {
     tags.into_iter()
         .filter(|&tag| Body::exists(world, space, tag))
         .map(|tag| tag.entity)

@@ -4,16 +4,16 @@ use glam::DVec2;
 
 use super::outlook::Prospect;
 use super::{
-    Figure, Flight, Form, Full, Index, Links, Moment, Place, Tag, approach, predict, steps,
+    CellAddress, Figure, Flight, Form, Full, Index, Links, Moment, Tag, approach, predict, steps,
 };
 use crate::Time;
 
 /// The mask of the levels on which a body looks for meetings itself.
 #[inline]
-pub(super) fn own_levels(figure: &Figure, place: Place) -> u32 {
+pub(super) fn own_levels(figure: &Figure, address: CellAddress) -> u32 {
     match figure.form {
         Form::Wall => 0,
-        _ if figure.is_still() => u32::MAX << place.level,
+        _ if figure.is_still() => u32::MAX << address.level,
         _ => u32::MAX,
     }
 }
@@ -144,11 +144,11 @@ impl Search<'_> {
         };
         let tag = (moment < self.horizon).then(|| index.tag(id))??;
         // A body that is filed away from this path will cross a cell, and look, before it gets here.
-        let is_near = |Place { level, cell }| {
+        let is_near = |CellAddress { level, cell }| {
             let block = (index.layout).covering(covered[0], covered[1], other.size, level);
             block[0].contains(&cell[0]) && block[1].contains(&cell[1])
         };
-        let is_near = other.form == Form::Wall || index.place(tag).is_some_and(is_near);
+        let is_near = other.form == Form::Wall || index.address(tag).is_some_and(is_near);
         (is_near && !self.links.contains(tag)).then_some((moment, tag))
     }
 
@@ -162,6 +162,6 @@ impl Search<'_> {
 
     #[inline]
     fn is_mine(&self, tag: Tag) -> bool {
-        (self.index.place(tag)).is_some_and(|place| self.levels >> place.level & 1 == 1)
+        (self.index.address(tag)).is_some_and(|address| self.levels >> address.level & 1 == 1)
     }
 }

@@ -11,7 +11,7 @@ use super::approach::{NOISE, blur};
 use super::extra::Footing;
 use super::figure::{ALLOWED, DEEP};
 use super::guard::Streak;
-use super::{Body, ContactEvent, Edge, Error, Flight, Form, Moment, Planner, Tag, body_mut};
+use super::{Body, ContactError, ContactEvent, Edge, Flight, Form, Moment, Planner, Tag, body_mut};
 use crate::Has;
 use crate::motion::predict::{hop_speed, plane};
 
@@ -94,7 +94,7 @@ impl Body {
 
 impl<E: Has<ContactEvent>> Planner<'_, E> {
     /// Finds the footing of a body whose course has just begun anew, and files it.
-    pub(super) fn settle(&mut self, tag: Tag, bounce: Option<Bounce>) -> Result<(), Error> {
+    pub(super) fn settle(&mut self, tag: Tag, bounce: Option<Bounce>) -> Result<(), ContactError> {
         let body = body_mut(self.world, tag.entity)?;
         let (gravity, course, falls) = (body.gravity(), body.course, body.falls());
         let mut disc = Disc::of(body);
@@ -136,7 +136,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
     /// Has the discs that rest on a changed body look at their footing, and so on up a pile. The
     /// one `except` has just done so.
     #[inline]
-    pub(super) fn wake(&mut self, support: Tag, except: Option<Tag>) -> Result<(), Error> {
+    pub(super) fn wake(&mut self, support: Tag, except: Option<Tag>) -> Result<(), ContactError> {
         let mut waiting = self.index.riders(support);
         waiting.retain(|&tag| Some(tag) != except);
         while let Some(tag) = waiting.pop() {

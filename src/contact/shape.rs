@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::error::{check_acceleration, check_length, check_position, check_velocity};
 use super::hull::MOST_CORNERS;
-use super::{Error, Layers, check};
+use super::{ContactError, Layers, check};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -146,7 +146,7 @@ impl Shape {
     }
 
     /// Lets the body be put on top of one that it can hit, as a shot fired at close range is.
-    /// Instead of [`Error::Overlap`] there is then a hit at once, after which the two pass
+    /// Instead of [`ContactError::Overlap`] there is then a hit at once, after which the two pass
     /// through each other until they are apart.
     pub const fn may_overlap(mut self) -> Self {
         self.may_overlap = true;
@@ -160,7 +160,7 @@ impl Shape {
         self
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(super) fn check(&self) -> Result<(), ContactError> {
         check_position(self.position)?;
         check_velocity(self.velocity)?;
         check_acceleration(self.acceleration)?;
@@ -177,8 +177,8 @@ impl Shape {
         match self.outline {
             Outline::Disc { radius } => check_length("radius", radius),
             Outline::Sensor { radius } => check_length("range", radius),
-            _ if self.acceleration != DVec2::ZERO => Err(Error::FixedWall {}),
-            Outline::Wall { .. } if self.velocity != DVec2::ZERO => Err(Error::FixedWall {}),
+            _ if self.acceleration != DVec2::ZERO => Err(ContactError::FixedWall {}),
+            Outline::Wall { .. } if self.velocity != DVec2::ZERO => Err(ContactError::FixedWall {}),
             Outline::Wall { to } => {
                 check_position(to)?;
                 check_length("wall's length", to.distance(self.position))

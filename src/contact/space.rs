@@ -6,7 +6,7 @@ use glam::DVec2;
 use hecs::{DynamicBundle, Entity, EntityBuilder, World};
 
 use super::extra::{VERSION, Version};
-use super::{Error, Index, Layout, Wrap, extra};
+use super::{ContactError, Index, Layout, Wrap};
 
 /// A plane in which bodies meet.
 ///
@@ -33,9 +33,6 @@ pub struct Grid {
     #[cfg_attr(feature = "serde", serde(deserialize_with = "Layout::read"))]
     layout: Layout,
     next_serial: u64,
-    /// False after a load, until the bodies have their extras again.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    adopted: bool,
     /// None after a load or a copy, until first needed. The lock is for
     /// queries, which have only `&World`.
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -59,9 +56,14 @@ impl Space {
     /// give ten times their number.
     ///
     /// # Errors
-    /// [`Error::OutOfRange`] unless `max` is above and to the right of `min`, and `bodies`
+    /// [`ContactError::OutOfRange`] unless `max` is above and to the right of `min`, and `bodies`
     /// is at most 2²⁴.
-    pub fn new(world: &mut World, min: DVec2, max: DVec2, bodies: usize) -> Result<Self, Error> {
+    pub fn new(
+        world: &mut World,
+        min: DVec2,
+        max: DVec2,
+        bodies: usize,
+    ) -> Result<Self, ContactError> {
         Ok(Self::with(world, Layout::new(min, max, bodies)?, ()))
     }
 
@@ -78,7 +80,7 @@ impl Space {
         min: DVec2,
         max: DVec2,
         bodies: usize,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, ContactError> {
         let (layout, version) = (Layout::new(min, max, bodies)?, VERSION);
         Ok(Self::with(world, layout, (Wrap { version, min, max },)))
     }
@@ -88,7 +90,6 @@ impl Space {
             version: VERSION,
             layout,
             next_serial: 0,
-            adopted: true,
             index: Mutex::default(),
         };
         let space = Self(world.spawn(EntityBuilder::new().add(grid).add_bundle(more).build()));
@@ -107,7 +108,7 @@ impl Space {
             .map(Self)
     }
 
-    pub(super) fn take_serial(self, world: &mut World) -> Result<u64, Error> {
+    pub(super) fn take_serial(self, world: &mut World) -> Result<u64, ContactError> {
         let grid = self.grid(world)?;
         let serial = grid.next_serial;
         grid.next_serial = serial.wrapping_add(1);
@@ -115,22 +116,19 @@ impl Space {
     }
 
     #[inline]
-    fn grid(self, world: &mut World) -> Result<&mut Grid, Error> {
+    fn grid(self, world: &mut World) -> Result<&mut Grid, ContactError> {
         world
             .query_one_mut::<&mut Grid>(self.0)
-            .map_err(|_| Error::NoSpace {})
+            .map_err(|_| ContactError::NoSpace {})
     }
 
     #[inline]
-    pub(super) fn take_index(self, world: &mut World) -> Result<Box<Index>, Error> {
+    pub(super) fn take_index(self, world: &mut World) -> Result<Box<Index>, ContactError> {
         let grid = self.grid(world)?;
-        if let Some(index) = grid.slot().take().filter(|_| grid.adopted) {
+        if let Some(index) = grid.slot().take() {
             return Ok(index);
         }
         let layout = grid.layout;
-        if !std::mem::replace(&mut grid.adopted, true) {
-            extra::adopt(world);
-        }
         Ok(Box::new(Index::build(world, self, layout)))
     }
 
@@ -153,7 +151,7 @@ impl Space {
 
 impl Grid {
     #[inline]
-    fn slot(&mut self) -> &mut Option<Box<Index>> {
+    pub(super) fn slot(&mut self) -> &mut Option<Box<Index>> {
         self.index.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::error::check_bounds;
 use super::extra::Version;
-use super::{Error, Form, Full, check};
+use super::{ContactError, Form, Full, check};
 
 /// A component on the entity of such a space.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +45,7 @@ impl Wrap {
     }
 
     /// Refuses a body that nine images would not be enough for.
-    pub(super) fn check(&self, body: &Full) -> Result<(), Error> {
+    pub(super) fn check(&self, body: &Full) -> Result<(), ContactError> {
         let most = 0.25 * self.size().min_element();
         check("radius in a space that wraps", body.radius(), 0.0, most)?;
         let (name, origin, min, max) = match body.form {

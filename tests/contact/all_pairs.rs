@@ -1,7 +1,7 @@
 //! The grid against a solver that has none, and shares no code with it.
 
-use hecs_desk::contact::{Contact, DVec2, dvec2};
-use hecs_desk::hecs::Entity;
+use hecs_desk::contact::{DVec2, dvec2};
+use hecs_desk::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -83,7 +83,7 @@ fn the_grid_finds_the_hits_that_all_pairs_find() {
         let mut rng = Pcg64::seed_from_u64(seed);
         // Grids from far too coarse to far too fine, some of which cover only a part of the box.
         let mut rig = Rig::with_grid([100.0, 100.0, 30.0][seed as usize % 3], 1 << (seed % 16));
-        rig.fence(SIDE);
+        rig.fence(DVec2::splat(SIDE));
         let entities: Vec<Entity> = (0..60)
             .map(|n| {
                 let radius = [20.0, 8.0, 5.0].get(n).copied();
@@ -95,18 +95,16 @@ fn the_grid_finds_the_hits_that_all_pairs_find() {
 
         // The motion is chaotic, so the solver starts afresh before rounding can grow.
         for _ in 0..12 {
-            let (mut discs, mut time) = (read(&rig, &entities), rig.scheduler.now().as_secs_f64());
+            let (mut discs, mut time) = (read(&rig, &entities), rig.sim.now().as_secs_f64());
             for _ in 0..25 {
                 let (delay, i, other) = solve_next(&mut discs);
                 time += delay;
-                let Some(contact @ Contact::Hit(hit)) = rig.next(hecs_desk::Time::NEVER) else {
+                let Some(contact @ Contact::Hit(hit)) = rig.next(f64::INFINITY) else {
                     panic!("seed {seed}: no hit at {time}");
                 };
                 rig.bounce(contact, 1.0);
-                assert!(
-                    (rig.scheduler.now().as_secs_f64() - time).abs() < 1e-6,
-                    "seed {seed} at {time}"
-                );
+                let error = (rig.sim.now().as_secs_f64() - time).abs();
+                assert!(error < 1e-6, "seed {seed} at {time}");
                 assert_eq!(hit.a, entities[i], "seed {seed} at {time}");
                 match other {
                     Other::Disc(j) => assert_eq!(hit.b, entities[j]),
@@ -114,10 +112,8 @@ fn the_grid_finds_the_hits_that_all_pairs_find() {
                         assert_eq!(hit.normal.abs(), dvec2(1.0 - axis as f64, axis as f64))
                     }
                 }
-                assert!(
-                    rig.velocity(hit.a).distance(discs[i].velocity) < 1e-4,
-                    "seed {seed} at {time}"
-                );
+                let error = rig.velocity(hit.a).distance(discs[i].velocity);
+                assert!(error < 1e-4, "seed {seed} at {time}");
             }
         }
     }

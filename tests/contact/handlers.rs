@@ -1,10 +1,10 @@
 //! What a handler may do with a hit.
 
-use hecs_desk::contact::{self, Contact, ContactEvent, DVec2, Layers, Shape, Space, dvec2};
-use hecs_desk::hecs::World;
-use hecs_desk::{Event, Scheduler};
+use hecs_desk::contact::{DVec2, Layers, dvec2};
+use hecs_desk::prelude::*;
 
-use crate::rig::{Rig, assert_near, at, barrier, pair, puck, times};
+use crate::geometry::{barrier, puck};
+use crate::rig::{Game, Rig, assert_exact, at, pair, times};
 
 #[test]
 fn an_ignored_hit_is_reported_once_and_the_next_still_comes() {
@@ -28,7 +28,7 @@ fn a_shot_that_slows_as_it_pierces_and_turns_inside_hits_once() {
     );
     for (until, speed) in [(7.5, -1.0), (40.0, 1.0)] {
         rig.steer(shot, speed, 0.0);
-        assert_eq!(rig.run(until), []);
+        assert_eq!(rig.run(until, 1.0), []);
     }
 }
 
@@ -41,7 +41,7 @@ fn a_walker_stopped_by_a_wall_is_stopped_again_each_time_it_pushes() {
         rig.steer(walker, 11.0, 0.0);
         let log = rig.run_with(f64::from(second), |rig, _| rig.steer(walker, 0.0, 0.0));
         assert_eq!(log.len(), 1);
-        assert_near(rig.position(walker), 19.0, 50.0);
+        assert_exact(rig.position(walker), 19.0, 50.0);
     }
 }
 
@@ -76,12 +76,12 @@ fn either_side_or_both_may_be_despawned() {
         rig.add(barrier(1.0));
         rig.add(barrier(40.0));
         let discs = [rig.add(puck(10.0, 1.0)), rig.add(puck(30.0, -1.0))];
-        assert_eq!(pair(rig.next(at(9.0)).unwrap()), (discs[0], discs[1]));
+        assert_eq!(pair(rig.next(9.0).unwrap()), (discs[0], discs[1]));
         for (disc, _) in discs.into_iter().zip(doomed).filter(|side| side.1) {
-            rig.world.despawn(disc).unwrap();
+            rig.sim.world_mut().despawn(disc).unwrap();
         }
         let expected = if later > 0.0 { vec![at(later)] } else { vec![] };
-        assert_eq!(times(&rig.run(35.0)), expected);
+        assert_eq!(times(&rig.run(35.0, 1.0)), expected);
     }
 }
 
@@ -104,10 +104,10 @@ fn a_body_may_be_moved_and_resized() {
     rig.add(barrier(20.0));
     rig.add(barrier(90.0));
     let disc = rig.add(puck(10.0, 1.0));
-    rig.next(at(9.0)).unwrap();
-    contact::set_position(&mut rig.world, &mut rig.scheduler, disc, dvec2(50.0, 50.0)).unwrap();
-    contact::set_radius(&mut rig.world, &mut rig.scheduler, disc, 25.0).unwrap();
-    assert_eq!(times(&rig.run(40.0)), [at(24.0)]);
+    rig.next(9.0).unwrap();
+    rig.bodies().set_position(disc, dvec2(50.0, 50.0)).unwrap();
+    rig.bodies().set_radius(disc, 25.0).unwrap();
+    assert_eq!(times(&rig.run(40.0, 1.0)), [at(24.0)]);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn two_meet_only_if_each_meets_the_layer_of_the_other() {
         let mut rig = Rig::new();
         rig.add(puck(10.0, 1.0).layers(red, red_meets));
         rig.add(puck(20.0, 0.0).layers(blue, blue_meets));
-        assert_eq!(rig.run(20.0).len(), hits);
+        assert_eq!(rig.run(20.0, 1.0).len(), hits);
     }
 }
 
@@ -130,50 +130,46 @@ fn two_meet_only_if_each_meets_the_layer_of_the_other() {
 fn bodies_of_two_spaces_never_meet() {
     let mut rig = Rig::new();
     rig.add(puck(10.0, 1.0));
-    rig.space = Space::new(&mut rig.world, DVec2::ZERO, DVec2::splat(100.0), 10).unwrap();
-    let upstairs = (rig.add(puck(10.0, 2.0)), rig.add(barrier(21.0)));
-    let log = rig.run(30.0);
-    assert_eq!((log.len(), pair(log[0].1)), (1, upstairs));
+    let space = Space::new(rig.sim.world_mut(), DVec2::ZERO, DVec2::splat(100.0), 10).unwrap();
+    let mut bodies = rig.bodies().in_space(space);
+    let upstairs = [puck(10.0, 2.0), barrier(21.0)].map(|shape| bodies.spawn(shape, ()).unwrap());
+    let log = rig.run(30.0, 1.0);
+    assert_eq!((log.len(), pair(log[0].1)), (1, upstairs.into()));
 }
 
 #[test]
-fn contacts_nest_in_a_games_events_and_come_first_at_their_instant() {
-    #[derive(Clone, Event)]
-    enum Game {
-        Whistle,
-        #[event(nested)]
-        Contact(ContactEvent),
-    }
+fn a_hit_comes_first_at_its_instant_sorts_its_sides_and_is_the_cause_of_what_follows()
+-> Result<(), Error> {
     struct Ball;
     struct Post;
 
-    let (mut world, mut scheduler) = (World::new(), Scheduler::<Game>::new());
-    let space = Space::new(&mut world, DVec2::ZERO, DVec2::splat(100.0), 10).unwrap();
-    let post = space
-        .spawn(&mut world, &mut scheduler, puck(20.0, 0.0), (Post,))
-        .unwrap();
-    let ball = world.spawn((Ball,));
-    scheduler
-        .on(&mut world, ball)
-        .unwrap()
-        .set_at(at(8.0), Game::Whistle);
-    space
-        .insert(&mut world, &mut scheduler, ball, puck(10.0, 1.0))
-        .unwrap();
+    let Rig { mut sim, .. } = Rig::new();
+    sim.add(Trace::new(100));
+    let post = sim.contact()?.spawn(puck(20.0, 0.0), (Post,))?;
+    let ball = sim.spawn((Ball,)).entity();
+    sim.on(ball)?.set_at(at(8.0), Game::Whistle);
+    sim.contact()?.insert(ball, puck(10.0, 1.0))?;
 
-    let mut heard = Vec::new();
-    while let Some(fired) = scheduler.step(&mut world).unwrap() {
-        match fired.event {
-            Game::Whistle => heard.push((fired.time, None)),
-            Game::Contact(event) => {
-                if let Some(Contact::Hit(hit)) =
-                    contact::handle(&mut world, &mut scheduler, fired.entity, event).unwrap()
-                {
-                    assert_eq!(hit.between::<Ball, Ball>(&world), None);
-                    heard.push((fired.time, hit.between::<Ball, Post>(&world)));
-                }
-            }
-        }
-    }
-    assert_eq!(heard, [(at(8.0), Some((ball, post))), (at(8.0), None)]);
+    let first = sim.step()?.unwrap();
+    let Game::Touched(Contact::Hit(hit)) = first.event else {
+        panic!("{first:?} is no hit");
+    };
+    assert_eq!(hit.between::<Ball, Ball>(sim.world()), None);
+    assert_eq!(hit.between::<Ball, Post>(sim.world()), Some((ball, post)));
+
+    let ticket = sim.on(ball)?.send(Game::Whistle);
+    let trace = sim.layer::<Trace<Game>>().unwrap();
+    let cause = trace.chain(ticket).next().unwrap();
+    assert_eq!((cause.ticket, cause.time), (first.ticket, at(8.0)));
+    Ok(())
+}
+
+#[test]
+fn a_disc_whose_timers_are_all_cancelled_stays_in_its_box() {
+    let mut rig = Rig::fenced(100.0, 10);
+    let disc = rig.add(puck(50.0, 49.0));
+    rig.sim.cancel_all(disc).unwrap();
+    assert_eq!(times(&rig.run(2.0, 1.0)), [at(1.0)]);
+    rig.sim.on(disc).unwrap().cancel_all();
+    assert_eq!(times(&rig.run(5.0, 1.0)), [at(3.0), at(5.0)]);
 }

@@ -1,23 +1,27 @@
 //! The guard ends every jam, says so, and leaves other runs alone.
+//!
+//! The fingerprints were taken with the first release, and must never change.
 
-use hecs_desk::contact::{Contact, Guard, Shape, dvec2};
+use hecs_desk::contact::{Guard, dvec2};
+use hecs_desk::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::rig::{Rig, assert_near, at, barrier, puck};
+use crate::geometry::{barrier, puck};
+use crate::rig::{Rig, assert_exact};
 
 /// The overlap that the rounding of many fast hits may leave.
 const ROUNDING: f64 = 1e-6;
 
 /// Runs within a budget of events, and counts the hits and those of them that were jams.
 #[track_caller]
-fn run(rig: &mut Rig, until: f64, restitution: f64, budget: u64) -> (u32, u32) {
+pub(crate) fn count_jams(rig: &mut Rig, until: f64, restitution: f64, budget: u64) -> (u32, u32) {
     let (mut hits, mut jams) = (0, 0);
-    while let Some(contact @ Contact::Hit(hit)) = rig.next(at(until)) {
+    while let Some(contact @ Contact::Hit(hit)) = rig.next(until) {
         hits += 1;
         jams += u32::from(matches!(hit.guard, Some(Guard::Slide | Guard::Stop)));
         rig.bounce(contact, restitution);
-        let (events, now) = (rig.scheduler.world_events(), rig.scheduler.now());
+        let (events, now) = (rig.sim.scheduler().world_events(), rig.sim.now());
         assert!(events < budget, "stuck at {now}, restitution {restitution}");
     }
     (hits, jams)
@@ -25,9 +29,7 @@ fn run(rig: &mut Rig, until: f64, restitution: f64, budget: u64) -> (u32, u32) {
 
 fn hall(length: f64, height: f64) -> Rig {
     let mut rig = Rig::with_grid(length, 10);
-    for wall in Shape::walls_around(dvec2(0.0, 0.0), dvec2(length, height)) {
-        rig.add(wall);
-    }
+    rig.fence(dvec2(length, height));
     rig
 }
 
@@ -49,8 +51,8 @@ fn a_press_on_a_staggered_row_costs_few_events() {
                 ))
             });
             rig.add(press(20.0, 4.5, 1.0));
-            run(&mut rig, 18.0, restitution, 200_000);
-            rig.assert_apart_and_inside_to(&discs, 30.0, ROUNDING);
+            count_jams(&mut rig, 18.0, restitution, 200_000);
+            rig.assert_apart_and_inside(&discs, 30.0, ROUNDING);
         }
     }
 }
@@ -62,8 +64,8 @@ fn a_disc_in_a_snug_channel_comes_to_slide_and_the_hit_says_so() {
         rig.add(barrier(9.0));
         rig.add(barrier(11.0 + slack));
         let disc = rig.add(puck(10.0, 0.0).velocity(dvec2(30.0, 2.0)));
-        assert_eq!(run(&mut rig, 10.0, 1.0, 50_000).1, 1);
-        assert_near(rig.velocity(disc), 0.0, 2.0);
+        assert_eq!(count_jams(&mut rig, 10.0, 1.0, 50_000).1, 1);
+        assert_exact(rig.velocity(disc), 0.0, 2.0);
     }
 }
 
@@ -99,24 +101,8 @@ fn random_crushes_wedges_and_snug_fits_cost_a_bounded_number_of_events() {
             until = 18.0 / speed;
         }
         println!("seed {seed}");
-        run(&mut rig, until, restitution, 100_000 * u64::from(count));
-        rig.assert_apart_and_inside_to(&discs, 30.0, ROUNDING);
-    }
-}
-
-#[test]
-fn a_disc_a_billion_times_heavier_is_turned_round_with_its_energy() {
-    // The floor of π / atan(1 / √ratio).
-    for (ratio, expected) in [(3e8, 54_413), (1e9, 99_345), (1e10, 314_159)] {
-        let mut rig = Rig::with_grid(10.0, 100);
-        rig.add(Shape::wall(dvec2(0.0, -5.0), dvec2(0.0, 5.0)));
-        let heavy = Shape::disc(dvec2(6.0, 0.0), 1.0).velocity(dvec2(-1.0, 0.0));
-        let discs = [
-            rig.add(Shape::disc(dvec2(3.0, 0.0), 0.2)),
-            rig.add(heavy.mass(ratio)),
-        ];
-        assert_eq!(run(&mut rig, 100.0, 1.0, 1_000_000), (expected, 0));
-        assert!((rig.energy(&discs) / (0.5 * ratio) - 1.0).abs() < 1e-9);
+        count_jams(&mut rig, until, restitution, 100_000 * u64::from(count));
+        rig.assert_apart_and_inside(&discs, 30.0, ROUNDING);
     }
 }
 
@@ -131,21 +117,72 @@ fn a_heavy_disc_excuses_no_endless_jam() {
                     .velocity(dvec2(1.0, 0.0)),
             );
         }
-        assert!(run(&mut rig, 100.0, 1.0, 400_000).1 > 0);
+        assert!(count_jams(&mut rig, 100.0, 1.0, 400_000).1 > 0);
+    }
+}
+
+/// Three discs in a line collapse below a restitution of 7 - 4√3, about 0.072.
+#[test]
+fn a_row_that_would_collapse_goes_on_with_its_momentum() {
+    for (count, restitution) in [(3, 0.0), (3, 0.05), (20, 0.0), (20, 0.3)] {
+        let mut rig = Rig::new();
+        let mut discs = vec![rig.add(puck(5.0, 1.0))];
+        discs.extend((1..count).map(|n| rig.add(puck(7.0 + 2.01 * f64::from(n), 0.0))));
+        let log = rig.run(40.0, restitution);
+        assert!(log.len() < 100_000, "{} hits", log.len());
+        rig.assert_apart_and_inside(&discs, 100.0, 1e-9);
+        let momentum: f64 = discs.iter().map(|&disc| rig.velocity(disc).x).sum();
+        assert!(
+            (momentum - 1.0).abs() < 1e-9,
+            "{count} discs at {restitution}: {momentum}"
+        );
+        assert!(discs.is_sorted_by_key(|&disc| rig.position(disc).x));
     }
 }
 
 #[test]
-fn a_hit_that_went_through_serde_still_stops_a_press() {
-    let mut rig = Rig::new();
-    rig.fence(100.0);
-    let press = rig.add(puck(90.0, 1.0).immovable());
-    rig.add(puck(97.0, 0.0));
-    let log = rig.run_with(20.0, |rig, contact| {
-        let text = serde_json::to_string(&contact).unwrap();
-        rig.bounce(serde_json::from_str(&text).unwrap(), 0.0);
-    });
-    let last = log.last().unwrap().1;
-    assert!(matches!(last, Contact::Hit(hit) if hit.guard == Some(Guard::Stop)));
-    assert_eq!(rig.velocity(press).x, 0.0);
+fn a_disc_wedged_between_two_walls_slides_along_them() {
+    for (slack, released) in [(0.0, Some(12488542292256666270)), (1e-9, None)] {
+        let mut rig = Rig::new();
+        rig.add(barrier(9.0));
+        rig.add(barrier(11.0 + slack));
+        let disc = rig.add(puck(10.0, 0.0).velocity(dvec2(3.0, 2.0)));
+        rig.run(5.0, 1.0);
+        assert_exact(rig.velocity(disc), 0.0, 2.0);
+        assert!(rig.position(disc).distance(dvec2(10.0, 60.0)) < 1e-8);
+        assert!(released.is_none_or(|released| rig.fingerprint() == released));
+    }
+}
+
+#[test]
+fn a_row_wedged_between_two_walls_stops() {
+    let mut rig = Rig::fenced(10.0, 10);
+    let discs = [1.0, 3.0, 5.0, 7.0, 9.0].map(|x| rig.add(Shape::disc(dvec2(x, 5.0), 1.0)));
+    rig.steer(discs[2], 1.0, 0.0);
+    rig.run(5.0, 1.0);
+    rig.assert_apart_and_inside(&discs, 10.0, 1e-9);
+    assert!(rig.energy(&discs) < 1e-20);
+    assert_eq!(rig.fingerprint(), 13083912554031803895);
+}
+
+#[test]
+fn a_press_stops_rather_than_crush_a_disc_even_if_its_hits_go_through_serde() {
+    for (restitution, released) in [
+        (0.0, Some(4136094883074463301)),
+        (0.5, None),
+        (1.0, Some(9607087277620494418)),
+    ] {
+        let mut rig = Rig::fenced(100.0, 1000);
+        let discs = [puck(90.0, 1.0).immovable(), puck(97.0, 0.0)].map(|disc| rig.add(disc));
+        let log = rig.run_with(20.0, |rig, contact| {
+            let text = serde_json::to_string(&contact).unwrap();
+            rig.bounce(serde_json::from_str(&text).unwrap(), restitution);
+        });
+        let last = log.last().unwrap().1;
+        assert!(matches!(last, Contact::Hit(hit) if hit.guard == Some(Guard::Stop)));
+        rig.assert_apart_and_inside(&discs, 100.0, 1e-9);
+        assert_eq!(rig.velocity(discs[0]).x, 0.0);
+        assert!((rig.position(discs[0]).x - 97.0).abs() < 1e-3);
+        assert!(released.is_none_or(|released| rig.fingerprint() == released));
+    }
 }

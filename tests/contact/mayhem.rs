@@ -2,31 +2,35 @@
 
 use std::collections::BTreeSet;
 
-use hecs_desk::contact::{self, Body, Contact, Layers, Shape};
-use hecs_desk::hecs::Entity;
+use hecs_desk::contact::{DVec2, Layers};
+use hecs_desk::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::rig::{Log, Rig, pair, point};
+use crate::geometry::point;
+use crate::rig::{Log, Rig, pair};
 
 /// Solids bounce off each other. Ghosts hit everything, and nothing comes of it but a despawn.
 const SOLID: Layers = Layers::single(0);
 const GHOST: Layers = Layers::single(1);
 
-pub(crate) fn arena(bodies: usize) -> Rig {
-    let mut rig = Rig::with_grid(100.0, bodies);
-    rig.fence(100.0);
-    rig
-}
-
 /// Every body but the fence.
 fn cast(rig: &Rig) -> Vec<Entity> {
-    let mut cast: Vec<Entity> = rig.world.query::<Entity>().with::<&Body>().iter().collect();
+    let mut query = rig.sim.world().query::<Entity>().with::<&Body>();
+    let mut cast: Vec<Entity> = query.iter().collect();
     cast.sort_by_key(|entity| entity.id());
     cast.split_off(4)
 }
 
-fn meddle(rig: &mut Rig, rng: &mut Pcg64) {
+/// Through hecs. With an odd seed, the layer must find out for itself.
+fn despawn(rig: &mut Rig, seed: u64, entity: Entity) {
+    match seed % 2 {
+        0 => rig.sim.world_mut().despawn(entity).unwrap(),
+        _ => rig.despawn_unheard(entity),
+    }
+}
+
+fn meddle(rig: &mut Rig, seed: u64, rng: &mut Pcg64) {
     let cast = cast(rig);
     let size = 0.1 * f64::from(1 << rng.random_range(0..7u32));
     let (centre, velocity) = (
@@ -51,26 +55,23 @@ fn meddle(rig: &mut Rig, rng: &mut Pcg64) {
         return drop(rig.try_add(Shape::wall(centre, centre + velocity)));
     }
     let entity = cast[rng.random_range(0..cast.len() as u32) as usize];
-    let (world, scheduler) = (&mut rig.world, &mut rig.scheduler);
-    let _refused = match choice {
-        6..=8 => world.despawn(entity).map_err(Into::into),
-        9 => contact::despawn(world, scheduler, entity),
-        10 => contact::set_velocity(world, scheduler, entity, velocity),
-        11 => contact::set_position(world, scheduler, entity, centre),
-        12 => contact::set_radius(world, scheduler, entity, size),
-        _ => contact::set_rate(
-            world,
-            scheduler,
-            entity,
-            f64::from(rng.random_range(0..3u32)) / 2.0,
-        ),
-    };
+    match choice {
+        6..=8 => despawn(rig, seed, entity),
+        9 => rig.sim.despawn(entity).unwrap(),
+        10 => _ = rig.bodies().set_velocity(entity, velocity),
+        11 => _ = rig.bodies().set_position(entity, centre),
+        12 => _ = rig.bodies().set_radius(entity, size),
+        _ => {
+            let rate = f64::from(rng.random_range(0..3u32)) / 2.0;
+            rig.sim.set_rate(entity, rate).unwrap();
+        }
+    }
 }
 
 /// Plays one quarter of a second. What happens depends on nothing but the world and the arguments.
 pub(crate) fn round(rig: &mut Rig, seed: u64, round: u32) -> Log {
     let mut rng = Pcg64::seed_from_u64(seed << 32 | u64::from(round));
-    (0..3).for_each(|_| meddle(rig, &mut rng));
+    (0..3).for_each(|_| meddle(rig, seed, &mut rng));
     rig.run_with(0.25 * f64::from(round + 1), |rig, contact| {
         let Contact::Hit(hit) = contact else { return };
         let ghost = [hit.a, hit.b]
@@ -79,32 +80,16 @@ pub(crate) fn round(rig: &mut Rig, seed: u64, round: u32) -> Log {
         match ghost {
             None => rig.bounce(contact, 0.9),
             // Not at the start of a round, where hits tie and their order is the grid's to choose.
-            Some(ghost) if rig.scheduler.now().ticks() % 7 == 1 => {
-                rig.world.despawn(ghost).unwrap()
-            }
+            Some(ghost) if rig.sim.now().ticks() % 7 == 1 => despawn(rig, seed, ghost),
             Some(_) => {}
         }
     })
 }
 
-fn gap(rig: &Rig, disc: Entity, other: Entity) -> f64 {
-    let centre = rig.position(disc);
-    let core = rig
-        .body(other)
-        .wall()
-        .map_or(rig.position(other), |[from, to]| {
-            from.lerp(
-                to,
-                ((centre - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0),
-            )
-        });
-    centre.distance(core) - rig.body(disc).radius() - rig.body(other).radius()
-}
-
 #[test]
 fn solids_stay_apart_and_sensors_know_exactly_who_is_inside() {
     for seed in 0..4 {
-        let mut rig = arena(1 << (5 * seed));
+        let mut rig = Rig::fenced(100.0, 1 << (5 * seed));
         let (mut visits, mut entered) = (BTreeSet::new(), 0);
         for number in 0..300 {
             for (_, contact) in round(&mut rig, seed, number) {
@@ -125,7 +110,8 @@ fn solids_stay_apart_and_sensors_know_exactly_who_is_inside() {
             };
             for disc in cast.iter().copied().filter(is_disc) {
                 for &other in cast.iter().filter(|&&other| other != disc) {
-                    let gap = gap(&rig, disc, other);
+                    let gap = rig.outline(other).gap(rig.position(disc), &[DVec2::ZERO])
+                        - rig.body(disc).radius();
                     if rig.body(other).is_sensor() {
                         assert_eq!(
                             visits.contains(&(other, disc)),
@@ -140,7 +126,7 @@ fn solids_stay_apart_and_sensors_know_exactly_who_is_inside() {
                     }
                 }
             }
-            visits.retain(|&(sensor, _)| rig.world.contains(sensor));
+            visits.retain(|&(sensor, _)| rig.sim.world().contains(sensor));
         }
         rig.run_with(75.1, |rig, contact| {
             if let Contact::Left { .. } = contact {
@@ -149,7 +135,9 @@ fn solids_stay_apart_and_sensors_know_exactly_who_is_inside() {
             rig.bounce(contact, 1.0);
         });
         assert!(
-            visits.iter().all(|&(_, body)| rig.world.contains(body)),
+            visits
+                .iter()
+                .all(|&(_, body)| rig.sim.world().contains(body)),
             "seed {seed}: a loss went unheard"
         );
         assert!(entered > 50, "seed {seed}: only {entered} visits");
@@ -160,7 +148,7 @@ fn solids_stay_apart_and_sensors_know_exactly_who_is_inside() {
 fn the_hits_are_the_same_to_the_bit_on_any_grid() {
     for seed in 0..6 {
         let [coarse, middling, fine] = [1, 200, 50_000].map(|bodies| {
-            let mut rig = arena(bodies);
+            let mut rig = Rig::fenced(100.0, bodies);
             let mut log: Log = (0..300)
                 .flat_map(|number| round(&mut rig, seed, number))
                 .collect();
@@ -177,5 +165,19 @@ fn the_hits_are_the_same_to_the_bit_on_any_grid() {
             );
             assert_eq!(coarse.len(), other.len());
         }
+    }
+}
+
+/// The fingerprints were taken with the first release, and must never change.
+#[test]
+fn random_changes_run_as_they_did_on_any_grid() {
+    for (bodies, released) in [
+        (1, 13968705340088807478),
+        (200, 15982795368076828665),
+        (50_000, 12505965398522160290),
+    ] {
+        let mut rig = Rig::fenced(100.0, bodies);
+        (0..200).for_each(|number| drop(round(&mut rig, 7, number)));
+        assert_eq!(rig.fingerprint(), released);
     }
 }

@@ -1,293 +1,278 @@
-//! A loaded run goes on as the original does.
+//! A loaded run goes on as the original does, and an edited save is refused or runs without a panic.
 
-use std::fmt::Debug;
-
-use hecs_desk::contact::{self, Contact, ContactEvent, Grid, Layers, Shape, Space, dvec2};
+use hecs_desk::contact::{DVec2, Layers, dvec2};
+use hecs_desk::prelude::*;
 use hecs_desk::replay::SelfTest;
-use hecs_desk::save::{Format, Schema};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use hecs_desk::save::Format;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+use serde_json::{Value, json};
 
-use crate::mayhem::{arena, round};
-use crate::rig::{Rig, at, puck};
+use crate::cases::galperin;
+use crate::geometry::{GRAVITY, ball, point, puck, rect, wall};
+use crate::marching::scatter;
+use crate::mayhem::round;
+use crate::rig::{Game, Log, Rig, assert_at, assert_close, assert_refused, at};
 
-/// The world of `scene`, as version 0.1 saved it. It must load for ever, so never write it again.
-const FIXTURE: &str = include_str!("fixtures/galperin.json");
+/// The world of `galperin_scene`, as version 0.1 saved it. It must load for ever, so never write it again.
+const GALPERIN: &str = include_str!("fixtures/galperin.json");
+/// The world of `falling_scene`, as format 1 of the extras saved it. Never write it again.
+const FALLING: &str = include_str!("fixtures/falling.json");
 
-fn schema() -> Schema<ContactEvent> {
-    Schema::new().with(contact::components)
+fn load(bytes: &[u8]) -> Result<Rig, Error> {
+    let mut rig = Rig::new();
+    rig.sim.load_bytes(bytes).map(|()| rig)
 }
 
-fn save(rig: &mut Rig, format: Format) -> Vec<u8> {
-    schema()
-        .snapshot(&mut rig.world, &rig.scheduler)
-        .unwrap()
-        .to_bytes(format)
-        .unwrap()
+pub(crate) fn reloaded(rig: &mut Rig, format: Format) -> Rig {
+    load(&rig.sim.save_to_bytes(format).unwrap()).unwrap()
 }
 
-fn load(bytes: &[u8]) -> Rig {
-    let (world, scheduler) = schema().from_bytes(bytes).unwrap().restore().unwrap();
-    Rig {
-        space: Space::find(&world).unwrap(),
-        world,
-        scheduler,
-    }
+/// The game that saved `GALPERIN` had no events but the layer's.
+fn load_galperin(text: &str) -> Result<Rig, Error> {
+    let (mut rig, schema) = (Rig::new(), Schema::new().version(1));
+    rig.sim
+        .set_schema(schema.upgrade_events(0, |old| Some(Game::Contact(old))));
+    rig.sim.load_bytes(text.as_bytes()).map(|()| rig)
 }
 
 /// Galperin's 314 hits, stopped just after the 100th, under a sensor with one occupant despawned.
-fn scene() -> Rig {
-    let mut rig = Rig::with_grid(10.0, 100);
-    rig.add(Shape::wall(dvec2(0.0, -5.0), dvec2(0.0, 5.0)));
-    rig.add(Shape::disc(dvec2(3.0, 0.0), 0.2));
-    rig.add(
-        Shape::disc(dvec2(6.0, 0.0), 1.0)
-            .velocity(dvec2(-1.0, 0.0))
-            .mass(1e4),
-    );
+fn galperin_scene() -> Rig {
+    let (mut rig, _) = galperin(1e4);
     rig.add(Shape::sensor(dvec2(0.0, 0.0), 20.0));
     let bystander = rig.add(Shape::disc(dvec2(5.0, 5.0), 1.0).immovable());
     let mut hits = 0;
     while hits < 100 {
-        let contact = rig.next(at(9.0)).unwrap();
+        let contact = rig.next(9.0).unwrap();
         hits += u32::from(matches!(contact, Contact::Hit(_)));
         rig.bounce(contact, 1.0);
     }
-    rig.world.despawn(bystander).unwrap();
+    rig.despawn_unheard(bystander);
     rig
+}
+
+/// In a space that wraps: a sleeper on a box, a slider, a ball in flight, and a sensor of walls.
+fn falling_scene() -> (Rig, [Entity; 6]) {
+    let mut rig = Rig::with_space(40.0, 20, true);
+    let shapes = [
+        rect([0.0, 9.0], [9.0, 10.0]),
+        ball(2.0, 11.0, 1.0),
+        wall([20.0, 30.0], [28.0, 24.0]),
+        ball(20.6, 30.8, 1.0),
+        ball(6.0, 15.9, 1.0),
+        Shape::sensor(dvec2(24.0, 24.0), 2.5).sensing_walls(),
+    ];
+    let entities = shapes.map(|shape| rig.add(shape));
+    rig.run(0.5, 0.0);
+    (rig, entities)
 }
 
 #[test]
 fn a_save_of_the_first_release_goes_on_to_count_pi() {
-    let log = load(FIXTURE.as_bytes()).run(f64::INFINITY);
-    let (hits, left): (Vec<_>, Vec<_>) = log
-        .iter()
-        .partition::<Vec<&_>, _>(|entry| matches!(entry.1, Contact::Hit(_)));
-    assert_eq!((hits.len(), left.len()), (314 - 100, 3));
-    assert_eq!(log, scene().run(f64::INFINITY));
+    let log = load_galperin(GALPERIN).unwrap().run(f64::INFINITY, 1.0);
+    let hits = log.iter().filter(|it| matches!(it.1, Contact::Hit(_)));
+    assert_eq!((hits.count(), log.len()), (314 - 100, 314 - 100 + 3));
+    assert_eq!(log, galperin_scene().run(f64::INFINITY, 1.0));
 }
 
 #[test]
-fn a_copy_that_is_saved_and_loaded_again_and_again_keeps_step() {
-    for (seed, format) in [(1, Format::Json), (2, Format::Binary), (3, Format::Binary)] {
-        let (mut original, mut copy) = (arena(300), arena(300));
-        for number in 0..300 {
-            assert_eq!(
-                round(&mut copy, seed, number),
-                round(&mut original, seed, number)
-            );
-            assert_eq!(
-                copy.scheduler.fingerprint(),
-                original.scheduler.fingerprint()
-            );
-            if number % 5 == 0 {
-                copy = load(&save(&mut copy, format));
-            }
+fn a_save_with_extras_of_format_1_goes_on() {
+    let [floor, sleeper, _, slider, flier, _] = falling_scene().1;
+    let mut rig = load(FALLING.as_bytes()).unwrap();
+    assert_close(rig.position(flier), 6.0, 15.9 - 4.9 / 4.0);
+    assert_at(rig.run(1.0, 0.0).last().unwrap().0, 1.0);
+    assert_close(rig.position(slider), 20.6 + 0.48 * 4.9, 30.8 - 0.36 * 4.9);
+    rig.sim.despawn(floor).unwrap();
+    rig.run(3.0, 0.0);
+    assert_close(rig.position(sleeper), 2.0, 11.0 - 19.6 + 40.0);
+}
+
+#[test]
+fn a_world_that_was_loaded_without_a_sim_goes_on_once_the_layer_is_added() {
+    let (mut original, entities) = falling_scene();
+    let snapshot = original.sim.schema().from_bytes(FALLING.as_bytes());
+    let (world, scheduler) = snapshot.unwrap().restore().unwrap();
+    let (sim, period) = (Sim::from_parts(world, scheduler), original.period);
+    let mut rig = Rig { sim, period };
+    // This builds an index before the bodies are whole.
+    rig.seen(DVec2::ZERO, DVec2::ONE, Layers::ALL);
+    rig.sim.add(contact::layer(Game::Touched));
+    for entity in entities {
+        assert_eq!(rig.body(entity).motion(), original.body(entity).motion());
+    }
+    assert_eq!(rig.run(3.0, 0.0), original.run(3.0, 0.0));
+}
+
+/// Plays the same rounds on two rigs, and saves and loads the second after every third.
+#[track_caller]
+fn assert_keeps_step(
+    seed: u64,
+    rounds: u32,
+    make: impl Fn() -> Rig,
+    play: impl Fn(&mut Rig, u32) -> Log,
+) {
+    let (mut original, mut copy) = (make(), make());
+    for round in 0..rounds {
+        if round % 3 == 0 {
+            copy = reloaded(&mut copy, [Format::Binary, Format::Json][seed as usize % 2]);
         }
+        let [expected, found] =
+            [&mut original, &mut copy].map(|rig| (play(rig, round), rig.fingerprint()));
+        assert!(found == expected, "seed {seed}, round {round}");
+    }
+}
+
+#[test]
+fn a_copy_that_is_loaded_again_and_again_keeps_step_even_if_its_grid_is_far_too_fine() {
+    for (seed, bodies, rounds) in [
+        (1, 300, 300),
+        (2, 300, 300),
+        (4, 300, 300),
+        (5, 50_000, 100),
+    ] {
+        let make = || Rig::fenced(100.0, bodies);
+        assert_keeps_step(seed, rounds, make, |rig, number| round(rig, seed, number));
+    }
+}
+
+#[test]
+fn so_does_a_copy_with_polygons_accelerations_and_a_space_that_wraps() {
+    for seed in 6..14 {
+        let make = || scatter(&mut Pcg64::seed_from_u64(seed), seed);
+        let all = make().1;
+        let play = |rig: &mut Rig, round: u32| {
+            let rng = &mut Pcg64::seed_from_u64(seed << 8 | u64::from(round + 1));
+            let entity = all[rng.random_range(4..28u32) as usize];
+            let vector = point(rng, -9.0, 9.0);
+            // Many are refused, and alike on both sides.
+            match rng.random_range(0..9u32) {
+                0 => _ = rig.sim.despawn(entity),
+                1 | 2 => _ = rig.sim.set_rate(entity, (vector.x / 4.0).max(0.0)),
+                3 => _ = rig.bodies().set_velocity(entity, vector),
+                4 => _ = rig.bodies().set_position(entity, vector + 20.0),
+                5 => _ = rig.bodies().set_radius(entity, vector.x / 4.0),
+                _ => _ = rig.bodies().set_acceleration(entity, 3.0 * GRAVITY),
+            }
+            rig.run(0.1 * f64::from(round + 1), 0.3)
+        };
+        assert_keeps_step(seed, 59, || make().0, play);
     }
 }
 
 #[test]
 fn a_save_between_any_two_events_gives_the_same_run() {
-    let Rig {
-        world, scheduler, ..
-    } = scene();
-    SelfTest::new(&schema(), at(30.0))
-        .run(
-            world,
-            scheduler,
-            |world, scheduler, fired| match contact::handle(
-                world,
-                scheduler,
-                fired.entity,
-                fired.event,
-            )? {
-                Some(Contact::Hit(hit)) => hit.bounce(world, scheduler, 1.0),
-                _ => Ok(()),
-            },
-        )
-        .unwrap();
+    let bounce = |sim: &mut Sim<Game>, fired: Fired<Game>| match fired.event {
+        Game::Touched(Contact::Hit(hit)) => sim.contact()?.bounce(hit, 1.0),
+        _ => Ok(()),
+    };
+    let (schema, sim) = (Schema::new(), galperin_scene().sim);
+    let test = SelfTest::new(&schema, at(30.0));
+    test.run_sim(sim, bounce).unwrap();
 }
 
 #[test]
 fn a_rewind_forgets_the_bodies_of_the_future_and_a_query_works_at_once() {
     let mut rig = Rig::new();
     let disc = rig.add(puck(10.0, 1.0));
-    let snapshot = schema().snapshot(&mut rig.world, &rig.scheduler).unwrap();
+    let snapshot = rig.sim.snapshot().unwrap();
     rig.add(puck(20.0, 0.0));
-    assert_eq!(rig.run(30.0).len(), 1);
-    snapshot.rewind(&mut rig.world, &mut rig.scheduler).unwrap();
-    let nearest = rig
-        .space
-        .nearest(&rig.world, at(0.0), dvec2(20.0, 50.0), 99.0, Layers::ALL)
-        .unwrap();
-    assert_eq!((nearest.entity, nearest.distance), (disc, 9.0));
-    assert_eq!(rig.run(30.0), []);
-}
-
-#[test]
-fn an_edited_body_or_grid_is_refused_with_the_cause() {
-    fn refusal<T: Serialize + DeserializeOwned + Debug>(value: &T, from: &str, to: &str) -> String {
-        let text = serde_json::to_string(value).unwrap();
-        serde_json::from_str::<T>(&text.replace(from, to))
-            .unwrap_err()
-            .to_string()
-    }
-    let mut rig = Rig::new();
-    let disc = rig.add(puck(10.0, 1.0));
-    let (body, grid) = (
-        rig.body(disc),
-        rig.world.get::<&Grid>(rig.space.entity()).unwrap(),
+    assert_eq!(rig.run(30.0, 1.0).len(), 1);
+    rig.sim.restore(&snapshot).unwrap();
+    let nearest = rig.bodies().nearest(dvec2(20.0, 50.0), 99.0, Layers::ALL);
+    assert_eq!(
+        nearest.map(|it| (it.entity, it.distance)),
+        Some((disc, 9.0))
     );
-    for (message, cause) in [
-        (
-            refusal(&*body, r#""radius":"#, r#""radius":-"#),
-            "radius is -1.0",
-        ),
-        (refusal(&*body, r#""mass":1"#, r#""mass":0"#), "mass is 0.0"),
-        (refusal(&*body, r#""rate":"#, r#""rate":-"#), "rate is -1.0"),
-        (
-            refusal(&*grid, r#""version":1"#, r#""version":2"#),
-            "format 2",
-        ),
-        (
-            refusal(&*grid, r#""counts":["#, r#""counts":[9999999"#),
-            "number of cells",
-        ),
-    ] {
-        assert!(message.contains(cause), "{message}");
-    }
+    assert_eq!(rig.run(30.0, 1.0), []);
 }
 
-/// The fixture without its checksum.
-fn editable() -> serde_json::Value {
-    let mut save: serde_json::Value = serde_json::from_str(FIXTURE).unwrap();
-    save.as_object_mut().unwrap().remove("checksum");
-    save
+/// A fixture on one line, without its checksum.
+fn editable(fixture: &str) -> String {
+    let lines = fixture.lines().filter(|it| !it.contains("\"checksum\""));
+    lines.map(str::trim).collect()
 }
 
-/// Loads a save and runs it for a while. True if it loaded.
-fn try_out(text: &str) -> bool {
-    let Ok(Ok((mut world, mut scheduler))) = schema()
-        .from_bytes(text.as_bytes())
-        .map(|save| save.restore())
-    else {
-        return false;
-    };
-    if let Some(space) = Space::find(&world) {
-        space.nearest(
-            &world,
-            scheduler.now(),
-            dvec2(1.0, 1.0),
-            f64::INFINITY,
-            Layers::ALL,
-        );
-    }
-    for _ in 0..50 {
-        let Ok(Some(fired)) = scheduler.step(&mut world) else {
-            break;
-        };
-        if let Ok(Some(Contact::Hit(hit))) =
-            contact::handle(&mut world, &mut scheduler, fired.entity, fired.event)
-        {
-            let _refused = hit.bounce(&mut world, &mut scheduler, 1.0);
-        }
-    }
-    true
-}
-
-/// The fixture with other components. The keys around them must keep their order.
-fn with_edit(pointer: &str, value: &serde_json::Value) -> String {
-    let mut text: String = FIXTURE
-        .lines()
-        .filter(|line| !line.contains("\"checksum\""))
-        .collect();
-    let mut save = editable();
-    *save.pointer_mut(pointer).unwrap() = value.clone();
-    for (table, name) in [(1, "contact.grid"), (2, "contact.body")] {
-        let start = text.find(name).unwrap();
-        let start = start + text[start..].find('[').unwrap();
-        let mut values =
-            serde_json::Deserializer::from_str(&text[start..]).into_iter::<serde_json::Value>();
-        values.next();
-        let end = start + values.byte_offset();
-        text.replace_range(
-            start..end,
-            &save["content"]["archetypes"][table]["components"][name].to_string(),
-        );
-    }
+/// The fixture with the first value that is called `key` after the name of a `component` replaced.
+fn edited(fixture: &str, component: &str, key: &str, value: &str) -> String {
+    let (mut text, key) = (editable(fixture), format!("\"{key}\":"));
+    let start = text.find(component).unwrap();
+    let start = start + text[start..].find(&key).unwrap() + key.len();
+    let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>();
+    values.next();
+    let end = start + values.byte_offset();
+    text.replace_range(start..end, value);
     text
 }
 
-fn numbers(value: &serde_json::Value, path: String) -> Vec<String> {
-    match value {
-        serde_json::Value::Number(_) => vec![path],
-        serde_json::Value::Array(all) => (0..all.len())
-            .flat_map(|n| numbers(&all[n], format!("{path}/{n}")))
-            .collect(),
-        serde_json::Value::Object(all) => all
-            .iter()
-            .flat_map(|(key, value)| numbers(value, format!("{path}/{key}")))
-            .collect(),
-        _ => Vec::new(),
+#[test]
+fn an_edited_component_is_refused_with_the_cause() {
+    let own_tag = r#"{"serial": 0, "entity": 4294967297}"#;
+    for (component, key, value, cause) in [
+        ("contact.body", "radius", "-1", "radius is -1.0"),
+        ("contact.body", "mass", "0", "mass is 0.0"),
+        ("contact.body", "rate", "-1", "rate is -1.0"),
+        ("contact.body", "first", own_tag, "linked to itself"),
+        ("contact.grid", "counts", "[99999999, 9]", "number of cells"),
+        ("contact.grid", "version", "2", "format 2"),
+        ("contact.extra", "version", "2", "format 2"),
+        ("contact.wrap", "version", "2", "format 2"),
+    ] {
+        let text = edited(FALLING, component, key, value);
+        assert_refused(load(text.as_bytes()), cause);
     }
+}
+
+/// Loads an edit of `GALPERIN` and runs it for a while, in little memory. True if it loaded.
+fn try_out(text: &str) -> bool {
+    let mut has_loaded = false;
+    let memory = allocation_counter::measure(|| {
+        let Ok(mut rig) = load_galperin(text) else {
+            return;
+        };
+        has_loaded = true;
+        rig.bodies().nearest(DVec2::ONE, f64::INFINITY, Layers::ALL);
+        // A step ends only with a contact, so a timer bounds the layer's own events.
+        rig.sim
+            .spawn(())
+            .set_after(Span::from_secs(1), Game::Whistle);
+        rig.sim.parts().1.set_instant_limit(1000);
+        for _ in 0..50 {
+            match rig.sim.step().map(|fired| fired.map(|it| it.event)) {
+                Ok(Some(Game::Touched(Contact::Hit(hit)))) => _ = rig.bodies().bounce(hit, 1.0),
+                Ok(Some(Game::Touched(_))) => {}
+                _ => break,
+            }
+        }
+    });
+    assert!(memory.bytes_max < 500_000, "{memory:?} for {text}");
+    has_loaded
 }
 
 #[test]
 fn no_number_in_a_body_or_a_grid_causes_a_panic_or_takes_much_memory() {
-    use serde_json::json;
-    let layout = "/content/archetypes/1/components/contact.grid/0/layout";
-    let mut edits = Vec::new();
     for counts in [[3000, 3000], [10_000, 10_000], [1, 100_000_000]] {
         for width in [1e-7, 1e-3, 1.0] {
-            let value = json!({"corner": [-2.0, -5.0], "width": width, "counts": counts});
-            assert!(try_out(&with_edit(layout, &value)));
-            edits.push((layout.to_owned(), value));
+            let layout = json!({"corner": [-2.0, -5.0], "width": width, "counts": counts});
+            assert!(try_out(&edited(
+                GALPERIN,
+                "contact.grid",
+                "layout",
+                &layout.to_string()
+            )));
         }
     }
     let values = json!([0, 3, 65_535, u32::MAX, u64::MAX, 1e-300, 1e12, -1e59, 1e308]);
-    for path in numbers(&editable(), String::new()) {
-        if path.contains("/contact.") {
-            edits.extend(
-                values
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .map(|value| (path.clone(), value.clone())),
-            );
+    let lines: Vec<&str> = GALPERIN.lines().collect();
+    let start = lines.iter().position(|it| it.contains("contact.grid"));
+    let end = lines.iter().rposition(|it| it.contains("\"owner\""));
+    for index in start.unwrap()..=end.unwrap() {
+        let last = lines[index].trim_end_matches(',').rsplit(' ').next();
+        if let Some(number) = last.filter(|word| word.parse::<f64>().is_ok()) {
+            for value in values.as_array().unwrap() {
+                let line = lines[index].replace(number, &value.to_string());
+                let copy = [&lines[..index], &[&line], &lines[index + 1..]].concat();
+                try_out(&editable(&copy.join("\n")));
+            }
         }
     }
-    for (path, value) in edits {
-        let text = with_edit(&path, &value);
-        let bytes = allocation_counter::measure(|| _ = try_out(&text)).bytes_max;
-        assert!(bytes < 500_000, "{bytes} bytes with {value} at {path}");
-    }
-}
-
-#[test]
-fn a_body_that_is_linked_to_itself_is_refused() {
-    let link = "/content/archetypes/2/components/contact.body/3/links/first";
-    let text = with_edit(
-        link,
-        &serde_json::json!({"serial": 3, "entity": 4_294_967_300u64}),
-    );
-    let error = schema()
-        .from_bytes(text.as_bytes())
-        .err()
-        .unwrap()
-        .to_string();
-    assert!(error.contains("linked to itself"), "{error}");
-}
-
-#[test]
-fn a_loaded_grid_that_is_far_too_fine_keeps_step() {
-    let mut original = arena(50_000);
-    let mut copy = load(&save(&mut original, Format::Binary));
-    for number in 0..100 {
-        assert_eq!(round(&mut copy, 5, number), round(&mut original, 5, number));
-    }
-    assert_eq!(
-        copy.scheduler.fingerprint(),
-        original.scheduler.fingerprint()
-    );
 }

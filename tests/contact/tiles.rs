@@ -1,12 +1,13 @@
 //! Layouts of whole numbers, as tile games have, in which discs fit their gaps exactly.
 
-use hecs_desk::contact::{DVec2, Guard, Hit, dvec2};
+use hecs_desk::contact::{ContactError, DVec2, Guard, Hit, dvec2};
 use hecs_desk::prelude::*;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::stage::{GRAVITY, Game, Outline, Stage, ball, rect, wall};
+use crate::geometry::{GRAVITY, Outline, ball, rect, wall};
+use crate::rig::Rig;
 
 const ROOM: DVec2 = dvec2(6.0, 10.0);
 /// The overlap allowed, as a share of the radius.
@@ -14,49 +15,55 @@ const OVERLAP: f64 = 0.01;
 /// What counts as touching is blurred by a millionth of a radius, so a disc may be lifted by that.
 const BLUR: f64 = 2e-6;
 
-/// A stage that checks each bounce.
+/// A rig that checks each bounce.
 struct Layout {
-    stage: Stage,
+    rig: Rig,
     discs: Vec<Entity>,
     solids: Vec<Outline>,
+    /// The acceleration of every disc.
+    gravity: DVec2,
 }
 
 impl Layout {
-    fn new(solids: &[Shape]) -> Self {
-        let mut stage = Stage::with_grid(10.0, 10, false);
-        let solids: Vec<Entity> = solids.iter().map(|&it| stage.add(it)).collect();
-        let solids = solids.iter().map(|&it| stage.outline(it)).collect();
+    fn new(gravity: DVec2, solids: &[Shape]) -> Self {
+        let mut rig = Rig::with_grid(10.0, 10);
+        let solids: Vec<Entity> = solids.iter().map(|&it| rig.add(it)).collect();
+        let solids = solids.iter().map(|&it| rig.outline(it)).collect();
         let discs = Vec::new();
         Self {
-            stage,
+            rig,
             discs,
             solids,
+            gravity,
         }
     }
 
-    fn room(solids: &[Shape]) -> Self {
-        Self::new(&[&Shape::walls_around(DVec2::ZERO, ROOM), solids].concat())
+    fn room(gravity: DVec2, solids: &[Shape]) -> Self {
+        Self::new(
+            gravity,
+            &[&Shape::walls_around(DVec2::ZERO, ROOM), solids].concat(),
+        )
     }
 
     /// Leaves the disc out if its place is taken.
     fn add(&mut self, disc: Shape) {
-        match self.stage.bodies().spawn(disc, ()) {
+        match self.rig.try_add(disc.acceleration(self.gravity)) {
             Ok(disc) => self.discs.push(disc),
-            Err(error) => assert!(matches!(error, contact::Error::Overlap { .. })),
+            Err(error) => assert!(matches!(error, ContactError::Overlap { .. })),
         }
     }
 
     fn sum<T: std::iter::Sum>(&self, of: impl Fn(&Body, Time) -> T) -> T {
-        let now = self.stage.sim.now();
+        let now = self.rig.sim.now();
         self.discs
             .iter()
-            .map(|&it| of(&self.stage.body(it), now))
+            .map(|&it| of(&self.rig.body(it), now))
             .sum()
     }
 
     fn energy(&self) -> f64 {
         self.sum(|body, now| {
-            let potential = -body.acceleration().dot(body.position(now));
+            let potential = -self.gravity.dot(body.position(now));
             body.mass() * (0.5 * body.velocity_at(now).length_squared() + potential)
         })
     }
@@ -67,19 +74,19 @@ impl Layout {
 
     /// The least gap from a disc to a solid, or to a disc that is not in `except`.
     fn clearance(&self, disc: Entity, except: &[Entity]) -> f64 {
-        let (centre, radius) = (self.stage.position(disc), self.stage.body(disc).radius());
+        let (centre, radius) = (self.rig.position(disc), self.rig.body(disc).radius());
         let others = self.discs.iter().filter(|it| !except.contains(it));
-        let to_discs = others
-            .map(|&it| centre.distance(self.stage.position(it)) - self.stage.body(it).radius());
+        let to_discs =
+            others.map(|&it| centre.distance(self.rig.position(it)) - self.rig.body(it).radius());
         let to_solids = self.solids.iter().map(|it| it.gap(centre, &[DVec2::ZERO]));
         to_discs.chain(to_solids).fold(f64::INFINITY, f64::min) - radius
     }
 
     fn check_overlaps(&self) -> Result<(), String> {
         for &disc in &self.discs {
-            let depth = -self.clearance(disc, &[disc]) / self.stage.body(disc).radius();
+            let depth = -self.clearance(disc, &[disc]) / self.rig.body(disc).radius();
             if depth > OVERLAP {
-                let (centre, now) = (self.stage.position(disc), self.stage.sim.now());
+                let (centre, now) = (self.rig.position(disc), self.rig.sim.now());
                 return Err(format!("overlap of {depth} radii at {centre}, at {now}"));
             }
         }
@@ -94,7 +101,7 @@ impl Layout {
         }
         let is_clear = |&it: &Entity| self.clearance(it, &pair) > 0.02;
         let is_on_floor = |&it: &Entity| {
-            let (centre, radius) = (self.stage.position(it), self.stage.body(it).radius());
+            let (centre, radius) = (self.rig.position(it), self.rig.body(it).radius());
             // All that is near it is flat, and straight below.
             let is_level = |solid: &Outline| {
                 let gap = |shift: DVec2| solid.gap(centre, &[shift]) - radius;
@@ -107,8 +114,8 @@ impl Layout {
                 .iter()
                 .filter(|other| !pair.contains(other))
                 .any(|&other| {
-                    let reach = radius + self.stage.body(other).radius();
-                    centre.distance(self.stage.position(other)) < reach + 0.02
+                    let reach = radius + self.rig.body(other).radius();
+                    centre.distance(self.rig.position(other)) < reach + 0.02
                 });
             !near && self.solids.iter().all(is_level)
         };
@@ -121,9 +128,9 @@ impl Layout {
 
     fn bounce(&mut self, hit: Hit, restitution: f64) -> Result<(), String> {
         let (energy, momentum, axes) = (self.energy(), self.momentum(), self.free_axes(hit));
-        self.stage.bodies().bounce(hit, restitution).unwrap();
-        let now = self.stage.sim.now();
-        let lift = self.sum(|body, _| body.mass() * body.acceleration().length() * body.radius());
+        self.rig.bodies().bounce(hit, restitution).unwrap();
+        let now = self.rig.sim.now();
+        let lift = self.sum(|body, _| body.mass() * self.gravity.length() * body.radius());
         let gain = self.energy() - energy;
         if gain > BLUR * lift + 1e-12 * energy.abs() {
             return Err(format!(
@@ -141,19 +148,12 @@ impl Layout {
     fn run(&mut self, seconds: f64, restitution: f64) -> Result<usize, String> {
         let mut hits = 0;
         for millis in (50..=(seconds * 1000.0) as u64).step_by(50) {
-            while let Some(fired) = self
-                .stage
-                .sim
-                .step_until(Time::from_millis(millis))
-                .unwrap()
-            {
-                if let Game::Touched(Contact::Hit(hit)) = fired.event {
-                    self.check_overlaps()?;
-                    self.bounce(hit, restitution)?;
-                    hits += 1;
-                }
+            while let Some(Contact::Hit(hit)) = self.rig.next(millis as f64 / 1000.0) {
+                self.check_overlaps()?;
+                self.bounce(hit, restitution)?;
+                hits += 1;
                 if hits > 100_000 {
-                    return Err(format!("stuck at {}", fired.time));
+                    return Err(format!("stuck at {}", self.rig.sim.now()));
                 }
             }
             self.check_overlaps()?;
@@ -164,14 +164,17 @@ impl Layout {
 
 #[test]
 fn a_disc_that_just_fits_between_two_boxes_stays_out_of_both() {
-    let mut layout = Layout::room(&[rect([2.0, 4.0], [4.0, 5.0]), rect([1.0, 1.0], [3.0, 3.0])]);
+    let mut layout = Layout::room(
+        GRAVITY,
+        &[rect([2.0, 4.0], [4.0, 5.0]), rect([1.0, 1.0], [3.0, 3.0])],
+    );
     layout.add(ball(3.5, 3.5, 0.5).velocity(dvec2(-4.0, 4.0)));
     layout.run(10.0, 0.0).unwrap();
 }
 
 #[test]
 fn two_discs_that_just_fit_under_a_box_gain_no_speed() {
-    let mut layout = Layout::room(&[rect([1.0, 2.0], [4.0, 3.0])]);
+    let mut layout = Layout::room(GRAVITY, &[rect([1.0, 2.0], [4.0, 3.0])]);
     layout.add(ball(1.0, 1.0, 0.5).velocity(dvec2(15.0, -5.0)));
     layout.add(ball(2.5, 1.5, 0.5));
     let energy = layout.energy();
@@ -181,7 +184,7 @@ fn two_discs_that_just_fit_under_a_box_gain_no_speed() {
 
 #[test]
 fn a_small_disc_that_slides_under_a_large_one_keeps_their_momentum() {
-    let mut layout = Layout::new(&[wall([-10.0, 0.0], [1000.0, 0.0])]);
+    let mut layout = Layout::new(GRAVITY, &[wall([-10.0, 0.0], [1000.0, 0.0])]);
     layout.add(ball(0.0, 0.25, 0.25).velocity(dvec2(9.0, 0.0)));
     layout.add(ball(5.0, 2.0, 2.0).velocity(dvec2(5.0, 0.0)));
     assert!((layout.energy() - 75.05).abs() < 1e-9);
@@ -193,7 +196,7 @@ fn a_small_disc_that_slides_under_a_large_one_keeps_their_momentum() {
 #[test]
 fn a_disc_between_two_walls_calms_down() {
     let sides = [0.0, 2.000002].map(|x| wall([x, -100.0], [x, 100.0]));
-    let mut layout = Layout::new(&sides);
+    let mut layout = Layout::new(DVec2::ZERO, &sides);
     layout.add(Shape::disc(dvec2(1.000001, 0.0), 1.0).velocity(DVec2::ONE));
     // Crossing n takes 2 µs / 0.9ⁿ, so 80 of them follow the first hit within a tenth of a second.
     assert_eq!(layout.run(0.1, 0.9), Ok(81));
@@ -203,9 +206,9 @@ fn a_disc_between_two_walls_calms_down() {
 #[test]
 fn a_disc_in_a_shaft_of_its_own_width_goes_down_it_after_a_few_hits() {
     for gravity in [DVec2::ZERO, GRAVITY] {
-        let mut layout = Layout::new(&[0.0, 1.0].map(|x| wall([x, -100.0], [x, 100.0])));
+        let mut layout = Layout::new(gravity, &[0.0, 1.0].map(|x| wall([x, -100.0], [x, 100.0])));
         let disc = Shape::disc(dvec2(0.5, 0.0), 0.5).velocity(dvec2(3.0, -1.0));
-        layout.add(disc.acceleration(gravity));
+        layout.add(disc);
         assert!(layout.run(1.0, 0.99).unwrap() < 30);
         assert!(layout.momentum().distance(dvec2(0.0, -1.0) + gravity) < 1e-9);
     }
@@ -214,7 +217,7 @@ fn a_disc_in_a_shaft_of_its_own_width_goes_down_it_after_a_few_hits() {
 #[test]
 fn a_row_between_two_walls_calms_down() {
     let sides = [0.0, 6.000004].map(|x| wall([x, -100.0], [x, 100.0]));
-    let mut layout = Layout::new(&sides);
+    let mut layout = Layout::new(DVec2::ZERO, &sides);
     for (x, speed) in [(1.000001, 1.0), (3.000002, 0.0), (5.000003, 0.0)] {
         layout.add(Shape::disc(dvec2(x, 0.0), 1.0).velocity(dvec2(speed, 0.0)));
     }
@@ -224,7 +227,7 @@ fn a_row_between_two_walls_calms_down() {
 #[test]
 fn a_disc_that_grazes_the_end_of_a_long_wall_does_not_sink_into_it() {
     for floor in [wall([0.0, 0.0], [1e5, 0.0]), rect([0.0, -1.0], [1e5, 0.0])] {
-        let mut layout = Layout::new(&[floor]);
+        let mut layout = Layout::new(DVec2::ZERO, &[floor]);
         // It comes down to the wall's height 5 µm before the wall begins.
         let start = dvec2(-1.000005, 0.5 + 2e-6);
         layout.add(Shape::disc(start, 0.5).velocity(dvec2(1e4, -2e-2)));
@@ -240,7 +243,7 @@ fn a_disc_leaves_a_tunnel_of_its_own_height_at_its_speed_and_without_chatter() {
                 rect([0.0, 0.0], [3.0, 3.0]),
                 rect([0.0, 4.0], [roof_end, 5.0]),
             ];
-            let mut layout = Layout::new(&tunnel);
+            let mut layout = Layout::new(GRAVITY, &tunnel);
             layout.add(ball(3.0 - speed, 3.5, 0.5).velocity(dvec2(speed, 0.0)));
             let hits = layout.run(3.0, restitution).unwrap();
             assert!(hits < 50, "{hits} hits at {speed}, {restitution}");
@@ -253,7 +256,7 @@ fn a_disc_leaves_a_tunnel_of_its_own_height_at_its_speed_and_without_chatter() {
 fn discs_on_an_open_floor_keep_their_momentum_however_slow() {
     for restitution in [0.0, 0.5, 1.0] {
         for other in [ball(0.0, 0.5, 0.5), ball(0.5, 1.5, 0.5)] {
-            let mut layout = Layout::new(&[wall([-100.0, 0.0], [100.0, 0.0])]);
+            let mut layout = Layout::new(GRAVITY, &[wall([-100.0, 0.0], [100.0, 0.0])]);
             layout.add(ball(1.125, 0.5, 0.5));
             layout.add(other.velocity(dvec2(0.125, 0.0)));
             assert!(layout.run(5.0, restitution).unwrap() > 0);
@@ -278,18 +281,15 @@ fn random_layout(rng: &mut Pcg64) -> Layout {
         }
     };
     let solids: Vec<Shape> = (0..rng.random_range(0..6)).map(|_| solid(rng)).collect();
-    let mut layout = Layout::room(&solids);
     let gravity = GRAVITY * f64::from(rng.random_ratio(7, 8));
+    let mut layout = Layout::room(gravity, &solids);
     let is_mixed = rng.random_ratio(1, 3);
     for _ in 0..rng.random_range(1..8) {
         let sizes = [(0.5, 1.0), (0.25, 1.0), (1.0, 1.0), (0.5, 10.0), (1.0, 4.0)];
         let &(radius, mass) = sizes[..if is_mixed { 5 } else { 1 }].choose(rng).unwrap();
         let top = *[0, 1, 4, 15].choose(rng).unwrap();
         let disc = Shape::disc(whole(rng, [1, 1], [11, 12]) / 2.0, radius).mass(mass);
-        layout.add(
-            disc.velocity(whole(rng, [-top; 2], [top; 2]))
-                .acceleration(gravity),
-        );
+        layout.add(disc.velocity(whole(rng, [-top; 2], [top; 2])));
     }
     layout
 }

@@ -28,7 +28,7 @@ fn every_error_converts_and_keeps_its_message_and_its_cause() {
     assert!(matches!(interval, Error::BadArgument { .. }) && interval != rate);
     let corner = contact::DVec2::ZERO;
     let space = converted(Space::new(sim.world_mut(), corner, corner, 1));
-    assert!(space.downcast_ref::<contact::Error>().is_some());
+    assert!(space.downcast_ref::<contact::ContactError>().is_some());
     let model = Model::new().source(Source::new("street", 1.0).to("nowhere"));
     let route = converted(model.run(Until::time(1.0)));
     assert!(route.downcast_ref::<queueing::Error>().is_some());
@@ -51,7 +51,7 @@ fn every_error_converts_and_keeps_its_message_and_its_cause() {
 #[test]
 fn a_kernel_error_that_went_through_a_layer_is_itself_again() {
     let gone = Error::from(hecs_desk::hecs::NoSuchEntity);
-    assert_eq!(Error::from(contact::Error::from(gone.clone())), gone);
+    assert_eq!(Error::from(contact::ContactError::from(gone.clone())), gone);
     assert_eq!(Error::from(queueing::Error::from(gone.clone())), gone);
     assert_eq!(
         Error::from(replay::Error::from(save::Error::from(gone.clone()))),

@@ -1,6 +1,5 @@
 //! `Sim` and its layers, alone and all together.
 
-mod bodies;
 mod cohorts;
 mod direct;
 mod errors;

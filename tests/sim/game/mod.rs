@@ -66,16 +66,11 @@ fn check(sim: &mut Sim<Game>) -> Outcome {
 
 /// What holds at the end of an instant, when the sensors have had their turn.
 fn check_sensors(sim: &mut Sim<Game>) {
-    let (told, world) = (market(sim).1.near.clone(), sim.world());
-    let near = |sensor| {
-        contact::inside(world, sensor)
-            .into_iter()
-            .map(move |body| (sensor, body))
-    };
-    let found: BTreeSet<_> = world
-        .iter()
-        .flat_map(|entity| near(entity.entity()))
-        .collect();
+    let told = market(sim).1.near.clone();
+    let entities: Vec<Entity> = sim.world().iter().map(|it| it.entity()).collect();
+    let bodies = sim.contact().unwrap();
+    let near = |sensor| (bodies.inside(sensor).into_iter()).map(move |body| (sensor, body));
+    let found: BTreeSet<_> = entities.into_iter().flat_map(near).collect();
     assert_eq!(told, found);
 }
 

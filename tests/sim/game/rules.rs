@@ -147,7 +147,7 @@ fn embody(sim: &mut Sim<Game>, entity: Entity) -> Outcome<bool> {
     // Half of them are drawn to the south wall, where they slide and sleep.
     let pull = dvec2(0.0, -3.0) * f64::from(somewhere(sim).x < HALL.x / 2.0);
     match sim.contact()?.insert(entity, shape.acceleration(pull)) {
-        Err(contact::Error::Overlap { .. }) => return Ok(false),
+        Err(contact::ContactError::Overlap { .. }) => return Ok(false),
         result => result?,
     }
     let sampling = Sampling::fixed(10.0)?.sheddable(8);

@@ -46,12 +46,12 @@ pub(super) fn land(
     touched: Option<Entity>,
 ) -> Result<()> {
     let Shot { design, tower } = *get::<Shot>(sim, entity)?;
-    let (now, body) = (sim.now(), get::<Body>(sim, entity)?);
-    let (at, space) = (body.position(now), body.space());
+    let now = sim.now();
+    let at = get::<Body>(sim, entity)?.position(now);
     sim.despawn(entity)?;
     let victims = match design.splash() {
         Some(splash) => {
-            let near = space.within(sim.world(), now, at, splash, CREEPS);
+            let near = sim.contact()?.within(at, splash, CREEPS);
             near.iter().map(|creep| creep.entity).collect()
         }
         None => Vec::from_iter(touched),

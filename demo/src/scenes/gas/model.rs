@@ -119,7 +119,7 @@ impl Model for Gas {
                 .spawn(Shape::disc(centre, RADIUS).velocity(velocity), (Molecule,))
             {
                 Ok(_) => placed += 1,
-                Err(contact::Error::Overlap { .. }) => {}
+                Err(contact::ContactError::Overlap { .. }) => {}
                 Err(error) => return Err(error.into()),
             }
         }

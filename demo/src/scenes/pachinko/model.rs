@@ -240,7 +240,7 @@ impl Pachinko {
         };
         match sim.contact()?.spawn(shape, (marble,)) {
             Ok(_) => get::<Machine>(sim, self.machine)?.dropped += 1,
-            Err(contact::Error::Overlap { .. }) => {}
+            Err(contact::ContactError::Overlap { .. }) => {}
             Err(error) => return Err(error.into()),
         }
         Ok(())
@@ -268,7 +268,7 @@ fn shut(sim: &mut Sim<PachinkoEvent>, cup: Entity) -> Result<()> {
         .set_layers(door, Layers::single(0), Layers::ALL)
     {
         Ok(()) => get::<Cup>(sim, cup)?.held = 0,
-        Err(contact::Error::Overlap { .. }) => sim
+        Err(contact::ContactError::Overlap { .. }) => sim
             .on(cup)?
             .set_after(Span::from_millis(50), PachinkoEvent::Shut),
         Err(error) => return Err(error.into()),

@@ -1,9 +1,10 @@
-//! What meets what.
+//! The bit masks that say what meets what.
 
 use std::fmt;
 use std::ops::{BitAnd, BitOr, Not};
 
-/// A set of up to 32 layers. Two bodies meet if each is on a layer that the other meets.
+/// A collision mask: a set of up to 32 numbered layers. Two bodies meet if each is on a layer that
+/// the other meets. It has nothing to do with the [`Layer`](crate::Layer) that joins a `Sim`.
 ///
 /// ```
 /// use hecs_desk::contact::{Layers, Shape, DVec2};
@@ -35,15 +36,9 @@ impl Layers {
         Self(1 << number)
     }
 
-    /// The layers of both sets: `|` for a `const`.
-    #[must_use]
-    pub const fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
     /// Whether the sets share a layer.
     #[inline]
-    pub const fn intersects(self, other: Self) -> bool {
+    pub(super) const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }
@@ -51,7 +46,7 @@ impl Layers {
 impl BitOr for Layers {
     type Output = Self;
     fn bitor(self, other: Self) -> Self {
-        self.union(other)
+        Self(self.0 | other.0)
     }
 }
 
