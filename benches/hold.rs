@@ -1,16 +1,15 @@
-//! The hold model and three periodic timers, beside `BinaryHeap` with one hecs look-up. `benches/peers` has the full comparison.
+//! The hold model beside `BinaryHeap` with one hecs look-up. `benches/peers` has the full comparison.
 
-#[allow(dead_code, reason = "benches/peers runs the other workloads")]
+#[allow(dead_code, reason = "benches/peers runs the rest")]
 mod model;
 
 use std::{env, time::Instant};
 
 use model::{
-    delays::Delays,
     desk::Desk,
     queue::{Heap, Queued},
     runner::Runner,
-    workload::{Hold, Staggered, Workload},
+    workload::Workload,
 };
 
 const SIZES: [u32; 3] = [100, 10_000, 1_000_000];
@@ -22,26 +21,19 @@ fn main() {
     let benching = env::args().any(|argument| argument == "--bench");
     let sizes = if benching { &SIZES } else { &SIZES[..1] };
 
-    println!("| workload     | entities | hecs-desk | BinaryHeap |  ratio |");
-    println!("| ------------ | -------: | --------: | ---------: | -----: |");
+    println!("| entities | hecs-desk | BinaryHeap |  ratio |");
+    println!("| -------: | --------: | ---------: | -----: |");
     for &entities in sizes {
-        row("hold", Hold::new(entities, Delays::exponential(1.0)));
+        let [desk, heap] = nanoseconds_per_event(&Workload::hold(entities, 1.0));
+        let ratio = heap / desk;
+        println!("| {entities:8} | {desk:6.1} ns | {heap:7.1} ns | {ratio:5.2}x |");
     }
-    for &entities in sizes {
-        row("three timers", Staggered::<false>(entities));
-    }
-}
-
-fn row(name: &str, workload: impl Workload) {
-    let (entities, [desk, heap]) = (workload.entities(), nanoseconds_per_event(&workload));
-    let ratio = heap / desk;
-    println!("| {name:12} | {entities:8} | {desk:6.1} ns | {heap:7.1} ns | {ratio:5.2}x |");
 }
 
 /// The medians of samples that the two take in turn.
-fn nanoseconds_per_event(workload: &impl Workload) -> [f64; 2] {
-    let desk = Box::new(Desk::<_>::new(workload.clone()));
-    let heap = Box::new(Queued::new(workload.clone(), Heap::new()));
+fn nanoseconds_per_event(workload: &Workload) -> [f64; 2] {
+    let desk = Box::new(Desk::new(workload.clone()));
+    let heap = Box::new(Queued::new(workload.clone(), Heap::default()));
     let mut runners = [
         Runner::new(desk, workload, EVENTS),
         Runner::new(heap, workload, EVENTS),

@@ -24,27 +24,9 @@ pub(crate) struct Delays {
 impl Delays {
     /// With this mean, in seconds.
     pub(crate) fn exponential(mean: f64) -> Self {
-        Self::new(|share| -mean * (1.0 - share * 0.9999).ln())
-    }
-
-    /// From 0 to 2 s.
-    pub(crate) fn uniform() -> Self {
-        Self::new(|share| 2.0 * share)
-    }
-
-    /// Log-uniform over six decades, with a mean of 1 s.
-    pub(crate) fn skewed() -> Self {
-        Self::new(|share| 1e6_f64.ln() * 1e6_f64.powf(share - 1.0))
-    }
-
-    /// Always 1 s.
-    pub(crate) fn constant() -> Self {
-        Self::new(|_| 1.0)
-    }
-
-    fn new(seconds_at: impl Fn(f64) -> f64) -> Self {
         let quantiles = Box::new(std::array::from_fn(|index| {
-            let seconds = seconds_at(index as f64 / CELLS as f64);
+            let share = index as f64 / CELLS as f64;
+            let seconds = -mean * (1.0 - share * 0.9999).ln();
             ((seconds * TICKS_PER_SECOND as f64) as u64).max(2)
         }));
         let mut sum = 0;
@@ -67,14 +49,14 @@ impl Delays {
         self.within((bits >> 54) as usize, bits)
     }
 
-    /// The time gone and the time left of the delay that is running at a random instant, when long
+    /// The time left of the delay that is running at a random instant, when long
     /// delays are likelier. Starting from these puts a run in its steady state at once.
-    pub(crate) fn running(&self, bits: u64) -> (u64, u64) {
+    pub(crate) fn running(&self, bits: u64) -> u64 {
         let mark = share_of(self.sums[CELLS - 1], bits);
         let cell = self.sums.partition_point(|&sum| sum <= mark);
         let whole = self.within(cell, noise(bits, 0));
         let gone = share_of(whole, noise(bits, 1)) & !1;
-        (gone, whole - gone)
+        whole - gone
     }
 
     #[inline]
@@ -86,6 +68,6 @@ impl Delays {
 
 /// A random number below `whole`.
 #[inline]
-pub(crate) fn share_of(whole: u64, bits: u64) -> u64 {
+fn share_of(whole: u64, bits: u64) -> u64 {
     ((u128::from(whole) * u128::from(bits)) >> 64) as u64
 }

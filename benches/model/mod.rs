@@ -6,7 +6,6 @@
 
 pub(crate) mod delays;
 pub(crate) mod desk;
-pub(crate) mod game;
 pub(crate) mod queue;
 pub(crate) mod runner;
 pub(crate) mod workload;

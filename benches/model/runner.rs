@@ -9,8 +9,6 @@ pub(crate) struct Body {
     velocity: f64,
     visited: u64,
     visits: u32,
-    /// Of the live timeout. It lies here so that a peer's check costs no second cache miss.
-    pub(crate) generation: u32,
 }
 
 /// What has fired so far, in a form that leaves out only the order within one instant.
@@ -53,11 +51,7 @@ pub(crate) struct Runner {
 
 impl Runner {
     /// Each sample times about so many `events`.
-    pub(crate) fn new(
-        contender: Box<dyn Contender>,
-        workload: &impl Workload,
-        events: u64,
-    ) -> Self {
+    pub(crate) fn new(contender: Box<dyn Contender>, workload: &Workload, events: u64) -> Self {
         // The others' turns empty the cache. A world that fits there is brought back first.
         let refill = match u64::from(workload.entities()) {
             entities @ ..=200_000 => (2 * entities).max(20_000),

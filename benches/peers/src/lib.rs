@@ -3,7 +3,7 @@
 //! A suite is a folder in `src/bin/`, and looks like this:
 //!
 //! ```no_run
-//! use peers::{Axis, Chart, Result, Suite, Table, seconds, show};
+//! use peers::{Axis, Chart, Result, Suite, Table, cpu_seconds, show};
 //!
 //! fn main() -> Result<()> {
 //!     let suite = Suite::from_args("sorting", &["shuffled"])?;
@@ -13,8 +13,8 @@
 //!         for size in suite.sizes(&[1_000, 1_000_000], &[1_000]) {
 //!             let numbers: Vec<u64> = (0..size).map(|n| n * 7_919 % size).collect();
 //!             let [unstable, stable] = suite.compare([
-//!                 &mut || seconds(|| numbers.clone().sort_unstable()),
-//!                 &mut || seconds(|| numbers.clone().sort()),
+//!                 &mut || cpu_seconds(|| numbers.clone().sort_unstable()),
+//!                 &mut || cpu_seconds(|| numbers.clone().sort()),
 //!             ]);
 //!             table.row([show::count(size), show::times(stable / unstable)]);
 //!             points.push((size as f64, unstable));
@@ -47,4 +47,4 @@ pub use chart::{Chart, Picture};
 pub use map::Map;
 pub use suite::Suite;
 pub use table::Table;
-pub use timing::{cpu_seconds, median, seconds};
+pub use timing::{cpu_seconds, median};

@@ -94,7 +94,7 @@ impl Suite {
         self.repeats
     }
 
-    /// The median of what each contender returns, which is usually from [`crate::seconds`].
+    /// The median of what each contender returns, which is usually from [`crate::cpu_seconds`].
     pub fn compare<const N: usize>(&self, contenders: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
         let medians = self.interleave(N, |index| contenders[index]());
         std::array::from_fn(|index| medians[index])

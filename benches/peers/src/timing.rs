@@ -1,15 +1,9 @@
-use std::{hint::black_box, time::Instant};
+use std::hint::black_box;
 
 use cpu_time::ProcessTime;
 
-/// The wall time that `work` takes. Its result is kept from the optimiser, and dropped untimed.
-pub fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
-    let _result = black_box(work());
-    start.elapsed().as_secs_f64()
-}
-
-/// As [`seconds`], in CPU time of all this process's threads: sleep and other programs do not count.
+/// The CPU time that `work` takes on all this process's threads: sleep and other programs do not count.
+/// Its result is kept from the optimiser, and dropped untimed.
 pub fn cpu_seconds<T>(work: impl FnOnce() -> T) -> f64 {
     let start = ProcessTime::now();
     let _result = black_box(work());

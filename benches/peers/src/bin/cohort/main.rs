@@ -1,7 +1,6 @@
 //! Cohorts beside a frame loop and single events.
 
 mod choice;
-mod parallel;
 mod sleepers;
 mod spread;
 mod walker;
@@ -13,15 +12,12 @@ use peers::{Result, Suite};
 struct Move;
 
 fn main() -> Result<()> {
-    let suite = Suite::from_args("cohort", &["spread", "sleepers", "parallel", "choice"])?;
+    let suite = Suite::from_args("cohort", &["spread", "sleepers", "choice"])?;
     if suite.wants("spread") {
         spread::run(&suite)?;
     }
     if suite.wants("sleepers") {
         sleepers::run(&suite)?;
-    }
-    if suite.wants("parallel") {
-        parallel::run(&suite)?;
     }
     if suite.wants("choice") {
         choice::run(&suite)?;

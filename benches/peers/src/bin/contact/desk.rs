@@ -7,33 +7,27 @@ use peers::Result;
 use crate::gas::{COVER, Disc, Gas, RADIUS, hit_rate};
 
 #[derive(Clone, Event)]
-pub enum Game {
+enum Game {
     Touched(Contact),
     #[event(nested)]
     Contact(ContactEvent),
 }
 
-/// An empty box with one corner at the origin.
-pub fn with_contact(size: DVec2, bodies: usize) -> Result<(Sim<Game>, Space)> {
-    let mut sim = Sim::new();
-    sim.add(contact::layer(Game::Touched));
-    let space = Space::new(sim.world_mut(), DVec2::ZERO, size, bodies)?;
-    for wall in Shape::walls_around(DVec2::ZERO, size) {
-        sim.contact()?.spawn(wall, ())?;
-    }
-    Ok((sim, space))
-}
-
 pub struct Desk {
-    pub sim: Sim<Game>,
-    pub size: DVec2,
+    sim: Sim<Game>,
+    size: DVec2,
     /// Those with the four walls are not counted.
     pub collisions: u64,
 }
 
 impl Desk {
     pub fn new(gas: &Gas) -> Result<Self> {
-        let (mut sim, _) = with_contact(gas.size, gas.discs.len())?;
+        let mut sim = Sim::new();
+        sim.add(contact::layer(Game::Touched));
+        Space::new(sim.world_mut(), DVec2::ZERO, gas.size, gas.discs.len())?;
+        for wall in Shape::walls_around(DVec2::ZERO, gas.size) {
+            sim.contact()?.spawn(wall, ())?;
+        }
         for disc in &gas.discs {
             let shape = Shape::disc(disc.position, RADIUS).velocity(disc.velocity);
             sim.contact()?.spawn(shape, ())?;
@@ -67,10 +61,6 @@ impl Desk {
             }
         }
         Ok(())
-    }
-
-    pub fn events(&self) -> u64 {
-        self.sim.scheduler().world_events()
     }
 
     pub fn gas(&self) -> Gas {

@@ -66,29 +66,4 @@ impl Gas {
             .map(|disc| 0.5 * disc.velocity.length_squared())
             .sum()
     }
-
-    /// Discs whose centres are outside the box.
-    pub fn escapes(&self) -> u64 {
-        let inside = |at: DVec2| at.cmpge(DVec2::ZERO).all() && at.cmple(self.size).all();
-        self.discs
-            .iter()
-            .filter(|disc| !inside(disc.position))
-            .count() as u64
-    }
-
-    /// The most that any two discs overlap, as a share of the radius.
-    pub fn deepest_overlap(&self) -> f64 {
-        let mut centres: Vec<DVec2> = self.discs.iter().map(|disc| disc.position).collect();
-        centres.sort_by(|a, b| a.x.total_cmp(&b.x));
-        let mut deepest = 0.0f64;
-        for (index, a) in centres.iter().enumerate() {
-            for b in centres[index + 1..]
-                .iter()
-                .take_while(|b| b.x - a.x < 2.0 * RADIUS)
-            {
-                deepest = deepest.max(2.0 - a.distance(*b) / RADIUS);
-            }
-        }
-        deepest
-    }
 }

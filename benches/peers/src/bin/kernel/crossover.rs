@@ -6,7 +6,7 @@ use peers::{Axis, Chart, Suite, Table, show};
 
 use crate::{
     contenders::{FRAME, Who},
-    model::{delays::Delays, workload::Hold},
+    model::workload::Workload,
     race::race,
 };
 
@@ -23,9 +23,9 @@ pub(crate) fn run(suite: &Suite) -> Result<()> {
     for size in suite.sizes(&[10_000, 100_000, 1_000_000], &[10_000]) {
         let mut ratios = Vec::new();
         for share in SHARES {
-            let delays = Delays::exponential(Span::from_ticks(FRAME).as_secs_f64() / share);
-            let hold = Hold::new(crate::entities(size)?, delays);
-            let [times] = race(suite, &[Who::Desk, Who::Polling], [hold])?;
+            let mean = Span::from_ticks(FRAME).as_secs_f64() / share;
+            let hold = Workload::hold(crate::entities(size)?, mean);
+            let times = race(suite, &[Who::Desk, Who::Polling], &hold)?;
             ratios.push((share, times.ratio(Who::Polling).context("both have run")?));
         }
         let level = level_at(&ratios).map_or("–".to_owned(), show::percent);

@@ -2,7 +2,6 @@
 
 mod contenders;
 mod crossover;
-mod latency;
 #[path = "../../../../model/mod.rs"]
 mod model;
 mod race;
@@ -17,20 +16,14 @@ use crate::contenders::Who;
 const MOST_ENTITIES: u64 = 20_000_000;
 
 fn main() -> Result<()> {
-    let parts = [&throughput::PARTS[..], &["sleepers", "latency", "polling"]].concat();
-    let suite = Suite::from_args("kernel", &parts)?;
+    let suite = Suite::from_args("kernel", &["hold", "messages", "polling"])?;
     Who::chosen(&suite)?;
 
-    for part in throughput::PARTS {
-        if suite.wants(part) {
-            throughput::run(&suite, part)?;
-        }
+    if suite.wants("hold") {
+        throughput::hold(&suite)?;
     }
-    if suite.wants("sleepers") {
-        throughput::sleepers(&suite)?;
-    }
-    if suite.wants("latency") {
-        latency::run(&suite)?;
+    if suite.wants("messages") {
+        throughput::messages(&suite)?;
     }
     if suite.wants("polling") {
         crossover::run(&suite)?;

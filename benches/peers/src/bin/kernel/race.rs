@@ -34,37 +34,27 @@ impl Times {
     }
 }
 
-/// Times everybody in `field` on each of `workloads`, all taking turns.
-pub(crate) fn race<W: Workload, const N: usize>(
-    suite: &Suite,
-    field: &[Who],
-    workloads: [W; N],
-) -> Result<[Times; N]> {
+/// Times everybody in `field` on the workload, all taking turns.
+pub(crate) fn race(suite: &Suite, field: &[Who], workload: &Workload) -> Result<Times> {
     let events = suite.pick(100_000, 20_000);
-    let mut lanes = Vec::new();
-    for &who in field {
-        for (index, workload) in workloads.iter().enumerate() {
-            let contender = who.start(workload.clone());
-            lanes.push((who, index, Runner::new(contender, workload, events)));
-        }
-    }
-    let medians = suite.interleave(lanes.len(), |lane| {
-        lanes[lane].2.sample(|work| cpu_seconds(work))
+    let start = |who: &Who| Runner::new(who.start(workload.clone()), workload, events);
+    let mut runners: Vec<Runner> = field.iter().map(start).collect();
+    let medians = suite.interleave(field.len(), |lane| {
+        runners[lane].sample(|work| cpu_seconds(work))
     });
 
-    let mut times = [(); N].map(|()| Times::default());
-    let mut witnesses = [None; N];
-    for ((who, index, mut runner), median) in lanes.into_iter().zip(medians) {
+    let (mut times, mut witness) = (Times::default(), None);
+    for ((&who, mut runner), median) in field.iter().zip(runners).zip(medians) {
         let (name, tally) = (who.name(), runner.tally());
         ensure!(median.is_finite(), "{name} fired nothing in its samples");
         if who.is_exact() {
-            let (witness, expected) = *witnesses[index].get_or_insert((name, tally));
+            let (witness, expected) = *witness.get_or_insert((name, tally));
             ensure!(
                 tally == expected,
                 "{name} and {witness} fired different events: {tally:?} and {expected:?}"
             );
         }
-        times[index].0.push((who, median));
+        times.0.push((who, median));
     }
     Ok(times)
 }
@@ -72,13 +62,9 @@ pub(crate) fn race<W: Workload, const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{
-        delays::Delays,
-        runner::Tally,
-        workload::{Churn, Hold, Mail, Periodic, Staggered, Timeouts},
-    };
+    use crate::model::runner::Tally;
 
-    fn tally(who: Who, workload: impl Workload, limit: u64) -> Tally {
+    fn tally(who: Who, workload: Workload, limit: u64) -> Tally {
         let mut contender = who.start(workload);
         contender.run_until(limit);
         contender.tally()
@@ -86,7 +72,7 @@ mod tests {
 
     #[test]
     fn the_check_notices_the_same_events_in_another_order() {
-        let hold = Hold::new(10_000, Delays::exponential(1.0));
+        let hold = Workload::hold(10_000, 1.0);
         let [heap, radix, wheel, polling] = [Who::Heap, Who::Radix, Who::Wheel, Who::Polling]
             .map(|who| tally(who, hold.clone(), hecs_desk::TICKS_PER_SECOND));
         assert_eq!(radix, heap);
@@ -98,19 +84,10 @@ mod tests {
 
     #[test]
     fn every_workload_starts_at_its_steady_rate() {
-        fn check(workload: impl Workload) {
+        for workload in [Workload::hold(200_000, 1.0), Workload::mail(200_000)] {
             let limit = workload.span_of(50_000);
             let events = tally(Who::Radix, workload, limit).events;
             assert!((45_000..55_000).contains(&events), "{events} events");
         }
-        check(Hold::new(200_000, Delays::exponential(1.0)));
-        check(Hold::new(200_000, Delays::uniform()));
-        check(Hold::new(200_000, Delays::skewed()));
-        check(Periodic(200_000));
-        check(Staggered::<false>(200_000));
-        check(Staggered::<true>(200_000));
-        check(Timeouts::new(200_000));
-        check(Churn::new(200_000));
-        check(Mail::new(200_000));
     }
 }

@@ -3,8 +3,7 @@
 //! This is apart from the suite `kernel` because counting slows every allocation, and so would slow
 //! the peers that allocate for each event.
 
-mod member;
-#[allow(dead_code, reason = "the suite `kernel` runs the other workloads")]
+#[allow(dead_code, reason = "the suite `kernel` runs the rest")]
 #[path = "../../../../model/mod.rs"]
 mod model;
 
@@ -15,50 +14,27 @@ use hecs_desk::{TICKS_PER_SECOND, hecs::World};
 use peers::{Result, Suite, Table, show};
 
 use crate::model::{
-    delays::Delays,
     desk::Desk,
     queue::{Heap, Queued},
     runner::{Body, Contender},
-    workload::{Hold, Staggered, Workload},
+    workload::Workload,
 };
 
 #[global_allocator]
 static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
 
 fn main() -> Result<()> {
-    let suite = Suite::from_args("memory", &["entities", "member"])?;
-    if suite.wants("entities") {
-        entities(&suite)?;
+    let suite = Suite::from_args("memory", &["entities"])?;
+    let mut table = Table::new(["entities", "hecs-desk", "BinaryHeap"]);
+    for size in suite.sizes(&[10_000, 100_000, 1_000_000], &[10_000]) {
+        let [desk, heap] = bytes_each(&Workload::hold(size.try_into()?, 1.0));
+        table.row([show::count(size), show::bytes(desk), show::bytes(heap)]);
     }
-    if suite.wants("member") {
-        member::run(&suite)?;
-    }
-    Ok(())
-}
-
-fn entities(suite: &Suite) -> Result<()> {
-    let sizes = suite.sizes(&[10_000, 100_000, 1_000_000], &[10_000]);
-    let headings = sizes.iter().map(|&size| show::count(size));
-    let mut table = Table::new(["entities".to_owned()].into_iter().chain(headings));
-    let sizes: Vec<u32> = (sizes.into_iter().map(u32::try_from)).collect::<Result<_, _>>()?;
-    let mut row = |name: &str, cell: fn(u32) -> String| {
-        let cells = sizes.iter().map(|&size| cell(size));
-        table.row([name.to_owned()].into_iter().chain(cells));
-    };
-    row("one timer", |size| {
-        cell(Hold::new(size, Delays::exponential(1.0)))
-    });
-    row("three periodic timers", |size| {
-        cell(Staggered::<false>(size))
-    });
-    row("the same, with counts and rates", |size| {
-        cell(Staggered::<true>(size))
-    });
     suite.table("entities", &table)
 }
 
-/// Bytes for each entity, and in brackets those of the heap.
-fn cell(workload: impl Workload) -> String {
+/// What hecs-desk adds to each entity, and what the heap does.
+fn bytes_each(workload: &Workload) -> [f64; 2] {
     let bare = bytes_held(|| {
         let mut world = World::new();
         for _ in 0..workload.entities() {
@@ -68,12 +44,11 @@ fn cell(workload: impl Workload) -> String {
     });
     // The workload's table of delays is no part of the scheduler.
     let others = bare + bytes_held(|| workload.clone());
-    let start = || Desk::<_>::new(workload.clone());
+    let start = || Desk::new(workload.clone());
     let desk = bytes_held(start).max(bytes_held(|| warm(start())));
     // The heap's length never changes.
-    let heap = bytes_held(|| Queued::new(workload.clone(), Heap::new()));
-    let each = |bytes: f64| show::bytes((bytes - others) / f64::from(workload.entities()));
-    format!("{} ({})", each(desk), each(heap))
+    let heap = bytes_held(|| Queued::new(workload.clone(), Heap::default()));
+    [desk, heap].map(|bytes| (bytes - others) / f64::from(workload.entities()))
 }
 
 fn warm(mut contender: impl Contender) -> impl Contender {

@@ -1,37 +1,36 @@
 //! The `desque` crate, with the world as its state.
 
-use std::mem;
-
 use desque::{
     SimState,
     serial::{Event, Simulation},
 };
 
 use crate::model::{
-    game::{Entry, Game},
+    queue::{Entry, Game},
     runner::{Contender, Tally},
     workload::Workload,
 };
 
 /// Its clock counts half ticks, so that a pause can fall after everything of one instant.
-pub(crate) struct Desque<W: Workload>(Simulation<State<W>, u64>);
+pub(crate) struct Desque(Simulation<State, u64>);
 
-impl<W: Workload> Desque<W> {
-    pub(crate) fn new(workload: W) -> Self {
-        let mut outbox = Vec::new();
+impl Desque {
+    pub(crate) fn new(workload: Workload) -> Self {
+        let mut opening = Vec::new();
         let state = State {
-            game: Game::new(workload, &mut outbox),
-            outbox,
+            game: Game::new(workload, |entry| opening.push(entry)),
             paused: false,
         };
         let mut simulation = Simulation::new(state, 0);
-        schedule_outbox(&mut simulation).expect("nothing is in the past");
-        simulation.state_mut().outbox.shrink_to_fit();
+        for entry in opening {
+            let scheduled = simulation.schedule(Fire(entry), 2 * entry.0);
+            scheduled.expect("nothing is in the past");
+        }
         Self(simulation)
     }
 }
 
-impl<W: Workload> Contender for Desque<W> {
+impl Contender for Desque {
     fn run_until(&mut self, limit: u64) {
         self.0.state_mut().paused = false;
         let paused = self.0.schedule(Pause, 2 * limit + 1);
@@ -44,45 +43,32 @@ impl<W: Workload> Contender for Desque<W> {
     }
 }
 
-struct State<W: Workload> {
-    game: Game<W>,
-    /// The state and the queue cannot be borrowed together, so new events pass through here.
-    outbox: Vec<Entry<W::Stamp>>,
+struct State {
+    game: Game,
     paused: bool,
 }
 
-impl<W: Workload> SimState<u64> for State<W> {
+impl SimState<u64> for State {
     fn is_complete(&self, _: &u64) -> bool {
         self.paused
     }
 }
 
-#[inline]
-fn schedule_outbox<W: Workload>(simulation: &mut Simulation<State<W>, u64>) -> desque::Result {
-    let mut outbox = mem::take(&mut simulation.state_mut().outbox);
-    for entry in outbox.drain(..) {
-        simulation.schedule(Fire(entry), 2 * entry.0)?;
-    }
-    simulation.state_mut().outbox = outbox;
-    Ok(())
-}
-
 #[derive(Debug)]
-struct Fire<S>(Entry<S>);
+struct Fire(Entry);
 
-impl<W: Workload> Event<State<W>, u64> for Fire<W::Stamp> {
-    fn execute(&mut self, simulation: &mut Simulation<State<W>, u64>) -> desque::Result {
-        let State { game, outbox, .. } = simulation.state_mut();
-        game.fire(self.0, outbox);
-        schedule_outbox(simulation)
+impl Event<State, u64> for Fire {
+    fn execute(&mut self, simulation: &mut Simulation<State, u64>) -> desque::Result {
+        let next = simulation.state_mut().game.fire(self.0);
+        simulation.schedule(Fire(next), 2 * next.0)
     }
 }
 
 #[derive(Debug)]
 struct Pause;
 
-impl<W: Workload> Event<State<W>, u64> for Pause {
-    fn execute(&mut self, simulation: &mut Simulation<State<W>, u64>) -> desque::Result {
+impl Event<State, u64> for Pause {
+    fn execute(&mut self, simulation: &mut Simulation<State, u64>) -> desque::Result {
         simulation.state_mut().paused = true;
         Ok(())
     }

@@ -4,19 +4,18 @@ use std::{collections::VecDeque, hint::black_box};
 
 use super::radix::RadixQueue;
 use crate::model::{
-    game::{Entry, Sink},
-    queue::{Queue, Queued},
+    queue::{Entry, Queue, Queued},
     runner::{Contender, Tally},
     workload::Workload,
 };
 
-pub(crate) struct Handler<W: Workload> {
-    recorder: Queued<W, RadixQueue<u64, W::Stamp>>,
-    player: Queued<W, Tape<W::Stamp>>,
+pub(crate) struct Handler {
+    recorder: Queued<RadixQueue>,
+    player: Queued<Tape>,
 }
 
-impl<W: Workload> Handler<W> {
-    pub(crate) fn new(workload: W) -> Self {
+impl Handler {
+    pub(crate) fn new(workload: Workload) -> Self {
         Self {
             recorder: Queued::new(workload.clone(), RadixQueue::new()),
             player: Queued::new(workload, Tape(VecDeque::new())),
@@ -24,13 +23,12 @@ impl<W: Workload> Handler<W> {
     }
 }
 
-impl<W: Workload> Contender for Handler<W> {
+impl Contender for Handler {
     fn prepare(&mut self, limit: u64) {
         let Queued { game, queue } = &mut self.recorder;
         while let Some(entry) = queue.pop(limit) {
-            if game.fire(entry, queue) {
-                self.player.queue.0.push_back(entry);
-            }
+            queue.push(game.fire(entry));
+            self.player.queue.0.push_back(entry);
         }
     }
 
@@ -43,19 +41,17 @@ impl<W: Workload> Contender for Handler<W> {
     }
 }
 
-struct Tape<S>(VecDeque<Entry<S>>);
+struct Tape(VecDeque<Entry>);
 
-impl<S> Sink<S> for Tape<S> {
+impl Queue for Tape {
     /// The delay is still drawn.
     #[inline]
-    fn push(&mut self, (due, ..): Entry<S>) {
+    fn push(&mut self, (due, _): Entry) {
         black_box(due);
     }
-}
 
-impl<S> Queue<S> for Tape<S> {
     #[inline]
-    fn pop(&mut self, limit: u64) -> Option<Entry<S>> {
+    fn pop(&mut self, limit: u64) -> Option<Entry> {
         self.0.pop_front_if(|entry| entry.0 <= limit)
     }
 }

@@ -2,33 +2,20 @@
 
 use std::{cmp::Ordering, collections::BinaryHeap, mem};
 
-use crate::model::{
-    game::{Entry, Sink},
-    queue::Queue,
-    workload::Stamp,
-};
+use crate::model::queue::{Entry, Queue};
 
 /// Compares time and order as one number, which takes no branch, and writes a handler's first new
 /// entry over the one that fired, which takes one sift in place of two.
-pub(crate) struct KeyedHeap<S> {
-    entries: BinaryHeap<Keyed<S>>,
+#[derive(Default)]
+pub(crate) struct KeyedHeap {
+    entries: BinaryHeap<Keyed>,
     top_has_fired: bool,
     order: u64,
 }
 
-impl<S: Stamp> KeyedHeap<S> {
-    pub(crate) fn new() -> Self {
-        Self {
-            entries: BinaryHeap::new(),
-            top_has_fired: false,
-            order: 0,
-        }
-    }
-}
-
-impl<S: Stamp> Sink<S> for KeyedHeap<S> {
+impl Queue for KeyedHeap {
     #[inline]
-    fn push(&mut self, entry: Entry<S>) {
+    fn push(&mut self, entry: Entry) {
         self.order += 1;
         let order = self.order;
         if mem::take(&mut self.top_has_fired) {
@@ -37,11 +24,9 @@ impl<S: Stamp> Sink<S> for KeyedHeap<S> {
             self.entries.push(Keyed { entry, order });
         }
     }
-}
 
-impl<S: Stamp> Queue<S> for KeyedHeap<S> {
     #[inline]
-    fn pop(&mut self, limit: u64) -> Option<Entry<S>> {
+    fn pop(&mut self, limit: u64) -> Option<Entry> {
         if mem::take(&mut self.top_has_fired) {
             self.entries.pop();
         }
@@ -51,33 +36,33 @@ impl<S: Stamp> Queue<S> for KeyedHeap<S> {
     }
 }
 
-struct Keyed<S> {
-    entry: Entry<S>,
+struct Keyed {
+    entry: Entry,
     order: u64,
 }
 
-impl<S> Keyed<S> {
+impl Keyed {
     fn key(&self) -> u128 {
         u128::from(self.entry.0) << 64 | u128::from(self.order)
     }
 }
 
-impl<S> Ord for Keyed<S> {
+impl Ord for Keyed {
     fn cmp(&self, other: &Self) -> Ordering {
         other.key().cmp(&self.key())
     }
 }
 
-impl<S> PartialOrd for Keyed<S> {
+impl PartialOrd for Keyed {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<S> PartialEq for Keyed<S> {
+impl PartialEq for Keyed {
     fn eq(&self, other: &Self) -> bool {
         self.key() == other.key()
     }
 }
 
-impl<S> Eq for Keyed<S> {}
+impl Eq for Keyed {}

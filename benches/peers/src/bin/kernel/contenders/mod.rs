@@ -4,7 +4,6 @@ mod desque;
 mod handler;
 mod keyed_heap;
 mod nexosim;
-mod nexosim_models;
 mod polling;
 mod radix;
 mod wheel;
@@ -14,8 +13,8 @@ use peers::Suite;
 
 pub(crate) use self::polling::FRAME;
 use self::{
-    desque::Desque, handler::Handler, keyed_heap::KeyedHeap, nexosim::Nexosim,
-    nexosim_models::NexosimModels, polling::Polling, radix::RadixQueue, wheel::Wheel,
+    desque::Desque, handler::Handler, keyed_heap::KeyedHeap, nexosim::Nexosim, polling::Polling,
+    radix::RadixQueue, wheel::Wheel,
 };
 use crate::model::{
     desk::Desk,
@@ -28,31 +27,25 @@ use crate::model::{
 pub(crate) enum Who {
     Desk,
     ReadingAhead,
-    TwoLookUps,
     Heap,
     KeyedHeap,
     Radix,
-    OrderedRadix,
     Desque,
     Nexosim,
-    NexosimModels,
     Wheel,
     Polling,
     Handler,
 }
 
 /// Each contender, with its word for `--only` and its name in a table.
-const ROLL: [(Who, &str, &str); 13] = [
+const ROLL: [(Who, &str, &str); 10] = [
     (Who::Desk, "desk", "hecs-desk"),
     (Who::ReadingAhead, "ahead", "hecs-desk, with read_ahead"),
-    (Who::TwoLookUps, "on", "hecs-desk, without on_query"),
     (Who::Heap, "heap", "BinaryHeap"),
     (Who::KeyedHeap, "keyed", "BinaryHeap, tuned"),
     (Who::Radix, "radix", "radix-heap"),
-    (Who::OrderedRadix, "ordered", "radix-heap, ties in order"),
     (Who::Desque, "desque", "desque"),
     (Who::Nexosim, "nexosim", "NeXosim"),
-    (Who::NexosimModels, "models", "NeXosim, a model each"),
     (Who::Wheel, "wheel", "timer wheel (to 1 ms)"),
     (Who::Polling, "polling", "polling (to a frame)"),
     (Who::Handler, "handler", "handler alone"),
@@ -81,18 +74,15 @@ impl Who {
         !matches!(self, Self::Wheel | Self::Polling)
     }
 
-    pub(crate) fn start<W: Workload>(self, workload: W) -> Box<dyn Contender> {
+    pub(crate) fn start(self, workload: Workload) -> Box<dyn Contender> {
         match self {
-            Self::Desk => Box::new(Desk::<W>::new(workload)),
-            Self::ReadingAhead => Box::new(Desk::<W>::new(workload).reading_ahead()),
-            Self::TwoLookUps => Box::new(Desk::<W, false>::new(workload)),
-            Self::Heap => Box::new(Queued::new(workload, Heap::new())),
-            Self::KeyedHeap => Box::new(Queued::new(workload, KeyedHeap::new())),
-            Self::Radix => Box::new(Queued::new(workload, RadixQueue::<u64, _>::new())),
-            Self::OrderedRadix => Box::new(Queued::new(workload, RadixQueue::<u128, _>::new())),
+            Self::Desk => Box::new(Desk::new(workload)),
+            Self::ReadingAhead => Box::new(Desk::new(workload).reading_ahead()),
+            Self::Heap => Box::new(Queued::new(workload, Heap::default())),
+            Self::KeyedHeap => Box::new(Queued::new(workload, KeyedHeap::default())),
+            Self::Radix => Box::new(Queued::new(workload, RadixQueue::new())),
             Self::Desque => Box::new(Desque::new(workload)),
             Self::Nexosim => Box::new(Nexosim::new(workload)),
-            Self::NexosimModels => Box::new(NexosimModels::new(workload)),
             Self::Wheel => Box::new(Queued::new(workload, Wheel::new())),
             Self::Polling => Box::new(Polling::new(workload)),
             Self::Handler => Box::new(Handler::new(workload)),

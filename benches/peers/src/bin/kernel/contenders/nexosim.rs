@@ -1,24 +1,22 @@
-//! NeXosim on one thread, with one model that owns the world. It repeats and cancels by its own
-//! periodic and keyed events, and its nanosecond stands for a tick.
+//! NeXosim on one thread, with one model that owns the world. Its nanosecond stands for a tick.
 
-use std::{marker::PhantomData, time::Duration};
+use std::time::Duration;
 
-use hecs_desk::hecs::Entity;
 use nexosim::{
     model::{BuildContext, Context, InitializedModel, Model, ProtoModel, SchedulableId},
     ports::QuerySource,
-    simulation::{EventKey, Mailbox, QueryId, SimInit, Simulation},
+    simulation::{Mailbox, QueryId, SimInit, Simulation},
     time::MonotonicTime,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    game::{Entry, Game, Sink},
+    queue::{Entry, Game},
     runner::{Contender, Tally},
-    workload::{Stamp, Wakes, Workload},
+    workload::Workload,
 };
 
-pub(crate) fn instant(ticks: u64) -> MonotonicTime {
+fn instant(ticks: u64) -> MonotonicTime {
     MonotonicTime::EPOCH + Duration::from_nanos(ticks)
 }
 
@@ -28,10 +26,10 @@ pub(crate) struct Nexosim {
 }
 
 impl Nexosim {
-    pub(crate) fn new<W: Workload>(workload: W) -> Self {
+    pub(crate) fn new(workload: Workload) -> Self {
         let (mut bench, mailbox) = (SimInit::with_num_threads(1), Mailbox::new());
         let tally = QuerySource::new()
-            .connect(Owner::<W>::tally, &mailbox)
+            .connect(Owner::tally, &mailbox)
             .register(&mut bench);
         let bench = bench.add_model(Plan(workload), mailbox, "world");
         let simulation = bench.init(instant(0)).expect("the model is sound");
@@ -51,96 +49,57 @@ impl Contender for Nexosim {
     }
 }
 
-/// An [`Entry`], with the generation in place of the stamp.
-type Argument = (u64, Entity, u32);
+struct Plan(Workload);
 
-struct Plan<W>(W);
+impl ProtoModel for Plan {
+    type Model = Owner;
 
-impl<W: Workload> ProtoModel for Plan<W> {
-    type Model = Owner<W>;
-
-    fn build(self, cx: &mut BuildContext<Self>) -> (Owner<W>, Env<W>) {
-        let (mut opening, entities) = (Vec::new(), self.0.entities() as usize);
+    fn build(self, cx: &mut BuildContext<Self>) -> (Owner, Env) {
+        let mut opening = Vec::new();
         let env = Env {
-            game: Game::new(self.0, &mut opening),
+            game: Game::new(self.0, |entry| opening.push(entry)),
             opening,
-            fire: cx.register_schedulable(Owner::<W>::fire),
-            keys: vec![None; if OnContext::<W>::CANCELS { entities } else { 0 }],
+            fire: cx.register_schedulable(Owner::fire),
         };
-        (Owner(PhantomData), env)
+        (Owner, env)
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Owner<W>(PhantomData<W>);
+struct Owner;
 
-struct Env<W: Workload> {
-    game: Game<W>,
-    opening: Vec<Entry<W::Stamp>>,
-    fire: SchedulableId<Owner<W>, Argument>,
-    /// Each entity's pending timeout.
-    keys: Vec<Option<EventKey>>,
+struct Env {
+    game: Game,
+    opening: Vec<Entry>,
+    fire: SchedulableId<Owner, Entry>,
 }
 
-impl<W: Workload> Model for Owner<W> {
-    type Env = Env<W>;
+impl Env {
+    #[inline]
+    fn schedule(&self, cx: &Context<Owner>, entry: Entry) {
+        let scheduled = cx.schedule_event(instant(entry.0), &self.fire, entry);
+        scheduled.expect("no delay is zero");
+    }
+}
 
-    async fn init(self, cx: &Context<Self>, env: &mut Env<W>) -> InitializedModel<Self> {
-        let (fire, keys) = (&env.fire, &mut env.keys);
-        let mut sink = OnContext { cx, fire, keys };
+impl Model for Owner {
+    type Env = Env;
+
+    async fn init(self, cx: &Context<Self>, env: &mut Env) -> InitializedModel<Self> {
         for entry in std::mem::take(&mut env.opening) {
-            sink.push(entry);
+            env.schedule(cx, entry);
         }
         self.into()
     }
 }
 
-impl<W: Workload> Owner<W> {
-    fn fire(&mut self, (due, entity, generation): Argument, cx: &Context<Self>, env: &mut Env<W>) {
-        // A periodic event carries the time of its first firing.
-        let now = match W::WAKES {
-            Wakes::Periodic => cx.time().duration_since(instant(0)).as_nanos() as u64,
-            _ => due,
-        };
-        let (fire, keys) = (&env.fire, &mut env.keys);
-        let entry = (now, entity, Stamp::new(generation));
-        env.game.fire(entry, &mut OnContext { cx, fire, keys });
+impl Owner {
+    fn fire(&mut self, entry: Entry, cx: &Context<Self>, env: &mut Env) {
+        let next = env.game.fire(entry);
+        env.schedule(cx, next);
     }
 
-    async fn tally(&mut self, (): (), _: &Context<Self>, env: &mut Env<W>) -> Tally {
+    async fn tally(&mut self, (): (), _: &Context<Self>, env: &mut Env) -> Tally {
         env.game.tally
-    }
-}
-
-struct OnContext<'a, W: Workload> {
-    cx: &'a Context<Owner<W>>,
-    fire: &'a SchedulableId<Owner<W>, Argument>,
-    keys: &'a mut [Option<EventKey>],
-}
-
-impl<W: Workload> OnContext<'_, W> {
-    const CANCELS: bool = W::Stamp::TIMEOUTS && !W::MORTAL;
-}
-
-impl<W: Workload> Sink<W::Stamp> for OnContext<'_, W> {
-    const REPEATS: bool = true;
-
-    #[inline]
-    fn push(&mut self, (due, entity, stamp): Entry<W::Stamp>) {
-        let (time, argument) = (instant(due), (due, entity, stamp.generation()));
-        let scheduled = if W::WAKES == Wakes::Periodic {
-            let period = Duration::from_nanos(W::period(due, entity.id()));
-            (self.cx).schedule_periodic_event(time, period, self.fire, argument)
-        } else if Self::CANCELS && stamp.generation() != 0 {
-            let key = self.cx.schedule_keyed_event(time, self.fire, argument);
-            key.map(|key| {
-                if let Some(replaced) = self.keys[entity.id() as usize].replace(key) {
-                    replaced.cancel();
-                }
-            })
-        } else {
-            self.cx.schedule_event(time, self.fire, argument)
-        };
-        scheduled.expect("no delay is zero");
     }
 }

@@ -5,22 +5,18 @@ use std::time::Duration;
 use hecs_desk::Span;
 use hierarchical_hash_wheel_timer::wheels::{Skip, quad_wheel::QuadWheelWithOverflow};
 
-use crate::model::{
-    game::{Entry, Sink},
-    queue::Queue,
-    workload::Stamp,
-};
+use crate::model::queue::{Entry, Queue};
 
 const MILLISECOND: u64 = Span::from_millis(1).ticks();
 
 /// Fires at the end of each millisecond all that fell due within it, in any order.
-pub(crate) struct Wheel<S: Stamp> {
-    wheel: QuadWheelWithOverflow<Entry<S>>,
+pub(crate) struct Wheel {
+    wheel: QuadWheelWithOverflow<Entry>,
     milliseconds: u64,
-    ready: Vec<Entry<S>>,
+    ready: Vec<Entry>,
 }
 
-impl<S: Stamp> Wheel<S> {
+impl Wheel {
     pub(crate) fn new() -> Self {
         Self {
             wheel: QuadWheelWithOverflow::default(),
@@ -30,9 +26,9 @@ impl<S: Stamp> Wheel<S> {
     }
 }
 
-impl<S: Stamp> Sink<S> for Wheel<S> {
+impl Queue for Wheel {
     #[inline]
-    fn push(&mut self, entry: Entry<S>) {
+    fn push(&mut self, entry: Entry) {
         match (entry.0.div_ceil(MILLISECOND)).saturating_sub(self.milliseconds) {
             0 => self.ready.push(entry),
             delay => (self.wheel)
@@ -40,11 +36,9 @@ impl<S: Stamp> Sink<S> for Wheel<S> {
                 .expect("the delay is not zero"),
         }
     }
-}
 
-impl<S: Stamp> Queue<S> for Wheel<S> {
     #[inline]
-    fn pop(&mut self, limit: u64) -> Option<Entry<S>> {
+    fn pop(&mut self, limit: u64) -> Option<Entry> {
         while self.ready.is_empty() {
             let left = limit.div_ceil(MILLISECOND) - self.milliseconds;
             match self.wheel.can_skip() {
