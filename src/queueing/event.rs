@@ -26,13 +26,6 @@ pub(super) enum Action {
     Dismiss { job: u32 },
 }
 
-impl QueueEvent {
-    /// The entity of the network that this event belongs to.
-    pub fn network(&self) -> Entity {
-        self.network
-    }
-}
-
 /// The kinds of [`QueueEvent`], as they appear in monitors and traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -143,7 +143,7 @@ impl State {
         Ok(class)
     }
 
-    /// A route of the place `name`. `purpose` keeps its draws apart from its other routes'.
+    /// A route of the part `name`. `purpose` keeps its draws apart from its other routes'.
     pub(crate) fn build_way(
         &self,
         name: &str,

@@ -13,7 +13,7 @@ pub(crate) struct Seed {
 }
 
 impl Seed {
-    /// The stream that these names lead to: a place, a purpose and perhaps a class.
+    /// The stream that these names lead to: a part, a purpose and perhaps a class.
     pub(crate) fn rng(self, names: &[&str]) -> Pcg32 {
         // FNV-1a, because the standard hashers may change between releases and platforms. The byte
         // 0xff, which is never part of UTF-8, ends each name.
@@ -31,7 +31,7 @@ impl Seed {
         Pcg32::seed_from_u64(hash)
     }
 
-    /// A stream of `times` for the place `name`. `what` is its purpose, as errors word it.
+    /// A stream of `times` for the part `name`. `what` is its purpose, as errors word it.
     pub(crate) fn stream(
         self,
         name: &str,

@@ -32,7 +32,7 @@ pub(crate) enum Choice {
 }
 
 impl Way {
-    /// Checks a route of the place `name`. `find` knows the stations.
+    /// Checks a route of the part `name`. `find` knows the stations.
     pub(crate) fn new(
         name: &str,
         route: &Route,
