@@ -54,9 +54,6 @@ impl Default for Digest {
     }
 }
 
-/// Erased serde hides a list's type. A newtype of this name says that the list in it has no order.
-const ANY_ORDER: Name = "hecs_desk::AnyOrder";
-
 /// serde shows a set just as it shows a list, so only the type's name tells them apart.
 #[inline(always)]
 fn has_no_order<T>() -> bool {
@@ -237,15 +234,11 @@ impl<'a> Serializer for &'a mut Digest {
     }
 
     #[inline(always)]
-    fn serialize_newtype_struct<T>(self, name: Name, value: &T) -> Result<(), Error>
+    fn serialize_newtype_struct<T>(self, _: Name, value: &T) -> Result<(), Error>
     where
         T: Serialize + ?Sized,
     {
-        let was_loose = self.is_loose;
-        self.is_loose |= name == ANY_ORDER;
-        value.serialize(&mut *self)?;
-        self.is_loose = was_loose;
-        Ok(())
+        value.serialize(self)
     }
 
     #[inline(always)]

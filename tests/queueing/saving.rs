@@ -12,8 +12,8 @@ use hecs_desk::save::Format;
 use crate::Fallible;
 use crate::properties::{RANKED, random_model};
 use crate::rig::{
-    Game, Listener, assert_refused, at, empty_game, fixture, game, play, reloaded, stored_networks,
-    swap_in, until,
+    Game, Listener, assert_refused, empty_game, fixture, game, play, reloaded, stored_networks,
+    swap_in,
 };
 
 /// Something of everything that version 1 stores.
@@ -153,20 +153,6 @@ fn random_networks_can_be_saved_between_any_two_events() -> Fallible {
     for model in models.filter(|model| model.run(Until::time(25.0)).is_ok()) {
         assert!(test.run_sim(game(&model)?, |_, _| Fallible::Ok(()))?.events > 20);
     }
-    Ok(())
-}
-
-#[test]
-fn a_checksum_ignores_the_order_of_a_sharing_stations_heap() -> Fallible {
-    let station = Station::new("s", Times::list([5.0, 6.0, 7.0]));
-    let mut sim = game(&at(&[0.0; 3], station.discipline(Discipline::Sharing)))?;
-    until(&mut sim, 1)?;
-    let checksum = sim.checksum()?;
-    let mut stored = serde_json::to_value(sim.queues()?.network()).unwrap();
-    let heap = &mut stored["state"]["stations"][0]["shared_ends"];
-    heap.as_array_mut().unwrap().swap(1, 2);
-    swap_in(&mut sim, serde_json::from_value(stored).unwrap())?;
-    assert_eq!(sim.checksum()?, checksum);
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 use hecs::Entity;
 use rand::RngExt;
 use rand_pcg::Pcg32;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::{ByClass, Job, Jobs, Line, NONE, Next, Stream, Visits, Way, float};
 use crate::queueing::model::Balking;
@@ -76,7 +76,6 @@ pub(crate) struct StationState {
     /// With sharing, the service that a job would have had if it had always been here.
     pub(crate) shared_clock: Time,
     /// When each sharing job ends on that clock. Entries of jobs that left early are skipped.
-    #[serde(serialize_with = "in_any_order")]
     pub(crate) shared_ends: BinaryHeap<Reverse<(Time, u32)>>,
 
     /// The last walk that passed here: a search for a place, or for a deadlock.
@@ -386,9 +385,4 @@ pub(crate) fn shortest(way: &Way, stations: &[StationState]) -> Next {
         (station.waiting, station.free() == 0, station.present())
     });
     best.map_or(Next::Exit, Next::Station)
-}
-
-/// Writes a heap as the list that it is. The name tells a checksum to ignore its order.
-fn in_any_order<S: Serializer>(heap: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_newtype_struct("hecs_desk::AnyOrder", heap)
 }

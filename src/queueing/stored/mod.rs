@@ -34,17 +34,12 @@ impl Serialize for Network {
         };
         let mut out = serializer.serialize_struct("Network", fields)?;
         out.serialize_field("version", &version)?;
-        out.serialize_field("state", erase(state))?;
+        out.serialize_field("state", state)?;
         if version > 1 {
-            out.serialize_field("additions", erase(&additions))?;
+            out.serialize_field("additions", &additions)?;
         }
         out.end()
     }
-}
-
-/// So that a network's many types are compiled for one serialiser, and not for each format.
-fn erase(value: &impl Serialize) -> &dyn erased_serde::Serialize {
-    value
 }
 
 impl<'de> Deserialize<'de> for Network {
