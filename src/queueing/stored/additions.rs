@@ -32,7 +32,7 @@ pub(super) enum Addition {
         priority: i32,
         wanted: Option<Entity>,
     },
-    OwnClock {
+    Clock {
         station: u32,
         clock: OwnClock,
     },
@@ -51,7 +51,7 @@ impl Addition {
                     .ranked
                     .then_some(Self::BlockingByPriority { station }),
             );
-            all.extend(it.clock.map(|clock| Self::OwnClock { station, clock }));
+            all.extend(it.clock.map(|clock| Self::Clock { station, clock }));
         }
         for (source, it) in (0..)
             .zip(state.sources.iter())
@@ -94,7 +94,7 @@ impl Addition {
                 state.sources.get_mut(source as usize)?.rota =
                     Some(Rota::new(start, &periods).ok()?);
             }
-            Self::OwnClock { station, clock } => {
+            Self::Clock { station, clock } => {
                 state.stations.get_mut(station as usize)?.clock = Some(clock);
             }
             Self::ByPriority { stock } => state.stocks.get_mut(stock as usize)?.ranked = true,
