@@ -131,11 +131,12 @@ impl Desk {
 
     /// Carries out the frame's orders. True if the window may now wait for input.
     pub(super) fn end_frame(&mut self) -> bool {
-        let mut orders = self.run.sim.take_orders();
-        // Messages go first, so that they reach the world that the view saw.
-        orders.sort_by_key(|order| !matches!(order, Order::Send(_)));
+        // The view's restart goes last, so that all else reaches the world that the frame showed.
+        let from_view = self.run.sim.take_orders().into_iter();
+        let (restarts, mut orders): (Vec<_>, Vec<_>) =
+            from_view.partition(|it| matches!(it, Order::Restart(_)));
         orders.append(&mut self.orders);
-        for order in orders {
+        for order in orders.into_iter().chain(restarts) {
             if let Err(error) = self.obey(order) {
                 self.run.console.print_error(&error);
             }

@@ -10,11 +10,15 @@ use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
 /// `frame` returns once the demo has drawn a frame after the input so far, which a quick save shows.
+/// It presses again only after a wait, or a slow machine would have a pile of saves to work off.
 const HELPERS: &str = r#"
     show() { "$DEMO" "$@" --json --screenshot shot.png; }
     frame() {
         rm -f *.quicksave
-        until [ -e *.quicksave ]; do xdotool key ctrl+s; sleep 0.2; done
+        until [ -e *.quicksave ]; do
+            xdotool key ctrl+s
+            for _ in $(seq 30); do [ -e *.quicksave ] || sleep 0.1; done
+        done
     }
     click() { xdotool mousemove "$1" "$2" click 1; frame; }
     keys() { xdotool key "$@"; frame; }"#;

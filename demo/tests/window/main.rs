@@ -80,7 +80,8 @@ fn the_window_draws_and_takes_keys_during_a_long_seek() {
     desktop.headless("--seconds 2000 --fps 1 --record tape");
     let script = r#"
         show --replay tape --fps 240 &
-        until [ -e balls.quicksave ]; do xdotool mousemove 990 528 key ctrl+s; sleep 0.2; done
+        frame
+        xdotool mousemove 990 528; frame
         xdotool mousedown 1 key ctrl+q
         wait $!"#;
     let (shown, picture) = desktop.run(script);

@@ -128,7 +128,7 @@ test("a click in the top bar opens another scene", async (t) => {
   assert.deepEqual(tab.faults, []);
 });
 
-test("a low frame rate draws seldom, and the picture stays up in between", async (t) => {
+test("a low frame rate draws rarely, and the picture stays up in between", async (t) => {
   const tab = await site.visit(t, { ...FEW_BALLS, fps: 1 });
   await tab.frames(2);
   assert.ok((await tab.colours()) > 20);

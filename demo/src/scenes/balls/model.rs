@@ -82,7 +82,7 @@ impl Model for Balls {
 
     const NAME: &'static str = "balls";
     const CAPTION: &'static str =
-        "Each ball picks its own next visit: often while fast, seldom while slow, never at rest.";
+        "Each ball picks its own next visit: often while fast, rarely while slow, never at rest.";
     const OBJECTS: u32 = 400;
     const OBJECT_LIMITS: Option<(u32, u32)> = Some((1, MOST_BALLS));
     const FRAME_LOOP: Option<BallEventKind> = Some(BallEventKind::Step);
