@@ -26,6 +26,8 @@ use crate::scene::{
 const WINDOW_TRACE: usize = 200_000;
 /// How many a headless `--trace` writes.
 const HEADLESS_TRACE: usize = 50_000;
+/// A browser's options never name a file. Asking again here keeps the code for files out of its download.
+const HAS_FILES: bool = !platform::IS_BROWSER;
 
 type EventOf<V> = <<V as View>::Model as Model>::Event;
 
@@ -66,9 +68,9 @@ fn open<V: View>(options: &Options, setup: Setup) -> Result<Box<dyn AnySim>> {
         .not_saved::<Prompt>("shell.console");
     sim.set_schema(V::Model::components(schema));
     V::Model::install(&mut sim);
-    if let Some(path) = options.replay.as_deref() {
+    if HAS_FILES && let Some(path) = options.replay.as_deref() {
         sim.replay(path)?;
-    } else if let Some(path) = options.load.as_deref() {
+    } else if HAS_FILES && let Some(path) = options.load.as_deref() {
         sim.load(path)?;
     } else {
         sim.spawn((Screen,));
@@ -327,10 +329,12 @@ impl<V: View> AnySim for SceneSim<V> {
     }
 
     fn save_recording(&mut self, path: &Path) -> Result<()> {
+        ensure!(HAS_FILES, "a browser has no files");
         Ok(self.sim.save_recording(path)?)
     }
 
     fn write_trace(&self, path: &Path) -> Result<()> {
+        ensure!(HAS_FILES, "a browser has no files");
         let trace = self.trace().context("nothing was traced")?;
         let label = |entity: Entity| <dyn AnySim>::label(self, entity);
         Ok(trace.write_chrome(File::create(path)?, label)?)

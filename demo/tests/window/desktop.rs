@@ -38,7 +38,8 @@ impl Desktop {
         for tool in ["xvfb-run", "xdotool", "xrdb"] {
             if Command::new(tool).arg("--help").output().is_err() {
                 // Written directly, since the test harness hides what `eprintln!` prints.
-                writeln!(std::io::stderr(), "SKIPPED: the window test needs {tool}").unwrap();
+                let mut unhidden = std::io::stderr();
+                writeln!(unhidden, "SKIPPED: the window test needs {tool}").unwrap();
                 return None;
             }
         }
