@@ -7,7 +7,7 @@ use super::error::{check_acceleration, check_length, check_position, check_speed
 use super::layer::{ContactLayer, detach};
 use super::{
     Body, Cast, ContactError, ContactEvent, Extra, Hit, Layers, Moment, Nearby, Obstacle, Planner,
-    Role, Shape, Space, body_mut, bounce, query,
+    Role, Shape, Space, body_mut, query,
 };
 use crate::{Nests, Scheduled, Sim, Span};
 
@@ -109,7 +109,9 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
     /// Unless `restitution` is from 0 to 1, and if either side is gone: bounce first, then despawn.
     #[inline]
     pub fn bounce(&mut self, hit: Hit, restitution: f64) -> Result<(), ContactError> {
-        bounce::bounce(self.sim, &hit, restitution)
+        Planner::run_on(self.sim, hit.a, |planner, _| {
+            planner.bounce(&hit, restitution)
+        })
     }
 
     /// Sets the velocity from now on, in units a second of its own clock.

@@ -4,34 +4,28 @@ use glam::DVec2;
 
 use super::approach::blur;
 use super::rebound::{Side, rebound};
-use super::{Bounce, ContactError, ContactEvent, Guard, Hit, Moment, Planner, body_mut, check};
-use crate::{Has, Sim};
+use super::{Bounce, ContactError, Guard, Hit, Moment, Planner, body_mut, check};
 
-pub(super) fn bounce<E: Has<ContactEvent>>(
-    sim: &mut Sim<E>,
-    hit: &Hit,
-    restitution: f64,
-) -> Result<(), ContactError> {
-    check("restitution", restitution, 0.0, 1.0)?;
-    let (normal, now) = (hit.normal, sim.now());
-    check("normal's length", normal.length_squared(), 0.999, 1.001)?;
-    let body = body_mut(sim.world_mut(), hit.b)?;
-    let (b, second) = (body.tag(hit.b), Side::of(body, -normal, now));
-    let body = body_mut(sim.world_mut(), hit.a)?;
-    let is_wedged = body.streak.is_wedged();
-    let (a, first, space) = (body.tag(hit.a), Side::of(body, normal, now), body.space);
-    let (mut sides, stops) = ([first, second], hit.guard == Some(Guard::Stop));
+impl Planner<'_> {
+    pub(super) fn bounce(&mut self, hit: &Hit, restitution: f64) -> Result<(), ContactError> {
+        check("restitution", restitution, 0.0, 1.0)?;
+        let (normal, now) = (hit.normal, self.now);
+        check("normal's length", normal.length_squared(), 0.999, 1.001)?;
+        let body = body_mut(self.world, hit.b)?;
+        let (b, second) = (body.tag(hit.b), Side::of(body, -normal, now));
+        let body = body_mut(self.world, hit.a)?;
+        let is_wedged = body.streak.is_wedged();
+        let (a, first) = (body.tag(hit.a), Side::of(body, normal, now));
+        let (mut sides, stops) = ([first, second], hit.guard == Some(Guard::Stop));
 
-    Planner::run(sim, space, |planner| {
-        planner.address(a)?;
-        planner.address(b)?;
+        self.address(b)?;
         let in_the_open = (sides.iter()).any(|side| side.may_rest(restitution * hit.speed))
-            && planner.is_in_the_open(a, b, normal)
-            && planner.is_in_the_open(b, a, -normal);
+            && self.is_in_the_open(a, b, normal)
+            && self.is_in_the_open(b, a, -normal);
         if in_the_open {
             (sides[0].is_lodged, sides[1].is_lodged) = (false, false);
         }
-        let has_room = || !(planner.is_backed(a, normal) && planner.is_backed(b, -normal));
+        let has_room = || !(self.is_backed(a, normal) && self.is_backed(b, -normal));
         let restitution = match hit.guard {
             Some(Guard::Slide) => 0.0,
             _ if restitution == 1.0 => 1.0,
@@ -41,7 +35,7 @@ pub(super) fn bounce<E: Has<ContactEvent>>(
             Some(Guard::Elastic) if has_room() => 1.0,
             _ => restitution,
         };
-        let [first, second] = planner.index.pair(a, b, Moment::at(planner.now));
+        let [first, second] = self.index.pair(a, b, Moment::at(self.now));
         let reach = || {
             let (moment, centre) = (first.since(), first.origin);
             match second.push(moment, centre, 2.0 * blur(first.size, centre)) {
@@ -62,7 +56,7 @@ pub(super) fn bounce<E: Has<ContactEvent>>(
         };
         let (tags, mut changed, mut linked) = ([a, b], [None; 2], [false; 2]);
         for side in 0..2 {
-            let (tag, body) = (tags[side], body_mut(planner.world, tags[side].entity)?);
+            let (tag, body) = (tags[side], body_mut(self.world, tags[side].entity)?);
             if !deep {
                 body.links.remove(tags[1 - side]);
             }
@@ -70,9 +64,9 @@ pub(super) fn bounce<E: Has<ContactEvent>>(
             let is_pulled = !plain[side] && body.gravity() != DVec2::ZERO && !sides[side].asleep;
             if is_pushed || (is_pulled && (stops || body.falls())) {
                 changed[side] = Some(body.drift());
-                body.catch_up(planner.now);
+                body.catch_up(self.now);
                 body.set_world_velocity(velocities[side]);
-                Planner::<E>::refile(planner.index, tag, body);
+                Self::refile(self.index, tag, body);
             }
             linked[side] = !body.links.is_empty();
         }
@@ -81,7 +75,7 @@ pub(super) fn bounce<E: Has<ContactEvent>>(
             .filter(|&side| changed[side].is_some() && !plain[side])
         {
             let (other, is_pushed) = (tags[1 - side], sides[0].pushes || sides[1].pushes);
-            planner.settle(
+            self.settle(
                 tags[side],
                 Some(Bounce {
                     other,
@@ -94,22 +88,22 @@ pub(super) fn bounce<E: Has<ContactEvent>>(
         }
         let changes = || (0..2).filter(|&side| changed[side].is_some());
         (changes().filter(|&side| linked[side]))
-            .try_for_each(|side| planner.review_links(tags[side]))?;
-        changes().try_for_each(|side| planner.replan(tags[side]))?;
+            .try_for_each(|side| self.review_links(tags[side]))?;
+        changes().try_for_each(|side| self.replan(tags[side]))?;
         for side in changes()
-            .filter(|_| planner.index.has_riders())
+            .filter(|_| self.index.has_riders())
             .collect::<Vec<_>>()
         {
-            let body = body_mut(planner.world, tags[side].entity)?;
+            let body = body_mut(self.world, tags[side].entity)?;
             let (before, asleep) = (
                 changed[side].unwrap_or_default(),
                 body.extra().footing.asleep,
             );
             // A disc that falls asleep in mid-flight wakes nobody, so that a jam ends.
             if body.drift() != before && !(asleep && before.1 != DVec2::ZERO) {
-                planner.wake(tags[side], changed[1 - side].map(|_| tags[1 - side]))?;
+                self.wake(tags[side], changed[1 - side].map(|_| tags[1 - side]))?;
             }
         }
         Ok(())
-    })
+    }
 }

@@ -8,7 +8,7 @@ use super::guard::Party;
 use super::{
     Cause, ContactError, ContactEvent, Form, Hit, Moment, Planner, Tag, approach, body_mut, guard,
 };
-use crate::{Has, Span};
+use crate::Span;
 
 /// Something that two bodies did at this instant. Each is reported once.
 ///
@@ -36,9 +36,8 @@ pub enum Contact {
     },
 }
 
-impl<E: Has<ContactEvent>> Planner<'_, E> {
+impl Planner<'_> {
     /// Handles an event that fired on this body. Most are bookkeeping and give None.
-    #[inline]
     pub(super) fn handle(
         &mut self,
         tag: Tag,

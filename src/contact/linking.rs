@@ -2,12 +2,12 @@
 //! has lost.
 
 use super::{
-    Body, Cause, Contact, ContactError, ContactEvent, ContactEventKind, Moment, Planner, Role, Tag,
-    approach, body_mut,
+    Body, Cause, Contact, ContactError, ContactEventKind, Moment, Planner, Role, Tag, approach,
+    body_mut,
 };
-use crate::{Has, Span};
+use crate::Span;
 
-impl<E: Has<ContactEvent>> Planner<'_, E> {
+impl Planner<'_> {
     /// Notes on one body that its contact with `other` has been reported.
     pub(super) fn link(&mut self, tag: Tag, other: Tag) -> Result<(), ContactError> {
         self.index.touch_link(tag, other);
@@ -84,13 +84,13 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         };
         let (losses, period) = (!watch.gone.is_empty(), watch.roll_call);
         let empty = body.links.is_empty();
-        let mut timers = self.scheduler.on(self.world, sensor.entity)?;
+        let (entity, kind) = (sensor.entity, ContactEventKind::RollCall);
         if losses {
-            timers.set_at(self.now, ContactEvent(Cause::RollCall));
+            self.schedule(sensor, self.now, Cause::RollCall)?;
         } else if empty {
-            timers.cancel(ContactEventKind::RollCall);
-        } else if !timers.scheduled().contains(ContactEventKind::RollCall) {
-            timers.set_at(self.now + period, ContactEvent(Cause::RollCall));
+            self.agenda.cancel(self.world, entity, kind);
+        } else if !self.agenda.has(self.world, entity, kind) {
+            self.schedule(sensor, self.now + period, Cause::RollCall)?;
         }
         Ok(())
     }

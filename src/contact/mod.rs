@@ -72,6 +72,7 @@
 // - A sensor's `Outlook` gives just what a new search would, so every change to a figure, cell or
 //   link must be noted.
 
+mod agenda;
 mod approach;
 mod bodies;
 mod body;

@@ -11,6 +11,7 @@
 use glam::DVec2;
 use hecs::{Entity, World};
 
+use super::agenda::Agenda;
 use super::figure::ALLOWED;
 use super::outlook::{CROWD, Outlook, Prospect};
 use super::search::{Search, own_levels};
@@ -18,12 +19,12 @@ use super::{
     Body, Cause, CellAddress, ContactError, ContactEvent, ContactEventKind, Form, Full, Index,
     Moment, Space, Tag, approach,
 };
-use crate::{Has, Scheduler, Sim, Time};
+use crate::{Has, Sim, Time};
 
 /// A space's index, taken out of the world for one call so that both can be changed.
-pub(super) struct Planner<'a, E: Has<ContactEvent>> {
+pub(super) struct Planner<'a> {
     pub(super) world: &'a mut World,
-    pub(super) scheduler: &'a mut Scheduler<E>,
+    pub(super) agenda: &'a mut dyn Agenda,
     pub(super) index: &'a mut Index,
     pub(super) now: Time,
 }
@@ -35,19 +36,19 @@ pub(super) fn body_mut(world: &mut World, entity: Entity) -> Result<&mut Body, C
         .map_err(|_| ContactError::NoBody { entity })
 }
 
-impl<E: Has<ContactEvent>> Planner<'_, E> {
+impl Planner<'_> {
     #[inline]
-    pub(super) fn run<R>(
+    pub(super) fn run<E: Has<ContactEvent>, R>(
         sim: &mut Sim<E>,
         space: Space,
-        job: impl FnOnce(&mut Planner<'_, E>) -> Result<R, ContactError>,
+        job: impl FnOnce(&mut Planner<'_>) -> Result<R, ContactError>,
     ) -> Result<R, ContactError> {
         let (world, scheduler) = sim.parts();
         let mut index = space.take_index(world)?;
         let now = scheduler.now();
         let result = job(&mut Planner {
             world,
-            scheduler,
+            agenda: scheduler,
             index: &mut index,
             now,
         });
@@ -57,10 +58,10 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
 
     /// Runs `job` in the space of `entity`, whose tag it is given.
     #[inline]
-    pub(super) fn run_on<R>(
+    pub(super) fn run_on<E: Has<ContactEvent>, R>(
         sim: &mut Sim<E>,
         entity: Entity,
-        job: impl FnOnce(&mut Planner<'_, E>, Tag) -> Result<R, ContactError>,
+        job: impl FnOnce(&mut Planner<'_>, Tag) -> Result<R, ContactError>,
     ) -> Result<R, ContactError> {
         let body = body_mut(sim.world_mut(), entity)?;
         let (space, tag) = (body.space, body.tag(entity));
@@ -94,9 +95,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         time: Time,
         cause: Cause,
     ) -> Result<(), ContactError> {
-        let mut timers = self.scheduler.on(self.world, tag.entity)?;
-        timers.set_at(time, ContactEvent(cause));
-        Ok(())
+        Ok(self.agenda.set(self.world, tag.entity, time, cause)?)
     }
 
     /// When a body that is not plain must begin a new course, because it slides off its face or
@@ -132,8 +131,8 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         match self.foresee(tag, levels, is_sensor, horizon)? {
             Some((moment, other)) => self.schedule(tag, moment.tick, Cause::Meeting(other.entity)),
             None if horizon.tick == Time::NEVER => {
-                let mut timers = self.scheduler.on(self.world, tag.entity)?;
-                timers.cancel(ContactEventKind::Next);
+                self.agenda
+                    .cancel(self.world, tag.entity, ContactEventKind::Next);
                 Ok(())
             }
             None => self.schedule(tag, horizon.tick, Cause::Crossing),
@@ -332,10 +331,7 @@ impl<E: Has<ContactEvent>> Planner<'_, E> {
         if self.index.address(tag).is_some() {
             self.index.remove(tag.entity.id());
         }
-        if let Ok((mut timers, ())) = self.scheduler.on_query::<()>(self.world, tag.entity) {
-            timers.cancel(ContactEventKind::Next);
-            timers.cancel(ContactEventKind::RollCall);
-        }
+        self.agenda.cancel_all(self.world, tag.entity);
         self.wake(tag, None)
     }
 }

@@ -3,15 +3,14 @@
 use glam::DVec2;
 
 use super::guard::NARROW;
-use super::{Body, ContactEvent, Form, Moment, Planner, Tag};
-use crate::Has;
+use super::{Body, Form, Moment, Planner, Tag};
 
 /// Normals that differ by less than this angle are in line. The corner at the mouth of a gap is too.
 const IN_LINE: f64 = 0.05;
 /// A row is followed this far, since in a space that wraps it may have no end.
 const LONGEST: usize = 256;
 
-impl<E: Has<ContactEvent>> Planner<'_, E> {
+impl Planner<'_> {
     /// Whether the body is fixed, or begins a straight row of discs that runs `way` to one that is.
     pub(super) fn is_backed(&self, mut tag: Tag, way: DVec2) -> bool {
         for _ in 0..LONGEST {

@@ -11,8 +11,7 @@ use super::approach::{NOISE, blur};
 use super::extra::Footing;
 use super::figure::{ALLOWED, DEEP};
 use super::guard::Streak;
-use super::{Body, ContactError, ContactEvent, Edge, Flight, Form, Moment, Planner, Tag, body_mut};
-use crate::Has;
+use super::{Body, ContactError, Edge, Flight, Form, Moment, Planner, Tag, body_mut};
 use crate::motion::predict::{hop_speed, plane};
 
 /// The height of the lowest hop, as a share of the radius.
@@ -92,7 +91,7 @@ impl Body {
     }
 }
 
-impl<E: Has<ContactEvent>> Planner<'_, E> {
+impl Planner<'_> {
     /// Finds the footing of a body whose course has just begun anew, and files it.
     pub(super) fn settle(&mut self, tag: Tag, bounce: Option<Bounce>) -> Result<(), ContactError> {
         let body = body_mut(self.world, tag.entity)?;
