@@ -43,7 +43,8 @@
 //! it has none. So give `Space::new` a count that suits the crowded parts.
 //!
 //! The layer lists its own components for saving. After a load `Space::find` gives the space, and
-//! the run goes on exactly as the original does, in the browser too.
+//! the run goes on exactly as the original does, in the browser too. A world that was loaded without
+//! a `Sim` has whole bodies only once the layer is added.
 //!
 //! # Sliding and sleeping
 //!

@@ -10,10 +10,10 @@ use crate::saving::reloaded;
 
 #[test]
 fn frost_slows_the_motion_and_the_clock_together_however_it_is_set() {
-    let setters: [fn(&mut Sim<Game>, Entity, f64) -> Result<(), Error>; 2] =
-        [Sim::set_rate, |sim, disc, rate| {
-            sim.on(disc)?.set_rate(rate)
-        }];
+    type SetRate = fn(&mut Sim<Game>, Entity, f64) -> Result<(), Error>;
+    let setters: [SetRate; 2] = [Sim::set_rate, |sim, disc, rate| {
+        sim.on(disc)?.set_rate(rate)
+    }];
     for set_rate in setters {
         let mut rig = Rig::new();
         rig.add(barrier(21.0));
