@@ -4,10 +4,11 @@ use std::any::Any;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{old_events::Conversion, source::Input};
+use super::old_events::Conversion;
+use super::reader::{Read, Reader};
 
 /// Only a list that holds old events needs the conversions.
-pub(crate) type ReadList = fn(Input<'_, '_>, &[Conversion]) -> erased_serde::Result<AnyList>;
+pub(crate) type ReadList = fn(&mut Reader<'_>, &[Conversion]) -> Read<AnyList>;
 
 trait Items: Any + Send + Sync + erased_serde::Serialize {}
 
@@ -24,10 +25,10 @@ impl AnyList {
 
     /// A [`ReadList`] for today's events.
     pub(crate) fn read<T: Any + Send + Sync + Serialize + DeserializeOwned>(
-        input: Input<'_, '_>,
+        input: &mut Reader<'_>,
         _: &[Conversion],
-    ) -> erased_serde::Result<Self> {
-        erased_serde::deserialize::<Vec<T>>(input).map(Self::new)
+    ) -> Read<Self> {
+        input.read::<Vec<T>>().map(Self::new)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -18,7 +18,7 @@ use super::{
     digest::Digest,
     exact,
     old_events::Conversion,
-    source::Input,
+    reader::{Read, Reader},
     tracked::Tracked,
 };
 use crate::{Event, Scheduled};
@@ -26,15 +26,11 @@ use crate::{Event, Scheduled};
 /// How many rows of a column are measured to guess how much heap they all own.
 const SAMPLED_ROWS: usize = 32;
 const MOST_BYTES_AHEAD: usize = 1 << 20;
-/// How deep values may nest in a binary file.
-const MOST_DEPTH: u16 = 400;
 
 /// Reads at most so many rows. Only a column that holds old events needs the conversions.
-pub(crate) type ReadColumn =
-    fn(Input<'_, '_>, usize, &[Conversion]) -> erased_serde::Result<Box<dyn Column>>;
+pub(crate) type ReadColumn = fn(&mut Reader<'_>, usize, &[Conversion]) -> Read<Box<dyn Column>>;
 
 type Pack = fn(&dyn Column) -> Result<Vec<u8>, rmp_serde::encode::Error>;
-type Unpack = fn(&[u8], usize) -> Result<Box<dyn Column>, rmp_serde::decode::Error>;
 
 /// A listed type, and what can be done with a column of it.
 #[derive(Clone, Copy)]
@@ -45,10 +41,8 @@ pub(crate) struct ColumnType {
     pub(super) role: Role,
     pub(super) copy: fn(&Archetype) -> Box<dyn Column>,
     pub(super) read: ReadColumn,
-    /// These two are for binary files. They are compiled for the one type, and so are several times
-    /// as quick as `read`.
+    /// For binary files.
     pub(super) pack: Pack,
-    pub(super) unpack: Option<Unpack>,
     /// None if the values are left out of checksums.
     pub(super) sum: Option<SumColumn>,
     /// Only for the private component of a `ChangeTracker`.
@@ -82,7 +76,6 @@ impl ColumnType {
     {
         Self {
             pack: |column| exact::pack(column.rows::<T>()),
-            unpack: Some(unpack::<T>),
             ..Self::erased::<T>(name)
         }
     }
@@ -102,13 +95,12 @@ impl ColumnType {
                 let rows = column.rows::<Scheduled<E>>().iter();
                 exact::pack(&rows.map(Scheduled::brief).collect::<Vec<_>>())
             },
-            unpack: Some(unpack::<Scheduled<E>>),
             sum: Some(checksum::sum_pending::<E>),
             tracked: None,
         }
     }
 
-    /// A saved type that few entities have. Files go through erased serde, which is slower to run and
+    /// A saved type that few entities have. It is written through erased serde, which is slower to run and
     /// quicker to compile.
     pub(crate) fn erased<T>(name: &'static str) -> Self
     where
@@ -122,7 +114,6 @@ impl ColumnType {
             copy: |archetype| saved(rows_of::<T>(archetype)),
             read: read::<T>,
             pack: pack_erased,
-            unpack: None,
             sum: Some(checksum::sum_values::<T>),
             tracked: None,
         }
@@ -141,7 +132,6 @@ impl ColumnType {
                 Ok(Box::new(Defaults::<T>(PhantomData)))
             },
             pack: pack_erased,
-            unpack: None,
             sum: None,
             tracked: None,
         }
@@ -164,7 +154,6 @@ impl ColumnType {
             copy: |archetype| in_memory(rows_of::<T>(archetype)),
             read: |input, most, _| Ok(in_memory(Rows(most, PhantomData::<T>).deserialize(input)?)),
             pack: pack_erased,
-            unpack: None,
             sum: None,
             tracked: None,
         }
@@ -175,18 +164,11 @@ fn pack_erased(column: &dyn Column) -> Result<Vec<u8>, rmp_serde::encode::Error>
     exact::pack::<dyn erased_serde::Serialize>(column.stored())
 }
 
-fn unpack<T: Component + Clone + Serialize + DeserializeOwned>(
-    bytes: &[u8],
-    most: usize,
-) -> Result<Box<dyn Column>, rmp_serde::decode::Error> {
-    exact::unpack(bytes, MOST_DEPTH, Rows(most, PhantomData::<T>)).map(saved)
-}
-
 fn read<T: Component + Clone + Serialize + DeserializeOwned>(
-    input: Input<'_, '_>,
+    input: &mut Reader<'_>,
     most: usize,
     _: &[Conversion],
-) -> erased_serde::Result<Box<dyn Column>> {
+) -> Read<Box<dyn Column>> {
     Rows(most, PhantomData::<T>).deserialize(input).map(saved)
 }
 

@@ -15,9 +15,10 @@ use std::{
 };
 
 use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
-use serde::{Serialize, de::DeserializeSeed};
 
-use super::{Error, Header, json, source::Source};
+use super::fields::Fields;
+use super::reader::{Dialect, Reader, from_json};
+use super::{Error, Header, header, json, json_checksum};
 
 const PREFIX: &str = "hecs-desk ";
 const BINARY_FORMAT: u8 = 2;
@@ -89,14 +90,15 @@ pub(crate) fn encode(
     content: Content,
     format: Format,
     header: &Header,
-    value: &impl Serialize,
+    value: &dyn erased_serde::Serialize,
 ) -> Result<Encoded, Error> {
     let label = format!("{PREFIX}{}", content.name());
     if format == Format::Json {
         let (bytes, expanded) = (json::encode(&label, value)?, None);
         return Ok(Encoded { bytes, expanded });
     }
-    let header = rmp_serde::to_vec_named(header).map_err(Error::unwritable)?;
+    let header = rmp_serde::to_vec_named::<dyn erased_serde::Serialize>(header)
+        .map_err(Error::unwritable)?;
     let packed = rmp_serde::to_vec_named(value).map_err(Error::unwritable)?;
     let mut bytes = [label.as_bytes(), &[0], &[0; SECTION_START]].concat();
     let body = bytes.len();
@@ -116,57 +118,124 @@ fn compress(content: &[u8], output: &mut Vec<u8>) -> io::Result<()> {
     Ok(encoder.try_finish()?)
 }
 
-fn expand<'a>(rest: &[u8], limit: u64, source: &'a Source) -> Result<Cow<'a, [u8]>, Error> {
+fn expand(rest: &[u8], limit: u64, expanded: Option<Vec<u8>>) -> Result<Vec<u8>, Error> {
     let (size, frame) = rest.split_first_chunk().ok_or(Error::Truncated)?;
     let size = u64::from_le_bytes(*size);
     if size > limit {
         return Err(Error::TooLarge { size, limit });
     }
-    if let Some(content) = &source.expanded {
-        return Ok(content.into());
+    if let Some(content) = expanded {
+        return Ok(content);
     }
     // The size is only a claim, so memory is taken as the content comes.
     let mut content = Vec::new();
     let mut decoder = FrameDecoder::new(frame).take(size.saturating_add(1));
     match decoder.read_to_end(&mut content).map_err(Error::invalid)? as u64 == size {
-        true => Ok(content.into()),
+        true => Ok(content),
         false => Err(Error::invalid("it is not of the size that the file states")),
     }
 }
 
-pub(crate) fn decode<T, S: for<'de> DeserializeSeed<'de, Value = T>>(
+/// A file whose label and header have been read.
+pub(crate) struct File<'a> {
+    /// An event log has none to speak of.
+    pub(crate) header: Header,
+    bytes: Cow<'a, [u8]>,
+    dialect: Dialect,
+    /// The JSON that `bytes` were made from.
+    text: Option<&'a [u8]>,
+}
+
+/// `expanded` is that of [`Encoded`], if it is at hand.
+pub(crate) fn open(
     content: Content,
     bytes: &[u8],
     limit: u64,
-    seed: S,
-    source: &Source,
-) -> Result<T, Error> {
+    expanded: Option<Vec<u8>>,
+) -> Result<File<'_>, Error> {
     let body = match json::text(bytes) {
-        Some(text) if source.content == Some(content) => Body::Json(text),
         Some(_) => peek(content, bytes)?,
         None => binary_body(whole_section(after_label(content, bytes)?)?)?,
     };
+    let mut file = File::with_header(content, body)?;
     match body {
-        Body::Json(text) => json::decode(text, seed, source),
-        Body::Packed { rest, .. } => {
-            let content = expand(rest, limit, source)?;
-            let value = seed.deserialize(&mut rmp_serde::Deserializer::from_read_ref(&content[..]));
-            value.map_err(|error| source.explain(error))
+        Body::Packed { rest, .. } => file.bytes = expand(rest, limit, expanded)?.into(),
+        Body::Json(text) if file.dialect == Dialect::OldText => {
+            file.bytes = from_json(text, file.dialect)?.into();
         }
-        Body::Postcard(body) => {
-            let mut deserializer = postcard::Deserializer::from_bytes(body);
-            let value = seed.deserialize(&mut deserializer);
-            let value = value.map_err(|error| source.explain(error))?;
-            match deserializer.finalize() {
-                Ok([]) => Ok(value),
-                _ => Err(Error::invalid(
-                    "bytes are left over: a type has changed since it was saved",
-                )),
+        _ => {}
+    }
+    Ok(file)
+}
+
+impl<'a> File<'a> {
+    /// One that is ready only for its header to be taken.
+    pub(super) fn with_header(content: Content, body: Body<'a>) -> Result<Self, Error> {
+        let (bytes, mut dialect, text) = match body {
+            Body::Json(text) => (
+                from_json(text, Dialect::Text)?.into(),
+                Dialect::Text,
+                Some(text),
+            ),
+            Body::Postcard(body) => (Cow::from(body), Dialect::Postcard, None),
+            Body::Packed { header, .. } => (header.into(), Dialect::Packed, None),
+        };
+        let (reader, is_recording) = (
+            &mut Reader::new(&bytes, dialect),
+            content == Content::Recording,
+        );
+        let header = match dialect {
+            _ if content == Content::EventLog => Header::default(),
+            Dialect::Packed => reader.read()?,
+            Dialect::Postcard => header::of_postcard(reader, is_recording)?,
+            _ => {
+                let (header, version) = header::of_text(reader, is_recording)?;
+                dialect = if version < 3 {
+                    Dialect::OldText
+                } else {
+                    dialect
+                };
+                header
+            }
+        };
+        Ok(Self {
+            header,
+            bytes,
+            dialect,
+            text,
+        })
+    }
+
+    /// Lets `read` take the content, which must be all that there is.
+    pub(crate) fn read<T>(
+        &self,
+        mut read: impl FnMut(&mut Reader<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let reader = &mut Reader::new(&self.bytes, self.dialect);
+        let Some(text) = self.text else {
+            let value = read(reader)?;
+            let reason = "bytes are left over: a type has changed since it was saved";
+            return reader
+                .is_at_end()
+                .then_some(value)
+                .ok_or_else(|| Error::invalid(reason));
+        };
+        let (mut content, mut checksum) = (None, None::<String>);
+        let mut fields = Fields::new(reader, &["content", "file", "checksum"])?;
+        while let Some(name) = fields.next(reader, 1)? {
+            match name {
+                "content" => content = Some(read(reader)?),
+                "checksum" => checksum = reader.read()?,
+                _ => reader.skip()?,
             }
         }
+        // The content goes before the checksum, since its errors say more about an edit.
+        let is_intact = checksum.is_none_or(|expected| json_checksum::matches(text, &expected));
+        content.filter(|_| is_intact).ok_or(Error::Edited)
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Body<'a> {
     Json(&'a [u8]),
     /// Binary format 1.
@@ -186,12 +255,6 @@ pub(super) fn peek(content: Content, bytes: &[u8]) -> Result<Body<'_>, Error> {
     }
     let body = after_label(content, bytes)?.get(SECTION_START..);
     binary_body(body.unwrap_or_default())
-}
-
-pub(super) fn is_packed(bytes: &[u8]) -> bool {
-    let label = bytes.starts_with(PREFIX.as_bytes());
-    let end = label.then(|| bytes.iter().position(|&byte| byte == 0));
-    (end.flatten()).is_some_and(|end| bytes.get(end + 1 + SECTION_START) == Some(&BINARY_FORMAT))
 }
 
 fn after_label(content: Content, bytes: &[u8]) -> Result<&[u8], Error> {

@@ -1,103 +1,63 @@
-//! Reading a struct with state at hand, which serde's derive cannot do.
+//! Reading a file's layout field by field: in order from postcard, and in any order by name.
 
-use std::fmt;
+use serde::de::Error as _;
 
-use serde::{
-    Deserializer,
-    de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor},
-};
+use super::reader::{Misfit, Reader};
+use super::{Error, reader::Read};
 
-/// A struct that is filled field by field: in order from a binary format, in any order from text.
-pub(crate) trait Fields<'de>: Sized {
-    const NAME: &'static str;
-    const FIELDS: &'static [&'static str];
-
-    fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error>;
-
-    /// Whether the version that was read has this field.
-    fn has(&self, _name: &str) -> bool {
-        true
-    }
-
-    /// On success, `field` has been called exactly once for each field.
-    fn fill<D: Deserializer<'de>>(&mut self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_struct(Self::NAME, Self::FIELDS, Struct(self))
-    }
+pub(crate) struct Fields {
+    names: &'static [&'static str],
+    /// The entries that a map has left.
+    left: usize,
+    /// A bit for each name.
+    seen: u32,
 }
 
-struct Struct<'a, T>(&'a mut T);
-
-impl<'de, T: Fields<'de>> Visitor<'de> for Struct<'_, T> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the fields {:?}", T::FIELDS)
+impl Fields {
+    pub(crate) fn new(reader: &mut Reader<'_>, names: &'static [&'static str]) -> Read<Self> {
+        let left = if reader.is_postcard() {
+            0
+        } else {
+            reader.map(&"an object")?
+        };
+        Ok(Self {
+            names,
+            left,
+            seen: 0,
+        })
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<(), A::Error> {
-        for name in T::FIELDS {
-            if !self.0.has(name) {
-                continue;
-            }
-            let value = values.next_element_seed(Field(self.0, name))?;
-            value.ok_or_else(|| de::Error::missing_field(name))?;
+    /// The name of the field whose value is next. The version that was read has the first `count`.
+    pub(crate) fn next(
+        &mut self,
+        reader: &mut Reader<'_>,
+        count: usize,
+    ) -> Read<Option<&'static str>> {
+        let unseen = (self.seen.trailing_ones() as usize).min(count);
+        let index = if self.left > 0 {
+            self.left -= 1;
+            let name = reader.raw_text(&"the name of a field")?;
+            let index = self.names.iter().position(|&known| known == name);
+            index.ok_or_else(|| Misfit::unknown_field(name, self.names))?
+        } else if unseen == count {
+            return Ok(None);
+        } else if reader.is_postcard() {
+            unseen
+        } else {
+            return Err(Misfit::missing_field(self.names[unseen]));
+        };
+        if self.seen & 1 << index != 0 {
+            return Err(Misfit::duplicate_field(self.names[index]));
         }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let mut missing = T::FIELDS.to_vec();
-        while let Some(name) = entries.next_key_seed(Name(T::FIELDS))? {
-            if !missing.contains(&name) {
-                return Err(de::Error::duplicate_field(name));
-            }
-            missing.retain(|&other| other != name);
-            entries.next_value_seed(Field(self.0, name))?;
-        }
-        match missing.iter().find(|name| self.0.has(name)) {
-            Some(name) => Err(de::Error::missing_field(name)),
-            None => Ok(()),
-        }
+        self.seen |= 1 << index;
+        Ok(Some(self.names[index]))
     }
 }
 
-struct Field<'a, T>(&'a mut T, &'static str);
-
-impl<'de, T: Fields<'de>> DeserializeSeed<'de> for Field<'_, T> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<(), D::Error> {
-        self.0.field(self.1, value)
-    }
-}
-
-/// One of the given field names.
-struct Name(&'static [&'static str]);
-
-impl<'de> DeserializeSeed<'de> for Name {
-    type Value = &'static str;
-
-    fn deserialize<D: Deserializer<'de>>(self, key: D) -> Result<&'static str, D::Error> {
-        key.deserialize_identifier(self)
-    }
-}
-
-impl Visitor<'_> for Name {
-    type Value = &'static str;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the name of a field")
-    }
-
-    fn visit_str<X: de::Error>(self, name: &str) -> Result<&'static str, X> {
-        let known = self.0.iter().copied().find(|&known| known == name);
-        known.ok_or_else(|| X::unknown_field(name, self.0))
-    }
-
-    fn visit_u64<X: de::Error>(self, index: u64) -> Result<&'static str, X> {
-        let known = usize::try_from(index)
-            .ok()
-            .and_then(|index| self.0.get(index));
-        (known.copied()).ok_or_else(|| X::invalid_value(de::Unexpected::Unsigned(index), &self))
+/// Reads a format version, and refuses any but those from 1 to `supported`.
+pub(crate) fn version(reader: &mut Reader<'_>, supported: u32) -> Result<u32, Error> {
+    match reader.read()? {
+        found if (1..=supported).contains(&found) => Ok(found),
+        found => Err(Error::Version { found, supported }),
     }
 }

@@ -1,11 +1,12 @@
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::Error as _};
 
 use super::{
-    Error,
-    container::{self, Body, Content},
-    exact, file,
+    Error, FORMAT_VERSION,
+    container::{self, Content, File},
+    fields, file,
+    reader::{Misfit, Read, Reader},
 };
 use crate::{Checkpoint, Time};
 
@@ -44,14 +45,6 @@ pub struct Header {
     pub note: String,
 }
 
-/// All that is learnt by reading a file's header.
-pub(super) struct Preview {
-    pub(super) header: Header,
-    pub(super) content: Content,
-    /// The version of the snapshot's layout. None if that is only in compressed content.
-    pub(super) format: Option<u32>,
-}
-
 impl Header {
     /// Reads a file's header. Of a binary file it reads only the start, so damage to the rest shows
     /// when it is loaded.
@@ -73,90 +66,65 @@ impl Header {
     ///
     /// If it is neither a save nor a recording, is of a newer format, or its header is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Ok(Preview::new(bytes)?.header)
-    }
-}
-
-impl Preview {
-    pub(super) fn new(bytes: &[u8]) -> Result<Self, Error> {
-        match Self::of(Content::Save, bytes) {
-            Err(wrong @ Error::WrongFile { .. }) => match Self::of(Content::Recording, bytes) {
+        let read =
+            |content| Ok(File::with_header(content, container::peek(content, bytes)?)?.header);
+        match read(Content::Save) {
+            Err(wrong @ Error::WrongFile { .. }) => match read(Content::Recording) {
                 Err(Error::WrongFile { .. }) => Err(wrong),
                 result => result,
             },
             result => result,
         }
     }
+}
 
-    fn of(content: Content, bytes: &[u8]) -> Result<Self, Error> {
-        let is_recording = matches!(content, Content::Recording);
-        let start = match container::peek(content, bytes)? {
-            Body::Packed { header, .. } => {
-                let (header, format) =
-                    (rmp_serde::from_slice(header).map_err(Error::invalid)?, None);
-                return Ok(Self {
-                    header,
-                    content,
-                    format,
-                });
-            }
-            Body::Json(text) if is_recording => {
-                json::<RecordingStart<_>>(text).map(|recording| recording.start)
-            }
-            Body::Json(text) => json(text),
-            Body::Postcard(body) => {
-                // A recording's own version, which is 1, comes before its save.
-                let body = &body[usize::from(is_recording)..];
-                match postcard::from_bytes::<(u32, _, _, _)>(body) {
-                    Ok((version, game, game_version, checkpoint)) => Ok(SaveStart {
-                        version,
-                        game,
-                        game_version,
-                        checkpoint,
-                        note: String::new(),
-                    }),
-                    Err(postcard::Error::DeserializeUnexpectedEnd) => Err(Error::Truncated),
-                    Err(error) => Err(Error::invalid(error)),
-                }
-            }
-        }?;
-        let header = Header {
-            game: start.game,
-            version: start.game_version,
-            time: start.checkpoint.now(),
-            note: start.note,
-        };
-        let format = Some(start.version);
-        Ok(Self {
-            header,
-            content,
-            format,
+/// Format 1 has no header, but starts with what makes one.
+pub(super) fn of_postcard(reader: &mut Reader<'_>, is_recording: bool) -> Result<Header, Error> {
+    let mut read = || -> Read<Header> {
+        // A recording's own version comes before that of its save.
+        for _ in 0..=u8::from(is_recording) {
+            reader.read::<u32>()?;
+        }
+        Ok(Header {
+            game: reader.read()?,
+            version: reader.read()?,
+            time: reader.read::<Checkpoint>()?.now(),
+            note: String::new(),
         })
+    };
+    read().map_err(|misfit| match misfit.is_cut_short() {
+        true => Error::Truncated,
+        false => misfit.into(),
+    })
+}
+
+/// Returns the version of the snapshot's layout too. Another tool may have sorted the keys.
+pub(super) fn of_text(reader: &mut Reader<'_>, is_recording: bool) -> Result<(Header, u32), Error> {
+    find(reader, "content")?;
+    if is_recording {
+        find(reader, "start")?;
     }
-}
-
-/// The fields of a save's content that make its header.
-#[derive(Deserialize)]
-struct SaveStart {
-    version: u32,
-    game: String,
-    game_version: u32,
-    #[serde(deserialize_with = "exact::read")]
-    checkpoint: Checkpoint,
-    #[serde(default)]
-    note: String,
-}
-
-#[derive(Deserialize)]
-struct RecordingStart<T> {
-    start: T,
-}
-
-fn json<'de, T: Deserialize<'de>>(text: &'de [u8]) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct File<T> {
-        content: T,
+    let (mut header, mut format) = (Header::default(), FORMAT_VERSION);
+    for _ in 0..reader.map(&"a save")? {
+        match reader.raw_text(&"the name of a field")? {
+            "version" => format = fields::version(reader, FORMAT_VERSION)?,
+            "game" => header.game = reader.raw_text(&"a name")?.into(),
+            "game_version" => header.version = reader.read()?,
+            "checkpoint" => header.time = reader.read::<Checkpoint>()?.now(),
+            "note" => header.note = reader.raw_text(&"a note")?.into(),
+            _ => reader.skip()?,
+        }
     }
-    let file: File<T> = serde_json::from_slice(text).map_err(Error::invalid)?;
-    Ok(file.content)
+    Ok((header, format))
+}
+
+/// Goes on to the value of this field of an object.
+fn find(reader: &mut Reader<'_>, name: &'static str) -> Read<()> {
+    for _ in 0..reader.map(&"an object")? {
+        if reader.raw_text(&"the name of a field")? == name {
+            return Ok(());
+        }
+        reader.skip()?;
+    }
+    Err(Misfit::missing_field(name))
 }

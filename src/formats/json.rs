@@ -1,13 +1,8 @@
 //! The container of a JSON file: an object with a label, a checksum and the content.
 
-use std::fmt;
+use serde::Deserialize;
 
-use serde::{
-    Deserialize, Deserializer, Serialize,
-    de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor},
-};
-
-use super::{Error, json_checksum, source::Source};
+use super::{Error, json_checksum};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -25,7 +20,7 @@ pub(super) fn is_utf16(bytes: &[u8]) -> bool {
     )
 }
 
-pub(super) fn encode(label: &str, value: &impl Serialize) -> Result<Vec<u8>, Error> {
+pub(super) fn encode(label: &str, value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, Error> {
     let body = serde_json::to_string_pretty(value).map_err(Error::unwritable)?;
     // Content that nests too deep has none. Reading it back refuses it, and can name the component.
     let checksum = json_checksum::of_content(&body).unwrap_or_default();
@@ -47,54 +42,5 @@ pub(super) fn label(text: &[u8]) -> Result<String, Error> {
         Ok(label) => Ok(label.file),
         Err(error) if error.is_eof() || ends_in_number => Err(Error::Truncated),
         Err(error) => Err(Error::invalid(error)),
-    }
-}
-
-pub(super) fn decode<'de, S: DeserializeSeed<'de>>(
-    text: &'de [u8],
-    seed: S,
-    source: &Source,
-) -> Result<S::Value, Error> {
-    // The content goes before the checksum, since its errors say more about an edit.
-    let file = serde_json::Deserializer::from_slice(text).deserialize_map(File(seed));
-    let (value, expected) = file.map_err(|error| source.explain(error))?;
-    match expected.is_none_or(|expected| json_checksum::matches(text, &expected)) {
-        true => Ok(value),
-        false => Err(Error::Edited),
-    }
-}
-
-/// Reads the content and its checksum from within the whole text, so that errors have the file's line numbers.
-struct File<S>(S);
-
-impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for File<S> {
-    type Value = (S::Value, Option<String>);
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-        let (mut seed, mut content, mut checksum) = (Some(self.0), None, None);
-        while let Some(key) = entries.next_key::<String>()? {
-            match key.as_str() {
-                "content" => {
-                    let seed = seed
-                        .take()
-                        .ok_or_else(|| de::Error::duplicate_field("content"))?;
-                    content = Some(entries.next_value_seed(seed)?);
-                }
-                "checksum" => checksum = entries.next_value()?,
-                "file" => _ = entries.next_value::<IgnoredAny>()?,
-                _ => {
-                    return Err(de::Error::unknown_field(
-                        &key,
-                        &["file", "checksum", "content"],
-                    ));
-                }
-            }
-        }
-        let content = content.ok_or_else(|| de::Error::missing_field("content"))?;
-        Ok((content, checksum))
     }
 }

@@ -10,7 +10,7 @@ use serde::{
     de::{Error, MapAccess, SeqAccess, Visitor},
 };
 
-use super::{digest::Digest, exact};
+use super::{digest::Digest, reader};
 
 /// The digits of the checksum that files had before version 3, a CRC-32 of their text.
 const OLD_DIGITS: usize = 8;
@@ -123,8 +123,8 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Hash, A::Error> {
-        if exact::is_number::<A>() {
-            return self.visit_f64(exact::read_number(entries)?);
+        if reader::is_number::<A>() {
+            return self.visit_f64(reader::read_number(entries)?);
         }
         let mut sum = 0_u64;
         while let Some((Hash(key), Hash(value))) = entries.next_entry()? {

@@ -5,8 +5,8 @@
 // - A world is rebuilt by putting each table's handles on the freelist. Spawning at a handle would
 //   search that list. Tables from a file are validated first.
 // - Bytes with a user's types in them are read back and compared before they are handed out.
-// - Only format 2 and the checksum are compiled for each component type. All else goes through
-//   `erased_serde`, which is slow, and no code that reads or writes a file's layout is generic.
+// - Each component type is compiled for the one `Reader`, for writing format 2 and for the checksum.
+//   All else is written through `erased_serde`, and no code for a file's layout is generic.
 // - A component of the library's that holds the game's events implements `HoldsEvents`, and is
 //   listed in `save/schema.rs`.
 // - `Sim::checksum` is stored nowhere, and may change between releases. `Schema::state` may only
@@ -29,12 +29,12 @@ mod header;
 mod json;
 mod json_checksum;
 mod old_events;
-pub(crate) mod read;
+mod read;
+pub(crate) mod reader;
 mod recorded;
 mod replace;
 mod schema;
 mod snapshot;
-pub(crate) mod source;
 mod table;
 mod tracked;
 mod upgrade;
@@ -52,6 +52,7 @@ pub(crate) use recorded::{Point, Recorded, RecordedAs};
 pub(crate) use schema::List;
 pub use schema::Schema;
 pub use snapshot::Snapshot;
+pub(crate) use upgrade::Plan;
 
 /// The newest layout that `read` understands. Version 2 added the fields `news` and `note`, and 3
 /// added `inputs` and spellings for text. Binary formats get the oldest that holds the snapshot.
@@ -70,3 +71,12 @@ const SNAPSHOT_FIELDS: &[&str] = &[
 ];
 /// The stored fields of an archetype.
 const TABLE_FIELDS: &[&str] = &["entities", "components"];
+
+/// How many of the fields a snapshot of this version has.
+fn fields_of(version: u32) -> usize {
+    match version {
+        1 => 6,
+        2 => 8,
+        _ => SNAPSHOT_FIELDS.len(),
+    }
+}

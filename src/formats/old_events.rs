@@ -16,7 +16,7 @@ use super::{
     AnyList, Recorded,
     any_list::ReadList,
     column::{self, ReadColumn, Rows},
-    source::Input,
+    reader::{Read, Reader},
 };
 use crate::{Event, Scheduled, scheduler::News, versioned::HoldsEvents};
 
@@ -94,10 +94,10 @@ impl Readers {
 }
 
 fn read_list<E: Event, Old: DeserializeOwned + 'static, T: HoldsEvents<E>>(
-    input: Input<'_, '_>,
+    input: &mut Reader<'_>,
     most: usize,
     chain: &[Conversion],
-) -> erased_serde::Result<Vec<T>> {
+) -> Read<Vec<T>> {
     let holder = Holder::<E, Old, T>(chain, PhantomData);
     let list = Rows(most, &holder).deserialize(input)?;
     Ok(list.into_iter().flatten().collect())

@@ -109,7 +109,7 @@ impl<E: Event> Schema<E> {
 }
 
 /// How a schema reads the files of one version.
-pub(super) struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     today: &'a List,
     /// The versions to upgrade from.
     steps: BTreeSet<u32>,
@@ -122,7 +122,7 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// For files that need no upgrade.
-    pub(super) fn today(today: &'a Arc<List>) -> Self {
+    fn today(today: &'a Arc<List>) -> Self {
         Self {
             today,
             steps: BTreeSet::new(),
@@ -170,13 +170,9 @@ impl<'a> Plan<'a> {
         }
         for &(id, read) in plan.old_events.iter().flat_map(|it| &it.columns) {
             let listed = Arc::make_mut(&mut plan.list).by_id_mut(id);
-            (listed.read, listed.unpack) = (read, None);
+            listed.read = read;
         }
         Ok(plan)
-    }
-
-    pub(super) fn is_needed(&self) -> bool {
-        !self.steps.is_empty()
     }
 
     /// Upgrades a snapshot that was just read by this plan.

@@ -6,7 +6,7 @@ use serde::{
 };
 
 use super::{
-    Contents, FORMAT_VERSION, Format, SNAPSHOT_FIELDS, TABLE_FIELDS,
+    Contents, FORMAT_VERSION, Format, TABLE_FIELDS,
     exact::{self, Bytes, Exact},
     table::Table,
 };
@@ -55,14 +55,12 @@ impl Serialize for Part<'_, Contents> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let snapshot = self.part;
         // Only version 3 has today's spellings in text.
-        let (version, count) = if !self.is_packed || !snapshot.inputs.is_empty() {
-            (FORMAT_VERSION, SNAPSHOT_FIELDS.len())
-        } else if !snapshot.news.is_empty() || !snapshot.note.is_empty() {
-            (2, SNAPSHOT_FIELDS.len() - 1)
+        let version = if !self.is_packed || !snapshot.inputs.is_empty() {
+            FORMAT_VERSION
         } else {
-            (1, SNAPSHOT_FIELDS.len() - 3)
+            1 + u32::from(!snapshot.news.is_empty() || !snapshot.note.is_empty())
         };
-        let mut fields = serializer.serialize_struct("Snapshot", count)?;
+        let mut fields = serializer.serialize_struct("Snapshot", super::fields_of(version))?;
         fields.serialize_field("version", &version)?;
         fields.serialize_field("game", &snapshot.list.name)?;
         fields.serialize_field("game_version", &snapshot.holds_version)?;
@@ -106,7 +104,7 @@ impl Serialize for Columns<'_> {
             let written = match is_packed {
                 true => ((listed.pack)(&**column).map_err(S::Error::custom))
                     .and_then(|bytes| map.serialize_entry(name, &Bytes(&bytes))),
-                false => map.serialize_entry(name, &Exact::<&Values<'_>>(column.stored())),
+                false => map.serialize_entry(name, &Exact(column.stored())),
             };
             written.map_err(|error| S::Error::custom(format!("component {name:?}: {error}")))?;
         }

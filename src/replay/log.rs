@@ -1,17 +1,16 @@
 use std::{fmt, path::Path};
 
 use hecs::Entity;
-use serde::{Deserialize, Deserializer, Serialize, de::DeserializeSeed};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Event, Fired, Scheduler, Time,
     formats::{
         Error, Format, Header,
         container::{self, Content},
-        exact::{self, Exact},
-        fields::Fields,
+        exact::Exact,
+        fields::{self, Fields},
         file,
-        source::Source,
     },
 };
 
@@ -155,7 +154,7 @@ impl EventLog {
     ///
     /// None with today's formats, which can hold any log.
     pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
-        let (version, events) = (FORMAT_VERSION, Exact(&self.events[..]));
+        let (version, events) = (FORMAT_VERSION, Exact(&self.events));
         let encoded = container::encode(
             Content::EventLog,
             format,
@@ -171,15 +170,17 @@ impl EventLog {
     ///
     /// If the bytes are truncated, edited, newer or not a log.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let source = Source::default();
-        let seed = Read(&source, Self::new());
-        container::decode(
-            Content::EventLog,
-            bytes,
-            container::SIZE_LIMIT,
-            seed,
-            &source,
-        )
+        let file = container::open(Content::EventLog, bytes, container::SIZE_LIMIT, None)?;
+        file.read(|reader| {
+            let (mut log, mut fields) = (Self::new(), Fields::new(reader, &["version", "events"])?);
+            while let Some(name) = fields.next(reader, 2)? {
+                match name {
+                    "version" => _ = fields::version(reader, FORMAT_VERSION)?,
+                    _ => log.events = reader.read()?,
+                }
+            }
+            Ok(log)
+        })
     }
 }
 
@@ -187,31 +188,7 @@ impl EventLog {
 #[serde(rename = "EventLog")]
 struct Written<'a> {
     version: u32,
-    events: Exact<&'a [LoggedEvent]>,
-}
-
-struct Read<'a>(&'a Source, EventLog);
-
-impl<'de> Fields<'de> for Read<'_> {
-    const NAME: &'static str = "EventLog";
-    const FIELDS: &'static [&'static str] = &["version", "events"];
-
-    fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
-        match name {
-            "version" => _ = self.0.check_version(value, FORMAT_VERSION)?,
-            _ => self.1.events = exact::read(value)?,
-        }
-        Ok(())
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Read<'_> {
-    type Value = EventLog;
-
-    fn deserialize<D: Deserializer<'de>>(mut self, value: D) -> Result<EventLog, D::Error> {
-        self.fill(value)?;
-        Ok(self.1)
-    }
+    events: Exact<'a>,
 }
 
 impl fmt::Display for LoggedEvent {

@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, de::DeserializeSeed};
+use serde::Serialize;
 
 use super::RULES;
-use super::checks::{Check, Checks};
+use super::checks::Checks;
 use crate::formats::{
-    AnyList, Contents, Error, Format, List, Point, ReadInputs, compare,
+    AnyList, Contents, Error, Format, List, Plan, Point, ReadInputs, compare,
     container::{self, Content},
-    exact::{self, Exact},
-    fields::Fields,
-    read::SnapshotSeed,
-    source::Source,
+    exact::Exact,
+    fields::{self, Fields},
     write,
 };
 
@@ -37,15 +35,15 @@ impl Stored {
         list: &Arc<List>,
         read_inputs: ReadInputs,
     ) -> Result<Vec<u8>, Error> {
-        let (start, checks) = (&self.start, self.checks.as_ref());
+        let (start, checks) = (&self.start, self.checks.clone().unwrap_or_default());
         let written = Written {
             version: FORMAT_VERSION,
             start: start.laid_out(format),
             inputs: write::values(self.inputs.values(), format),
-            end: Exact(self.end),
-            rules: checks.map_or(NO_RULES, |_| RULES),
-            start_state: Exact(checks.map_or(0, |checks| checks.start)),
-            checks: Exact(checks.map_or(&[], |checks| &checks.list)),
+            end: Exact(&self.end),
+            rules: self.checks.as_ref().map_or(NO_RULES, |_| RULES),
+            start_state: Exact(&checks.start),
+            checks: Exact(&checks.list),
         };
         let bytes = container::encode(Content::Recording, format, &start.header(), &written)?.bytes;
         let read = Self::from_bytes(&bytes, list, read_inputs).map_err(Error::would_not_load)?;
@@ -59,22 +57,45 @@ impl Stored {
         list: &Arc<List>,
         read_inputs: ReadInputs,
     ) -> Result<Self, Error> {
-        Source::read(bytes, None, |source| {
-            let seed = Read {
-                list,
-                source,
-                read_inputs,
-                version: 0,
-                start: None,
-                inputs: AnyList::default(),
-                end: None,
-                rules: NO_RULES,
-                checks: Checks::default(),
-            };
-            container::decode(Content::Recording, bytes, list.most_bytes(), seed, source)
+        let file = container::open(Content::Recording, bytes, list.most_bytes(), None)?;
+        let plan = Plan::for_file(list, &file.header)?;
+        file.read(|reader| {
+            let (mut version, mut rules, mut start, mut end) = (1, NO_RULES, None, None);
+            let (mut inputs, mut checks) = (AnyList::default(), Checks::default());
+            let mut fields = Fields::new(reader, FIELDS)?;
+            while let Some(name) =
+                fields.next(reader, if version == 1 { 4 } else { FIELDS.len() })?
+            {
+                match name {
+                    "version" => version = fields::version(reader, FORMAT_VERSION)?,
+                    "start" => start = Some(Arc::new(plan.read(reader, list)?)),
+                    "inputs" => inputs = plan.read_inputs(reader, read_inputs)?,
+                    "end" => end = Some(reader.read()?),
+                    "rules" => rules = reader.read()?,
+                    "start_state" => checks.start = reader.read()?,
+                    _ => checks.list = reader.read()?,
+                }
+            }
+            let (start, end) = start.zip(end).expect("every field was read");
+            Ok(Self {
+                start,
+                inputs,
+                end,
+                checks: (rules == RULES).then_some(checks),
+            })
         })
     }
 }
+
+const FIELDS: &[&str] = &[
+    "version",
+    "start",
+    "inputs",
+    "end",
+    "rules",
+    "start_state",
+    "checks",
+];
 
 #[derive(Serialize)]
 #[serde(rename = "Recording")]
@@ -82,69 +103,8 @@ struct Written<'a, S, I> {
     version: u32,
     start: S,
     inputs: I,
-    end: Exact<Point>,
+    end: Exact<'a>,
     rules: u32,
-    start_state: Exact<u64>,
-    checks: Exact<&'a [Check]>,
-}
-
-struct Read<'a> {
-    list: &'a Arc<List>,
-    source: &'a Source,
-    read_inputs: ReadInputs,
-    version: u32,
-    start: Option<Contents>,
-    inputs: AnyList,
-    end: Option<Point>,
-    rules: u32,
-    checks: Checks,
-}
-
-impl<'de> Fields<'de> for Read<'_> {
-    const NAME: &'static str = "Recording";
-    const FIELDS: &'static [&'static str] = &[
-        "version",
-        "start",
-        "inputs",
-        "end",
-        "rules",
-        "start_state",
-        "checks",
-    ];
-
-    fn has(&self, name: &str) -> bool {
-        self.version >= 2 || !["rules", "start_state", "checks"].contains(&name)
-    }
-
-    fn field<D: Deserializer<'de>>(&mut self, name: &str, value: D) -> Result<(), D::Error> {
-        let (source, mut start) = (self.source, SnapshotSeed::new(self.list, self.source));
-        match name {
-            "version" => self.version = source.check_version(value, FORMAT_VERSION)?,
-            "start" => self.start = Some(start.deserialize(value)?),
-            "inputs" => {
-                let inputs = start.read_inputs(value, self.read_inputs);
-                self.inputs = inputs.map_err(|cause| source.raise::<D::Error>(cause))?;
-            }
-            "end" => self.end = Some(exact::read(value)?),
-            "rules" => self.rules = u32::deserialize(value)?,
-            "start_state" => self.checks.start = exact::read(value)?,
-            _ => self.checks.list = exact::read(value)?,
-        }
-        Ok(())
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Read<'_> {
-    type Value = Stored;
-
-    fn deserialize<D: Deserializer<'de>>(mut self, value: D) -> Result<Stored, D::Error> {
-        self.fill(value)?;
-        let (start, end) = self.start.zip(self.end).expect("every field was read");
-        Ok(Stored {
-            start: Arc::new(start),
-            inputs: self.inputs,
-            end,
-            checks: (self.rules == RULES).then_some(self.checks),
-        })
-    }
+    start_state: Exact<'a>,
+    checks: Exact<'a>,
 }

@@ -58,7 +58,7 @@
 //!
 //! # Limits
 //!
-//! - Values may nest about 120 deep; a component in a binary file that needs no upgrade, about 400.
+//! - Values may nest about 120 deep in JSON, and about 400 in a binary file.
 //! - A value that was read back is compared by what it serialises, in any order within its lists. So a
 //!   skipped field, or `untagged` variants that are written alike, go unnoticed.
 //! - The feature `save` turns on `float_roundtrip` for `serde_json`.
