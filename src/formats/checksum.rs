@@ -62,30 +62,14 @@ pub(super) fn sum_pending<E: Event + Serialize>(
     let mut sum = 0_u64;
     for (scheduled, &id) in rows.iter().zip(ids) {
         let start = column.for_row(id);
-        if let Some(timers) = scheduled.plain_timers() {
-            for timer in timers {
-                sum = sum.wrapping_add(hash_timer(start, timer, is_live)?);
-            }
-        } else {
-            sum = sum.wrapping_add(hash_any(start, scheduled, is_live)?);
+        if let Some(clock) = scheduled.own_clock() {
+            sum = sum.wrapping_add(start.with(&(clock, scheduled.lag().stages()))?.finish());
         }
+        scheduled.try_each(|timer| {
+            hash_timer(start, timer, is_live).map(|hash| sum = sum.wrapping_add(hash))
+        })?;
     }
     Ok(sum)
-}
-
-#[inline(never)]
-fn hash_any<E: Event + Serialize>(
-    start: Digest,
-    scheduled: &Scheduled<E>,
-    is_live: bool,
-) -> Result<u64, value::Error> {
-    let clock = scheduled
-        .own_clock()
-        .map(|clock| start.with(&(clock, scheduled.lag().stages())));
-    let clock = clock.transpose()?.map_or(0, Digest::finish);
-    (scheduled.timers()).try_fold(clock, |sum, timer| {
-        Ok(sum.wrapping_add(hash_timer(start, timer, is_live)?))
-    })
 }
 
 #[inline(always)]

@@ -118,7 +118,7 @@ impl<E: Event + Serialize + DeserializeOwned> Recording<E> {
             let (world, scheduler) = sim.parts();
             // Checked before each step, as an input may lie between two events of one instant.
             if Point::of(scheduler) != goal {
-                let fired = scheduler.step_until(world, limit.min(goal.time))?;
+                let fired = scheduler.step_not_inlined(world, limit.min(goal.time))?;
                 if fired.is_some() || limit < goal.time {
                     return Ok(fired);
                 } else if self.checks.is_some() && Point::of(scheduler) != goal {
@@ -139,7 +139,7 @@ impl<E: Event + Serialize + DeserializeOwned> Recording<E> {
             scheduler.lineage = next.lineage;
             scheduler.send_input(world, next.input.0, next.input.1.clone());
         }
-        sim.scheduler.step_until(&mut sim.world, limit)
+        sim.scheduler.step_not_inlined(&mut sim.world, limit)
     }
 
     /// Fails if a replay can no longer reach `goal`, or is in another state than was recorded here.

@@ -11,11 +11,25 @@ use crate::{Event, Ticket, Time};
 
 /// Places for [`INLINE`] slots in the component, and on the heap for as many more as the entity has
 /// ever needed at once. A slot stays in its place until its event is gone.
-#[derive(Clone)]
 #[repr(C)] // as for `Slot`
 pub(super) struct Compact<E> {
     inline: [Option<Slot<E>>; INLINE],
     more: Box<[Option<Slot<E>>]>,
+}
+
+impl<E: Clone> Clone for Compact<E> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        let [first, second] = &self.inline;
+        Self {
+            inline: [first.clone(), second.clone()],
+            // Cloning even an empty box is a call.
+            more: match self.more.is_empty() {
+                true => Box::default(),
+                false => self.more.clone(),
+            },
+        }
+    }
 }
 
 impl<E> Default for Compact<E> {

@@ -59,7 +59,15 @@ impl<E: Event> Detailed<E> {
         Some(slot.unpack(|| Some(detail)))
     }
 
-    pub(super) fn remove_kind(&mut self, kind: E::Kind, mut lost: impl FnMut(Entity)) -> usize {
+    #[inline]
+    pub(super) fn remove_kind(&mut self, kind: E::Kind, lost: impl FnMut(Entity)) -> usize {
+        match self.few.is_empty() && self.overflow.is_none() {
+            true => 0,
+            false => self.remove_each(kind, lost),
+        }
+    }
+
+    fn remove_each(&mut self, kind: E::Kind, mut lost: impl FnMut(Entity)) -> usize {
         let before = self.few.len();
         self.few.retain(|(slot, _)| {
             let is_kept = slot.event.kind() != kind;
@@ -171,6 +179,8 @@ impl<E: Event> Detailed<E> {
         let (slot, detail) = &mut self.few[index];
         if slot.due != time {
             return None;
+        } else if !slot.tag.is_periodic() && !detail.has_period() {
+            return Some(self.few.swap_remove(index).0.into_last_firing());
         }
         let mut repeats = false;
         let repeat = |timer: &mut Timer<&E>| {

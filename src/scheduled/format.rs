@@ -174,17 +174,6 @@ impl<E: Event + Serialize> Scheduled<E> {
     pub(crate) fn brief(&self) -> impl Serialize {
         Written::<E, true>(self)
     }
-
-    /// A quicker [`timers`](Self::timers) for the usual entity, which has no clock. None for others.
-    #[inline(always)]
-    pub(crate) fn plain_timers(&self) -> Option<impl Iterator<Item = Timer<&E>>> {
-        match &self.storage {
-            super::storage::Storage::Compact(compact) => {
-                Some(compact.slots().map(|slot| slot.view(|| None)))
-            }
-            _ => None,
-        }
-    }
 }
 
 impl<'de, E: Event + Deserialize<'de>> Deserialize<'de> for Scheduled<E> {

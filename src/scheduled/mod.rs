@@ -237,6 +237,7 @@ impl<E: Event> Scheduled<E> {
 
     /// A clone for a snapshot, which no scheduler need look for.
     #[cfg(feature = "save")]
+    #[inline(always)]
     pub(crate) fn untied(&self) -> Self {
         let is_stray = self.tie.is_stray();
         Self {

@@ -115,7 +115,22 @@ pub(super) struct Detail {
     depth: u16,
 }
 
+impl Detail {
+    #[inline]
+    pub(super) fn has_period(&self) -> bool {
+        self.period != Span::ZERO
+    }
+}
+
 impl<E> Slot<E> {
+    /// Makes a one-off event that needs no detail due `now`, under a new ticket.
+    #[inline]
+    pub(super) fn bring_forward(&mut self, new: Ticket, now: Time, source: Entity, is_woken: bool) {
+        let woken = if is_woken { Tag::WOKEN } else { 0 };
+        self.tag = Tag::new(new, self.tag.0.get() & Tag::OWN_CLOCK | woken);
+        (self.due, self.source, self.wait) = (now, Some(source), 0);
+    }
+
     #[inline(always)]
     pub(super) fn pack(timer: Timer<E>) -> (Self, Option<Detail>) {
         let Timer {

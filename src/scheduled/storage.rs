@@ -107,6 +107,24 @@ impl<E: Event> Scheduled<E> {
         }
     }
 
+    /// Makes a one-off event of the usual entity due `now`, in its place. `None` for any other.
+    #[inline]
+    pub(crate) fn bring_forward(
+        &mut self,
+        [old, new]: [Ticket; 2],
+        now: Time,
+        source: Entity,
+        is_woken: bool,
+    ) -> Option<&E> {
+        let Storage::Compact(compact) = &mut self.storage else {
+            return None;
+        };
+        let slot = compact.place_of(old)?.as_mut();
+        let slot = slot.filter(|slot| !slot.tag.is_periodic())?;
+        slot.bring_forward(new, now, source, is_woken);
+        Some(&slot.event)
+    }
+
     /// Removes the events of this kind, and returns their number. `lost` is given the source of each
     /// that [was woken](Timer::is_woken).
     #[inline]
@@ -144,7 +162,10 @@ impl<E: Event> Scheduled<E> {
         key: impl Fn(&Timer<&'a E>) -> K,
     ) -> impl Iterator<Item = Timer<&'a E>> {
         let mut list = List::with_capacity(self.len());
-        self.timers().for_each(|timer| list.push(timer));
+        let Ok(()) = self.try_each(|timer| {
+            list.push(timer);
+            Ok::<(), std::convert::Infallible>(())
+        });
         list.sorted(key)
     }
 
@@ -174,6 +195,29 @@ impl<E: Event> Scheduled<E> {
     #[inline]
     pub(crate) fn timers(&self) -> impl Iterator<Item = Timer<&E>> {
         (self.few()).chain(self.overflow().into_iter().flat_map(Overflow::iter))
+    }
+
+    /// [`timers`](Self::timers) for a pass over the whole world. It is quicker, and compiles to less.
+    #[inline(always)]
+    pub(crate) fn try_each<'a, X>(
+        &'a self,
+        mut visit: impl FnMut(Timer<&'a E>) -> Result<(), X>,
+    ) -> Result<(), X> {
+        let Storage::Compact(compact) = &self.storage else {
+            return self.try_each_detailed(&mut visit);
+        };
+        for slot in compact.slots() {
+            visit(slot.view(no_detail))?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn try_each_detailed<'a, X>(
+        &'a self,
+        visit: &mut dyn FnMut(Timer<&'a E>) -> Result<(), X>,
+    ) -> Result<(), X> {
+        self.timers().try_for_each(visit)
     }
 
     /// The event of this kind that fires first.

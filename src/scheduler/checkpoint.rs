@@ -94,7 +94,7 @@ impl Checkpoint {
             if scheduled.tie.is_stray() {
                 continue;
             }
-            scheduled.timers().try_for_each(|timer| {
+            scheduled.try_each(|timer| {
                 let (due, order) = (scheduled.world_due(&timer), timer.ticket.order());
                 let fault = if timer.ticket.is_system() {
                     run.system_order = run.system_order.max(order);

@@ -4,6 +4,7 @@ use hecs::Entity;
 
 use super::{Change, Timers};
 use crate::scheduled::Timer;
+use crate::ticket::Rank;
 use crate::{Error, Event, Span, Ticket};
 
 /// A timer that is out of its component, with what it has left to wait.
@@ -73,6 +74,12 @@ impl<E: Event> Timers<'_, E> {
     /// Makes a pending event due at once on its clock, as if `source` had just scheduled it. If it is
     /// the `only` one that was woken, its loss is noted. Returns its new ticket.
     pub(crate) fn bring_forward(&mut self, ticket: Ticket, source: Entity, only: bool) -> Ticket {
+        let (now, new) = (self.now(), self.ledger.run.next_ticket(ticket.is_system()));
+        if let Some(event) = (self.scheduled).bring_forward([ticket, new], now, source, only) {
+            self.ledger.run.ticket(new.is_system());
+            (self.ledger).schedule(self.entity, now, Rank::new(new, event));
+            return new;
+        }
         let Some(mut timer) = self.scheduled.remove(ticket) else {
             return ticket;
         };

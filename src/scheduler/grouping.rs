@@ -49,7 +49,7 @@ impl<E: Event> Timers<'_, E> {
     pub(crate) fn keep_at(&mut self, time: Time, event: E) {
         let (depth, kind) = (self.scheduled.lag().depth(), event.kind());
         let pending = self.scheduled.first(kind);
-        if !pending.is_some_and(|timer| (timer.due, timer.depth) == (time, depth)) {
+        if pending.is_none_or(|timer| (timer.due, timer.depth) != (time, depth)) {
             self.cancel(kind);
             let left = time - self.present();
             let timer = self.timer(left, false, event);

@@ -308,6 +308,16 @@ impl<E: Event> Scheduler<E> {
         self.step_unless(world, limit, 0)
     }
 
+    /// [`step_until`](Self::step_until) for the rarer callers, which share one copy of it.
+    #[inline(never)]
+    pub(crate) fn step_not_inlined(
+        &mut self,
+        world: &mut World,
+        limit: Time,
+    ) -> Result<Option<Fired<E>>, Error> {
+        self.step_until(world, limit)
+    }
+
     /// [`step_until`](Self::step_until), unless `wanted` has the bit of the next event's
     /// [variant](Event::variant_number). It then leaves the event pending, notes that the `Sim` has
     /// more to do, and returns `None`. Looking first spares the quick path a copy of the event.

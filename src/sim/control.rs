@@ -34,8 +34,12 @@ impl Pause {
 pub(super) struct Plan {
     /// How far the world may run before real time is asked again.
     pub(super) until: Time,
-    /// Nothing here has a part in a step.
+    /// See [`Control::is_steady`].
+    pub(super) is_steady: bool,
+    /// It is steady, and there is no recorder or pacer with a part in a step.
     pub(super) is_plain: bool,
+    /// It ends when the pacer has input.
+    pub(super) polls: bool,
 }
 
 type StartRecorder<E> = fn(&mut Sim<E>) -> Result<Box<dyn Recorder<E>>, Error>;
@@ -78,12 +82,9 @@ impl<E: Event> Control<E> {
         }
     }
 
-    /// Whether the next event is simply the scheduler's.
-    pub(super) fn lets_through(&self) -> bool {
-        self.pause == Pause::Off
-            && self.direct.is_empty()
-            && self.forward.is_none()
-            && self.recorder.is_none()
+    /// Whether nothing here holds the world, hurries it, or comes before its next event.
+    pub(super) fn is_steady(&self) -> bool {
+        self.pause == Pause::Off && self.direct.is_empty() && self.forward.is_none()
     }
 
     /// Whether the wall clock has no say in the world's time for now.

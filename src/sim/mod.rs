@@ -20,7 +20,7 @@ use self::control::Control;
 pub use self::layer::Layer;
 use self::layers::Layers;
 pub(crate) use self::layers::OwnHooks;
-pub(crate) use self::outside::{Pacing, Recorder};
+pub(crate) use self::outside::{Pacing, Recorder, Role};
 use crate::scheduler::{Change, Mark};
 use crate::{Error, Event, Fired, Scheduler, Ticket, Time, Timers};
 

@@ -21,8 +21,10 @@ pub(crate) trait Pacing<E: Event>: Any + Send {
     /// Nothing is due by the planned time, or by the step's limit. True if the step is to go on.
     fn ran_dry(&mut self, sim: &mut Sim<E>, is_at_limit: bool) -> bool;
 
-    /// Whether steps can do without it.
-    fn is_idle(&self) -> bool;
+    fn role(&self) -> Role;
+
+    /// Whether input may have come since the plan was made.
+    fn has_input(&self) -> bool;
 
     /// Whether it wants [`saw_visits`](Self::saw_visits).
     fn watches_visits(&self) -> bool;
@@ -46,6 +48,16 @@ pub(crate) trait Pacing<E: Event>: Any + Send {
 
     /// Lets go of the entities that a rewound world lacks, since it will give their handles to others.
     fn drop_old_handles(&mut self, world: &World);
+}
+
+/// The part that a pacer has in each step.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    None,
+    /// It sees the event.
+    Watches,
+    /// Without real time, it is also asked for input first.
+    Polls,
 }
 
 /// Records the input, or replays it among the events.

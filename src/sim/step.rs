@@ -5,8 +5,8 @@
 
 use hecs::Entity;
 
-use super::Sim;
 use super::control::{Pause, Plan};
+use super::{Recorder, Role, Sim};
 use crate::{Error, Event, Fired, Time};
 
 enum Next<E> {
@@ -61,16 +61,14 @@ impl<E: Event> Sim<E> {
     fn fill_outbox(&mut self, limit: Time) -> Result<(), Box<Error>> {
         loop {
             if self.has_backlog() {
-                self.settle()?;
-                if let Some(news) = self.next_news()? {
-                    match self.hand_on(news)? {
-                        true => break,
-                        false => continue,
-                    }
+                match self.hear_backlog()? {
+                    Some(true) => break,
+                    Some(false) => continue,
+                    None => {}
                 }
             }
             let Some(plan) = self.plan(limit)? else { break };
-            match self.next_event(plan.until, limit)? {
+            match self.next_event(plan, limit)? {
                 Next::Event(fired) => {
                     self.show(&fired);
                     if self.hand_on(fired)? {
@@ -81,10 +79,11 @@ impl<E: Event> Sim<E> {
                 Next::Nothing | Next::Moved => {}
             }
         }
-        self.scheduler.sim_state().has_more_to_do = self.layers.are_watching
-            || !self.control.plan.is_some_and(|plan| plan.is_plain)
-            || self.has_backlog()
-            || self.scheduler.has_late();
+        self.scheduler.sim_state().has_more_to_do =
+            !self.control.plan.is_some_and(|it| it.is_plain)
+                || self.layers.are_watching
+                || self.has_backlog()
+                || self.scheduler.has_late();
         Ok(())
     }
 
@@ -92,6 +91,13 @@ impl<E: Event> Sim<E> {
     #[inline(always)]
     fn has_backlog(&mut self) -> bool {
         self.has_changes() || !self.scheduler.news().is_empty() || self.has_rewind_news
+    }
+
+    /// Informs the layers. If there is news, it is [handed on](Self::hand_on).
+    #[inline(never)]
+    fn hear_backlog(&mut self) -> Result<Option<bool>, Error> {
+        self.settle()?;
+        self.next_news()?.map(|news| self.hand_on(news)).transpose()
     }
 
     fn next_news(&mut self) -> Result<Option<Fired<E>>, Error> {
@@ -121,10 +127,12 @@ impl<E: Event> Sim<E> {
     /// How far the world may run. `None` ends the step.
     #[inline(always)]
     fn plan(&mut self, limit: Time) -> Result<Option<Plan>, Error> {
-        if self.control.plan.is_none() && !self.control.is_stopped {
-            self.make_plan(limit)?;
+        let has_input = || self.pacer.get().is_some_and(|pacer| pacer.has_input());
+        match self.control.plan {
+            Some(plan) if !(plan.polls && has_input()) => Ok(Some(plan)),
+            _ if self.control.is_stopped => Ok(None),
+            _ => self.make_plan(limit).map(|()| self.control.plan),
         }
-        Ok(self.control.plan)
     }
 
     /// Takes in what waits outside, and lets real time sleep until something is due.
@@ -137,14 +145,34 @@ impl<E: Event> Sim<E> {
         }
         let until = self.with_pacer(|pacer, sim| pacer.plan(sim, limit));
         let until = until.unwrap_or(Ok(Some(Time::NEVER)))?;
-        let is_idle = self.pacer.get().is_none_or(|pacer| pacer.is_idle());
-        let is_plain = is_idle && self.control.lets_through();
-        self.control.plan = until.map(|until| Plan { until, is_plain });
+        let (role, is_steady) = (self.pacers_role(), self.control.is_steady());
+        self.control.plan = until.map(|until| Plan {
+            until,
+            is_steady,
+            is_plain: is_steady && role == Role::None && self.control.recorder.is_none(),
+            polls: role == Role::Polls,
+        });
         Ok(())
     }
 
+    fn pacers_role(&self) -> Role {
+        self.pacer.get().map_or(Role::None, |pacer| pacer.role())
+    }
+
     #[inline(always)]
-    fn next_event(&mut self, until: Time, limit: Time) -> Result<Next<E>, Error> {
+    fn next_event(&mut self, plan: Plan, limit: Time) -> Result<Next<E>, Error> {
+        // Single steps may have taken the clock past the plan.
+        let reach = plan.until.max(self.now()).min(limit);
+        if !plan.is_steady || self.scheduler.world_events() >= self.control.recorder_due {
+            return self.next_under_control(reach, limit);
+        }
+        let fired = self.scheduler.step_until(&mut self.world, reach)?;
+        Ok(fired.map_or(Next::Nothing, Next::Event))
+    }
+
+    /// The next event, where a pause, a fast-forward or the recorder has a say.
+    #[inline(never)]
+    fn next_under_control(&mut self, planned: Time, limit: Time) -> Result<Next<E>, Error> {
         let (now, pause) = (self.now(), self.control.pause);
         if let Some((target, event)) = self.control.direct.pop_front() {
             self.replan();
@@ -153,8 +181,7 @@ impl<E: Event> Sim<E> {
         }
         let reach = match (pause, &self.control.forward) {
             _ if self.control.is_seeking() => return self.go_on_seeking(),
-            // Single steps may have taken the clock past `until`.
-            (Pause::Off, None) => until.max(now).min(limit),
+            (Pause::Off, None) => planned,
             (Pause::On, _) => return self.next_in_pause(),
             (_, Some(forward)) => forward.reach(limit).max(now),
             (Pause::After(_), None) => limit,
@@ -164,11 +191,7 @@ impl<E: Event> Sim<E> {
             // An error, or an empty calendar, ends what was left to do.
             self.control.pause = Pause::On;
         }
-        let fired = match self.scheduler.world_events() < self.control.recorder_due {
-            true => self.scheduler.step_until(&mut self.world, reach)?,
-            false => self.step_recorder(reach)?,
-        };
-        let Some(fired) = fired else {
+        let Some(fired) = self.step_recorded(reach)? else {
             return Ok(self.arrive_by(reach));
         };
         if pause != Pause::Off {
@@ -177,30 +200,31 @@ impl<E: Event> Sim<E> {
         Ok(Next::Event(fired))
     }
 
-    #[inline(never)]
-    fn step_recorder(&mut self, reach: Time) -> Result<Option<Fired<E>>, Error> {
-        let fired = self.with_recorder(|recorder, sim| recorder.step_until(sim, reach));
-        fired.unwrap_or_else(|| self.scheduler.step_until(&mut self.world, reach))
+    fn step_recorded(&mut self, reach: Time) -> Result<Option<Fired<E>>, Error> {
+        let is_due = self.scheduler.world_events() >= self.control.recorder_due;
+        let step = |recorder: &mut dyn Recorder<E>, sim: &mut Self| recorder.step_until(sim, reach);
+        match is_due.then(|| self.with_recorder(step)).flatten() {
+            Some(fired) => fired,
+            None => self.scheduler.step_not_inlined(&mut self.world, reach),
+        }
     }
 
-    #[inline(never)]
     fn go_on_seeking(&mut self) -> Result<Next<E>, Error> {
         self.end_fast_forward();
-        if let Some(fired) = self.step_recorder(Time::ZERO)? {
+        if let Some(fired) = self.step_recorded(Time::ZERO)? {
             return Ok(Next::Event(fired));
         }
         self.with_pacer(|pacer, sim| pacer.follow_jump(sim.now()));
         Ok(Next::Moved)
     }
 
-    #[inline(never)]
     fn next_in_pause(&mut self) -> Result<Next<E>, Error> {
         if !self.system_event_is_due() {
             self.scheduler.end_handling();
             return Ok(Next::Nothing);
         }
         let now = self.now();
-        let fired = self.scheduler.step_until(&mut self.world, now)?;
+        let fired = self.scheduler.step_not_inlined(&mut self.world, now)?;
         Ok(fired.map_or(Next::Nothing, Next::Event))
     }
 
@@ -218,7 +242,7 @@ impl<E: Event> Sim<E> {
     #[inline(never)]
     fn may_go_on(&mut self, limit: Time) -> bool {
         let is_at_limit = self.now() >= limit;
-        self.pacer.get().is_some_and(|pacer| !pacer.is_idle())
+        self.pacers_role() != Role::None
             && self.with_pacer(|pacer, sim| pacer.ran_dry(sim, is_at_limit)) == Some(true)
     }
 

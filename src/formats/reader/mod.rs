@@ -39,6 +39,8 @@ pub(crate) struct Reader<'de> {
     dialect: Dialect,
     /// Where the value starts that stands in the place of a `Some` around it, as the bytes left there.
     in_some_at: Option<usize>,
+    /// The name that a struct's next key most likely is.
+    likely_name: &'static str,
     lists_left: u16,
     enums_left: u16,
 }
@@ -55,6 +57,7 @@ impl<'de> Reader<'de> {
             bytes,
             dialect,
             in_some_at: None,
+            likely_name: "",
             lists_left: depth,
             enums_left: depth,
         }
@@ -217,7 +220,14 @@ impl<'de> Reader<'de> {
         if self.is_postcard() {
             return self.postcard();
         }
-        let value = self.integer(wanted)?;
+        let mut rest = self.bytes;
+        let value = match decode::read_int::<u64, _>(&mut rest) {
+            Ok(value) => {
+                self.bytes = rest;
+                value.into()
+            }
+            Err(_) => self.integer(wanted)?,
+        };
         T::try_from(value).map_err(|_| Misfit::out_of_range(value, wanted))
     }
 

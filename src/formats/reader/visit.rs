@@ -95,8 +95,17 @@ impl<'de> Reader<'de> {
     /// The name of a field or a variant, its number, or a key of a flattened map.
     #[inline(never)]
     fn identifier(&mut self, wanted: &dyn Expected) -> Read<Any<'de>> {
+        let likely = self.likely_name;
         match self.dialect {
             Dialect::Postcard => Ok(Any::Unsigned(self.postcard::<u32>()?.into())),
+            // This spares a check for UTF-8.
+            Dialect::Packed
+                if self.peek() == Marker::FixStr(likely.len().min(32) as u8)
+                    && self.bytes[1..].starts_with(likely.as_bytes()) =>
+            {
+                self.bytes = &self.bytes[1 + likely.len()..];
+                Ok(Any::Text(likely))
+            }
             Dialect::Packed if self.is_at_string() => self.raw_text(wanted).map(Any::Text),
             _ => self.any(wanted),
         }
@@ -115,6 +124,7 @@ impl<'de> Reader<'de> {
             length,
             taken: 0,
             key: &[],
+            names: &[],
         };
         let value = visit(&mut items)?;
         items.end()?;
@@ -296,10 +306,14 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     where
         V: Visitor<'de>,
     {
-        match !self.is_postcard() && self.is_at_map() {
-            true => self.deserialize_map(visitor),
-            false => self.tuple(fields.len(), visitor),
+        if self.is_postcard() || !self.is_at_map() {
+            return self.tuple(fields.len(), visitor);
         }
+        let length = self.map(&visitor)?;
+        self.items(length, |items| {
+            items.names = fields;
+            visitor.visit_map(items)
+        })
     }
 
     fn deserialize_enum<V>(self, _: Name, _: &'static [Name], visitor: V) -> Read<V::Value>
@@ -318,6 +332,8 @@ struct Items<'a, 'de> {
     taken: usize,
     /// From the last key on, for an error to name it.
     key: &'de [u8],
+    /// The fields of a struct.
+    names: &'static [Name],
 }
 
 impl Items<'_, '_> {
@@ -372,6 +388,7 @@ impl<'de> MapAccess<'de> for Items<'_, 'de> {
             return Ok(None);
         }
         self.key = self.reader.bytes;
+        self.reader.likely_name = self.names.get(self.taken - 1).unwrap_or(&"");
         seed.deserialize(&mut *self.reader).map(Some)
     }
 

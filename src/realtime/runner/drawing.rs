@@ -138,6 +138,7 @@ impl<E: Event> Runner<E> {
         self.frames.as_ref().is_some_and(|it| it.is_frame(fired))
     }
 
+    #[inline(never)]
     pub(super) fn start_frame(&mut self, time: Time) {
         self.end_round(time);
         self.needs_drawing = false;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hecs::{Entity, World};
 
 use super::{Runner, Stage};
-use crate::sim::Pacing;
+use crate::sim::{Pacing, Role};
 use crate::{Error, Event, Fired, Scheduler, Sim, Time};
 
 impl<E: Event> Pacing<E> for Runner<E> {
@@ -45,10 +45,7 @@ impl<E: Event> Pacing<E> for Runner<E> {
             }
             monitor.sample(fired, || self.wall.now());
         }
-        match self.is_paced {
-            true => self.round.deadline.count() && matches!(self.stage, Stage::CatchingUp),
-            false => !self.has_input(),
-        }
+        !self.is_paced || self.round.deadline.count() && matches!(self.stage, Stage::CatchingUp)
     }
 
     fn ran_dry(&mut self, sim: &mut Sim<E>, is_at_limit: bool) -> bool {
@@ -66,8 +63,18 @@ impl<E: Event> Pacing<E> for Runner<E> {
         self.is_retrying
     }
 
-    fn is_idle(&self) -> bool {
-        !self.is_paced && self.monitor.is_none() && !self.has_input()
+    fn role(&self) -> Role {
+        if !self.is_paced && (self.inbox.has_queues() || !self.wall_timers.is_empty()) {
+            Role::Polls
+        } else if self.is_paced || self.monitor.is_some() {
+            Role::Watches
+        } else {
+            Role::None
+        }
+    }
+
+    fn has_input(&self) -> bool {
+        self.inbox.has_rung() || self.inbox.is_closed() || !self.wall_timers.is_empty()
     }
 
     fn watches_visits(&self) -> bool {
@@ -127,12 +134,6 @@ impl<E: Event> Pacing<E> for Runner<E> {
 }
 
 impl<E: Event> Runner<E> {
-    /// Whether input may come at any moment.
-    #[inline]
-    fn has_input(&self) -> bool {
-        self.inbox.has_queues() || !self.wall_timers.is_empty()
-    }
-
     pub(super) fn deliver_inputs(&mut self, sim: &mut Sim<E>) {
         for (target, event) in self.inbox.drain() {
             sim.deliver_or_keep(target, event);
