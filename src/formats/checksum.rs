@@ -65,9 +65,10 @@ pub(super) fn sum_pending<E: Event + Serialize>(
         if let Some(clock) = scheduled.own_clock() {
             sum = sum.wrapping_add(start.with(&(clock, scheduled.lag().stages()))?.finish());
         }
-        scheduled.try_each(|timer| {
-            hash_timer(start, timer, is_live).map(|hash| sum = sum.wrapping_add(hash))
-        })?;
+        scheduled.try_each(
+            #[inline(always)]
+            |timer| hash_timer(start, timer, is_live).map(|hash| sum = sum.wrapping_add(hash)),
+        )?;
     }
     Ok(sum)
 }

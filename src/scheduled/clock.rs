@@ -108,9 +108,14 @@ impl OwnClock {
 
     /// The world time, no earlier than `now`, at which this clock reaches `deadline`.
     pub(crate) fn due(&self, deadline: OwnTime, now: Time) -> Time {
+        self.due_given(self.read(now), deadline, now)
+    }
+
+    /// [`due`](Self::due) for a caller that knows what the clock reads `now`.
+    pub(crate) fn due_given(&self, reading: OwnTime, deadline: OwnTime, now: Time) -> Time {
         if self.is_stopped() || deadline == OwnTime::NEVER {
             Time::NEVER
-        } else if deadline <= self.read(now) {
+        } else if deadline <= reading {
             now
         } else {
             let span = divide(deadline.ticks() - self.own_since.ticks(), self.rate());

@@ -88,6 +88,7 @@ pub(crate) struct Tie {
 
 impl Tie {
     /// Of a `Scheduled` that was found on an entity for which its events are not in the calendar.
+    #[cfg(feature = "serde")]
     pub(crate) const STRAY: Self = Self {
         owner: Some(Entity::DANGLING),
         mailbox: None,

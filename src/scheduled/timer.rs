@@ -105,7 +105,9 @@ impl<E> Timer<E> {
     pub(crate) fn start(&mut self, delay: Span, now: Time, clock: Option<&OwnClock>) {
         match clock {
             Some(clock) if self.is_on_own_clock() => {
-                self.aim(clock.read(now).after(delay), now, clock)
+                let reading = clock.read(now);
+                self.counts = Counts::OnOwnClock(Some(reading.after(delay)));
+                self.due = clock.due_given(reading, reading.after(delay), now);
             }
             _ => self.due = now + delay,
         }

@@ -15,6 +15,7 @@ use crate::{Error, Event, Fired};
 type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
 
 /// A layer's methods that take no `self`.
+#[derive(Clone)]
 pub(super) struct Hooks<E: Event> {
     takes: fn(&E) -> bool,
     handle: Handle<E>,
@@ -27,6 +28,7 @@ pub(super) struct Hooks<E: Event> {
 }
 
 /// What only the library's own layers hear of, since only their components hold a tie.
+#[derive(Clone)]
 pub(crate) struct OwnHooks<E: Event> {
     /// hecs has dropped components of the entity, which may still exist.
     pub(crate) dropped: fn(&mut Sim<E>, Entity, &Dropped) -> Result<(), Error>,
@@ -46,22 +48,6 @@ impl<E: Event> OwnHooks<E> {
         goes_by_rates: false,
     };
 }
-
-impl<E: Event> Clone for OwnHooks<E> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<E: Event> Copy for OwnHooks<E> {}
-
-impl<E: Event> Clone for Hooks<E> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<E: Event> Copy for Hooks<E> {}
 
 /// The rest of a layer, with its type erased.
 trait Watcher<E: Event>: Any + Send {
@@ -273,7 +259,7 @@ impl<E: Event> Sim<E> {
     ) -> Result<(), Error> {
         let (mut index, mut result) = (0, Ok(()));
         while let Some(added) = self.layers.added.get(index) {
-            let (key, hooks) = ((added.name, added.id), added.hooks);
+            let (key, hooks) = ((added.name, added.id), added.hooks.clone());
             result = result.and(call(self, hooks));
             index = (self.layers.added).partition_point(|it| (it.name, it.id) <= key);
         }

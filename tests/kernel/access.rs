@@ -101,7 +101,7 @@ fn with_and_on_query_tell_a_missing_component_from_a_missing_entity() {
         assert!(matches!(error, hecs_desk::Error::MissingComponent { .. }));
     }
     let error = scheduler.on_query::<&Health>(world, gone).err().unwrap();
-    assert!(matches!(error.into(), Error::NoSuchEntity { .. }));
+    assert!(matches!(error, Error::NoSuchEntity { .. }));
 }
 
 #[test]

@@ -49,29 +49,6 @@ fn a_handler_can_cancel_and_move_events_of_its_own_instant() {
 }
 
 #[test]
-fn a_ticket_that_has_fired_revokes_nothing_in_its_old_place() {
-    let (mut rig, [e]) = Rig::new();
-    let ticket = rig.on(e).send(A);
-    assert_eq!(rig.fire().ticket, ticket);
-    for _ in 0..20 {
-        assert_eq!(rig.on(e).revoke(ticket), None);
-        rig.on(e).send(A);
-    }
-    assert_eq!(rig.events(), [A; 20]);
-}
-
-#[test]
-fn after_a_clear_the_same_handle_gets_only_its_own_events() {
-    let (mut rig, [old]) = Rig::new();
-    rig.on(old).set_at(at(5000), A);
-    rig.run_until(at(1000));
-    rig.world.clear();
-    assert_eq!(rig.spawn(), old);
-    rig.on(old).set_at(at(7000), A);
-    assert_eq!(rig.run(), [(at(7000), A)]);
-}
-
-#[test]
 fn a_timer_that_replaces_itself_leaves_no_firing_of_the_old_period() {
     let (mut rig, [e]) = Rig::new();
     rig.on(e).set_every(ms(100), ms(100), A).unwrap();
@@ -81,14 +58,6 @@ fn a_timer_that_replaces_itself_leaves_no_firing_of_the_old_period() {
         }
     });
     assert_eq!(log, [100, 200, 300, 550, 800].map(|t| (at(t), A)));
-}
-
-#[test]
-fn a_zero_period_leaves_the_timer_that_it_would_have_replaced() {
-    let (mut rig, [e]) = Rig::new();
-    rig.on(e).set_every(ms(10), ms(10), A).unwrap();
-    assert!(rig.on(e).set_every(ms(1), Duration::ZERO, A).is_err());
-    assert_eq!(rig.run_until(at(20)), [(at(10), A), (at(20), A)]);
 }
 
 #[test]

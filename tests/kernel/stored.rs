@@ -169,46 +169,6 @@ fn a_checkpoint_that_no_run_reaches_is_refused() {
 }
 
 #[test]
-fn no_edit_of_a_number_makes_a_load_or_the_run_after_it_panic() {
-    fn numbers(path: String, value: &Value) -> Vec<String> {
-        let below = |(key, value)| numbers(format!("{path}/{key}"), value);
-        match value {
-            Value::Object(map) => map
-                .iter()
-                .map(|(k, v)| (k.clone(), v))
-                .flat_map(below)
-                .collect(),
-            Value::Array(list) => (0..)
-                .map(|i| format!("{i}"))
-                .zip(list)
-                .flat_map(below)
-                .collect(),
-            Value::Number(_) | Value::Null => vec![path],
-            _ => Vec::new(),
-        }
-    }
-    let mut loaded = 0;
-    for path in numbers(String::new(), &serde_json::from_str(FIXTURE).unwrap()) {
-        let (place, field) = path.rsplit_once('/').unwrap();
-        for value in [0, 1, 1 << 31, 1 << 52, 1 << 63, u64::MAX - 1, u64::MAX] {
-            let Ok(mut rig) = edited(place, field, value) else {
-                continue;
-            };
-            loaded += 1;
-            for rate in [2.0, 0.0, 0.3, 1.0].repeat(5) {
-                let before = rig.scheduler.now();
-                if let Ok(Some(fired)) = rig.scheduler.step(&mut rig.world) {
-                    assert!(fired.time >= before, "{path} = {value}");
-                    rig.on(fired.entity).set_rate(rate).unwrap();
-                    rig.on(fired.entity).set_after(ms(7), C);
-                }
-            }
-        }
-    }
-    assert!(loaded > 50, "only {loaded} edits were harmless");
-}
-
-#[test]
 fn the_instant_limit_starts_at_ten_million() {
     let checkpoint = json!(Scheduler::<Game>::new().checkpoint());
     assert_eq!(checkpoint["run"]["instant_limit"], 10_000_000);

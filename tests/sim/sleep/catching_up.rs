@@ -180,8 +180,10 @@ const END: u64 = 60;
 #[derive(Clone, Serialize, Deserialize)]
 struct Diary {
     dice: Pcg32,
-    seen: Vec<(Entity, String, Option<Entity>, [Time; 2], f64)>,
+    seen: Vec<Seen>,
 }
+
+type Seen = (Entity, String, Option<Entity>, [Time; 2], f64);
 
 struct Run {
     sim: Sim<Colony>,

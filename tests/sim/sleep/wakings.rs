@@ -33,7 +33,7 @@ fn a_waking_goes_to_the_next_if_the_first_will_not_hear_it_now() -> Outcome {
         |sim, it| Ok(sim.world_mut().despawn(it)?),
         |sim, it| sim.cancel_all(it).map(drop),
         |sim, it| Ok(_ = sim.on(it)?.cancel(Kind::Take)),
-        |sim, it| Ok(sim.on(it)?.set_after(secs(100), Take)),
+        |sim, it| Ok(sim.on(it).map(|mut it| it.set_after(secs(100), Take))?),
         |sim, it| Ok(_ = sim.on(it)?.suspend(Kind::Take)),
         |sim, it| sim.set_rate(it, 0.0),
         |sim, it| sim.clock_of(it)?.freeze(),
@@ -65,7 +65,8 @@ fn a_suspended_waiter_keeps_its_place_and_holds_up_nobody() -> Outcome {
 
 #[test]
 fn an_unloaded_waiter_hears_what_a_frozen_one_does() -> Outcome {
-    let calls: [(fn(&mut Sim<Colony>, Entity) -> Outcome, usize); 5] = [
+    type Call = fn(&mut Sim<Colony>, Entity) -> Outcome;
+    let calls: [(Call, usize); 5] = [
         (|sim, chest| Ok(_ = sim.wake_all(chest, Kind::Take)), 2),
         (|sim, chest| Ok(_ = sim.wake_one(chest, Kind::Take)), 1),
         (|sim, chest| Ok(_ = sim.wake_all(chest, Kind::Put)), 0),
