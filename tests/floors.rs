@@ -21,7 +21,15 @@ const LIBRARY: &[&str] = &[
     "prelude",
 ];
 
-const DEMO: &[&str] = &[];
+const DEMO: &[&str] = &[
+    "paint platform",
+    "console scene theme",
+    "cli",
+    "any_sim",
+    "scenes visualizer",
+    "run",
+    "headless window",
+];
 
 /// The first name of each path that follows a `prefix`, with `{..}` groups opened.
 fn names_after<'a>(prefix: &str, code: &'a str) -> Vec<&'a str> {
