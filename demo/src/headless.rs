@@ -14,11 +14,11 @@ pub(crate) fn run(options: &Options) -> Result<Report> {
     let mut run = Run::start(options)?;
     let mut progress = platform::progress(run.scene.name);
     let (start, mut last_frame) = (run.sim.state().now, platform::now());
-    let mut took = Span::ZERO;
+    let (mut due, mut took) = (start, Span::ZERO);
     loop {
         // The next frame is as far off as the last one took, within the frame rate's floor and ceiling.
-        let (now, rate) = (run.sim.state().now, run.frame_rate);
-        let due = now + took.clamp(Span::hz(rate.ceiling()), Span::hz(rate.floor()));
+        let rate = run.frame_rate;
+        due += took.clamp(Span::hz(rate.ceiling()), Span::hz(rate.floor()));
         run.sim.set_timer(run.screen, Some(due), Shell::Render)?;
         if !run.next_frame()? {
             break;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hecs_desk::realtime::{Clock, SecondsClock};
+use hecs_desk::realtime::{SecondsClock, WallClock};
 use hecs_desk::{Event, Sim, save::Format};
 use macroquad::logging;
 use serde::{Serialize, de::DeserializeOwned};
@@ -96,7 +96,7 @@ pub(crate) fn now() -> Duration {
     thread_local! {
         static CLOCK: RefCell<Date> = RefCell::new(Date::new(macroquad::miniquad::date::now));
     }
-    CLOCK.with_borrow_mut(Clock::now)
+    CLOCK.with_borrow_mut(WallClock::now)
 }
 
 pub(crate) fn sleep(duration: Duration) {

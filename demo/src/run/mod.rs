@@ -67,10 +67,9 @@ impl Run {
                 Stop::Limit => return Ok(false),
             }
         }
-        for line in self.sim.take_stepped().iter().chain(&self.unconfirmed) {
-            self.console.print(Tone::Reply, line);
+        for line in self.unconfirmed.drain(..) {
+            self.console.print(Tone::Reply, &line);
         }
-        self.unconfirmed.clear();
         Ok(true)
     }
 
