@@ -43,6 +43,33 @@ fn a_game_saved_in_version_1_of_these_components_goes_on() -> Outcome {
 }
 
 #[test]
+fn a_game_saved_in_the_midst_of_catching_up_goes_on() -> Outcome {
+    let (mut sim, [region, chest, colonist, away]) = colony();
+    for member in [colonist, away] {
+        sim.clock_of(member)?.follow(region)?;
+        sim.wait(member, &[chest], Span::FOREVER, Take)?;
+    }
+    sim.on(colonist)?.set_repeat(secs(4), secs(4), 3, Work)?;
+    let chunk = super::take_out(&mut sim, &[away])?;
+    sim.clock_of(region)?.freeze()?;
+    until(&mut sim, 10)?;
+    sim.clock_of(region)?.catch_up_now()?;
+    assert_eq!(sim.step()?.map(|fired| fired.event), Some(Work));
+    sim.wake_all(chest, Kind::Take);
+    for name in ["sleep-v2.json", "sleep-v2.save"] {
+        let (mut loaded, []) = colony();
+        loaded.load(fixture(name))?;
+        assert_eq!(
+            until(&mut loaded, 20)?,
+            [(10.0, Take), (10.0, Work), (12.0, Work)]
+        );
+        loaded.put_back(chunk.clone())?;
+        assert_eq!(until(&mut loaded, 99)?, [(20.0, Take)]);
+    }
+    Ok(())
+}
+
+#[test]
 fn no_number_in_an_edited_save_causes_a_panic_or_a_hang() -> Outcome {
     let mut sim = busy()?;
     let json = String::from_utf8_lossy(&sim.snapshot()?.to_bytes(Format::Json)?).into_owned();
