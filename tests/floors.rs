@@ -6,10 +6,10 @@ use std::path::Path;
 
 /// From the bottom up. The modules of one floor do not know each other.
 const LIBRARY: &[&str] = &[
-    "scale prefetch borrows versioned ticket nesting",
+    "scale prefetch borrows versioned ticket",
     "time calendar",
     "error event",
-    "pacer motion scheduled",
+    "pacer motion nesting scheduled",
     "scheduler",
     "formats sampling",
     "sim",
@@ -50,6 +50,7 @@ fn names_after<'a>(prefix: &str, code: &'a str) -> Vec<&'a str> {
             names.extend(name(&path[at + 1..]).filter(|_| depth == 1 && sign != "}"));
         }
     }
+    names.retain(|name| !name.is_empty());
     names
 }
 

@@ -1,5 +1,7 @@
 //! A snapshot in serde's data model. `read` is its mirror.
 
+use std::fmt::Display;
+
 use serde::{
     Serialize, Serializer,
     ser::{Error as _, SerializeMap, SerializeStruct},
@@ -101,12 +103,16 @@ impl Serialize for Columns<'_> {
         let mut map = serializer.serialize_map(Some(part.columns.len()))?;
         for (listed, column) in &part.columns {
             let name = listed.name;
-            let written = match is_packed {
-                true => ((listed.pack)(&**column).map_err(S::Error::custom))
-                    .and_then(|bytes| map.serialize_entry(name, &Bytes(&bytes))),
-                false => map.serialize_entry(name, &Exact(column.stored())),
-            };
-            written.map_err(|error| S::Error::custom(format!("component {name:?}: {error}")))?;
+            let fail =
+                |error: &dyn Display| S::Error::custom(format!("component {name:?}: {error}"));
+            if is_packed {
+                let bytes = (listed.pack)(&**column).map_err(|error| fail(&error))?;
+                map.serialize_entry(name, &Bytes(&bytes))?;
+            } else if let Err(erased) = map.serialize_entry(name, &Exact(column.stored())) {
+                // The error of an erased serialiser cannot be printed, so a plain one finds the cause.
+                let cause = serde_json::to_string(&Exact(column.stored())).err();
+                return Err(cause.map_or(erased, |error| fail(&error)));
+            }
         }
         map.end()
     }

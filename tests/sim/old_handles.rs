@@ -24,6 +24,8 @@ fn rewound(
     let mut sim = Sim::new();
     sim.set_clock(clock.clone());
     let old = sim.spawn(()).entity();
+    // A recording knows only of what a handler spawns.
+    sim.on(old)?.set_at(secs(1), Game::Tick);
     sim.record();
     let (bytes, snapshot) = (sim.save_to_bytes(Format::Binary)?, sim.snapshot()?);
     until(&mut sim, secs(1))?;
@@ -38,6 +40,7 @@ fn rewound(
             until(&mut sim, Time::ZERO)?;
         }
     }
+    sim.cancel_all(old)?;
     assert_eq!(sim.spawn(()).entity(), young);
     Ok((sim, [old, young]))
 }

@@ -18,7 +18,7 @@ const FAN: Point = [WIDTH / 2.0, HEIGHT - 0.55];
 /// How long a click leaves a ring.
 const RIPPLE: Span = Span::from_millis(400);
 
-/// The picture of [`Balls`].
+/// The picture of `Balls`.
 #[derive(Debug, Default)]
 pub struct BallsView;
 

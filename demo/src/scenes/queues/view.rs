@@ -9,7 +9,7 @@ use crate::egui::{Align2, Key, Ui};
 use crate::paint::{Bounds, Painter, palette};
 use crate::scene::{Frame, Input, Marker, View, slider};
 
-/// The picture of [`Terminal`].
+/// The picture of `Terminal`.
 #[derive(Debug, Default)]
 pub struct QueuesView {
     floor: Floor,

@@ -27,7 +27,7 @@ use crate::scene::{Frame, Input, Marker, Message, View};
 use home::{design_at, home, new_game, takes_orders};
 use pen::Pen;
 
-/// The picture of [`Defence`].
+/// The picture of `Defence`.
 #[derive(Debug, Default)]
 pub struct DefenceView {
     controls: hud::Controls,
