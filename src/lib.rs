@@ -87,6 +87,7 @@ pub mod sampling;
 #[cfg(feature = "save")]
 pub mod save;
 pub mod sleep;
+pub mod store;
 #[cfg(feature = "trace")]
 pub mod trace;
 
@@ -131,5 +132,6 @@ mod manual {
         saving: "../docs/saving.md",
         scheduler: "../docs/scheduler.md",
         sleeping: "../docs/sleeping.md",
+        stores: "../docs/stores.md",
     }
 }

@@ -5,6 +5,29 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 
+/// The version of a stored component that has had only one.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
+)]
+#[serde(try_from = "u32", into = "u32")]
+pub(crate) struct Version;
+
+impl From<Version> for u32 {
+    fn from(_: Version) -> Self {
+        1
+    }
+}
+
+impl TryFrom<u32> for Version {
+    type Error = String;
+
+    fn try_from(found: u32) -> Result<Self, String> {
+        (found == u32::from(Self)).then_some(Self).ok_or_else(|| {
+            format!("it is in format version {found}, and this release reads version 1")
+        })
+    }
+}
+
 /// A stored type of the library's that has the game's events inside it.
 #[cfg(feature = "save")]
 pub(crate) trait HoldsEvents<E>: Sized {

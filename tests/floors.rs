@@ -13,7 +13,7 @@ const LIBRARY: &[&str] = &[
     "scheduler",
     "formats sampling",
     "sim",
-    "cohort sleep",
+    "cohort sleep store",
     "built_in",
     "monitor trace",
     "realtime replay save",

@@ -10,6 +10,7 @@ use hecs_desk::cohort::next_visits;
 use hecs_desk::hecs::{Entity, EntityRef, Ref, World};
 use hecs_desk::monitor::{Monitor, Usage};
 use hecs_desk::sleep::{Levels, Timing};
+use hecs_desk::store::Deal;
 use hecs_desk::trace::{Cause, Entry, Trace};
 use hecs_desk::{Event, Fired, Scheduled, Sim, Span, Ticket, Time};
 
@@ -263,6 +264,14 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
             marks: level.marks().map(mark).collect(),
         });
         gauges.collect()
+    }
+
+    fn deals(&self, entity: Entity) -> Vec<Deal> {
+        self.sim.deals(entity)
+    }
+
+    fn circle(&self, entity: Entity) -> Vec<Entity> {
+        self.sim.circle(entity)
     }
 
     fn count_pending(&self, walk: &mut Walk, counts: &mut [u64]) -> bool {

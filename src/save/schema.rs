@@ -8,30 +8,33 @@ use super::{Error, Schema};
 use crate::cohort::Roster;
 use crate::formats::{ColumnType, Contents, Conversion, List, Readers};
 use crate::sleep::{Levels, Timing, Unloaded, Waiters};
+use crate::store::{Deals, Store};
 use crate::{Event, Sim};
 
 /// Not generic, so that it is compiled here and not in each game.
 #[inline(never)]
-fn sleep_types() -> [ColumnType; 3] {
+fn plain_types() -> [ColumnType; 4] {
     [
         ColumnType::saved::<Timing>("hecs-desk.timing"),
         ColumnType::saved::<Waiters>("hecs-desk.waiters"),
         ColumnType::erased::<Unloaded>("hecs-desk.unloaded"),
+        ColumnType::erased::<Store>("hecs-desk.store"),
     ]
 }
 
 impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     /// A list of only the library's own components, such as [`Scheduled<E>`](crate::Scheduled).
     pub fn new() -> Self {
-        let schema = sleep_types().into_iter().fold(Self::of_kernel(), Self::add);
+        let schema = plain_types().into_iter().fold(Self::of_kernel(), Self::add);
         // These hold events, so `upgrade_events` names them too.
         schema
             .add(ColumnType::erased::<Roster<E>>("hecs-desk.cohort"))
             .add(ColumnType::erased::<Levels<E>>("hecs-desk.levels"))
+            .add(ColumnType::erased::<Deals<E>>("hecs-desk.deals"))
     }
 
-    /// Converts the events in files of version `from` or older: those pending, those of cohorts and
-    /// levels, unheard news, and inputs, waiting or recorded.
+    /// Converts the events in files of version `from` or older: those pending, those of cohorts,
+    /// levels and stores, unheard news, and inputs, waiting or recorded.
     ///
     /// They are read as `Old`. `upgrade` returns today's event, or what a later upgrade takes, or
     /// `None` to drop it. A pending event keeps its time, clock, period, count and ticket.
@@ -58,7 +61,8 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     ) -> Self {
         let readers = Readers::new::<E, Old>()
             .and::<E, Old, Roster<E>>()
-            .and::<E, Old, Levels<E>>();
+            .and::<E, Old, Levels<E>>()
+            .and::<E, Old, Deals<E>>();
         (self.upgrades_mut()).add_events(Conversion::new(from, upgrade), readers);
         self
     }

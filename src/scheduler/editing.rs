@@ -96,6 +96,24 @@ impl<E: Event> Timers<'_, E> {
         ticket
     }
 
+    /// Sends a message on the entity's clock, whose loss or holding is noted as that of a waking is. It
+    /// takes the place of `old`, and is suspended if that was.
+    pub(crate) fn send_marked(&mut self, old: Option<Ticket>, left: Span, event: E) -> Ticket {
+        let old = old.and_then(|ticket| self.scheduled.remove(ticket));
+        let (mut timer, suspended) = (
+            self.timer(left, true, event),
+            old.is_some_and(|it| it.is_suspended()),
+        );
+        timer.is_woken = true;
+        let ticket = timer.ticket;
+        self.put(Taken {
+            timer,
+            left,
+            suspended,
+        });
+        ticket
+    }
+
     /// Another waiter has been given this event's waking.
     pub(crate) fn forget_waking(&mut self, ticket: Ticket) {
         self.edit(&[ticket], |taken| taken.timer.is_woken = false);
@@ -104,7 +122,7 @@ impl<E: Event> Timers<'_, E> {
     fn set_suspended(&mut self, kind: E::Kind, suspended: bool) -> usize {
         let tickets = self.tickets(kind, |timer| timer.is_suspended() != suspended);
         self.edit(&tickets, |taken| taken.suspended = suspended);
-        for &ticket in tickets.iter().filter(|_| suspended) {
+        for &ticket in &tickets {
             if self.scheduled.timer(ticket).is_some_and(|it| it.is_woken) {
                 (self.ledger.sim_state).note(Change::WakingHeld(self.entity, ticket));
             }

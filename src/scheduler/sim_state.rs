@@ -29,10 +29,16 @@ pub(crate) enum Change<E: Event> {
     CancelAll(Entity, Vec<E::Kind>),
     /// It has a `Scheduled` that came to it through hecs, with events or a clock.
     Adopted(Entity),
-    /// An event of this kind that this entity woke will never fire.
-    WakingLost(Entity, E::Kind),
-    /// This event of this entity's was woken, and is now held.
+    /// An event that was woken will never fire.
+    WakingLost {
+        waiter: Entity,
+        waker: Entity,
+        kind: E::Kind,
+    },
+    /// This event of this entity's was woken, and is now held or no longer is.
     WakingHeld(Entity, Ticket),
+    /// The changes before this one have been heard.
+    Settled,
 }
 
 /// What the scheduler knows of a layer.
@@ -85,8 +91,12 @@ impl<E: Event> SimState<E> {
     }
 
     #[cold]
-    pub(super) fn note_lost_waking(&mut self, waker: Entity, kind: E::Kind) {
-        self.note(Change::WakingLost(waker, kind));
+    pub(super) fn note_lost_waking(&mut self, waiter: Entity, waker: Entity, kind: E::Kind) {
+        self.note(Change::WakingLost {
+            waiter,
+            waker,
+            kind,
+        });
     }
 
     pub(crate) fn note(&mut self, change: Change<E>) {

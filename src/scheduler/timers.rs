@@ -220,7 +220,9 @@ impl<'a, E: Event> Timers<'a, E> {
     #[inline]
     pub fn cancel(&mut self, kind: impl Into<E::Kind>) -> usize {
         let (kind, sim_state) = (kind.into(), &mut self.ledger.sim_state);
-        (self.scheduled).remove_kind(kind, |waker| sim_state.note_lost_waking(waker, kind))
+        (self.scheduled).remove_kind(kind, |waker| {
+            sim_state.note_lost_waking(self.entity, waker, kind)
+        })
     }
 
     /// Removes every pending event, and returns their number. In a [`Sim`](crate::Sim), the events of
@@ -253,7 +255,7 @@ impl<'a, E: Event> Timers<'a, E> {
     pub fn revoke(&mut self, ticket: Ticket) -> Option<E> {
         let timer = self.scheduled.remove(ticket)?;
         if let (true, Some(waker)) = (timer.is_woken, timer.source) {
-            (self.ledger.sim_state).note_lost_waking(waker, timer.event.kind());
+            (self.ledger.sim_state).note_lost_waking(self.entity, waker, timer.event.kind());
         }
         Some(timer.event)
     }
@@ -329,7 +331,11 @@ impl<'a, E: Event> Timers<'a, E> {
     fn once(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
         let replaced = replaces.then(|| event.kind());
         let timer = self.timer(delay, own_clock, event);
-        let lost = |waker, kind| self.ledger.sim_state.note_lost_waking(waker, kind);
+        let lost = |waker, kind| {
+            self.ledger
+                .sim_state
+                .note_lost_waking(self.entity, waker, kind)
+        };
         let Some(vacancy) = self.scheduled.vacancy(replaced, lost) else {
             return self.add(timer, replaced);
         };

@@ -9,7 +9,7 @@ use super::{Dropped, Layer, Sim};
 use crate::event::MANY_KINDS;
 #[cfg(feature = "save")]
 use crate::formats::Schema;
-use crate::scheduler::LayerEvents;
+use crate::scheduler::{Change, LayerEvents};
 use crate::{Error, Event, Fired};
 
 type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
@@ -49,6 +49,17 @@ impl<E: Event> OwnHooks<E> {
     };
 }
 
+/// What the layer of stores hears of, since the events that end its requests are the game's own.
+#[derive(Clone)]
+pub(crate) struct Listener<E: Event> {
+    /// Comes before an event is handled, if it is of a kind that is [listened for](Sim::listen_for).
+    pub(crate) firing: fn(&mut Sim<E>, &Fired<E>),
+    pub(crate) changed: fn(&mut Sim<E>, &Change<E>),
+    pub(crate) spawned: fn(&mut Sim<E>, Entity),
+}
+
+impl<E: Event> Copy for Listener<E> {}
+
 /// The rest of a layer, with its type erased.
 trait Watcher<E: Event>: Any + Send {
     fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>);
@@ -81,6 +92,9 @@ pub(super) struct Layers<E: Event> {
     added: Vec<Added<E>>,
     /// A bit for each [variant](Event::variant_number) that a layer may want to take.
     pub(super) wanted: u64,
+    /// Those of them that the listener wants.
+    listened: u64,
+    pub(super) listener: Option<Listener<E>>,
     pub(super) are_watching: bool,
     /// Counts the layers that were added or removed.
     edits: u32,
@@ -91,6 +105,8 @@ impl<E: Event> Layers<E> {
         Self {
             added: Vec::new(),
             wanted: 0,
+            listened: 0,
+            listener: None,
             are_watching: false,
             edits: 0,
         }
@@ -98,19 +114,6 @@ impl<E: Event> Layers<E> {
 
     pub(super) fn is_empty(&self) -> bool {
         self.added.is_empty()
-    }
-
-    /// The handler of the layer whose event this is.
-    #[inline]
-    pub(super) fn taker(&mut self, event: &E) -> Option<Handle<E>> {
-        if self.wanted >> event.variant_number().min(MANY_KINDS) & 1 == 0 {
-            return None;
-        }
-        let taker = self.added.iter().find(|added| (added.hooks.takes)(event));
-        if taker.is_none() && event.variant_number() < MANY_KINDS {
-            self.wanted &= !(1 << event.variant_number());
-        }
-        taker.map(|added| added.hooks.handle)
     }
 
     #[cfg(feature = "save")]
@@ -142,7 +145,39 @@ impl<E: Event> fmt::Debug for Layers<E> {
     }
 }
 
+fn bit(event: &impl Event) -> u64 {
+    1 << event.variant_number().min(MANY_KINDS)
+}
+
 impl<E: Event> Sim<E> {
+    /// Lets the listener see the event. Returns the handler of the layer whose event it is.
+    #[inline]
+    pub(super) fn taker(&mut self, fired: &Fired<E>) -> Option<Handle<E>> {
+        let (bit, event) = (bit(&fired.event), &fired.event);
+        if self.layers.wanted & bit == 0 {
+            return None;
+        } else if self.layers.listened & bit != 0
+            && let Some(listener) = self.layers.listener
+        {
+            (listener.firing)(self, fired);
+        }
+        let layers = &mut self.layers;
+        let taker = layers.added.iter().find(|added| (added.hooks.takes)(event));
+        if taker.is_none() && event.variant_number() < MANY_KINDS {
+            layers.wanted &= !bit | layers.listened;
+        }
+        taker.map(|added| added.hooks.handle)
+    }
+
+    pub(crate) fn set_listener(&mut self, listener: Listener<E>) {
+        self.layers.listener = Some(listener);
+    }
+
+    pub(crate) fn listen_for(&mut self, event: &E) {
+        self.layers.listened |= bit(event);
+        self.layers.wanted |= bit(event);
+    }
+
     /// Adds a layer, in place of any of its type. It spawns and schedules nothing, and the order in
     /// which layers are added makes no difference.
     pub fn add<L: Layer<E>>(&mut self, layer: L) {

@@ -19,7 +19,7 @@ pub(crate) use self::changes::Dropped;
 use self::control::Control;
 pub use self::layer::Layer;
 use self::layers::Layers;
-pub(crate) use self::layers::OwnHooks;
+pub(crate) use self::layers::{Listener, OwnHooks};
 pub(crate) use self::outside::{Pacing, Recorder, Role};
 use crate::scheduler::{Change, Mark};
 use crate::{Error, Event, Fired, Scheduler, Ticket, Time, Timers};
@@ -132,7 +132,12 @@ impl<E: Event> Sim<E> {
     /// Spawns the components together with an empty [`Scheduled`](crate::Scheduled). [`Timers::entity`] gives the handle.
     #[inline]
     pub fn spawn(&mut self, components: impl DynamicBundle) -> Timers<'_, E> {
-        self.scheduler.spawn(&mut self.world, components)
+        let Some(listener) = self.layers.listener else {
+            return self.scheduler.spawn(&mut self.world, components);
+        };
+        let entity = self.scheduler.spawn(&mut self.world, components).entity();
+        (listener.spawned)(self, entity);
+        self.on(entity).expect("it was just spawned")
     }
 
     /// The entity's timers. If it has no [`Scheduled`](crate::Scheduled) it gets one.
@@ -202,6 +207,10 @@ impl<E: Event> Sim<E> {
         self.world.despawn(entity).ok();
         self.scheduler.mailbox().listen(!self.layers.is_empty());
         heard
+    }
+
+    pub(crate) fn is_despawning(&self, entity: Entity) -> bool {
+        self.despawning.contains(&entity)
     }
 
     /// Has the next steps return `event` as news about `entity`, before any event of the calendar.

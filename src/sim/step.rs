@@ -115,7 +115,7 @@ impl<E: Event> Sim<E> {
     /// Has the layer that takes the event handle it. If none does, puts it in the outbox and says so.
     #[inline(always)]
     fn hand_on(&mut self, fired: Fired<E>) -> Result<bool, Error> {
-        match self.layers.taker(&fired.event) {
+        match self.taker(&fired) {
             Some(handle) => handle(self, fired).map(|()| false),
             None => {
                 self.outbox = Some(fired.map(|event| event));

@@ -15,7 +15,7 @@ const MOST_MARKS: usize = 1024;
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Levels<E> {
     #[cfg(feature = "serde")]
-    version: super::version::Version,
+    version: crate::versioned::Version,
     levels: Vec<Level<E>>,
 }
 
@@ -23,7 +23,7 @@ impl<E> Levels<E> {
     fn new(levels: Vec<Level<E>>) -> Self {
         Self {
             #[cfg(feature = "serde")]
-            version: super::version::Version,
+            version: crate::versioned::Version,
             levels,
         }
     }
@@ -197,7 +197,7 @@ mod stored {
     use serde::{Deserialize, Deserializer};
 
     use super::{Level, Levels};
-    use crate::sleep::version::Version;
+    use crate::versioned::Version;
 
     #[derive(Deserialize)]
     #[serde(rename = "Levels")]

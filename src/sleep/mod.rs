@@ -5,7 +5,7 @@
 //! | "These machines run on that grid, in that region." | [`ClockMut::follow`] |
 //! | "Half speed for four seconds." | [`ClockMut::slow`] |
 //! | "Nobody is near; stop. Later, make up the time." | [`ClockMut::freeze`], [`ClockMut::catch_up`] |
-//! | "Wake me when the chest has something, or in 5 s." | [`Sim::wait`], [`Sim::wake_one`] |
+//! | "Wake me when the gate opens, or in 5 s." | [`Sim::wait`], [`Sim::wake_one`] |
 //! | "Tell me when food falls to 30." | [`Sim::add_level`] |
 //! | "Hold this job, and go on with it later." | [`Timers::suspend`](crate::Timers::suspend) |
 //!
@@ -20,8 +20,6 @@ mod levels;
 mod timed;
 mod timing;
 mod unloaded;
-#[cfg(feature = "serde")]
-mod version;
 mod wait;
 
 use hecs::{Entity, Or};

@@ -13,7 +13,7 @@ use crate::{Event, Scheduled, Sim, Ticket};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Unloaded {
     #[cfg(feature = "serde")]
-    version: super::version::Version,
+    version: crate::versioned::Version,
     calls: Vec<Call>,
 }
 

@@ -25,7 +25,7 @@ const SHORT: usize = 8;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Waiters {
     #[cfg(feature = "serde")]
-    version: super::version::Version,
+    version: crate::versioned::Version,
     line: Line,
     /// The line's length after the last search for dead entries, or the least since.
     alive: usize,
@@ -134,7 +134,7 @@ fn join<E: Event>(sim: &mut Sim<E>, target: Entity, entry: (Entity, Ticket)) -> 
             sim.add_built_in(Sleep);
             let waiters = Waiters {
                 #[cfg(feature = "serde")]
-                version: super::version::Version,
+                version: crate::versioned::Version,
                 line: Line::from([entry]),
                 alive: 0,
                 tie: sim.scheduler().tie(target),

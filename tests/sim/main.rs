@@ -15,6 +15,7 @@ mod rig;
 mod saving;
 mod sleep;
 mod speed;
+mod stores;
 mod wall_timers;
 
 type Outcome<T = ()> = Result<T, hecs_desk::Error>;

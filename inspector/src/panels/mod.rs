@@ -8,6 +8,7 @@ mod kinds;
 mod log;
 mod selection;
 mod sleep;
+mod stores;
 mod time_bar;
 
 use egui::{

@@ -3,8 +3,10 @@
 use egui::Ui;
 use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
+use hecs_desk::store::{Deal, DealState};
 
 use super::sleep::{self, Waits};
+use super::stores;
 use crate::filter::{Stops, toggle};
 use crate::look;
 use crate::source::{Choice, Due, Source};
@@ -88,14 +90,16 @@ impl Selection {
         if let Some(rate) = loop_rate.or(source.rate(entity)) {
             ui.label(format!("{rate:.2} visits a second"));
         }
-        let choice = self.pending(ui, source);
+        let deals = source.deals(entity);
+        let choice = self.pending(ui, source, &deals);
+        let party = stores::show(ui, source, entity, &deals);
         let leader = sleep::clock(ui, source, entity);
         sleep::levels(ui, source, entity);
         let waiter = sleep::waiters(ui, source, entity);
-        choice.or(leader.or(waiter).map(Choice::Entity))
+        choice.or(party.or(leader).or(waiter).map(Choice::Entity))
     }
 
-    fn pending(&mut self, ui: &mut Ui, source: &dyn Source) -> Option<Choice> {
+    fn pending(&mut self, ui: &mut Ui, source: &dyn Source, deals: &[Deal]) -> Option<Choice> {
         let (now, mut choice) = (source.state().now, None);
         let (visits, (pending, all)) =
             (source.next_visits(self.entity), source.pending(self.entity));
@@ -116,7 +120,20 @@ impl Selection {
         self.waits.search(ui, source.world(), self.entity, &pending);
         for due in &pending {
             let mut targets = self.waits.targets(due).peekable();
-            let line = self.line(source, due, targets.peek().is_some());
+            let is_its =
+                |deal: &&Deal| deal.state == DealState::Waiting && deal.ticket == due.mark.ticket;
+            let line = match (deals.iter().find(is_its), due.mark.time) {
+                // Its event says that it has timed out, until it is served.
+                (Some(_), Time::NEVER) => {
+                    format!("{} when it is served", source.kind_name(due.mark.kind))
+                }
+                (Some(_), time) => format!(
+                    "{} when it is served, or in {}",
+                    source.kind_name(due.mark.kind),
+                    look::span(time - now)
+                ),
+                (None, _) => self.line(source, due, targets.peek().is_some()),
+            };
             if look::link(ui, line, look::of_kind(ui, due.mark.kind)) {
                 choice = Some(Choice::Event(due.mark.clone()));
             }

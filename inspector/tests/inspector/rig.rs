@@ -26,6 +26,7 @@ pub(crate) enum Game {
     Hungry,
     Fed,
     Say(String),
+    Got(Result<(), Missed>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

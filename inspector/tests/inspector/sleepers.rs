@@ -70,3 +70,41 @@ fn a_sleeper_shows_its_clocks_and_when_its_levels_reach_their_marks() -> Outcome
     assert_eq!(screen.inspector.selected(), Some(region));
     Ok(())
 }
+
+#[test]
+fn a_store_shows_its_line_and_an_asker_its_deals_and_its_circle() -> Outcome {
+    let mut sim = Sim::new();
+    sim.add(store::layer());
+    let [ann, bob, anvil, rack] = ["ann", "bob", "anvil", "rack"].map(|name| spawn(&mut sim, name));
+    sim.world_mut().insert_one(anvil, Store::full(1))?;
+    sim.world_mut()
+        .insert_one(rack, Store::new(4).with(("tongs", 1))?)?;
+    let [anvil, tongs] = [
+        Request::new().claim(anvil, 1),
+        Request::new().claim(rack, ("tongs", 1)),
+    ];
+    for (smith, request) in [(ann, &anvil), (bob, &tongs), (ann, &tongs), (bob, &anvil)] {
+        sim.request(smith, request.clone(), Game::Got)?;
+        sim.step()?;
+    }
+    let mut screen = Screen::new(sim, TALL);
+    screen.inspector.select(Some(ann));
+    screen.settle();
+    for line in [
+        "Got when it is served",
+        "It has claimed 1 at anvil 2",
+        "In a circle: ann 0 waits for bob 1",
+        "In a circle: bob 1 waits for ann 0",
+    ] {
+        screen.find(line);
+    }
+    screen.tap("It waits for 1 tongs at rack 3");
+    for line in [
+        "It holds 1 of at most 4",
+        "bob 1 has claimed 1 tongs",
+        "ann 0 waits for 1 tongs",
+    ] {
+        screen.find(line);
+    }
+    Ok(())
+}

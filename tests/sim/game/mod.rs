@@ -59,6 +59,17 @@ fn check(sim: &mut Sim<Game>) -> Outcome {
         network.served + network.lost + clients.len() as u64
     );
 
+    let goods = sim
+        .world_mut()
+        .query_mut::<&Store>()
+        .into_iter()
+        .map(Store::total);
+    assert_eq!(
+        goods.sum::<u32>(),
+        rules::APPLES + rules::BASKETS,
+        "at {now}"
+    );
+
     let pending = sim.world_mut().query_mut::<&Scheduled<Game>>().into_iter();
     assert!(pending.map(Scheduled::len).sum::<usize>() <= 4 * sim.world().len() as usize + 40);
     Ok(())
@@ -129,6 +140,7 @@ fn play(seed: u64) -> Outcome<Sim<Game>> {
     sim.resume();
     run(&mut sim, END)?;
     assert!(overloaded && market(&mut sim).1.hits > 50 && market(&mut sim).1.rests > 5);
+    assert!(market(&mut sim).1.sales > 5);
     assert_eq!(sim.recorded(), Some(Time::ZERO..=END));
     Ok(sim)
 }

@@ -17,6 +17,8 @@ use crate::Outcome;
 
 pub(super) const HALL: DVec2 = dvec2(30.0, 20.0);
 const MOST_SHOPPERS: usize = 25;
+pub(super) const APPLES: u32 = 12;
+pub(super) const BASKETS: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Event, Serialize, Deserialize)]
 pub(super) enum Game {
@@ -42,6 +44,11 @@ pub(super) enum Game {
     Weary,
     /// Its wait for the market's bell is over.
     Rested,
+    /// It has asked for a basket, or lost it.
+    Lent(Result<(), Missed>),
+    /// It has asked for an apple from the barrel, for its own bag.
+    Bought(Result<(), Missed>),
+    Spilled(Box<Store>),
 }
 
 /// The market's dice, and what its handlers have been told.
@@ -52,6 +59,9 @@ pub(super) struct Market {
     /// The clock that the shoppers follow.
     pub(super) hall: Entity,
     pub(super) rests: u32,
+    baskets: Entity,
+    barrel: Entity,
+    pub(super) sales: u32,
     /// Each stall with each body near it.
     pub(super) near: BTreeSet<(Entity, Entity)>,
     /// Those who have come into the network, and have neither left nor been despawned by mischief.
@@ -75,6 +85,7 @@ pub(super) fn empty() -> Sim<Game> {
     sim.add(queueing::layer(Game::Served));
     sim.add(Trace::new(500));
     sim.add(sleep::layer());
+    sim.add(store::layer().spills(Game::Spilled));
     sim.add(contact::layer(Game::Touched));
     let schema = Schema::new().component::<Market>("market");
     let schema = schema
@@ -91,6 +102,9 @@ pub(super) fn set_up(seed: u64) -> Outcome<Sim<Game>> {
         crowd: sim.spawn_cohort(Span::hz(20), Game::Tire)?,
         hall: sim.spawn(()).entity(),
         rests: 0,
+        baskets: sim.spawn((Store::full(BASKETS),)).entity(),
+        barrel: sim.spawn((Store::full(APPLES),)).entity(),
+        sales: 0,
         near: BTreeSet::new(),
         clients: BTreeSet::new(),
         hits: 0,
@@ -162,6 +176,9 @@ fn embody(sim: &mut Sim<Game>, entity: Entity) -> Outcome<bool> {
         .with_limits(0.0, 10.0);
     sim.add_level(entity, energy.falling_to(2.0, Game::Weary))?;
     sim.send(entity, Game::Think);
+    sim.world_mut().insert_one(entity, Store::new(2))?;
+    let baskets = market(sim).1.baskets;
+    sim.claim(entity, baskets, 1, Game::Lent)?;
     Ok(true)
 }
 
@@ -251,6 +268,24 @@ pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
             market(sim).1.rests += 1;
             sim.level(fired.entity, "energy")?.set(10.0)?;
             sim.on(fired.entity)?.resume(GameKind::Think);
+        }
+        Game::Lent(Ok(())) => {
+            let purchase = Request::new()
+                .take(market(sim).1.barrel, 1)
+                .put(fired.entity, 1);
+            sim.request(
+                fired.entity,
+                purchase.timeout(Span::from_millis(300)),
+                Game::Bought,
+            )?;
+        }
+        Game::Bought(how) => {
+            market(sim).1.sales += u32::from(how.is_ok());
+            sim.release_all(fired.entity)?;
+        }
+        Game::Spilled(bag) => {
+            let barrel = market(sim).1.barrel;
+            assert!(sim.request_now(barrel, Request::new().put(barrel, bag.total()))?);
         }
         Game::Load(load) => load.apply(sim.world_mut()),
         Game::Touched(Contact::Hit(hit)) => {
