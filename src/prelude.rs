@@ -12,7 +12,7 @@ pub use crate::sampling::Sampling;
 #[cfg(feature = "save")]
 pub use crate::save::Schema;
 pub use crate::sleep::{self, ClockEvent, Level};
-pub use crate::store::{self, Missed, Request, Store};
+pub use crate::store::{self, Missed, Store};
 #[cfg(feature = "trace")]
 pub use crate::trace::Trace;
 pub use crate::{Error, Event, Fired, Layer, Scheduled, Sim, Span, Ticket, Time, Timers};

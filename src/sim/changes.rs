@@ -62,9 +62,8 @@ impl<E: Event> Sim<E> {
     }
 
     fn follow_change(&mut self, change: Change<E>) -> Result<(), Error> {
-        (self.built_in)(self, &change);
-        if let Some(listener) = self.layers.listener {
-            (listener.changed)(self, &change);
+        if !(self.layers.listener).is_some_and(|listener| (listener.changed)(self, &change)) {
+            (self.built_in)(self, &change);
         }
         match change {
             Change::Rate(entity) => match self.world.query_one_mut::<&Scheduled<E>>(entity) {

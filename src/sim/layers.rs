@@ -54,7 +54,8 @@ impl<E: Event> OwnHooks<E> {
 pub(crate) struct Listener<E: Event> {
     /// Comes before an event is handled, if it is of a kind that is [listened for](Sim::listen_for).
     pub(crate) firing: fn(&mut Sim<E>, &Fired<E>),
-    pub(crate) changed: fn(&mut Sim<E>, &Change<E>),
+    /// Returns whether the change was to a request, and so is nothing to a plain wait.
+    pub(crate) changed: fn(&mut Sim<E>, &Change<E>) -> bool,
     pub(crate) spawned: fn(&mut Sim<E>, Entity),
 }
 

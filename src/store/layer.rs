@@ -117,25 +117,31 @@ fn firing<E: Event>(sim: &mut Sim<E>, fired: &Fired<E>) {
     });
 }
 
-fn changed<E: Event>(sim: &mut Sim<E>, change: &Change<E>) {
+fn changed<E: Event>(sim: &mut Sim<E>, change: &Change<E>) -> bool {
     match *change {
-        Change::Settled => _ = serve(sim),
-        Change::WakingLost { waiter, kind, .. } => cancelled(sim, waiter, kind),
-        Change::WakingHeld(asker, _) | Change::Rate(asker) | Change::Adopted(asker) => {
-            review(sim, asker)
+        Change::WakingLost { waiter, kind, .. } => return cancelled(sim, waiter, kind),
+        Change::WakingHeld(asker, ticket) => {
+            let deals = Deals::<E>::of(sim.world_mut(), asker);
+            let is_request = deals.is_some_and(|it| it.asked().any(|it| it.ticket == ticket));
+            review(sim, asker);
+            return is_request;
         }
+        Change::Rate(asker) | Change::Adopted(asker) => review(sim, asker),
+        Change::Settled => _ = serve(sim),
         _ => {}
     }
+    false
 }
 
 /// A marked timer of this kind is lost, which may be that of a plain wait.
-fn cancelled<E: Event>(sim: &mut Sim<E>, asker: Entity, kind: E::Kind) {
+fn cancelled<E: Event>(sim: &mut Sim<E>, asker: Entity, kind: E::Kind) -> bool {
     let timers = sim.world_mut().query_one_mut::<&Scheduled<E>>(asker).ok();
     let marked = timers.and_then(|it| it.of_kind(kind).find(|timer| timer.is_woken));
     let pending = marked.map(|timer| timer.ticket);
     end(sim, asker, false, |asked, event| {
         event.kind() == kind && Some(asked.ticket) != pending
-    });
+    })
+    .is_some()
 }
 
 /// Takes the entity's requests out of their lines while their timers cannot fire, and puts them back.

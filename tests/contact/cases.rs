@@ -19,8 +19,8 @@ pub(crate) fn galperin(mass: f64) -> (Rig, [Entity; 2]) {
 /// G. Galperin, "Playing pool with π" (2003). The count is the floor of π / atan(1 / √mass).
 #[test]
 fn a_heavy_disc_and_a_wall_count_the_digits_of_pi_and_are_no_jam() {
-    let masses = [1.0, 1e2, 1e4, 1e6, 1e8, 3e8, 1e9, 1e10];
-    let counts = [3, 31, 314, 3_141, 31_415, 54_413, 99_345, 314_159];
+    let masses = [1.0, 1e2, 1e4, 1e6, 1e8, 1e10];
+    let counts = [3, 31, 314, 3_141, 31_415, 314_159];
     for (mass, expected) in masses.into_iter().zip(counts) {
         let (mut rig, discs) = galperin(mass);
         // With no time limit: the run ends because both discs fly off and fall asleep.

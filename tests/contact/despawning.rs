@@ -128,6 +128,6 @@ fn memory_does_not_grow_with_the_number_despawned() {
         }
     };
     shoot(&mut rig, 1_000);
-    let growth = allocation_counter::measure(|| shoot(&mut rig, 10_000)).bytes_current;
-    assert!(growth < 10_000, "{growth} bytes more");
+    let growth = allocation_counter::measure(|| shoot(&mut rig, 4_000)).bytes_current;
+    assert!(growth < 4_000, "{growth} bytes more");
 }

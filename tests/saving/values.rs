@@ -203,3 +203,22 @@ fn json_keeps_numbers_in_tagged_flattened_and_free_form_values() -> Outcome {
     assert_eq!(round_trip(&free, Format::Json)?, free);
     Ok(())
 }
+
+#[test]
+fn a_number_that_was_saved_with_all_its_digits_is_a_number_in_any_build() -> Outcome {
+    #[derive(Clone, hecs_desk::Event, Serialize, Deserialize)]
+    struct Tick;
+
+    let mut sim = hecs_desk::Sim::<Tick>::new();
+    sim.set_schema(hecs_desk::save::Schema::new().component::<serde_json::Value>("value"));
+    let entity = sim.spawn((serde_json::Value::from("here"),)).entity();
+    let text = String::from_utf8(sim.save_to_bytes(Format::Json)?)?;
+    let text = text.replace(r#""here""#, r#"{"$serde_json::private::Number": "1.50"}"#);
+    let lines: Vec<_> = text.lines().filter(|it| !it.contains("checksum")).collect();
+    sim.load_bytes(lines.concat().as_bytes())?;
+    assert_eq!(
+        sim.world().get::<&serde_json::Value>(entity)?.as_f64(),
+        Some(1.5)
+    );
+    Ok(())
+}

@@ -80,8 +80,8 @@ fn a_store_shows_its_line_and_an_asker_its_deals_and_its_circle() -> Outcome {
     sim.world_mut()
         .insert_one(rack, Store::new(4).with(("tongs", 1))?)?;
     let [anvil, tongs] = [
-        Request::new().claim(anvil, 1),
-        Request::new().claim(rack, ("tongs", 1)),
+        store::Request::new().claim(anvil, 1),
+        store::Request::new().claim(rack, ("tongs", 1)),
     ];
     for (smith, request) in [(ann, &anvil), (bob, &tongs), (ann, &tongs), (bob, &anvil)] {
         sim.request(smith, request.clone(), Game::Got)?;

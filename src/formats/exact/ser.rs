@@ -196,6 +196,15 @@ impl<S: Serializer, const TEXT: bool> Serializer for Wrap<S, TEXT> {
         (self.inner).serialize_newtype_variant(name, index, variant, &value)
     }
 
+    type SerializeStruct = Wrap<S::SerializeStruct, TEXT>;
+
+    /// Given the name of its own `Number`, `serde_json` writes bare digits, which are read as an `f64`.
+    #[inline]
+    fn serialize_struct(self, _: Name, len: usize) -> Result<Self::SerializeStruct, S::Error> {
+        let (inner, in_some) = (self.inner.serialize_struct("", len)?, false);
+        Ok(Wrap { inner, in_some })
+    }
+
     pass_on! {
         serialize_bool(value: bool);
         serialize_i8(value: i8);
@@ -223,7 +232,6 @@ impl<S: Serializer, const TEXT: bool> Serializer for Wrap<S, TEXT> {
         serialize_tuple_variant(name: Name, index: u32, variant: Name, len: usize)
             -> SerializeTupleVariant;
         serialize_map(len: Option<usize>) -> SerializeMap;
-        serialize_struct(name: Name, len: usize) -> SerializeStruct;
         serialize_struct_variant(name: Name, index: u32, variant: Name, len: usize)
             -> SerializeStructVariant;
     }

@@ -42,6 +42,15 @@ pub(in crate::formats) fn is_number<A>() -> bool {
     type_name::<A>().starts_with("serde_json::number::")
 }
 
+/// With that feature, a `Number` is saved as its digits under this key. Without it, they are a plain number.
+const NUMBER: &str = "$serde_json::private::Number";
+
+fn keeps_digits() -> bool {
+    "1.50"
+        .parse::<Number>()
+        .is_ok_and(|it| it.to_string() == "1.50")
+}
+
 /// Reads a map that [`is_number`].
 pub(in crate::formats) fn read_number<'de, A: MapAccess<'de>>(entries: A) -> Result<f64, A::Error> {
     let number = Number::deserialize(MapAccessDeserializer::new(entries))?;
@@ -150,6 +159,13 @@ impl<'de> Visitor<'de> for &mut Packer {
             return self.visit_f64(read_number(entries)?);
         }
         let mut key = entries.next_key::<String>()?;
+        if key.as_deref() == Some(NUMBER) && !keeps_digits() {
+            let digits: String = entries.next_value()?;
+            let number = digits
+                .parse::<Number>()
+                .and_then(|it| it.deserialize_any(self));
+            return number.map_err(A::Error::custom);
+        }
         if !self.is_old && key.as_deref() == Some(SOME) {
             let start = self.open(rmp::Marker::Ext32)?;
             self.bytes.push(0);

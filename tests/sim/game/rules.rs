@@ -270,7 +270,7 @@ pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
             sim.on(fired.entity)?.resume(GameKind::Think);
         }
         Game::Lent(Ok(())) => {
-            let purchase = Request::new()
+            let purchase = store::Request::new()
                 .take(market(sim).1.barrel, 1)
                 .put(fired.entity, 1);
             sim.request(
@@ -285,7 +285,7 @@ pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
         }
         Game::Spilled(bag) => {
             let barrel = market(sim).1.barrel;
-            assert!(sim.request_now(barrel, Request::new().put(barrel, bag.total()))?);
+            assert!(sim.request_now(barrel, store::Request::new().put(barrel, bag.total()))?);
         }
         Game::Load(load) => load.apply(sim.world_mut()),
         Game::Touched(Contact::Hit(hit)) => {

@@ -1,6 +1,7 @@
 //! Despawns, cancels, what the game takes away, and bad arguments.
 
 use hecs_desk::prelude::*;
+use hecs_desk::store::Request;
 
 use super::Item::Iron;
 use super::{CLAIMED, Mill, MillKind, TOOK, add, despawn, mill, total, until};
@@ -34,6 +35,19 @@ fn what_was_served_to_one_who_goes_is_the_nexts() -> Outcome {
         assert_eq!(until(&mut sim, 99)?, [(10, second, TOOK)]);
         assert_eq!((total(&sim, chest)?, sim.deals(chest)), (0, vec![]));
     }
+    Ok(())
+}
+
+#[test]
+fn a_request_that_is_held_or_cancelled_wakes_no_plain_wait_on_its_store() -> Outcome {
+    let (mut sim, [taker, waiter]) = mill();
+    let chest = add(&mut sim, Store::new(9));
+    sim.wait(waiter, &[chest], Span::FOREVER, TOOK)?;
+    sim.take(taker, chest, 1, Mill::Took)?;
+    sim.on(taker)?.suspend(MillKind::Took);
+    assert_eq!(until(&mut sim, 1)?, []);
+    sim.cancel_all(taker)?;
+    assert_eq!((until(&mut sim, 2)?, sim.deals(chest)), (vec![], vec![]));
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Who is served when.
 
 use hecs_desk::prelude::*;
+use hecs_desk::store::Request;
 
 use super::Item::{Coal, Iron};
 use super::{CLAIMED, GAVE, Mill, MillKind, TOOK, add, mill, total, until};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hecs_desk::prelude::*;
 use hecs_desk::save::Format;
-use hecs_desk::store::DealState;
+use hecs_desk::store::{DealState, Request};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;

@@ -2,6 +2,7 @@
 
 use hecs_desk::prelude::*;
 use hecs_desk::save::Format;
+use hecs_desk::store::Request;
 
 use super::Item::Iron;
 use super::{Mill, TOOK, add, mill, until};
