@@ -3,7 +3,7 @@
 use egui::Ui;
 use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
-use hecs_desk::store::{Deal, DealState};
+use hecs_desk::store::{Deal, DealState, Store};
 
 use super::sleep::{self, Waits};
 use super::stores;
@@ -103,7 +103,8 @@ impl Selection {
         let (now, mut choice) = (source.state().now, None);
         let (visits, (pending, all)) =
             (source.next_visits(self.entity), source.pending(self.entity));
-        if visits.is_empty() && pending.is_empty() {
+        let is_store = source.world().satisfies::<&Store>(self.entity);
+        if visits.is_empty() && pending.is_empty() && !is_store {
             ui.label("Nothing is pending: it sleeps until it is sent an event.");
         }
         for mark in visits {
