@@ -540,10 +540,9 @@ impl<E: Event> Scheduler<E> {
 
 #[cold]
 fn scheduled_twice(query: &str) -> Error {
-    let reason = format!(
+    Error::bad_argument(format!(
         "the query {query} names the `Scheduled` that the timers borrow; read it with `timers.scheduled()`"
-    );
-    Error::BadArgument { reason }
+    ))
 }
 
 /// The entity's `Scheduled`. If it has none, `before` is called and one is added.

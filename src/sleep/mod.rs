@@ -133,7 +133,5 @@ pub(crate) fn adopt_entity<E: Event>(sim: &mut Sim<E>, entity: Entity) {
 }
 
 fn refuse<T>(reason: impl Into<String>) -> Result<T, Error> {
-    Err(Error::BadArgument {
-        reason: reason.into(),
-    })
+    Err(Error::bad_argument(reason))
 }

@@ -171,9 +171,14 @@ impl<E: Event> Sim<E> {
         self.inform_layers().map(|()| is_admitted)
     }
 
-    fn check_request(&mut self, asker: Entity, request: &Request) -> Result<(), Error> {
+    /// Makes ready for a call on stores that names this entity.
+    fn need_stores(&mut self, entity: Entity) -> Result<(), Error> {
         self.need::<Stores<E>>(ADD)?;
-        check_present(self, asker)?;
+        check_present(self, entity)
+    }
+
+    fn check_request(&mut self, asker: Entity, request: &Request) -> Result<(), Error> {
+        self.need_stores(asker)?;
         request.check(self)
     }
 
@@ -212,8 +217,7 @@ impl<E: Event> Sim<E> {
         side: Side,
         amount: &Amount,
     ) -> Result<(), Error> {
-        self.need::<Stores<E>>(ADD)?;
-        check_present(self, holder)?;
+        self.need_stores(holder)?;
         let good = self.world.get::<&Store>(store)?.find(amount);
         let line = LineId {
             side,
@@ -237,8 +241,7 @@ impl<E: Event> Sim<E> {
     ///
     /// If it has gone, or the layer was not added.
     pub fn release_all(&mut self, holder: Entity) -> Result<(), Error> {
-        self.need::<Stores<E>>(ADD)?;
-        check_present(self, holder)?;
+        self.need_stores(holder)?;
         if let Some(deals) = Deals::<E>::of(&mut self.world, holder) {
             let unused = deals
                 .claims
@@ -258,8 +261,7 @@ impl<E: Event> Sim<E> {
     ///
     /// If there is no such store. [`Error::BadArgument`] if they do not fit.
     pub fn set_count(&mut self, store: Entity, amount: impl Into<Amount>) -> Result<(), Error> {
-        self.need::<Stores<E>>(ADD)?;
-        check_present(self, store)?;
+        self.need_stores(store)?;
         let held = open(self, store)?;
         let good = held.set(&amount.into())?;
         if held
@@ -281,8 +283,7 @@ impl<E: Event> Sim<E> {
     ///
     /// If there is no such store. [`Error::BadArgument`] if it holds more than that.
     pub fn set_capacity(&mut self, store: Entity, capacity: u32) -> Result<(), Error> {
-        self.need::<Stores<E>>(ADD)?;
-        check_present(self, store)?;
+        self.need_stores(store)?;
         let held = open(self, store)?;
         check_fit(held.total().into(), capacity)?;
         if std::mem::replace(&mut held.capacity, capacity) > capacity {

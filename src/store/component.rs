@@ -164,6 +164,20 @@ impl Store {
         }
     }
 
+    /// Gives it empty books with this tie, and returns the old ones.
+    pub(super) fn start_books(&mut self, tie: Tie) -> Books {
+        let lines = self.goods.iter().map(|_| Default::default()).collect();
+        let parties = HashSet::new();
+        std::mem::replace(
+            &mut self.books,
+            Books {
+                lines,
+                parties,
+                tie,
+            },
+        )
+    }
+
     pub(super) fn find(&self, amount: &Amount) -> Option<usize> {
         (self.goods.iter()).position(|good| good.0.as_bytes() == &amount.name[..])
     }

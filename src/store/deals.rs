@@ -4,7 +4,7 @@ use hecs::{Entity, World};
 use smallvec::SmallVec;
 
 use super::Missed;
-use super::line::{LineId, Side, Turn};
+use super::line::{LineId, Turn};
 use crate::scheduled::Tie;
 use crate::{Event, Span, Ticket};
 
@@ -35,11 +35,7 @@ pub(super) type Wants = SmallVec<[Want; 2]>;
 /// Each line in which the request must stand, with the count that it waits for there.
 pub(super) fn needs(wants: &[Want]) -> impl Iterator<Item = (&Want, u32)> {
     wants.iter().filter(|it| it.needed > 0).map(|want| {
-        // All goods share the room.
-        let is_same = |it: &&Want| match want.line.side {
-            Side::Goods => it.line == want.line,
-            Side::Room => (it.line.side, it.line.store) == (Side::Room, want.line.store),
-        };
+        let is_same = |it: &&Want| it.line.shares_with(want.line);
         (
             want,
             wants
@@ -116,6 +112,12 @@ impl<E: Event> Deals<E> {
         self.requests.iter().map(|it| &it.0)
     }
 
+    /// The requests that have not failed.
+    pub(super) fn live(&self) -> impl Iterator<Item = &Asked> {
+        self.asked()
+            .filter(|it| !matches!(it.state, State::Missed(..)))
+    }
+
     pub(super) fn request(&mut self, turn: Turn) -> Option<&mut (Asked, [E; 4])> {
         self.requests.iter_mut().find(|it| it.0.turn == turn)
     }
@@ -126,10 +128,10 @@ impl<E: Event> Deals<E> {
 
     /// What it has claimed there, less what its requests are about to use.
     pub(super) fn unused(&self, line: LineId) -> u32 {
-        let live = self
-            .asked()
-            .filter(|it| !matches!(it.state, State::Missed(..)));
-        let wants = live.flat_map(|it| &it.wants).filter(|it| it.line == line);
+        let wants = self
+            .live()
+            .flat_map(|it| &it.wants)
+            .filter(|it| it.line == line);
         let claimed = self
             .claim(line)
             .map_or(0, |index| self.claims[index].0.count);

@@ -56,10 +56,9 @@ fn deals_on<E: Event>(
         let Some(deals) = Deals::<E>::of(sim.world_mut(), party) else {
             continue;
         };
-        let live = deals
-            .asked()
-            .filter(|it| !matches!(it.state, State::Missed(..)));
-        let here = live.filter(|it| it.wants.iter().any(|want| want.line.store == store));
+        let here = deals
+            .live()
+            .filter(|it| it.wants.iter().any(|want| want.line.store == store));
         found.extend(here.map(|it| (it.turn, party, Deal::Request(it.clone()))));
         let here = deals.claims.iter().filter(|it| it.0.line.store == store);
         found.extend(here.map(|(it, _)| (it.turn, party, Deal::Claim(it.line))));
@@ -124,14 +123,13 @@ fn lose_claim<E: Event>(sim: &mut Sim<E>, holder: Entity, line: LineId) -> Optio
         .on_own_clock();
     timers.send_after(Span::ZERO, lost);
     let relies_on_it = |asked: &&Asked| {
-        !matches!(asked.state, State::Missed(..))
-            && asked
-                .wants
-                .iter()
-                .any(|it| it.line == line && it.covered > 0)
+        asked
+            .wants
+            .iter()
+            .any(|it| it.line == line && it.covered > 0)
     };
     let relying = Deals::<E>::of(sim.world_mut(), holder)?
-        .asked()
+        .live()
         .filter(relies_on_it);
     for turn in relying.map(|it| it.turn).collect::<Vec<_>>() {
         set_state(

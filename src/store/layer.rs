@@ -6,7 +6,7 @@ use hecs::Entity;
 
 use super::Store;
 use super::books::{book, line_of, reserve, set_state, store_of, tell};
-use super::component::{self, Books};
+use super::component;
 use super::deals::{self, Deals, State, needs};
 use super::ending::{close, end, mend, retire};
 use super::serve::{Work, serve, tell_later};
@@ -104,9 +104,7 @@ pub(super) fn open<E: Event>(sim: &mut Sim<E>, entity: Entity) -> Result<&mut St
     if !store.books.tie.is_to(entity) {
         // If it was moved here, its old parties hear that it has gone.
         let mut old = Store::new(0);
-        old.books = std::mem::take(&mut store.books);
-        store.books.tie = scheduler.tie(entity);
-        (store.books.lines).resize_with(store.goods.len(), Default::default);
+        old.books = store.start_books(scheduler.tie(entity));
     }
     Ok(store)
 }
@@ -204,9 +202,7 @@ fn rebuild<E: Event>(sim: &mut Sim<E>) {
     }
     let ((world, scheduler), mut requests, mut claims) = (sim.parts(), Vec::new(), Vec::new());
     for (entity, store) in world.query_mut::<(Entity, &mut Store)>() {
-        store.books = Books::default();
-        store.books.tie = scheduler.tie(entity);
-        (store.books.lines).resize_with(store.goods.len(), Default::default);
+        store.start_books(scheduler.tie(entity));
     }
     for (entity, deals) in world.query_mut::<(Entity, &mut Deals<E>)>() {
         deals.tie = scheduler.tie(entity);

@@ -21,6 +21,14 @@ pub(super) struct LineId {
     pub(super) good: usize,
 }
 
+impl LineId {
+    /// Whether both draw on the same goods or room. All of a store's goods share its room.
+    pub(super) fn shares_with(self, other: Self) -> bool {
+        (self.side, self.store) == (other.side, other.store)
+            && (self.side == Side::Room || self.good == other.good)
+    }
+}
+
 /// A request's priority, and the order number at which it was made. It is the same in every line,
 /// which is why requests never deadlock.
 pub(super) type Turn = (Reverse<i8>, u64);

@@ -139,10 +139,6 @@ impl<E: Event> Sim<E> {
                 && store.spare(want.line.good, want.line.side) < want.needed.into()
                 && wanted(want.line)
             {
-                let is_against = |it: LineId| match it.side {
-                    Side::Goods => it == want.line,
-                    Side::Room => (it.side, it.store) == (want.line.side, want.line.store),
-                };
                 holders.extend(store.books.parties.iter().filter_map(|&party| {
                     let deals = self
                         .world
@@ -150,7 +146,12 @@ impl<E: Event> Sim<E> {
                         .ok()
                         .filter(|_| party != waiter)?;
                     Some((
-                        deals.claims.iter().find(|it| is_against(it.0.line))?.0.turn,
+                        deals
+                            .claims
+                            .iter()
+                            .find(|it| it.0.line.shares_with(want.line))?
+                            .0
+                            .turn,
                         party,
                     ))
                 }));
