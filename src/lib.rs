@@ -40,6 +40,7 @@
 //! | `derive` (default) | `#[derive(Event)]` |
 //! | `serde` (default) | `Serialize` and `Deserialize` for times, tickets, checkpoints and components |
 //! | `save` | The modules `save` and `replay`: files, snapshots, rollback, recordings, desync hunting |
+//! | `script` | The module `script`: jobs as `async fn`s that can be saved. It turns on `save`. |
 //! | `trace` | The module `trace`: which event caused which, and an export for Perfetto |
 //! | `queueing` | The module `queueing`: networks of stations and clients, with statistics |
 //! | `contact` | The module `contact`: exact collisions and sensors in two dimensions |
@@ -86,6 +87,8 @@ pub mod replay;
 pub mod sampling;
 #[cfg(feature = "save")]
 pub mod save;
+#[cfg(feature = "script")]
+pub mod script;
 pub mod sleep;
 pub mod store;
 #[cfg(feature = "trace")]
@@ -96,6 +99,8 @@ pub use event::{Event, Fired, Has, Nests};
 pub use hecs;
 #[cfg(feature = "derive")]
 pub use hecs_desk_macros::Event;
+#[cfg(feature = "script")]
+pub use hecs_desk_macros::script;
 pub use pacer::Pacer;
 pub use scheduled::{Pending, Scheduled};
 pub use scheduler::{Checkpoint, Scheduler, Timers};
@@ -108,7 +113,7 @@ pub use time::{Span, TICKS_PER_SECOND, Time};
     doctest,
     feature = "contact",
     feature = "queueing",
-    feature = "save",
+    feature = "script",
     feature = "trace"
 ))]
 mod manual {
@@ -131,6 +136,7 @@ mod manual {
         replay: "../docs/replay.md",
         saving: "../docs/saving.md",
         scheduler: "../docs/scheduler.md",
+        scripts: "../docs/scripts.md",
         sleeping: "../docs/sleeping.md",
         stores: "../docs/stores.md",
     }

@@ -16,3 +16,5 @@ pub use crate::store::{self, Missed, Store};
 #[cfg(feature = "trace")]
 pub use crate::trace::Trace;
 pub use crate::{Error, Event, Fired, Layer, Scheduled, Sim, Span, Ticket, Time, Timers};
+#[cfg(feature = "script")]
+pub use crate::{script, script::ScriptEvent};

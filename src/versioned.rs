@@ -32,12 +32,11 @@ impl TryFrom<u32> for Version {
 #[cfg(feature = "save")]
 pub(crate) trait HoldsEvents<E>: Sized {
     /// Reads the stored form with `Old` in the place of `E`, and passes each event through
-    /// `upgrade`, which gives `None` to drop it. Only an item of a list may be dropped whole, by
-    /// returning `None`; a component must stay.
+    /// `upgrade`, which gives `None` to drop it. It reads all before it upgrades any.
     fn read_old<'de, Old: de::DeserializeOwned, D: Deserializer<'de>>(
         stored: D,
         upgrade: impl Fn(Old) -> Option<E>,
-    ) -> Result<Option<Self>, D::Error>;
+    ) -> Result<Self, D::Error>;
 }
 
 /// Give this to the derived `Deserialize` of a struct whose first field is its version, and whose last

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use hecs_desk::cohort::next_visits;
 use hecs_desk::hecs::{Entity, EntityRef, Ref, World};
 use hecs_desk::monitor::{Monitor, Usage};
+use hecs_desk::script::{self, Status};
 use hecs_desk::sleep::{Levels, Timing};
 use hecs_desk::store::Deal;
 use hecs_desk::trace::{Cause, Entry, Trace};
@@ -268,6 +269,20 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
 
     fn deals(&self, entity: Entity) -> Vec<Deal> {
         self.sim.deals(entity)
+    }
+
+    fn scripts(&self, entity: Entity, most: usize) -> Vec<(Status, Vec<(&'static str, String)>)> {
+        let Ok(entity) = self.sim.world().entity(entity) else {
+            return Vec::new();
+        };
+        let stack = script::stack::<E>(entity)
+            .into_iter()
+            .enumerate()
+            .rev()
+            .take(most);
+        stack
+            .map(|(index, status)| (status, script::locals::<E>(entity, index)))
+            .collect()
     }
 
     fn circle(&self, entity: Entity) -> Vec<Entity> {

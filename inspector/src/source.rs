@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::monitor::Usage;
+use hecs_desk::script::Status;
 use hecs_desk::store::Deal;
 use hecs_desk::{Span, Ticket, Time};
 
@@ -44,6 +45,8 @@ pub(crate) trait Source {
     fn clock(&self, entity: Entity) -> Option<(f64, Span)>;
     fn levels(&self, entity: Entity) -> Vec<Gauge>;
     fn deals(&self, entity: Entity) -> Vec<Deal>;
+    /// Its `most` innermost scripts, with the locals of each.
+    fn scripts(&self, entity: Entity, most: usize) -> Vec<(Status, Vec<(&'static str, String)>)>;
     fn circle(&self, entity: Entity) -> Vec<Entity>;
     /// Adds the pending world events of the next part of the world, by kind. True after the last part.
     fn count_pending(&self, walk: &mut Walk, counts: &mut [u64]) -> bool;

@@ -1,8 +1,10 @@
-//! `#[derive(Event)]` for hecs-desk. Use it through that crate, which re-exports it.
+//! `#[derive(Event)]` and `#[script]` for hecs-desk. Use them through that crate, which re-exports them.
 
 mod expand;
 mod input;
 mod options;
+#[cfg(feature = "script")]
+mod script;
 #[cfg(test)]
 mod tests;
 
@@ -68,6 +70,19 @@ use proc_macro::TokenStream;
 #[proc_macro_derive(Event, attributes(event))]
 pub fn derive_event(input: TokenStream) -> TokenStream {
     derive(input.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Makes an `async fn` a script, which can be saved at any of its waits. The module `script` describes it.
+///
+/// The first parameter is `sim: &mut Sim<YourEvent>`, and the second may be `me: Entity`. The library
+/// fills in those two, and callers give the rest. `#[script(name = "..")]` sets its name in saves,
+/// which is otherwise the function's.
+#[cfg(feature = "script")]
+#[proc_macro_attribute]
+pub fn script(options: TokenStream, item: TokenStream) -> TokenStream {
+    script::expand(options.into(), item.into())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

@@ -74,9 +74,9 @@ impl<E> crate::versioned::HoldsEvents<E> for Roster<E> {
     fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
         stored: D,
         upgrade: impl Fn(Old) -> Option<E>,
-    ) -> Result<Option<Self>, D::Error> {
+    ) -> Result<Self, D::Error> {
         let roster = Stored::deserialize(stored)?.into_roster(upgrade);
-        (roster.map(Some)).map_err(|fault| D::Error::custom(format_args!("a cohort {fault}")))
+        roster.map_err(|fault| D::Error::custom(format_args!("a cohort {fault}")))
     }
 }
 

@@ -423,7 +423,7 @@ mod stored {
             }
         }
         check("part of a tick", course.since.offset.into(), -1e6, 1e6)?;
-        check("rate", body.rate, 0.0, 1e6)?;
+        check("rate", body.rate, 0.0, crate::scheduled::FASTEST)?;
         match &body.role {
             Role::Disc { radius, .. } => Shape::disc(centre, *radius).mass(body.mass()),
             Role::Wall { to } => Shape::wall(course.origin, *to),

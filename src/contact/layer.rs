@@ -46,6 +46,7 @@ impl<E: Nests<ContactEvent>> Layer<E> for ContactLayer<E> {
                 body.is_ok_and(|body| body.wall().is_none())
             },
             goes_by_rates: true,
+            ..OwnHooks::NONE
         });
         adopt_all(sim);
     }

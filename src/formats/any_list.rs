@@ -4,11 +4,11 @@ use std::any::Any;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::old_events::Conversion;
+use super::old_events::Converting;
 use super::reader::{Read, Reader};
 
 /// Only a list that holds old events needs the conversions.
-pub(crate) type ReadList = fn(&mut Reader<'_>, &[Conversion]) -> Read<AnyList>;
+pub(crate) type ReadList = fn(&mut Reader<'_>, Converting<'_>) -> Read<AnyList>;
 
 trait Items: Any + Send + Sync + erased_serde::Serialize {}
 
@@ -26,7 +26,7 @@ impl AnyList {
     /// A [`ReadList`] for today's events.
     pub(crate) fn read<T: Any + Send + Sync + Serialize + DeserializeOwned>(
         input: &mut Reader<'_>,
-        _: &[Conversion],
+        _: Converting<'_>,
     ) -> Read<Self> {
         input.read::<Vec<T>>().map(Self::new)
     }

@@ -17,7 +17,7 @@ use super::{
     checksum::{self, SumColumn},
     digest::Digest,
     exact,
-    old_events::Conversion,
+    old_events::Converting,
     reader::{Read, Reader},
     tracked::Tracked,
 };
@@ -28,7 +28,7 @@ const SAMPLED_ROWS: usize = 32;
 const MOST_BYTES_AHEAD: usize = 1 << 20;
 
 /// Reads at most so many rows. Only a column that holds old events needs the conversions.
-pub(crate) type ReadColumn = fn(&mut Reader<'_>, usize, &[Conversion]) -> Read<Box<dyn Column>>;
+pub(crate) type ReadColumn = fn(&mut Reader<'_>, usize, Converting<'_>) -> Read<Box<dyn Column>>;
 
 type Pack = fn(&dyn Column) -> Result<Vec<u8>, rmp_serde::encode::Error>;
 
@@ -167,7 +167,7 @@ fn pack_erased(column: &dyn Column) -> Result<Vec<u8>, rmp_serde::encode::Error>
 fn read<T: Component + Clone + Serialize + DeserializeOwned>(
     input: &mut Reader<'_>,
     most: usize,
-    _: &[Conversion],
+    _: Converting<'_>,
 ) -> Read<Box<dyn Column>> {
     Rows(most, PhantomData::<T>).deserialize(input).map(saved)
 }
@@ -194,6 +194,12 @@ impl dyn Column {
     pub(super) fn rows<T: Component>(&self) -> &[T] {
         let column = (self as &dyn Any).downcast_ref::<Copies<T>>();
         column.map_or(&[], |column| &column.rows)
+    }
+
+    #[cfg(feature = "script")]
+    pub(super) fn rows_mut<T: Component>(&mut self) -> &mut [T] {
+        let column = (self as &mut dyn Any).downcast_mut::<Copies<T>>();
+        column.map_or(&mut [], |column| &mut column.rows)
     }
 }
 

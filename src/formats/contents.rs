@@ -82,6 +82,17 @@ impl Contents {
         Ok(())
     }
 
+    /// Each component of this type, with its entity.
+    #[cfg(feature = "script")]
+    pub(crate) fn rows_mut<T: hecs::Component>(
+        &mut self,
+    ) -> impl Iterator<Item = (Entity, &mut T)> {
+        self.world.tables.iter_mut().flat_map(|table| {
+            let rows = table.columns.iter_mut().flat_map(|it| it.1.rows_mut());
+            table.entities.iter().copied().zip(rows)
+        })
+    }
+
     pub(crate) fn header(&self) -> Header {
         Header {
             game: self.list.name.clone(),

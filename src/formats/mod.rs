@@ -29,6 +29,8 @@ mod header;
 mod json;
 mod json_checksum;
 mod old_events;
+#[cfg(feature = "script")]
+mod raw;
 mod read;
 pub(crate) mod reader;
 mod recorded;
@@ -47,6 +49,8 @@ pub(crate) use contents::Contents;
 pub use error::Error;
 pub use header::Header;
 pub(crate) use old_events::{Conversion, Readers};
+#[cfg(feature = "script")]
+pub(crate) use raw::Raw;
 pub(crate) use read::ReadInputs;
 pub(crate) use recorded::{Point, Recorded, RecordedAs};
 pub(crate) use schema::List;

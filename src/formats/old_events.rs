@@ -2,13 +2,14 @@
 
 use std::{
     any::{Any, TypeId, type_name},
+    cell::Cell,
     marker::PhantomData,
     sync::Arc,
 };
 
-use hecs::Component;
+use hecs::{Component, Entity, World};
 use serde::{
-    Deserialize, Deserializer, Serialize,
+    Deserializer, Serialize,
     de::{DeserializeOwned, DeserializeSeed},
 };
 
@@ -16,11 +17,10 @@ use super::{
     AnyList, Recorded,
     any_list::ReadList,
     column::{self, ReadColumn, Rows},
-    reader::{Read, Reader},
 };
 use crate::{Event, Scheduled, scheduler::News, versioned::HoldsEvents};
 
-type Convert = dyn Fn(Box<dyn Any>) -> Option<Box<dyn Any>> + Send + Sync;
+type Convert = dyn Fn(Box<dyn Any>, Entity, &World) -> Option<Box<dyn Any>> + Send + Sync;
 
 /// One call of `Schema::upgrade_events`, with its types erased.
 #[derive(Clone)]
@@ -29,22 +29,26 @@ pub(crate) struct Conversion {
     old: TypeId,
     pub(super) new: (TypeId, &'static str),
     convert: Arc<Convert>,
+    /// It looks at the event's entity, so the file must first be read without its events.
+    pub(crate) needs_world: bool,
 }
 
 impl Conversion {
     pub(crate) fn new<Old: 'static, New: 'static>(
         from: u32,
-        upgrade: impl Fn(Old) -> Option<New> + Send + Sync + 'static,
+        upgrade: impl Fn(Old, Entity, &World) -> Option<New> + Send + Sync + 'static,
+        needs_world: bool,
     ) -> Self {
         Self {
             from,
             old: TypeId::of::<Old>(),
             new: (TypeId::of::<New>(), type_name::<New>()),
             // An earlier upgrade may have gone straight to a later type.
-            convert: Arc::new(move |event| match event.downcast() {
-                Ok(old) => Some(Box::new(upgrade(*old)?)),
+            convert: Arc::new(move |event, entity, world| match event.downcast() {
+                Ok(old) => Some(Box::new(upgrade(*old, entity, world)?)),
                 Err(other) => Some(other),
             }),
+            needs_world,
         }
     }
 
@@ -56,6 +60,25 @@ impl Conversion {
                 true => next,
                 false => last,
             })
+    }
+}
+
+/// What the old events of one list are converted with.
+#[derive(Clone, Copy)]
+pub(crate) struct Converting<'a> {
+    pub(super) chain: &'a [Conversion],
+    /// `None` while the file is read to get this. Every event is then dropped.
+    pub(super) world: Option<&'a World>,
+    /// That of each row of a column, if any conversion needs them.
+    pub(super) entities: &'a [Entity],
+}
+
+impl Converting<'_> {
+    fn convert<E: 'static>(self, old: impl Any, entity: Entity) -> Option<E> {
+        let (old, world): (Box<dyn Any>, _) = (Box::new(old), self.world?);
+        let new =
+            (self.chain.iter()).try_fold(old, |it, step| (step.convert)(it, entity, world))?;
+        Some(*new.downcast().expect("the chain was checked to end in `E`"))
     }
 }
 
@@ -71,11 +94,41 @@ impl Readers {
     pub(crate) fn new<E: Event + Serialize, Old: DeserializeOwned + 'static>() -> Self {
         let readers = Self {
             columns: Vec::new(),
-            news: |input, chain| {
-                read_list::<E, Old, News<E>>(input, usize::MAX, chain).map(AnyList::new)
+            news: |input, converting| {
+                let list = input.read::<Vec<News<Old>>>()?.into_iter();
+                let list = list.filter_map(
+                    |News {
+                         entity,
+                         ticket,
+                         event,
+                     }| {
+                        let event = converting.convert::<E>(event, entity)?;
+                        Some(News {
+                            entity,
+                            ticket,
+                            event,
+                        })
+                    },
+                );
+                Ok(AnyList::new(list.collect()))
             },
-            inputs: |input, chain| {
-                read_list::<E, Old, Recorded<E>>(input, usize::MAX, chain).map(AnyList::new)
+            inputs: |input, converting| {
+                let list = input.read::<Vec<Recorded<Old>>>()?.into_iter();
+                let list = list.filter_map(
+                    |Recorded {
+                         after,
+                         input: (target, event),
+                         lineage,
+                     }| {
+                        let input = (target, converting.convert::<E>(event, target)?);
+                        Some(Recorded {
+                            after,
+                            input,
+                            lineage,
+                        })
+                    },
+                );
+                Ok(AnyList::new(list.collect()))
             },
         };
         readers.and::<E, Old, Scheduled<E>>()
@@ -86,24 +139,18 @@ impl Readers {
     where
         T: HoldsEvents<E> + Component + Clone + Serialize,
     {
-        self.columns.push((TypeId::of::<T>(), |input, most, chain| {
-            read_list::<E, Old, T>(input, most, chain).map(column::saved)
-        }));
+        self.columns
+            .push((TypeId::of::<T>(), |input, most, converting| {
+                let holder = Holder::<E, Old, T>(converting, Cell::new(0), PhantomData);
+                let rows = Rows(most, &holder).deserialize(input)?;
+                Ok(column::saved(rows.into_iter().flatten().collect()))
+            }));
         self
     }
 }
 
-fn read_list<E: Event, Old: DeserializeOwned + 'static, T: HoldsEvents<E>>(
-    input: &mut Reader<'_>,
-    most: usize,
-    chain: &[Conversion],
-) -> Read<Vec<T>> {
-    let holder = Holder::<E, Old, T>(chain, PhantomData);
-    let list = Rows(most, &holder).deserialize(input)?;
-    Ok(list.into_iter().flatten().collect())
-}
-
-struct Holder<'a, E, Old, T>(&'a [Conversion], PhantomData<(E, Old, T)>);
+/// With the number of the next row.
+struct Holder<'a, E, Old, T>(Converting<'a>, Cell<usize>, PhantomData<(E, Old, T)>);
 
 impl<'de, E: Event, Old, T> DeserializeSeed<'de> for &Holder<'_, E, Old, T>
 where
@@ -113,25 +160,17 @@ where
     type Value = Option<T>;
 
     fn deserialize<D: Deserializer<'de>>(self, stored: D) -> Result<Option<T>, D::Error> {
-        T::read_old(stored, |old: Old| {
-            let old: Box<dyn Any> = Box::new(old);
-            let new = (self.0.iter()).try_fold(old, |event, step| (step.convert)(event))?;
-            Some(*new.downcast().expect("the chain was checked to end in `E`"))
-        })
-    }
-}
-
-impl<E> HoldsEvents<E> for News<E> {
-    fn read_old<'de, Old: DeserializeOwned, D: Deserializer<'de>>(
-        stored: D,
-        upgrade: impl Fn(Old) -> Option<E>,
-    ) -> Result<Option<Self>, D::Error> {
-        let old = News::<Old>::deserialize(stored)?;
-        let (entity, ticket) = (old.entity, old.ticket);
-        Ok(upgrade(old.event).map(|event| News {
-            entity,
-            ticket,
-            event,
-        }))
+        let entity = self.0.entities.get(self.1.replace(self.1.get() + 1));
+        let was_read = Cell::new(false);
+        let read = T::read_old(stored, |old: Old| {
+            was_read.set(true);
+            self.0
+                .convert(old, entity.copied().unwrap_or(Entity::DANGLING))
+        });
+        // One that cannot do without its events refuses them only once it has been read.
+        match read {
+            Err(_) if self.0.world.is_none() && was_read.get() => Ok(None),
+            read => read.map(Some),
+        }
     }
 }

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use hecs::Entity;
+
 use super::{
     AnyList, Contents, Error, FORMAT_VERSION, Header, List, SNAPSHOT_FIELDS, TABLE_FIELDS,
     any_list::ReadList,
     container::{self, Content},
     fields::{self, Fields},
+    old_events::Converting,
     reader::Reader,
     table::{Table, Tables},
     upgrade::Plan,
@@ -49,6 +52,30 @@ impl<'a> Plan<'a> {
         reader: &mut Reader<'_>,
         list: &Arc<List>,
     ) -> Result<Contents, Error> {
+        let mut first = Tables::default();
+        if self.conversions.iter().any(|it| it.needs_world) {
+            first = self.read_contents(&mut reader.clone(), list, &first)?.world;
+        }
+        self.world.get_or_init(|| first.build());
+        self.run(self.read_contents(reader, list, &first)?)
+    }
+
+    fn converting<'b>(&'b self, entities: &'b [Entity]) -> Converting<'b> {
+        let (chain, world) = (&self.conversions, self.world.get());
+        Converting {
+            chain,
+            world,
+            entities,
+        }
+    }
+
+    /// `first` is what an earlier reading gave, if there was one.
+    fn read_contents(
+        &self,
+        reader: &mut Reader<'_>,
+        list: &Arc<List>,
+        first: &Tables,
+    ) -> Result<Contents, Error> {
         let read_news = self
             .old_events
             .map_or(list.events.read_news, |old| old.news);
@@ -66,14 +93,17 @@ impl<'a> Plan<'a> {
                 "news" => news = self.read_list(reader, read_news, "the unheard news")?,
                 "inputs" => inputs = self.read_list(reader, read_news, "the waiting inputs")?,
                 _ => {
-                    for _ in 0..reader.list(&"a list of archetypes")? {
-                        world.tables.push(self.read_table(reader)?);
+                    for index in 0..reader.list(&"a list of archetypes")? {
+                        let entities = first.tables.get(index).map_or(&[][..], |it| &it.entities);
+                        world
+                            .tables
+                            .push(self.read_table(reader, self.converting(entities))?);
                     }
                 }
             }
         }
-        world.validate()?;
-        self.run(Contents {
+        world.validate(self.world.get().is_some())?;
+        Ok(Contents {
             list: Arc::clone(list),
             world,
             checkpoint: checkpoint.expect("every field was read"),
@@ -105,11 +135,15 @@ impl<'a> Plan<'a> {
         read: ReadList,
         what: &str,
     ) -> Result<AnyList, Error> {
-        let list = reader.values(|reader| read(reader, &self.conversions));
+        let list = reader.values(|reader| read(reader, self.converting(&[])));
         list.map_err(|misfit| misfit.in_(what))
     }
 
-    fn read_table(&self, reader: &mut Reader<'_>) -> Result<Table, Error> {
+    fn read_table(
+        &self,
+        reader: &mut Reader<'_>,
+        converting: Converting<'_>,
+    ) -> Result<Table, Error> {
         // Unlimited until the entities are read. Only a format with names can put them last, and
         // there every row takes some input.
         let (mut table, mut most_rows) = (Table::default(), usize::MAX);
@@ -121,7 +155,7 @@ impl<'a> Plan<'a> {
                 continue;
             }
             for _ in 0..reader.map(&"a map from component names to their values")? {
-                self.read_column(reader, &mut table, most_rows)?;
+                self.read_column(reader, &mut table, most_rows, converting)?;
             }
         }
         table
@@ -135,12 +169,13 @@ impl<'a> Plan<'a> {
         reader: &mut Reader<'_>,
         table: &mut Table,
         most: usize,
+        converting: Converting<'_>,
     ) -> Result<(), Error> {
         let name = reader.raw_text(&"the name of a component")?;
         let Some(&listed) = self.list.by_name(name) else {
             return Err(Error::UnknownComponent { name: name.into() });
         };
-        let column = reader.values(|reader| (listed.read)(reader, most, &self.conversions));
+        let column = reader.values(|reader| (listed.read)(reader, most, converting));
         let column = column.map_err(|misfit| {
             let whose = match misfit.row().map(|row| (row, table.entities.get(row))) {
                 Some((_, Some(entity))) => format!(" of entity {entity:?}"),
@@ -149,7 +184,15 @@ impl<'a> Plan<'a> {
             };
             misfit.in_(format_args!("component {name:?}{whose}"))
         })?;
-        table.columns.push((listed, column));
+        let holds_events = || {
+            self.old_events
+                .iter()
+                .flat_map(|it| &it.columns)
+                .any(|it| it.0 == listed.id)
+        };
+        if converting.world.is_some() || !holds_events() {
+            table.columns.push((listed, column));
+        }
         Ok(())
     }
 }

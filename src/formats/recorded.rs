@@ -1,9 +1,9 @@
 //! A recorded input, and where it stands among the events.
 
 use hecs::Entity;
-use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
-use crate::{Event, Scheduler, Time, scheduler::Mark, versioned::HoldsEvents};
+use crate::{Event, Scheduler, Time, scheduler::Mark};
 
 /// A point in the order of events. The count tells apart those of one instant.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,19 +38,4 @@ pub(crate) struct RecordedAs<I> {
     /// The scheduler's lineage from this input to the next. They rise along a recording.
     #[serde(skip)]
     pub(crate) lineage: Mark,
-}
-
-impl<E> HoldsEvents<E> for Recorded<E> {
-    fn read_old<'de, Old: DeserializeOwned, D: Deserializer<'de>>(
-        stored: D,
-        upgrade: impl Fn(Old) -> Option<E>,
-    ) -> Result<Option<Self>, D::Error> {
-        let old = Recorded::<Old>::deserialize(stored)?;
-        let (target, event) = old.input;
-        Ok(upgrade(event).map(|event| Self {
-            after: old.after,
-            input: (target, event),
-            lineage: old.lineage,
-        }))
-    }
 }

@@ -164,7 +164,9 @@ impl Tables {
     }
 
     /// Checks what hecs takes on trust, for tables that came from outside.
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    ///
+    /// Unless they are `whole`, columns were left out, and two of them may have become alike.
+    pub(super) fn validate(&self, whole: bool) -> Result<(), Error> {
         // Every id below the highest is live or free, so ids cannot ask for more memory than the
         // input itself took.
         let count = self.live() + self.free.len();
@@ -194,7 +196,7 @@ impl Tables {
                     "a component occurs twice in {names:?}"
                 )));
             }
-            if let Some(names) = shapes.replace(names) {
+            if let Some(names) = shapes.replace(names).filter(|_| whole) {
                 return Err(Error::invalid(format!(
                     "the archetype {names:?} occurs twice"
                 )));

@@ -3,7 +3,7 @@
 //! Events are converted as they are read. Components are read as their old types, and replaced
 //! column by column, which keeps the order of queries.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{cell::OnceCell, collections::BTreeSet, sync::Arc};
 
 use hecs::{Bundle, Component, World};
 use serde::de::DeserializeOwned;
@@ -26,6 +26,8 @@ pub(crate) struct Upgrades {
     components: Vec<Replacement>,
     events: Vec<(Conversion, Readers)>,
     worlds: Vec<(u32, Arc<ChangeWorld>)>,
+    /// Ends the reading of any file. Scripts need it, since only the game knows the types of their locals.
+    pub(crate) finish: Option<Arc<ChangeWorld>>,
 }
 
 #[derive(Clone)]
@@ -118,6 +120,8 @@ pub(crate) struct Plan<'a> {
     pub(super) conversions: Vec<Conversion>,
     /// None if the file's events are today's.
     pub(super) old_events: Option<&'a Readers>,
+    /// What the conversions are shown: the file's world without its events, if any of them needs that.
+    pub(super) world: OnceCell<World>,
 }
 
 impl<'a> Plan<'a> {
@@ -129,6 +133,7 @@ impl<'a> Plan<'a> {
             list: Arc::clone(today),
             conversions: Vec::new(),
             old_events: None,
+            world: OnceCell::new(),
         }
     }
 
@@ -176,7 +181,13 @@ impl<'a> Plan<'a> {
     }
 
     /// Upgrades a snapshot that was just read by this plan.
-    pub(super) fn run(&self, mut snapshot: Contents) -> Result<Contents, Error> {
+    pub(super) fn run(&self, snapshot: Contents) -> Result<Contents, Error> {
+        let (mut snapshot, finish) = (self.upgrade(snapshot)?, &self.today.upgrades.finish);
+        (finish.iter()).try_for_each(|finish| finish(&mut snapshot, self.today))?;
+        Ok(snapshot)
+    }
+
+    fn upgrade(&self, mut snapshot: Contents) -> Result<Contents, Error> {
         let Some(&last) = self.steps.last() else {
             return Ok(snapshot);
         };

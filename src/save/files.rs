@@ -141,6 +141,7 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     ///
     /// As for `load`.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.check_no_script_runs()?;
         let snapshot = self.schema().from_bytes(bytes)?;
         let (world, scheduler) = snapshot.contents.restore()?;
         self.set_recorder(None);

@@ -11,7 +11,7 @@
 //! | save without stopping the game | [`Sim::autosave`](crate::Sim::autosave) |
 //! | save where there are no files | [`Sim::save_to_bytes`](crate::Sim::save_to_bytes), [`Sim::load_bytes`](crate::Sim::load_bytes) |
 //! | list saves in a menu | [`Header`] |
-//! | load the saves of an older version | [`Schema::upgrade`], [`Schema::upgrade_events`], [`Schema::upgrade_world`], [`Sim::check_saves`](crate::Sim::check_saves) |
+//! | load the saves of an older version | [`Schema::upgrade`], [`Schema::upgrade_events`], [`Schema::upgrade_events_of`], [`Schema::upgrade_world`], [`Sim::check_saves`](crate::Sim::check_saves) |
 //! | save a world that has a hecs `ChangeTracker` | [`Schema::tracked`] |
 //! | roll back | [`Sim::snapshot`](crate::Sim::snapshot), [`Sim::restore`](crate::Sim::restore), [`Sim::checksum`](crate::Sim::checksum) |
 //! | rebuild what is not saved | [`Sim::on_rewind`](crate::Sim::on_rewind) |

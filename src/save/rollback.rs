@@ -61,6 +61,7 @@ impl<E: Event> Sim<E> {
     ///
     /// Those of [`Snapshot::rewind`], or of a layer.
     pub fn restore(&mut self, snapshot: &Snapshot<E>) -> Result<(), Error> {
+        self.check_no_script_runs()?;
         snapshot
             .contents
             .rewind(&mut self.world, &mut self.scheduler)?;

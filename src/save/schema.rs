@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hecs::{Entity, World};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Error, Schema};
@@ -27,6 +28,8 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     pub fn new() -> Self {
         let schema = plain_types().into_iter().fold(Self::of_kernel(), Self::add);
         // These hold events, so `upgrade_events` names them too.
+        #[cfg(feature = "script")]
+        let schema = schema.with(crate::script::list_component);
         schema
             .add(ColumnType::erased::<Roster<E>>("hecs-desk.cohort"))
             .add(ColumnType::erased::<Levels<E>>("hecs-desk.levels"))
@@ -34,7 +37,7 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     }
 
     /// Converts the events in files of version `from` or older: those pending, those of cohorts,
-    /// levels and stores, unheard news, and inputs, waiting or recorded.
+    /// levels, stores and scripts, unheard news, and inputs, waiting or recorded.
     ///
     /// They are read as `Old`. `upgrade` returns today's event, or what a later upgrade takes, or
     /// `None` to drop it. A pending event keeps its time, clock, period, count and ticket.
@@ -55,15 +58,34 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
     /// ```
     #[must_use]
     pub fn upgrade_events<Old: DeserializeOwned + 'static, New: 'static>(
-        mut self,
+        self,
         from: u32,
         upgrade: impl Fn(Old) -> Option<New> + Send + Sync + 'static,
     ) -> Self {
+        self.convert::<Old>(Conversion::new(from, move |old, _, _| upgrade(old), false))
+    }
+
+    /// [`upgrade_events`](Self::upgrade_events) that is also given the event's entity, and the world as
+    /// the file has it: with the old components, and none that hold events. The file is read twice.
+    ///
+    /// A recorded input sees the world of the recording's start, which may lack its entity.
+    #[must_use]
+    pub fn upgrade_events_of<Old: DeserializeOwned + 'static, New: 'static>(
+        self,
+        from: u32,
+        upgrade: impl Fn(Old, Entity, &World) -> Option<New> + Send + Sync + 'static,
+    ) -> Self {
+        self.convert::<Old>(Conversion::new(from, upgrade, true))
+    }
+
+    fn convert<Old: DeserializeOwned + 'static>(mut self, conversion: Conversion) -> Self {
         let readers = Readers::new::<E, Old>()
             .and::<E, Old, Roster<E>>()
             .and::<E, Old, Levels<E>>()
             .and::<E, Old, Deals<E>>();
-        (self.upgrades_mut()).add_events(Conversion::new(from, upgrade), readers);
+        #[cfg(feature = "script")]
+        let readers = readers.and::<E, Old, crate::script::Running<E>>();
+        (self.upgrades_mut()).add_events(conversion, readers);
         self
     }
 
@@ -97,6 +119,35 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
         };
         self.upgrades_mut().add_world(from, Arc::new(change));
         self
+    }
+}
+
+#[cfg(feature = "script")]
+impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
+    /// Mends the [script](crate::script) of this name in files of version `from` or older, on each entity
+    /// that runs it. The world has been through the upgrades that were given before this one.
+    ///
+    /// ```
+    /// # use hecs_desk::prelude::*;
+    /// # #[derive(Clone, Event, serde::Serialize, serde::Deserialize)]
+    /// # enum Game { #[event(nested)] Script(ScriptEvent) }
+    /// let schema = Schema::<Game>::new().version(2).upgrade_script(1, "haul", |old, _world| {
+    ///     if old.place() == "walk(pile)" {
+    ///         old.go_on_at("walk(nearest)");
+    ///         old.set_local("nearest", &old.local::<Entity>("pile")?)?;
+    ///     }
+    ///     Ok(())
+    /// });
+    /// ```
+    #[must_use]
+    pub fn upgrade_script<F>(self, from: u32, name: &'static str, upgrade: F) -> Self
+    where
+        F: Fn(&mut crate::script::OldScript<'_, E>, &World) -> Result<(), crate::Error>,
+        F: Send + Sync + 'static,
+    {
+        self.upgrade_world(from, move |sim| {
+            crate::script::upgrade(sim.world_mut(), name, &upgrade)
+        })
     }
 }
 

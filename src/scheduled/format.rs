@@ -187,8 +187,8 @@ impl<E: Event> crate::versioned::HoldsEvents<E> for Scheduled<E> {
     fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
         stored: D,
         upgrade: impl Fn(Old) -> Option<E>,
-    ) -> Result<Option<Self>, D::Error> {
-        Self::checked(Stored::deserialize(Versioned(stored))?, upgrade).map(Some)
+    ) -> Result<Self, D::Error> {
+        Self::checked(Stored::deserialize(Versioned(stored))?, upgrade)
     }
 }
 

@@ -114,6 +114,15 @@ impl<E: Event> Timers<'_, E> {
         ticket
     }
 
+    /// [`revoke`](Self::revoke) that tells no layer.
+    pub(crate) fn discard(&mut self, ticket: Ticket) {
+        self.scheduled.remove(ticket);
+    }
+
+    pub(crate) fn note(&mut self, change: Change<E>) {
+        self.ledger.sim_state.note(change);
+    }
+
     /// Another waiter has been given this event's waking.
     pub(crate) fn forget_waking(&mut self, ticket: Ticket) {
         self.edit(&[ticket], |taken| taken.timer.is_woken = false);

@@ -37,6 +37,12 @@ pub(crate) enum Change<E: Event> {
     },
     /// This event of this entity's was woken, and is now held or no longer is.
     WakingHeld(Entity, Ticket),
+    /// The entity's script was parked at a store, and must now ask as any other does.
+    #[cfg_attr(not(feature = "script"), expect(dead_code))]
+    Unparked(Entity),
+    /// The level that had a mark with this event was removed.
+    #[cfg_attr(not(feature = "script"), expect(dead_code))]
+    MarkLost(E),
     /// The changes before this one have been heard.
     Settled,
 }
@@ -140,7 +146,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// [`tell`](Self::tell), ahead of the other news.
-    #[cfg(feature = "queueing")]
+    #[cfg(any(feature = "queueing", feature = "script"))]
     pub(crate) fn tell_first(&mut self, entity: Entity, event: E) {
         let news = self.make_news(entity, event);
         self.ledger.sim_state.news.push_front(news);
@@ -180,6 +186,29 @@ impl<E: Event> Scheduler<E> {
             (self.ledger).index_timer(owner, scheduled.lag(), &timer.as_ref());
             scheduled.insert(timer);
         }
+    }
+
+    /// Counts something that is done with no event, as it too can go round in a loop that takes no
+    /// time. False once the instant's allowance is used up.
+    #[cfg(feature = "script")]
+    #[inline]
+    pub(crate) fn may_skip_event(&mut self) -> bool {
+        let run = &mut self.ledger.run;
+        run.instant_count = run.instant_count.saturating_add(1);
+        run.instant_count <= run.instant_limit
+    }
+
+    #[cfg(feature = "script")]
+    #[inline]
+    pub(crate) fn instant_limit(&self) -> u64 {
+        self.ledger.run.instant_limit
+    }
+
+    /// Makes the entity the source of what is scheduled in the rest of this handler.
+    #[cfg(feature = "script")]
+    #[inline]
+    pub(crate) fn act_as(&mut self, entity: Entity) {
+        self.ledger.run.source = self.ledger.run.source.and(Some(entity));
     }
 
     fn make_news(&mut self, entity: Entity, event: E) -> News<E> {

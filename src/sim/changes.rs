@@ -41,10 +41,22 @@ impl<E: Event> Sim<E> {
     /// that it made has found its entity by then, and looking for them takes a pass over the world.
     #[inline]
     pub(crate) fn settle(&mut self) -> Result<(), Error> {
+        self.check_no_script_runs()?;
         if self.scheduler.mailbox().has_mail() && self.scheduler.mailbox().take_copies() {
             self.scheduler.adopt_strays(&mut self.world);
         }
         self.inform_layers()
+    }
+
+    /// A script that runs is out of the world, which is then not whole.
+    #[inline]
+    pub(crate) fn check_no_script_runs(&self) -> Result<(), Error> {
+        self.in_script.map_or(Ok(()), |_| {
+            Err(Error::bad_argument(
+                "a script cannot step, save, load or roll back its own game; send an event, and do \
+                 it in the game's loop",
+            ))
+        })
     }
 
     #[inline(never)]
@@ -62,7 +74,12 @@ impl<E: Event> Sim<E> {
     }
 
     fn follow_change(&mut self, change: Change<E>) -> Result<(), Error> {
-        if !(self.layers.listener).is_some_and(|listener| (listener.changed)(self, &change)) {
+        let mut is_taken = false;
+        self.each_own(
+            |own| own.changed,
+            |sim, changed| is_taken |= changed(sim, &change),
+        );
+        if !is_taken {
             (self.built_in)(self, &change);
         }
         match change {

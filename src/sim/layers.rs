@@ -12,6 +12,7 @@ use crate::formats::Schema;
 use crate::scheduler::{Change, LayerEvents};
 use crate::{Error, Event, Fired};
 
+type Changed<E> = fn(&mut Sim<E>, &Change<E>) -> bool;
 type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
 
 /// A layer's methods that take no `self`.
@@ -38,6 +39,17 @@ pub(crate) struct OwnHooks<E: Event> {
     pub(crate) moves_by_rate: fn(&mut Sim<E>, Entity) -> bool,
     /// Whether it does so for all of its events that count on the world's clock.
     pub(crate) goes_by_rates: bool,
+    /// Comes before an event is handled, if it is of a kind that is [listened for](Sim::listen_for)
+    /// and is not the own event of a layer that listens.
+    pub(crate) firing: Option<fn(&mut Sim<E>, &Fired<E>)>,
+    /// Returns whether the change was the layer's alone, and so is nothing to a plain wait.
+    pub(crate) changed: Option<Changed<E>>,
+    pub(crate) spawned: Option<fn(&mut Sim<E>, Entity)>,
+    /// The store at which the entity's script is parked.
+    pub(crate) parked_at: fn(&Sim<E>, Entity) -> Option<Entity>,
+    /// [`Layer::components`] for a layer whose settings have a say.
+    #[cfg(feature = "save")]
+    pub(crate) schema: fn(&Sim<E>, Schema<E>) -> Schema<E>,
 }
 
 impl<E: Event> OwnHooks<E> {
@@ -46,20 +58,14 @@ impl<E: Event> OwnHooks<E> {
         adopted: |_, _| Ok(()),
         moves_by_rate: |_, _| false,
         goes_by_rates: false,
+        firing: None,
+        changed: None,
+        spawned: None,
+        parked_at: |_, _| None,
+        #[cfg(feature = "save")]
+        schema: |_, schema| schema,
     };
 }
-
-/// What the layer of stores hears of, since the events that end its requests are the game's own.
-#[derive(Clone)]
-pub(crate) struct Listener<E: Event> {
-    /// Comes before an event is handled, if it is of a kind that is [listened for](Sim::listen_for).
-    pub(crate) firing: fn(&mut Sim<E>, &Fired<E>),
-    /// Returns whether the change was to a request, and so is nothing to a plain wait.
-    pub(crate) changed: fn(&mut Sim<E>, &Change<E>) -> bool,
-    pub(crate) spawned: fn(&mut Sim<E>, Entity),
-}
-
-impl<E: Event> Copy for Listener<E> {}
 
 /// The rest of a layer, with its type erased.
 trait Watcher<E: Event>: Any + Send {
@@ -93,9 +99,9 @@ pub(super) struct Layers<E: Event> {
     added: Vec<Added<E>>,
     /// A bit for each [variant](Event::variant_number) that a layer may want to take.
     pub(super) wanted: u64,
-    /// Those of them that the listener wants.
+    /// Those of them that are listened for.
     listened: u64,
-    pub(super) listener: Option<Listener<E>>,
+    pub(super) hear_of_spawns: bool,
     pub(super) are_watching: bool,
     /// Counts the layers that were added or removed.
     edits: u32,
@@ -107,7 +113,7 @@ impl<E: Event> Layers<E> {
             added: Vec::new(),
             wanted: 0,
             listened: 0,
-            listener: None,
+            hear_of_spawns: false,
             are_watching: false,
             edits: 0,
         }
@@ -118,9 +124,11 @@ impl<E: Event> Layers<E> {
     }
 
     #[cfg(feature = "save")]
-    pub(super) fn list_components(&self, schema: Schema<E>) -> Schema<E> {
-        let layers = self.added.iter();
-        layers.fold(schema, |schema, added| (added.hooks.components)(schema))
+    pub(super) fn list_components(&self, sim: &Sim<E>, schema: Schema<E>) -> Schema<E> {
+        let hooks = self.added.iter().map(|added| &added.hooks);
+        hooks.fold(schema, |schema, it| {
+            (it.own.schema)(sim, (it.components)(schema))
+        })
     }
 
     /// Finds a watcher's place after a call that has changed the list. It is dropped if it was removed
@@ -151,32 +159,51 @@ fn bit(event: &impl Event) -> u64 {
 }
 
 impl<E: Event> Sim<E> {
-    /// Lets the listener see the event. Returns the handler of the layer whose event it is.
+    /// Lets those that listen see the event. Returns the handler of the layer whose event it is.
     #[inline]
     pub(super) fn taker(&mut self, fired: &Fired<E>) -> Option<Handle<E>> {
-        let (bit, event) = (bit(&fired.event), &fired.event);
-        if self.layers.wanted & bit == 0 {
+        let (bit, event, layers) = (bit(&fired.event), &fired.event, &mut self.layers);
+        if layers.wanted & bit == 0 {
             return None;
-        } else if self.layers.listened & bit != 0
-            && let Some(listener) = self.layers.listener
-        {
-            (listener.firing)(self, fired);
         }
-        let layers = &mut self.layers;
         let taker = layers.added.iter().find(|added| (added.hooks.takes)(event));
-        if taker.is_none() && event.variant_number() < MANY_KINDS {
-            layers.wanted &= !bit | layers.listened;
+        let (handle, listens) = taker
+            .map(|it| (it.hooks.handle, it.hooks.own.firing))
+            .unzip();
+        if layers.listened & bit == 0 {
+            if handle.is_none() && event.variant_number() < MANY_KINDS {
+                layers.wanted &= !bit;
+            }
+        } else if listens.flatten().is_none() {
+            self.each_own(|own| own.firing, |sim, firing| firing(sim, fired));
         }
-        taker.map(|added| added.hooks.handle)
+        handle
     }
 
-    pub(crate) fn set_listener(&mut self, listener: Listener<E>) {
-        self.layers.listener = Some(listener);
+    /// `None` stands for every kind.
+    pub(crate) fn listen_for(&mut self, event: Option<&E>) {
+        self.layers.listened |= event.map_or(u64::MAX, bit);
+        self.layers.wanted |= self.layers.listened;
     }
 
-    pub(crate) fn listen_for(&mut self, event: &E) {
-        self.layers.listened |= bit(event);
-        self.layers.wanted |= bit(event);
+    /// Calls the hook of each layer that has it.
+    #[inline]
+    pub(super) fn each_own<H>(
+        &mut self,
+        hook: impl Fn(&OwnHooks<E>) -> Option<H>,
+        mut call: impl FnMut(&mut Self, H),
+    ) {
+        let mut index = 0;
+        while let Some(added) = self.layers.added.get(index) {
+            index += 1;
+            if let Some(hook) = hook(&added.hooks.own) {
+                call(self, hook);
+            }
+        }
+    }
+
+    pub(crate) fn parked_at(&self, entity: Entity) -> Option<Entity> {
+        (self.layers.added.iter()).find_map(|added| (added.hooks.own.parked_at)(self, entity))
     }
 
     /// Adds a layer, in place of any of its type. It spawns and schedules nothing, and the order in
@@ -277,6 +304,8 @@ impl<E: Event> Sim<E> {
 
     pub(super) fn tell_scheduler_of_layers(&mut self) {
         self.layers.are_watching = self.layers.added.iter().any(|added| added.watches);
+        let hears_of_spawns = |added: &Added<E>| added.hooks.own.spawned.is_some();
+        self.layers.hear_of_spawns = self.layers.added.iter().any(hears_of_spawns);
         self.scheduler.mailbox().listen(!self.layers.is_empty());
         let sim_state = self.scheduler.sim_state();
         sim_state.has_more_to_do = true;
@@ -295,9 +324,14 @@ impl<E: Event> Sim<E> {
     ) -> Result<(), Error> {
         let (mut index, mut result) = (0, Ok(()));
         while let Some(added) = self.layers.added.get(index) {
-            let (key, hooks) = ((added.name, added.id), added.hooks.clone());
-            result = result.and(call(self, hooks));
-            index = (self.layers.added).partition_point(|it| (it.name, it.id) <= key);
+            let (key, edits) = ((added.name, added.id), self.layers.edits);
+            if let Err(error) = call(self, added.hooks.clone()) {
+                result = result.and(Err(error));
+            }
+            index = match self.layers.edits == edits {
+                true => index + 1,
+                false => (self.layers.added).partition_point(|it| (it.name, it.id) <= key),
+            };
         }
         result
     }

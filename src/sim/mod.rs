@@ -19,7 +19,7 @@ pub(crate) use self::changes::Dropped;
 use self::control::Control;
 pub use self::layer::Layer;
 use self::layers::Layers;
-pub(crate) use self::layers::{Listener, OwnHooks};
+pub(crate) use self::layers::OwnHooks;
 pub(crate) use self::outside::{Pacing, Recorder, Role};
 use crate::scheduler::{Change, Mark};
 use crate::{Error, Event, Fired, Scheduler, Ticket, Time, Timers};
@@ -67,6 +67,11 @@ pub struct Sim<E: Event> {
     has_rewind_news: bool,
     /// The entities whose despawn the layers are hearing of.
     despawning: Vec<Entity>,
+    /// The entity whose script or clean-up is running.
+    pub(crate) in_script: Option<Entity>,
+    /// A script has been stopped or has interrupted itself since that began.
+    #[cfg(feature = "script")]
+    pub(crate) is_script_disturbed: bool,
     /// Where the step's loop leaves its event. Returning it would keep the event of a quick step in
     /// memory too.
     outbox: Option<Fired<E>>,
@@ -91,6 +96,9 @@ impl<E: Event> Sim<E> {
             rewind_news: None,
             has_rewind_news: false,
             despawning: Vec::new(),
+            in_script: None,
+            #[cfg(feature = "script")]
+            is_script_disturbed: false,
             outbox: None,
             #[cfg(feature = "save")]
             saving: saving::Saving::new(),
@@ -132,11 +140,11 @@ impl<E: Event> Sim<E> {
     /// Spawns the components together with an empty [`Scheduled`](crate::Scheduled). [`Timers::entity`] gives the handle.
     #[inline]
     pub fn spawn(&mut self, components: impl DynamicBundle) -> Timers<'_, E> {
-        let Some(listener) = self.layers.listener else {
+        if !self.layers.hear_of_spawns {
             return self.scheduler.spawn(&mut self.world, components);
-        };
+        }
         let entity = self.scheduler.spawn(&mut self.world, components).entity();
-        (listener.spawned)(self, entity);
+        self.each_own(|own| own.spawned, |sim, spawned| spawned(sim, entity));
         self.on(entity).expect("it was just spawned")
     }
 

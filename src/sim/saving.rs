@@ -35,7 +35,7 @@ impl<E: Event> Sim<E> {
     /// Adds the layers' components and the note.
     pub(crate) fn with_layers(&self, mut schema: Schema<E>) -> Schema<E> {
         schema.note = Arc::clone(&self.saving.note);
-        self.layers.list_components(schema)
+        self.layers.list_components(self, schema)
     }
 
     /// Takes a game that was read from a file.

@@ -59,6 +59,7 @@ impl<E: Event> Sim<E> {
     /// The loop. It ends with the next event for the game, or with none.
     #[inline(never)]
     fn fill_outbox(&mut self, limit: Time) -> Result<(), Box<Error>> {
+        self.check_no_script_runs()?;
         loop {
             if self.has_backlog() {
                 match self.hear_backlog()? {

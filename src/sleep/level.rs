@@ -208,6 +208,38 @@ impl<E: Event> Level<E> {
         self.arm(timers, self.value);
     }
 
+    /// Adds a mark to a level that has started, unless it has reached that. Says whether it has.
+    #[cfg(feature = "script")]
+    pub(super) fn watch(
+        &mut self,
+        timers: &mut Timers<'_, E>,
+        value: f64,
+        rising: bool,
+        event: E,
+    ) -> Result<bool, Error> {
+        let (kind, mark) = (
+            event.kind(),
+            Mark {
+                value,
+                rising,
+                event,
+            },
+        );
+        let is_reached = mark.is_reached_by(self.value(timers.scheduled(), timers.now()));
+        if !is_reached {
+            let index = (self.marks).partition_point(|it| it.along(it.value) <= mark.along(value));
+            self.marks.insert(index, mark);
+            self.check().inspect_err(|_| self.remove_mark(kind))?;
+            self.aim(timers, &self.marks[index]);
+        }
+        Ok(is_reached)
+    }
+
+    #[cfg(feature = "script")]
+    pub(super) fn remove_mark(&mut self, kind: E::Kind) {
+        self.marks.retain(|mark| mark.event.kind() != kind);
+    }
+
     /// Goes on from the value that `jump` makes of the present one, with this slope.
     pub(super) fn change(
         &mut self,
@@ -243,12 +275,16 @@ impl<E: Event> Level<E> {
 
     /// Sets or cancels the timer of each mark that the present `value` has not reached.
     fn arm(&self, timers: &mut Timers<'_, E>, value: f64) {
-        let own = timers.scheduled().own_time(timers.now());
         for mark in self.marks.iter().filter(|mark| !mark.is_reached_by(value)) {
-            match self.deadline(mark) {
-                Some(deadline) => timers.set_after(deadline.since(own), mark.event.clone()),
-                None => _ = timers.cancel(mark.event.kind()),
-            }
+            self.aim(timers, mark);
+        }
+    }
+
+    fn aim(&self, timers: &mut Timers<'_, E>, mark: &Mark<E>) {
+        let own = timers.scheduled().own_time(timers.now());
+        match self.deadline(mark) {
+            Some(deadline) => timers.set_after(deadline.since(own), mark.event.clone()),
+            None => _ = timers.cancel(mark.event.kind()),
         }
     }
 }

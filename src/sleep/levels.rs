@@ -3,6 +3,7 @@
 use hecs::Entity;
 
 use super::{Level, Sleep, refuse};
+use crate::scheduler::Change;
 use crate::{Error, Event, Scheduled, Sim, Timers};
 
 /// A level is found by its name, and each change of one goes through all of its marks.
@@ -154,7 +155,23 @@ impl<E: Event> LevelMut<'_, E> {
     pub fn remove(mut self) {
         for (_, event) in self.levels.remove(self.index).marks() {
             self.timers.cancel(event.kind());
+            self.timers.note(Change::MarkLost(event.clone()));
         }
+    }
+
+    /// Adds a mark, unless the level has reached it. Says whether it has.
+    #[cfg(feature = "script")]
+    pub(crate) fn watch(&mut self, value: f64, rising: bool, event: E) -> Result<bool, Error> {
+        if self.levels.iter().flat_map(Level::marks).count() >= MOST_MARKS {
+            return refuse(format!("an entity can have at most {MOST_MARKS} marks"));
+        }
+        self.levels[self.index].watch(&mut self.timers, value, rising, event)
+    }
+
+    #[cfg(feature = "script")]
+    pub(crate) fn unwatch(&mut self, kind: E::Kind) {
+        self.levels[self.index].remove_mark(kind);
+        self.timers.cancel(kind);
     }
 
     fn jump(&mut self, given: f64, jump: impl FnOnce(f64) -> f64) -> Result<(), Error> {
@@ -229,8 +246,8 @@ mod stored {
         fn read_old<'de, Old: Deserialize<'de>, D: Deserializer<'de>>(
             stored: D,
             upgrade: impl Fn(Old) -> Option<E>,
-        ) -> Result<Option<Self>, D::Error> {
-            read(stored, upgrade).map(Some)
+        ) -> Result<Self, D::Error> {
+            read(stored, upgrade)
         }
     }
 

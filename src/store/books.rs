@@ -3,7 +3,7 @@
 use hecs::{Entity, World};
 
 use super::Store;
-use super::deals::{Asked, Claim, Deals, OUTCOMES, State, TIMED_OUT, Want, needs};
+use super::deals::{Asked, Claim, Deals, OUTCOMES, Scope, State, TIMED_OUT, Want, needs};
 use super::line::{Line, LineId, Place, Side, Turn};
 use super::serve::{look_again, tell_later};
 use crate::{Event, Sim, Span};
@@ -16,9 +16,12 @@ pub(super) fn store_of(world: &mut World, entity: Entity) -> Option<&mut Store> 
 
 /// The line, and what is spare for it.
 pub(super) fn line_of(world: &mut World, id: LineId) -> Option<(&mut Line, i64)> {
-    let store = store_of(world, id.store).filter(|it| id.good < it.books.lines.len())?;
+    let store = store_of(world, id.store).filter(|it| id.good < it.goods.len())?;
     let spare = store.spare(id.good, id.side);
-    Some((&mut store.books.lines[id.good][id.side as usize], spare))
+    Some((
+        &mut store.requests().lines[id.good][id.side as usize],
+        spare,
+    ))
 }
 
 /// Enters in the stores' books that the request goes from the state `old` to its own.
@@ -101,7 +104,7 @@ pub(super) fn tell<E: Event>(sim: &mut Sim<E>, asker: Entity, turn: Turn) -> Opt
 pub(super) fn carry_out<E: Event>(
     sim: &mut Sim<E>,
     asker: Entity,
-    turn: Turn,
+    (turn, scope): (Turn, Scope),
     wants: &[Want],
     lost: Option<&E>,
 ) {
@@ -114,10 +117,21 @@ pub(super) fn carry_out<E: Event>(
     } in wants
     {
         if let (true, Some(lost)) = (is_claim, lost) {
-            add_claim(sim, asker, Claim { turn, line, count }, lost.clone());
+            let owner = scope.owner;
+            add_claim(
+                sim,
+                asker,
+                Claim {
+                    turn,
+                    line,
+                    count,
+                    owner,
+                },
+                lost.clone(),
+            );
             continue;
         } else if covered > 0 {
-            reduce_claim(sim, asker, line, covered);
+            reduce_claim(sim, asker, line, covered, |owner| scope.has(owner));
         }
         let Some(store) = store_of(sim.world_mut(), line.store) else {
             continue;
@@ -142,28 +156,31 @@ pub(super) fn carry_out<E: Event>(
 fn add_claim<E: Event>(sim: &mut Sim<E>, holder: Entity, mut claim: Claim, lost: E) {
     reserve(sim, claim.line, claim.count.into());
     if let Some(deals) = Deals::<E>::of(sim.world_mut(), holder) {
-        let old = deals
-            .claim(claim.line)
-            .map(|index| deals.claims.remove(index));
+        let old = deals.claim(claim.line, |owner| owner == claim.owner);
+        let old = old.map(|index| deals.claims.remove(index));
         claim.count = old.map_or(0, |old| old.0.count).saturating_add(claim.count);
         deals.claims.push((claim, lost));
     }
 }
 
-/// Returns the event for its loss, if nothing is left of it.
+/// Takes so many off the claims whose owner is `wanted`, the last first. Returns the event for the loss
+/// of the last one of which nothing is left.
 pub(super) fn reduce_claim<E: Event>(
     sim: &mut Sim<E>,
     holder: Entity,
     line: LineId,
     count: u32,
+    wanted: impl Fn(u16) -> bool,
 ) -> Option<E> {
-    let deals = Deals::<E>::of(sim.world_mut(), holder)?;
-    let index = deals.claim(line)?;
-    let claimed = &mut deals.claims[index].0.count;
-    let count = count.min(*claimed);
-    *claimed -= count;
-    let lost = (*claimed == 0).then(|| deals.claims.remove(index).1);
-    reserve(sim, line, -i64::from(count));
+    let (deals, mut left, mut lost) = (Deals::<E>::of(sim.world_mut(), holder)?, count, None);
+    while let Some(index) = deals.claim(line, &wanted).filter(|_| left > 0) {
+        let claimed = &mut deals.claims[index].0.count;
+        (*claimed, left) = (claimed.saturating_sub(left), left.saturating_sub(*claimed));
+        if *claimed == 0 {
+            lost = Some(deals.claims.remove(index).1);
+        }
+    }
+    reserve(sim, line, -i64::from(count - left));
     leave(sim, holder, line.store);
     lost
 }
@@ -183,6 +200,6 @@ pub(super) fn leave<E: Event>(sim: &mut Sim<E>, entity: Entity, store: Entity) {
     if deals.is_none_or(|deals| deals.lines().all(|line| line.store != store))
         && let Some(store) = store_of(sim.world_mut(), store)
     {
-        store.books.parties.remove(&entity);
+        store.requests().parties.remove(&entity);
     }
 }

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use hecs::Entity;
+use smallvec::SmallVec;
 
 use super::books::{book, carry_out, reduce_claim};
 use super::component::check_fit;
-use super::deals::{Asked, Deals, OUTCOMES, Outcome, State, TIMED_OUT, needs};
+use super::deals::{Asked, Deals, Events, OUTCOMES, Outcome, Scope, State, TIMED_OUT, needs};
 use super::ending::{end, mend};
 use super::layer::{ADD, check_present, open};
 use super::line::{LineId, Side};
@@ -92,14 +93,16 @@ impl<E: Event> Sim<E> {
         request: Request,
         event: impl Fn(Result<(), Missed>) -> M,
     ) -> Result<(), Error> {
-        self.ask(
-            asker,
-            &request,
-            OUTCOMES.map(|it: Outcome| event(it).into()),
-        )
+        let [done, timed_out, gone, lost] = OUTCOMES.map(|it: Outcome| event(it).into());
+        self.request_with(asker, &request, [done, timed_out, gone, lost.clone(), lost])
     }
 
-    fn ask(&mut self, asker: Entity, request: &Request, events: [E; 4]) -> Result<(), Error> {
+    fn request_with(
+        &mut self,
+        asker: Entity,
+        request: &Request,
+        events: Events<E>,
+    ) -> Result<(), Error> {
         let kind = events[0].kind();
         if events.iter().any(|it| it.kind() != kind || it.is_system()) {
             return Err(Error::bad_argument(format!(
@@ -107,11 +110,30 @@ impl<E: Event> Sim<E> {
             )));
         }
         self.check_request(asker, request)?;
-        if let Some(old) = end(self, asker, false, |_, event| event.kind() == kind) {
-            self.on(asker)?.revoke(old.ticket);
-            self.inform_layers()?;
+        self.withdraw(asker, kind);
+        self.inform_layers()?;
+        self.listen_for(Some(&events[0]));
+        self.ask(asker, request, Scope::default(), events)
+    }
+
+    /// Ends the asker's request of this kind, if it has one.
+    pub(crate) fn withdraw(&mut self, asker: Entity, kind: E::Kind) {
+        if let Some(old) = end(self, asker, false, |_, event| event.kind() == kind)
+            && let Ok(mut timers) = self.on(asker)
+        {
+            timers.discard(old.ticket);
         }
-        let wants = request.wants(self, asker)?;
+    }
+
+    /// Makes a request that was [checked](Self::check_request).
+    pub(crate) fn ask(
+        &mut self,
+        asker: Entity,
+        request: &Request,
+        scope: Scope,
+        events: Events<E>,
+    ) -> Result<(), Error> {
+        let wants = request.wants(self, asker, scope)?;
         let is_held = self.on(asker)?.scheduled().rate() == 0.0 && needs(&wants).next().is_some();
         let turn = (Reverse(request.priority), self.scheduler.next_order());
         let (state, told, delay, event) = match is_held {
@@ -121,7 +143,6 @@ impl<E: Event> Sim<E> {
                 Err(_) => (State::Waiting, TIMED_OUT, request.timeout, &events[1]),
             },
         };
-        self.listen_for(event);
         let mut timers = self.on(asker)?.sent_by(Some(wants[0].line.store));
         let (ticket, timeout) = (
             timers.send_marked(None, delay, event.clone()),
@@ -129,6 +150,7 @@ impl<E: Event> Sim<E> {
         );
         let asked = Asked {
             turn,
+            scope,
             wants,
             state,
             ticket,
@@ -137,7 +159,10 @@ impl<E: Event> Sim<E> {
         };
         book(self, asker, &asked, State::Held);
         for want in &asked.wants {
-            open(self, want.line.store)?.books.parties.insert(asker);
+            open(self, want.line.store)?
+                .requests()
+                .parties
+                .insert(asker);
         }
         match Deals::of(&mut self.world, asker) {
             Some(deals) => deals.requests.push((asked, events)),
@@ -162,11 +187,11 @@ impl<E: Event> Sim<E> {
             ));
         }
         self.check_request(asker, &request)?;
-        let wants = request.wants(self, asker)?;
+        let wants = request.wants(self, asker, Scope::default())?;
         let turn = (Reverse(request.priority), self.scheduler.next_order());
         let is_admitted = admit::<E>(self.world_mut(), turn, &wants).is_ok();
         if is_admitted {
-            carry_out(self, asker, turn, &wants, None);
+            carry_out(self, asker, (turn, Scope::default()), &wants, None);
         }
         self.inform_layers().map(|()| is_admitted)
     }
@@ -177,9 +202,11 @@ impl<E: Event> Sim<E> {
         check_present(self, entity)
     }
 
-    fn check_request(&mut self, asker: Entity, request: &Request) -> Result<(), Error> {
+    /// Refuses one that could never be served, and has those who are parked get in line before it.
+    pub(crate) fn check_request(&mut self, asker: Entity, request: &Request) -> Result<(), Error> {
         self.need_stores(asker)?;
-        request.check(self)
+        request.check(self)?;
+        request.stores().try_for_each(|store| self.unpark(store))
     }
 
     /// Gives back all or part of a claim on goods.
@@ -224,14 +251,15 @@ impl<E: Event> Sim<E> {
             store,
             good: good.unwrap_or(usize::MAX),
         };
-        let unused = Deals::<E>::of(&mut self.world, holder).map_or(0, |it| it.unused(line));
+        let unused = Deals::<E>::of(&mut self.world, holder)
+            .map_or(0, |it| it.unused(line, Scope::default()));
         if amount.count > unused {
             return Err(Error::bad_argument(format!(
                 "{holder:?} cannot release {}, since it has a claim on {unused} at {store:?}",
                 amount.count
             )));
         }
-        reduce_claim(self, holder, line, amount.count);
+        reduce_claim(self, holder, line, amount.count, |_| true);
         self.inform_layers()
     }
 
@@ -242,16 +270,21 @@ impl<E: Event> Sim<E> {
     /// If it has gone, or the layer was not added.
     pub fn release_all(&mut self, holder: Entity) -> Result<(), Error> {
         self.need_stores(holder)?;
-        if let Some(deals) = Deals::<E>::of(&mut self.world, holder) {
-            let unused = deals
-                .claims
-                .iter()
-                .map(|(it, _)| (it.line, deals.unused(it.line)));
-            for (line, count) in unused.collect::<Vec<_>>() {
-                reduce_claim(self, holder, line, count);
-            }
-        }
+        self.release_claims(holder, |_| true);
         self.inform_layers()
+    }
+
+    /// The same for the claims whose [owner](Scope) is `wanted`.
+    pub(crate) fn release_claims(&mut self, holder: Entity, wanted: impl Fn(u16) -> bool) {
+        let claims = Deals::<E>::of(&mut self.world, holder)
+            .into_iter()
+            .flat_map(|it| &it.claims);
+        let lines = claims.filter(|it| wanted(it.0.owner)).map(|it| it.0.line);
+        for line in lines.collect::<SmallVec<[_; 4]>>() {
+            let deals = Deals::<E>::of(&mut self.world, holder);
+            let unused = deals.map_or(0, |it| it.unused(line, Scope::default()));
+            reduce_claim(self, holder, line, unused, &wanted);
+        }
     }
 
     /// Sets how many of a good a store holds, whatever its line. If that leaves too few goods or too
@@ -262,6 +295,7 @@ impl<E: Event> Sim<E> {
     /// If there is no such store. [`Error::BadArgument`] if they do not fit.
     pub fn set_count(&mut self, store: Entity, amount: impl Into<Amount>) -> Result<(), Error> {
         self.need_stores(store)?;
+        self.unpark(store)?;
         let held = open(self, store)?;
         let good = held.set(&amount.into())?;
         if held
@@ -284,6 +318,7 @@ impl<E: Event> Sim<E> {
     /// If there is no such store. [`Error::BadArgument`] if it holds more than that.
     pub fn set_capacity(&mut self, store: Entity, capacity: u32) -> Result<(), Error> {
         self.need_stores(store)?;
+        self.unpark(store)?;
         let held = open(self, store)?;
         check_fit(held.total().into(), capacity)?;
         if std::mem::replace(&mut held.capacity, capacity) > capacity {

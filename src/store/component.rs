@@ -9,6 +9,7 @@ use hecs::Entity;
 use smallvec::SmallVec;
 
 use super::line::{Line, Side};
+use super::parked::Parked;
 use crate::Error;
 use crate::scheduled::Tie;
 
@@ -62,19 +63,29 @@ pub struct Store {
     version: crate::versioned::Version,
     pub(super) capacity: u32,
     /// Requests know a good by its index, so none is ever removed.
-    pub(super) goods: Vec<(String, u32)>,
+    pub(super) goods: Goods,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) books: Books,
 }
 
-/// What follows from the deals on a store. It is no part of the store's value.
+type Goods = SmallVec<[(Box<str>, u32); 1]>;
+
+/// What follows from the deals and the scripts on a store. It is no part of the store's value.
 #[derive(Default)]
 pub(super) struct Books {
+    /// In order of turn. There are none while it has parties.
+    pub(super) parked: SmallVec<[Parked; 1]>,
+    /// `None` until the first request, so that a store that only scripts use stays small.
+    pub(super) requests: Option<Box<Requests>>,
+    pub(super) tie: Tie,
+}
+
+#[derive(Default)]
+pub(super) struct Requests {
     /// For each good, by [`Side`].
     pub(super) lines: Vec<[Line; 2]>,
     /// All who have a request or a claim here.
     pub(super) parties: HashSet<Entity>,
-    pub(super) tie: Tie,
 }
 
 impl Store {
@@ -84,7 +95,7 @@ impl Store {
             #[cfg(feature = "serde")]
             version: crate::versioned::Version,
             capacity,
-            goods: Vec::new(),
+            goods: Goods::new(),
             books: Books::default(),
         }
     }
@@ -92,7 +103,7 @@ impl Store {
     /// A full store of one good: so many beds, or a pile.
     pub fn full(count: u32) -> Self {
         let mut store = Self::new(count);
-        store.goods.push((String::new(), count));
+        store.goods.push((Box::default(), count));
         store
     }
 
@@ -111,6 +122,7 @@ impl Store {
     }
 
     /// How many it holds, of all goods together. What is claimed counts until it is taken.
+    #[inline]
     pub fn total(&self) -> u32 {
         self.goods.iter().map(|good| good.1).sum()
     }
@@ -133,7 +145,7 @@ impl Store {
     /// The name and the count of each good that it has.
     pub fn goods(&self) -> impl Iterator<Item = (&str, u32)> {
         let present = self.goods.iter().filter(|good| good.1 > 0);
-        present.map(|(name, count)| (name.as_str(), *count))
+        present.map(|(name, count)| (&**name, *count))
     }
 
     /// Who waits for this good and for how many, in order, less the suspended and the frozen.
@@ -147,15 +159,42 @@ impl Store {
     }
 
     fn waiting(&self, good: Amount, side: Side) -> impl Iterator<Item = (Entity, u32)> {
-        let lines = self.find(&good).and_then(|it| self.books.lines.get(it));
+        let good = self.find(&good);
+        let lines = good.and_then(|it| self.lines().get(it));
         let places = (lines.into_iter()).flat_map(move |it| it[side as usize].iter());
-        places.map(|place| (place.asker, place.count))
+        let parked = self.books.parked.iter();
+        let parked = parked.filter(move |it| (Some(it.good.into()), it.side) == (good, side));
+        (places.map(|place| (place.asker, place.count)))
+            .chain(parked.map(|it| (it.other, it.count.into())))
+    }
+
+    fn lines(&self) -> &[[Line; 2]] {
+        self.books.requests.as_ref().map_or(&[], |it| &it.lines)
+    }
+
+    pub(super) fn parties(&self) -> impl Iterator<Item = Entity> {
+        self.books
+            .requests
+            .iter()
+            .flat_map(|it| &it.parties)
+            .copied()
+    }
+
+    #[inline]
+    pub(super) fn requests(&mut self) -> &mut Requests {
+        let requests = self.books.requests.get_or_insert_default();
+        if requests.lines.len() < self.goods.len() {
+            requests
+                .lines
+                .resize_with(self.goods.len(), Default::default);
+        }
+        requests
     }
 
     /// The goods or the room that nobody has reserved. Below zero only while the game has taken too much.
     pub(super) fn spare(&self, good: usize, side: Side) -> i64 {
         let reserved = |lines: &[Line; 2]| lines[side as usize].reserved;
-        let lines = &self.books.lines;
+        let lines = self.lines();
         match side {
             Side::Goods => i64::from(self.goods[good].1) - lines.get(good).map_or(0, reserved),
             Side::Room => {
@@ -164,20 +203,7 @@ impl Store {
         }
     }
 
-    /// Gives it empty books with this tie, and returns the old ones.
-    pub(super) fn start_books(&mut self, tie: Tie) -> Books {
-        let lines = self.goods.iter().map(|_| Default::default()).collect();
-        let parties = HashSet::new();
-        std::mem::replace(
-            &mut self.books,
-            Books {
-                lines,
-                parties,
-                tie,
-            },
-        )
-    }
-
+    #[inline]
     pub(super) fn find(&self, amount: &Amount) -> Option<usize> {
         (self.goods.iter()).position(|good| good.0.as_bytes() == &amount.name[..])
     }
@@ -185,8 +211,7 @@ impl Store {
     pub(super) fn find_or_add(&mut self, amount: &Amount) -> usize {
         self.find(amount).unwrap_or_else(|| {
             let name = String::from_utf8_lossy(&amount.name);
-            self.goods.push((name.into_owned(), 0));
-            (self.books.lines).resize_with(self.goods.len(), Default::default);
+            self.goods.push((name.into(), 0));
             self.goods.len() - 1
         })
     }
@@ -225,15 +250,19 @@ pub(super) fn check_fit(count: u64, capacity: u32) -> Result<(), Error> {
     }
 }
 
-/// What is left of a store that hecs has dropped: a clone, and its parties.
-pub(super) type Remains = (Store, HashSet<Entity>);
+/// What is left of a store that has gone: a clone, its parties, and who was parked at it.
+pub(super) type Remains = (Store, Vec<Entity>, Vec<Entity>);
+
+impl Store {
+    pub(super) fn remains(&self) -> Remains {
+        let parked = self.books.parked.iter().map(|it| it.other);
+        (self.clone(), self.parties().collect(), parked.collect())
+    }
+}
 
 impl Drop for Store {
     fn drop(&mut self) {
-        let parties = std::mem::take(&mut self.books.parties);
-        self.books
-            .tie
-            .post(|| -> Remains { (self.clone(), parties) });
+        self.books.tie.post(|| self.remains());
     }
 }
 
@@ -268,7 +297,7 @@ struct Stored {
     #[serde(rename = "version")]
     _version: crate::versioned::Version,
     capacity: u32,
-    goods: Vec<(String, u32)>,
+    goods: Goods,
 }
 
 #[cfg(feature = "serde")]

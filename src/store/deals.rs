@@ -8,12 +8,30 @@ use super::line::{LineId, Turn};
 use crate::scheduled::Tie;
 use crate::{Event, Span, Ticket};
 
-pub(super) type Outcome = Result<(), Missed>;
+pub(crate) type Outcome = Result<(), Missed>;
 
 /// A function cannot be saved, so a request keeps its event for each of these.
-pub(super) const OUTCOMES: [Outcome; 4] =
+pub(crate) const OUTCOMES: [Outcome; 4] =
     [Ok(()), TIMED_OUT, Err(Missed::Gone), Err(Missed::ClaimLost)];
 pub(super) const TIMED_OUT: Outcome = Err(Missed::TimedOut);
+
+/// A request's event for each of the [`OUTCOMES`], and that for the loss of its claims.
+pub(crate) type Events<E> = [E; 5];
+
+/// Whose claims a request makes and may use. A script's number is its frame's, and any other's is 0.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Scope {
+    pub(crate) owner: u16,
+    /// The scripts below this one are interrupted, and their claims are kept for them.
+    pub(crate) lowest: u16,
+}
+
+impl Scope {
+    pub(super) fn has(self, owner: u16) -> bool {
+        owner == 0 || owner >= self.lowest
+    }
+}
 
 /// What a request asks of one line.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +80,7 @@ pub(super) enum State {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Asked {
     pub(super) turn: Turn,
+    pub(super) scope: Scope,
     pub(super) wants: Wants,
     pub(super) state: State,
     pub(super) ticket: Ticket,
@@ -77,6 +96,7 @@ pub(super) struct Claim {
     pub(super) turn: Turn,
     pub(super) line: LineId,
     pub(super) count: u32,
+    pub(super) owner: u16,
 }
 
 #[derive(Clone, Debug)]
@@ -84,8 +104,7 @@ pub(super) struct Claim {
 pub(crate) struct Deals<E> {
     #[cfg(feature = "serde")]
     version: crate::versioned::Version,
-    /// Each with its events for the [`OUTCOMES`].
-    pub(super) requests: Vec<(Asked, [E; 4])>,
+    pub(super) requests: Vec<(Asked, Events<E>)>,
     /// Each with the event for its loss.
     pub(super) claims: Vec<(Claim, E)>,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -118,23 +137,24 @@ impl<E: Event> Deals<E> {
             .filter(|it| !matches!(it.state, State::Missed(..)))
     }
 
-    pub(super) fn request(&mut self, turn: Turn) -> Option<&mut (Asked, [E; 4])> {
+    pub(super) fn request(&mut self, turn: Turn) -> Option<&mut (Asked, Events<E>)> {
         self.requests.iter_mut().find(|it| it.0.turn == turn)
     }
 
-    pub(super) fn claim(&self, line: LineId) -> Option<usize> {
-        self.claims.iter().position(|it| it.0.line == line)
+    /// The last of its claims there whose owner is `wanted`.
+    pub(super) fn claim(&self, line: LineId, wanted: impl Fn(u16) -> bool) -> Option<usize> {
+        (self.claims.iter()).rposition(|it| it.0.line == line && wanted(it.0.owner))
     }
 
     /// What it has claimed there, less what its requests are about to use.
-    pub(super) fn unused(&self, line: LineId) -> u32 {
-        let wants = self
-            .live()
+    pub(super) fn unused(&self, line: LineId, scope: Scope) -> u32 {
+        let claims = self.claims.iter().map(|it| it.0);
+        let claims = claims.filter(|it| it.line == line && scope.has(it.owner));
+        let claimed = claims.fold(0, |sum, it| it.count.saturating_add(sum));
+        let requests = self.live().filter(|it| scope.has(it.scope.owner));
+        let wants = requests
             .flat_map(|it| &it.wants)
             .filter(|it| it.line == line);
-        let claimed = self
-            .claim(line)
-            .map_or(0, |index| self.claims[index].0.count);
         wants.fold(claimed, |left, want| left.saturating_sub(want.covered))
     }
 
@@ -169,16 +189,16 @@ impl<E: Event> crate::versioned::HoldsEvents<E> for Deals<E> {
     fn read_old<'de, Old: serde::de::DeserializeOwned, D: serde::Deserializer<'de>>(
         stored: D,
         upgrade: impl Fn(Old) -> Option<E>,
-    ) -> Result<Option<Self>, D::Error> {
+    ) -> Result<Self, D::Error> {
         let mut old = <Deals<Old> as serde::Deserialize>::deserialize(stored)?;
         let mut deals = Self::new(Tie::default());
         for (asked, events) in old.requests.drain(..) {
-            if let [Some(a), Some(b), Some(c), Some(d)] = events.map(&upgrade) {
-                deals.requests.push((asked, [a, b, c, d]));
+            if let [Some(a), Some(b), Some(c), Some(d), Some(e)] = events.map(&upgrade) {
+                deals.requests.push((asked, [a, b, c, d, e]));
             }
         }
         let upgraded = |(claim, lost)| Some((claim, upgrade(lost)?));
         deals.claims = old.claims.drain(..).filter_map(upgraded).collect();
-        Ok(Some(deals))
+        Ok(deals)
     }
 }

@@ -4,7 +4,7 @@ use hecs::Entity;
 
 use super::Missed;
 use super::books::{carry_out, leave, line_of, reduce_claim, reserve, set_state, store_of, unbook};
-use super::deals::{Asked, Deals, Remains, State};
+use super::deals::{Asked, Claim, Deals, Remains, State};
 use super::line::{LineId, Turn};
 use super::request::least_capacity;
 use crate::{Event, Sim, Span};
@@ -22,7 +22,13 @@ pub(super) fn end<E: Event>(
     let is_done = has_fired && asked.state == State::Served;
     unbook(sim, asker, &mut asked);
     if is_done {
-        carry_out(sim, asker, asked.turn, &asked.wants, Some(&lost));
+        carry_out(
+            sim,
+            asker,
+            (asked.turn, asked.scope),
+            &asked.wants,
+            Some(&lost),
+        );
     }
     (asked.wants.iter()).for_each(|want| leave(sim, asker, want.line.store));
     Some(asked)
@@ -42,7 +48,7 @@ pub(super) fn retire<E: Event>(sim: &mut Sim<E>, entity: Entity, (requests, clai
 
 enum Deal {
     Request(Asked),
-    Claim(LineId),
+    Claim(Claim),
 }
 
 /// The deals that these entities have on the store and that have not failed, in order of turn.
@@ -61,7 +67,7 @@ fn deals_on<E: Event>(
             .filter(|it| it.wants.iter().any(|want| want.line.store == store));
         found.extend(here.map(|it| (it.turn, party, Deal::Request(it.clone()))));
         let here = deals.claims.iter().filter(|it| it.0.line.store == store);
-        found.extend(here.map(|(it, _)| (it.turn, party, Deal::Claim(it.line))));
+        found.extend(here.map(|(it, _)| (it.turn, party, Deal::Claim(*it))));
     }
     found.sort_by_key(|it| it.0);
     found
@@ -78,7 +84,7 @@ pub(super) fn close<E: Event>(
     for (turn, party, deal) in deals {
         match deal {
             Deal::Request(_) => set_state(sim, party, turn, State::Missed(Missed::Gone, store)),
-            Deal::Claim(line) => _ = lose_claim(sim, party, line),
+            Deal::Claim(claim) => _ = lose_claim(sim, party, claim),
         }
     }
 }
@@ -87,7 +93,7 @@ pub(super) fn close<E: Event>(
 /// ends the requests that could never fit.
 pub(super) fn mend<E: Event>(sim: &mut Sim<E>, entity: Entity) -> Option<()> {
     let store = store_of(sim.world_mut(), entity)?;
-    let (capacity, parties) = (store.capacity, store.books.parties.clone());
+    let (capacity, parties) = (store.capacity, Vec::from_iter(store.parties()));
     let is_short = |sim: &mut Sim<E>, line: LineId| {
         line.store == entity && line_of(sim.world_mut(), line).is_some_and(|it| it.1 < 0)
     };
@@ -107,15 +113,16 @@ pub(super) fn mend<E: Event>(sim: &mut Sim<E>, entity: Entity) -> Option<()> {
                     set_state(sim, party, turn, State::Waiting);
                 }
             }
-            Deal::Claim(line) if is_short(sim, line) => _ = lose_claim(sim, party, line),
+            Deal::Claim(claim) if is_short(sim, claim.line) => _ = lose_claim(sim, party, claim),
             Deal::Claim(_) => {}
         }
     }
     Some(())
 }
 
-fn lose_claim<E: Event>(sim: &mut Sim<E>, holder: Entity, line: LineId) -> Option<()> {
-    let lost = reduce_claim(sim, holder, line, u32::MAX)?;
+fn lose_claim<E: Event>(sim: &mut Sim<E>, holder: Entity, claim: Claim) -> Option<()> {
+    let line = claim.line;
+    let lost = reduce_claim(sim, holder, line, u32::MAX, |owner| owner == claim.owner)?;
     let mut timers = sim
         .on(holder)
         .ok()?
@@ -123,10 +130,8 @@ fn lose_claim<E: Event>(sim: &mut Sim<E>, holder: Entity, line: LineId) -> Optio
         .on_own_clock();
     timers.send_after(Span::ZERO, lost);
     let relies_on_it = |asked: &&Asked| {
-        asked
-            .wants
-            .iter()
-            .any(|it| it.line == line && it.covered > 0)
+        let mut wants = asked.wants.iter();
+        asked.scope.has(claim.owner) && wants.any(|it| it.line == line && it.covered > 0)
     };
     let relying = Deals::<E>::of(sim.world_mut(), holder)?
         .live()

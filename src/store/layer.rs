@@ -6,13 +6,13 @@ use hecs::Entity;
 
 use super::Store;
 use super::books::{book, line_of, reserve, set_state, store_of, tell};
-use super::component;
+use super::component::{self, Books};
 use super::deals::{self, Deals, State, needs};
 use super::ending::{close, end, mend, retire};
 use super::serve::{Work, serve, tell_later};
 use crate::scheduled::LostWakings;
 use crate::scheduler::Change;
-use crate::sim::{Dropped, Listener, OwnHooks};
+use crate::sim::{Dropped, OwnHooks};
 use crate::{Error, Event, Fired, Layer, Scheduled, Sim};
 
 pub(super) const ADD: &str = "sim.add(store::layer())";
@@ -59,12 +59,10 @@ impl<E: Event> Layer<E> for Stores<E> {
     fn added(sim: &mut Sim<E>) {
         sim.set_own_hooks::<Self>(OwnHooks {
             dropped,
+            firing: Some(firing),
+            changed: Some(changed),
+            spawned: Some(|sim, entity| _ = open(sim, entity)),
             ..OwnHooks::NONE
-        });
-        sim.set_listener(Listener {
-            firing,
-            changed,
-            spawned: |sim, entity| _ = open(sim, entity),
         });
         rebuild(sim);
     }
@@ -77,7 +75,8 @@ impl<E: Event> Layer<E> for Stores<E> {
             retire(sim, entity, remains);
         }
         if let Ok(store) = sim.world_mut().query_one_mut::<&mut Store>(entity) {
-            let remains = (store.clone(), std::mem::take(&mut store.books).parties);
+            let remains = store.remains();
+            store.books = Books::default();
             spill(sim, entity, remains);
         }
         Ok(())
@@ -90,7 +89,7 @@ impl<E: Event> Layer<E> for Stores<E> {
 }
 
 /// The layer may have heard of a despawn that is under way, and would not hear of it again.
-pub(super) fn check_present<E: Event>(sim: &Sim<E>, entity: Entity) -> Result<(), Error> {
+pub(crate) fn check_present<E: Event>(sim: &Sim<E>, entity: Entity) -> Result<(), Error> {
     match sim.world().contains(entity) && !sim.is_despawning(entity) {
         true => Ok(()),
         false => Err(Error::NoSuchEntity {}),
@@ -98,18 +97,19 @@ pub(super) fn check_present<E: Event>(sim: &Sim<E>, entity: Entity) -> Result<()
 }
 
 /// The entity's store, which is tied to it from now on.
-pub(super) fn open<E: Event>(sim: &mut Sim<E>, entity: Entity) -> Result<&mut Store, Error> {
+#[inline]
+pub(crate) fn open<E: Event>(sim: &mut Sim<E>, entity: Entity) -> Result<&mut Store, Error> {
     let (world, scheduler) = sim.parts();
     let store = world.query_one_mut::<&mut Store>(entity)?;
     if !store.books.tie.is_to(entity) {
         // If it was moved here, its old parties hear that it has gone.
-        let mut old = Store::new(0);
-        old.books = store.start_books(scheduler.tie(entity));
+        Store::new(0).books = std::mem::take(&mut store.books);
+        store.books.tie = scheduler.tie(entity);
     }
     Ok(store)
 }
 
-fn firing<E: Event>(sim: &mut Sim<E>, fired: &Fired<E>) {
+pub(crate) fn firing<E: Event>(sim: &mut Sim<E>, fired: &Fired<E>) {
     end(sim, fired.entity, true, |asked, _| {
         asked.ticket == fired.ticket
     });
@@ -184,7 +184,8 @@ fn dropped<E: Event>(sim: &mut Sim<E>, entity: Entity, dropped: &Dropped) -> Res
     Ok(())
 }
 
-fn spill<E: Event>(sim: &mut Sim<E>, entity: Entity, (store, parties): component::Remains) {
+fn spill<E: Event>(sim: &mut Sim<E>, entity: Entity, (store, parties, parked): component::Remains) {
+    (parked.into_iter()).for_each(|it| sim.scheduler.sim_state().note(Change::Unparked(it)));
     close(sim, entity, parties);
     if let Some(spilled) = sim
         .layer::<Stores<E>>()
@@ -202,7 +203,7 @@ fn rebuild<E: Event>(sim: &mut Sim<E>) {
     }
     let ((world, scheduler), mut requests, mut claims) = (sim.parts(), Vec::new(), Vec::new());
     for (entity, store) in world.query_mut::<(Entity, &mut Store)>() {
-        store.start_books(scheduler.tie(entity));
+        (store.books.requests, store.books.tie) = (None, scheduler.tie(entity));
     }
     for (entity, deals) in world.query_mut::<(Entity, &mut Deals<E>)>() {
         deals.tie = scheduler.tie(entity);
@@ -216,7 +217,9 @@ fn rebuild<E: Event>(sim: &mut Sim<E>) {
     }
     requests.sort_by_key(|it| it.1.turn);
     for (asker, asked, event) in &requests {
-        sim.listen_for(event);
+        if asked.scope.owner == 0 {
+            sim.listen_for(Some(event));
+        }
         book(sim, *asker, asked, State::Held);
     }
     (claims.iter()).for_each(|(_, claim)| reserve(sim, claim.line, claim.count.into()));
@@ -226,7 +229,7 @@ fn rebuild<E: Event>(sim: &mut Sim<E>) {
         .flat_map(|(asker, asked, _)| asked.wants.iter().map(|it| (*asker, it.line)));
     let mut short = Vec::new();
     for (party, line) in wants.chain(claims.iter().map(|(holder, claim)| (*holder, claim.line))) {
-        store_of(sim.world_mut(), line.store).map(|store| store.books.parties.insert(party));
+        store_of(sim.world_mut(), line.store).map(|store| store.requests().parties.insert(party));
         match line_of(sim.world_mut(), line) {
             Some((_, spare)) => short.extend((spare < 0).then_some(line.store)),
             None => close(sim, line.store, [party]),

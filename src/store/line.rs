@@ -8,7 +8,7 @@ use hecs::Entity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Side {
+pub(crate) enum Side {
     Goods,
     Room,
 }

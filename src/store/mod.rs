@@ -35,6 +35,8 @@ mod deals;
 mod ending;
 mod layer;
 mod line;
+#[cfg_attr(not(feature = "script"), expect(dead_code))]
+mod parked;
 mod request;
 mod serve;
 mod view;
@@ -45,3 +47,10 @@ pub(crate) use self::deals::Deals;
 pub use self::layer::{Stores, layer};
 pub use self::request::{Missed, Request};
 pub use self::view::{Deal, DealState};
+#[cfg(feature = "script")]
+pub(crate) use self::{
+    deals::{OUTCOMES, Outcome, Scope},
+    layer::{check_present, firing, open},
+    line::Side,
+    parked::{Parked, Tried},
+};

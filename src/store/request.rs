@@ -4,7 +4,7 @@ use hecs::Entity;
 use smallvec::SmallVec;
 
 use super::component::{check_fit, mixed_naming};
-use super::deals::{Deals, Want, Wants};
+use super::deals::{Deals, Scope, Want, Wants};
 use super::layer::{check_present, open};
 use super::line::{LineId, Side};
 use super::{Amount, Store};
@@ -12,20 +12,29 @@ use crate::{Error, Event, Sim, Span};
 
 const MOST_PARTS: usize = 256;
 
-/// Why a request or a claim ended without its deal. The event's [`source`](crate::Fired::source) is the store.
+/// Why a request, a claim or a script's wait ended without what it was for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Missed {
-    /// The request's timeout came first.
-    #[error("the request timed out")]
+    /// Its timeout came first.
+    #[error("the wait timed out")]
     TimedOut,
-    /// The store was despawned, or made too small for the request.
-    #[error("the store has gone, or has become too small")]
+    /// What it waited on was despawned or removed, or the store was made too small for the request.
+    #[error("what it waited on has gone, or has become too small")]
     Gone,
     /// A claim has ended, since its store or what it claimed has gone. A request that was to use it fails too.
     #[error("what was claimed has gone")]
     ClaimLost,
+    /// The script was interrupted, and its wait had asked to hear of that.
+    #[error("the script was interrupted")]
+    Interrupted,
+}
+
+impl From<Missed> for Error {
+    fn from(missed: Missed) -> Self {
+        Self::other(missed)
+    }
 }
 
 /// Takes, puts and claims that happen together or not at all. Give it to [`Sim::request`].
@@ -88,7 +97,7 @@ impl Request {
         Self { priority, ..self }
     }
 
-    fn and(mut self, store: Entity, side: Side, is_claim: bool, amount: Amount) -> Self {
+    pub(crate) fn and(mut self, store: Entity, side: Side, is_claim: bool, amount: Amount) -> Self {
         self.parts.push(Part {
             store,
             side,
@@ -100,6 +109,10 @@ impl Request {
 
     pub(super) fn has_claims(&self) -> bool {
         self.parts.iter().any(|part| part.is_claim)
+    }
+
+    pub(super) fn stores(&self) -> impl Iterator<Item = Entity> {
+        self.parts.iter().map(|part| part.store)
     }
 
     /// Refuses one that could never be served.
@@ -135,7 +148,12 @@ impl Request {
     }
 
     /// What a request that was [checked](Self::check) asks of each line.
-    pub(super) fn wants<E: Event>(&self, sim: &mut Sim<E>, asker: Entity) -> Result<Wants, Error> {
+    pub(super) fn wants<E: Event>(
+        &self,
+        sim: &mut Sim<E>,
+        asker: Entity,
+        scope: Scope,
+    ) -> Result<Wants, Error> {
         let mut wants = Wants::new();
         for &Part {
             store,
@@ -170,7 +188,9 @@ impl Request {
                 Side::Goods => left + it.count,
                 Side::Room => left - (it.count - it.covered - it.needed),
             });
-            let unused = deals.as_ref().map_or(0, |deals| deals.unused(want.line));
+            let unused = deals
+                .as_ref()
+                .map_or(0, |deals| deals.unused(want.line, scope));
             let (covered, left) = match (want.is_claim, want.line.side) {
                 (true, _) => (0, 0),
                 (false, Side::Goods) => (unused.min(want.count), 0),

@@ -35,7 +35,7 @@ pub(super) fn look_again<E: Event>(sim: &mut Sim<E>, id: LineId) {
     };
     while let Some(store) = store_of(sim.world_mut(), id.store)
         && let lines = store
-            .books
+            .requests()
             .lines
             .iter_mut()
             .enumerate()

@@ -24,7 +24,7 @@ pub struct Deal {
     pub is_room: bool,
     /// How far it has come.
     pub state: DealState,
-    /// That of the request's pending event. A claim has none.
+    /// That of the request's pending event. A claim has none, and a script may wait with none.
     pub ticket: Option<Ticket>,
 }
 
@@ -47,9 +47,8 @@ impl<E: Event> Sim<E> {
     /// They are in order of turn.
     pub fn deals(&self, entity: Entity) -> Vec<Deal> {
         let store = self.world.get::<&Store>(entity);
-        let mut parties = store.map_or_else(|_| HashSet::new(), |it| it.books.parties.clone());
-        parties.insert(entity);
-        let mut found: Vec<(Turn, Deal)> = Vec::new();
+        let parties = store.iter().flat_map(|it| it.parties()).chain([entity]);
+        let (parties, mut found) = (HashSet::<_>::from_iter(parties), Vec::<(Turn, Deal)>::new());
         for party in parties {
             let Ok(deals) = self.world.get::<&Deals<E>>(party) else {
                 continue;
@@ -62,7 +61,7 @@ impl<E: Event> Sim<E> {
                         .get::<&Store>(store)
                         .ok()
                         .filter(|_| party == entity || store == entity)?;
-                    let (good, is_room) = (held.goods.get(good)?.0.clone(), side == Side::Room);
+                    let (good, is_room) = (held.goods.get(good)?.0.to_string(), side == Side::Room);
                     found.push((
                         turn,
                         Deal {
@@ -99,7 +98,28 @@ impl<E: Event> Sim<E> {
             }
         }
         found.sort_by_key(|it| it.0);
-        found.into_iter().map(|it| it.1).collect()
+        let own = self.parked_at(entity).filter(|&store| store != entity);
+        let own = own.into_iter().flat_map(|store| self.parked_deals(store));
+        (found.into_iter().map(|it| it.1))
+            .chain(self.parked_deals(entity))
+            .chain(own.filter(|deal| deal.entity == entity))
+            .collect()
+    }
+
+    fn parked_deals(&self, store: Entity) -> Vec<Deal> {
+        let Ok(held) = self.world.get::<&Store>(store) else {
+            return Vec::new();
+        };
+        let deals = held.books.parked.iter().map(|parked| Deal {
+            entity: parked.other,
+            store,
+            good: held.goods[usize::from(parked.good)].0.to_string(),
+            count: parked.count.into(),
+            is_room: parked.side == Side::Room,
+            state: DealState::Waiting,
+            ticket: None,
+        });
+        deals.collect()
     }
 
     /// The shortest circle in which the entity waits, starting with itself: each lacks what the next has
@@ -139,7 +159,7 @@ impl<E: Event> Sim<E> {
                 && store.spare(want.line.good, want.line.side) < want.needed.into()
                 && wanted(want.line)
             {
-                holders.extend(store.books.parties.iter().filter_map(|&party| {
+                holders.extend(store.parties().filter_map(|party| {
                     let deals = self
                         .world
                         .get::<&Deals<E>>(party)

@@ -6,6 +6,7 @@ mod causes;
 mod frames;
 mod kinds;
 mod log;
+mod scripts;
 mod selection;
 mod sleep;
 mod stores;

@@ -6,7 +6,7 @@ use hecs_desk::hecs::Entity;
 use hecs_desk::store::{Deal, DealState, Store};
 
 use super::sleep::{self, Waits};
-use super::stores;
+use super::{scripts, stores};
 use crate::filter::{Stops, toggle};
 use crate::look;
 use crate::source::{Choice, Due, Source};
@@ -90,8 +90,8 @@ impl Selection {
         if let Some(rate) = loop_rate.or(source.rate(entity)) {
             ui.label(format!("{rate:.2} visits a second"));
         }
-        let deals = source.deals(entity);
-        let choice = self.pending(ui, source, &deals);
+        let (deals, has_script) = (source.deals(entity), scripts::show(ui, source, entity));
+        let choice = self.pending(ui, source, &deals, has_script);
         let party = stores::show(ui, source, entity, &deals);
         let leader = sleep::clock(ui, source, entity);
         sleep::levels(ui, source, entity);
@@ -99,12 +99,18 @@ impl Selection {
         choice.or(party.or(leader).or(waiter).map(Choice::Entity))
     }
 
-    fn pending(&mut self, ui: &mut Ui, source: &dyn Source, deals: &[Deal]) -> Option<Choice> {
+    fn pending(
+        &mut self,
+        ui: &mut Ui,
+        source: &dyn Source,
+        deals: &[Deal],
+        has_script: bool,
+    ) -> Option<Choice> {
         let (now, mut choice) = (source.state().now, None);
         let (visits, (pending, all)) =
             (source.next_visits(self.entity), source.pending(self.entity));
         let is_store = source.world().satisfies::<&Store>(self.entity);
-        if visits.is_empty() && pending.is_empty() && !is_store {
+        if visits.is_empty() && pending.is_empty() && !is_store && !has_script {
             ui.label("Nothing is pending: it sleeps until it is sent an event.");
         }
         for mark in visits {

@@ -27,6 +27,8 @@ pub(crate) enum Game {
     Fed,
     Say(String),
     Got(Result<(), Missed>),
+    #[event(nested)]
+    Script(ScriptEvent),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

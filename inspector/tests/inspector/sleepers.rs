@@ -108,3 +108,37 @@ fn a_store_shows_its_line_and_an_asker_its_deals_and_its_circle() -> Outcome {
     }
     Ok(())
 }
+
+#[script]
+async fn fetch(sim: &mut Sim<Game>, chest: Entity, load: u32) -> Result<u32, Missed> {
+    script::take(chest, load).await?;
+    Ok(load)
+}
+
+const FETCH_LINE: u32 = line!() - 4;
+
+#[test]
+fn a_script_shows_its_name_its_line_and_its_locals() -> Outcome {
+    let mut sim = Sim::new();
+    sim.add(script::layer().with::<fetch>());
+    let [ann, chest] = ["ann", "chest"].map(|name| spawn(&mut sim, name));
+    sim.world_mut().insert_one(chest, Store::new(9))?;
+    for load in [2, 3] {
+        sim.interrupt(ann, fetch(chest, load))?;
+        sim.step()?;
+    }
+    let mut screen = Screen::new(sim, TALL);
+    screen.inspector.select(Some(ann));
+    screen.settle();
+    for line in [
+        "fetch waits for script::take(chest, load)",
+        "fetch is interrupted in script::take(chest, load)",
+        &format!("sleepers.rs:{FETCH_LINE}"),
+        "load = 2",
+        "load = 3",
+        "It waits for 3 at chest 1",
+    ] {
+        screen.find(line);
+    }
+    Ok(())
+}

@@ -20,6 +20,9 @@ use super::exact::{ESCAPE, INTEGER, Special};
 /// How deep lists and maps may nest, and apart from them, enums and options.
 const MOST_DEPTH: u16 = 400;
 
+/// The name of a newtype that is given its value unread.
+pub(super) const RAW: &str = "hecs_desk::Raw";
+
 pub(crate) type Read<T> = Result<T, Misfit>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +37,7 @@ pub(super) enum Dialect {
     OldText,
 }
 
+#[derive(Clone)]
 pub(crate) struct Reader<'de> {
     bytes: &'de [u8],
     dialect: Dialect,

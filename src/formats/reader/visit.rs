@@ -6,7 +6,7 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
-use super::{Dialect, INTEGER, Misfit, Read, Reader, Special};
+use super::{Dialect, INTEGER, Misfit, RAW, Read, Reader, Special};
 
 type Name = &'static str;
 
@@ -78,6 +78,18 @@ impl<'de> Reader<'de> {
             };
         }
         Ok(())
+    }
+
+    /// The next value as it stands, and then a byte for the dialect.
+    #[inline(never)]
+    fn raw(&mut self) -> Read<Vec<u8>> {
+        let before = self.bytes;
+        self.skip()?;
+        Ok([
+            &before[..before.len() - self.bytes.len()],
+            &[self.is_text().into()],
+        ]
+        .concat())
     }
 
     /// Untagged and flattened types read a value before they know its type, so any string may be a
@@ -277,8 +289,11 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
         self.deserialize_unit(visitor)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: Name, visitor: V) -> Read<V::Value> {
-        visitor.visit_newtype_struct(self)
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: Name, visitor: V) -> Read<V::Value> {
+        match name {
+            RAW => visitor.visit_byte_buf(self.raw()?),
+            _ => visitor.visit_newtype_struct(self),
+        }
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {

@@ -66,7 +66,7 @@ fn check(sim: &mut Sim<Game>) -> Outcome {
         .map(Store::total);
     assert_eq!(
         goods.sum::<u32>(),
-        rules::APPLES + rules::BASKETS,
+        rules::APPLES + rules::BASKETS + rules::LITTER,
         "at {now}"
     );
 
@@ -140,7 +140,7 @@ fn play(seed: u64) -> Outcome<Sim<Game>> {
     sim.resume();
     run(&mut sim, END)?;
     assert!(overloaded && market(&mut sim).1.hits > 50 && market(&mut sim).1.rests > 5);
-    assert!(market(&mut sim).1.sales > 5);
+    assert!(market(&mut sim).1.sales > 5 && market(&mut sim).1.errands > 5);
     assert_eq!(sim.recorded(), Some(Time::ZERO..=END));
     Ok(sim)
 }

@@ -8,6 +8,7 @@ use hecs_desk::prelude::*;
 use hecs_desk::queueing::{Client, Model, Source, Station, Times};
 use hecs_desk::realtime::Load;
 use hecs_desk::sampling::Activity;
+use hecs_desk::script::{Wait, claim, event, falls_to, first, put, sleep, take};
 use hecs_desk::sleep::Timing;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -18,6 +19,7 @@ use crate::Outcome;
 pub(super) const HALL: DVec2 = dvec2(30.0, 20.0);
 const MOST_SHOPPERS: usize = 25;
 pub(super) const APPLES: u32 = 12;
+pub(super) const LITTER: u32 = 2;
 pub(super) const BASKETS: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Event, Serialize, Deserialize)]
@@ -49,6 +51,8 @@ pub(super) enum Game {
     /// It has asked for an apple from the barrel, for its own bag.
     Bought(Result<(), Missed>),
     Spilled(Box<Store>),
+    #[event(nested)]
+    Script(ScriptEvent),
 }
 
 /// The market's dice, and what its handlers have been told.
@@ -62,6 +66,9 @@ pub(super) struct Market {
     baskets: Entity,
     barrel: Entity,
     pub(super) sales: u32,
+    /// The sweeper's bin and cart, and how many errands have ended in any way.
+    bins: [Entity; 2],
+    pub(super) errands: u32,
     /// Each stall with each body near it.
     pub(super) near: BTreeSet<(Entity, Entity)>,
     /// Those who have come into the network, and have neither left nor been despawned by mischief.
@@ -87,6 +94,8 @@ pub(super) fn empty() -> Sim<Game> {
     sim.add(sleep::layer());
     sim.add(store::layer().spills(Game::Spilled));
     sim.add(contact::layer(Game::Touched));
+    let scripts = script::layer().with::<errand>().with::<tally>();
+    sim.add(scripts.with::<sweep>().with::<dawdle>());
     let schema = Schema::new().component::<Market>("market");
     let schema = schema
         .component::<Shopper>("shopper")
@@ -105,12 +114,20 @@ pub(super) fn set_up(seed: u64) -> Outcome<Sim<Game>> {
         baskets: sim.spawn((Store::full(BASKETS),)).entity(),
         barrel: sim.spawn((Store::full(APPLES),)).entity(),
         sales: 0,
+        bins: [Store::full(LITTER), Store::new(1)].map(|it| sim.spawn((it,)).entity()),
+        errands: 0,
         near: BTreeSet::new(),
         clients: BTreeSet::new(),
         hits: 0,
         open: true,
     };
     let period = Span::from_millis(100);
+    let ([bin, cart], hall) = (market.bins, market.hall);
+    for (from, to) in [(bin, cart), (bin, cart), (cart, bin)] {
+        let sweeper = sim.spawn((Store::new(1),)).entity();
+        sim.clock_of(sweeper)?.follow(hall)?;
+        sim.start(sweeper, sweep(from, to))?;
+    }
     sim.spawn((market,)).set_every(period, period, Game::Stir)?;
     Space::new(sim.world_mut(), DVec2::ZERO, HALL, MOST_SHOPPERS)?;
     for wall in Shape::walls_around(DVec2::ZERO, HALL) {
@@ -179,7 +196,49 @@ fn embody(sim: &mut Sim<Game>, entity: Entity) -> Outcome<bool> {
     sim.world_mut().insert_one(entity, Store::new(2))?;
     let baskets = market(sim).1.baskets;
     sim.claim(entity, baskets, 1, Game::Lent)?;
+    sim.start(entity, errand(baskets))?;
     Ok(true)
+}
+
+/// Its own store mirrors what it has in hand, so that the count of all goods stays.
+#[script]
+async fn sweep(sim: &mut Sim<Game>, me: Entity, from: Entity, to: Entity) -> Outcome {
+    loop {
+        take(from, 1).await?;
+        sim.set_count(me, 1)?;
+        sleep(Span::from_millis(130)).await?;
+        put(to, 1).await?;
+        sim.set_count(me, 0)?;
+    }
+}
+
+#[script]
+async fn errand(sim: &mut Sim<Game>, me: Entity, baskets: Entity) -> Outcome {
+    sim.finally(tally())?;
+    for _ in 0..3 {
+        first((event(GameKind::Touched), falls_to(me, "energy", 4.0))).await?;
+        if claim(baskets, 1)
+            .timeout(Span::from_millis(200))
+            .await
+            .is_ok()
+        {
+            _ = dawdle().or_interrupted().await;
+            sim.release_all(me)?;
+        }
+    }
+    Ok(())
+}
+
+#[script]
+async fn dawdle(sim: &mut Sim<Game>) -> Result<(), Missed> {
+    sleep(Span::from_millis(150)).await
+}
+
+#[script]
+fn tally(sim: &mut Sim<Game>) {
+    for market in sim.world_mut().query_mut::<&mut Market>() {
+        market.errands += 1;
+    }
 }
 
 fn all<T: hecs_desk::hecs::Component>(sim: &mut Sim<Game>) -> Vec<Entity> {
@@ -217,6 +276,8 @@ fn meddle(sim: &mut Sim<Game>, number: u64) -> Outcome {
         (4, Some(&victim)) => _ = sim.on(victim)?.cancel_all(),
         (5 | 6, Some(&victim)) => sim.set_rate(victim, rate)?,
         (7, Some(&victim)) => sim.on(victim)?.set_rate(rate)?,
+        (10, Some(&victim)) => sim.interrupt(victim, dawdle())?,
+        (11, Some(&victim)) if pick.is_multiple_of(3) => _ = sim.stop_script(victim)?,
         (8, _) => {
             sim.despawn(stalls[pick % stalls.len()])?;
             add_stall(sim)?;
@@ -306,6 +367,7 @@ pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
             embody(sim, client)?;
         }
         Game::Served(Notice::Left { client, .. }) => assert!(market(sim).1.clients.remove(&client)),
+        Game::Script(failure) => return Err(failure.into()),
         Game::Contact(_) | Game::Queue(_) | Game::Clock(_) => {
             return Err(Error::other("bookkeeping got out"));
         }
