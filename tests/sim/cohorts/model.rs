@@ -141,14 +141,16 @@ impl Pair {
                 span(seen[seen.len() - 1].2)
             })?;
         self.order.extend(seen.iter().map(|visit| visit.0));
+        seen.sort_by_key(|visit| visit.0);
         let mut expected = 0;
         for number in self.due(now) {
             let it = &mut self.all[number];
             let joined = it.joined.as_mut().expect("it is due");
             (joined.deadline, joined.due) = (f64::INFINITY, f64::INFINITY);
             if it.has_number {
-                let visit = seen.iter().find(|visit| visit.0 == number);
-                let &(_, elapsed, within) = visit.unwrap_or_else(|| panic!("{number} at {now}"));
+                let place = seen.binary_search_by_key(&number, |visit| visit.0);
+                let (_, elapsed, within) =
+                    seen[place.unwrap_or_else(|_| panic!("{number} at {now}"))];
                 assert_eq!(elapsed, span(it.clock - joined.last));
                 (joined.last, joined.deadline) = (it.clock, it.clock + within);
                 expected += 1;
