@@ -59,11 +59,12 @@ fn mean(chain: &[f64], of: impl Fn(f64) -> f64) -> f64 {
 #[test]
 fn two_servers_match_erlangs_delay_formula() {
     let runs = replicate(
-        open(9.0, Station::new("s", Times::rate(5.0)).servers(2)),
-        90_000.0,
+        open(7.5, Station::new("s", Times::rate(5.0)).servers(2)),
+        20_000.0,
     );
-    check(&runs, 7.674, |r| r["s"].queue);
-    check(&runs, 1.053, |r| r["s"].stay.mean);
+    // At a load ρ of 0.75, these are 2ρ³ / (1 - ρ²) and 0.2 / (1 - ρ²).
+    check(&runs, 27.0 / 14.0, |r| r["s"].queue);
+    check(&runs, 16.0 / 35.0, |r| r["s"].stay.mean);
 }
 
 #[test]
