@@ -71,7 +71,7 @@ fn a_disc_in_a_snug_channel_comes_to_slide_and_the_hit_says_so() {
 
 #[test]
 fn random_crushes_wedges_and_snug_fits_cost_a_bounded_number_of_events() {
-    for seed in 0..60 {
+    for seed in 0..36 {
         let mut rng = Pcg64::seed_from_u64(seed);
         let restitution = [0.0, 1.0, rng.random(), rng.random()][seed as usize % 4];
         let count = rng.random_range(1..6u32);

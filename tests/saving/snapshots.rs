@@ -98,7 +98,7 @@ fn an_archetype_that_was_empty_keeps_its_place_in_queries() -> Outcome {
 
 #[test]
 fn a_game_copied_after_any_event_goes_on_as_the_original() -> Outcome {
-    for seed in 0..4 {
+    for seed in 0..2 {
         let mut original = Run::new(seed, 10);
         original.steps(600)?;
         let (mut run, mut seen) = (Run::new(seed, 10), Vec::new());

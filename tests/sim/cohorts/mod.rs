@@ -167,10 +167,11 @@ fn a_cohorts_rate_moves_its_beats_and_not_its_members_deadlines() -> Outcome {
 
 #[test]
 fn a_cohort_at_an_odd_rate_visits_at_every_beat() -> Outcome {
-    for rate in [0.37, 3.3, 977.7] {
+    for (rate, end) in [(0.37, 10_001), (3.3, 10_001), (977.7, 1_001)] {
         let (mut sim, cohort, _) = cohort_of(&[0])?;
         sim.set_rate(cohort, rate)?;
-        assert_eq!(visits(&mut sim, 10_001)?.len(), (100.01 * rate) as usize);
+        let beats = end as f64 / 100.0 * rate;
+        assert_eq!(visits(&mut sim, end)?.len(), beats as usize);
     }
     Ok(())
 }

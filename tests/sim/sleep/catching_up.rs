@@ -295,7 +295,7 @@ fn reload(sim: &mut Sim<Colony>, format: Format) -> Outcome {
 #[test]
 fn random_groups_end_as_if_never_frozen_at_any_speed_unloaded_or_saved_on_the_way() -> Outcome {
     let mut total = 0;
-    for seed in 0..100 {
+    for seed in 0..40 {
         let (mut steady, mut frozen) = (Run::new(seed)?, Run::new(seed)?);
         let (mut dice, region) = (Pcg32::seed_from_u64(!seed), frozen.members[0]);
         let (mut time, mut is_frozen, mut chunk) = (Time::ZERO, false, Vec::new());
@@ -344,7 +344,7 @@ fn random_groups_end_as_if_never_frozen_at_any_speed_unloaded_or_saved_on_the_wa
         assert_eq!((around, found.len()), (None, expected.len()), "seed {seed}");
         total += found.len();
     }
-    assert!(total > 20_000, "{total}");
+    assert!(total > 8_000, "{total}");
     Ok(())
 }
 

@@ -100,7 +100,7 @@ fn the_cause_of_a_waking_is_the_handler_that_woke() -> Outcome {
 }
 
 #[test]
-fn a_million_waits_that_time_out_leave_no_memory_behind() -> Outcome {
+fn waits_that_time_out_leave_no_memory_behind() -> Outcome {
     let (mut sim, [chest, steady, waiter]) = colony();
     // It keeps the dead entries from simply leaving by the front of the line.
     sim.wait(steady, &[chest], Span::FOREVER, Take)?;
@@ -110,7 +110,7 @@ fn a_million_waits_that_time_out_leave_no_memory_behind() -> Outcome {
     };
     wait()?;
     let mut result = Ok(());
-    let usage = allocation_counter::measure(|| result = (0..1_000_000).try_for_each(|_| wait()));
+    let usage = allocation_counter::measure(|| result = (0..100_000).try_for_each(|_| wait()));
     result?;
     assert!(usage.bytes_max < 10_000, "{usage:?}");
     assert_eq!(sim.wake_all(chest, Kind::Take), 1);

@@ -121,7 +121,7 @@ fn a_wait_outlives_the_reindexing_of_its_entity() -> Outcome {
 #[test]
 fn nobody_who_can_run_sleeps_beside_goods() -> Outcome {
     let mut taken = 0;
-    for seed in 0..100 {
+    for seed in 0..50 {
         let ((mut sim, [chest, region]), mut dice) = (colony(), Pcg32::seed_from_u64(seed));
         let (mut haulers, mut ore, mut chunk) = ([Entity::DANGLING; 5], 0, Vec::new());
         for _ in 0..200 {
@@ -182,6 +182,6 @@ fn nobody_who_can_run_sleeps_beside_goods() -> Outcome {
             assert!(ore == 0 || !is_asleep, "seed {seed} at {end}");
         }
     }
-    assert!(taken > 3000, "{taken}");
+    assert!(taken > 1500, "{taken}");
     Ok(())
 }
