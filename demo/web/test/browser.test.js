@@ -42,9 +42,12 @@ for (const scene of scenes) {
   });
 
   test(`${scene} ends with the native fingerprint and results`, async (t) => {
-    const expected = outcome(native(scene, "--headless", "--json", "--objects=100", "--seed=7"));
+    // The rest of a run of pachinko is more of the same, and slow unoptimised.
+    const options = { objects: 100, seed: 7, ...(scene === "pachinko" && { seconds: 15 }) };
+    const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
+    const expected = outcome(native(scene, "--headless", "--json", ...flags));
     assert.ok(expected.world_events > 0);
-    const tab = await site.visit(t, { scene, headless: "", json: "", objects: 100, seed: 7 });
+    const tab = await site.visit(t, { scene, headless: "", json: "", ...options });
     assert.deepEqual(outcome(await tab.output()), expected);
     assert.deepEqual(tab.faults, []);
   });

@@ -23,19 +23,33 @@ export class Site {
     site.#browser = await launch();
     site.#server = createServer((request, response) => serve(folder, request, response));
     await once(site.#server.listen(0, "127.0.0.1"), "listening");
+    await site.#keepCompiled();
     return site;
+  }
+
+  // Below the root, as on a host that serves many projects.
+  get #base() {
+    return `http://127.0.0.1:${this.#server.address().port}/demo/`;
+  }
+
+  // The tabs share a process, which compiles the module only once for as long as one of them holds it.
+  async #keepCompiled() {
+    const page = await this.#browser.newPage();
+    await page.goto(`${this.#base}page.css`, { timeout: PATIENCE });
+    await page.evaluate(async () => {
+      window.kept = await WebAssembly.compile(await (await fetch("demo.wasm")).arrayBuffer());
+    });
   }
 
   /** Opens the demo in a tab that closes with `test`. `prepare` runs in the page before its scripts. */
   async visit(test, query, prepare = () => {}, viewport = undefined) {
     const page = await this.newTab(test);
     if (viewport) await page.setViewport(viewport);
-    // Below the root, as on a host that serves many projects.
-    const base = `http://127.0.0.1:${this.#server.address().port}/demo/`;
-    const tab = new Tab(page, base);
+    const tab = new Tab(page, this.#base);
     await page.evaluateOnNewDocument(countFrames);
+    await page.evaluateOnNewDocument(drawCheaply);
     await page.evaluateOnNewDocument(prepare);
-    await page.goto(`${base}?${new URLSearchParams(query)}`);
+    await page.goto(`${this.#base}?${new URLSearchParams(query)}`);
     return tab;
   }
 
@@ -99,16 +113,17 @@ class Tab {
 
   /** The centres, in the page's units, of the squares of side `2 * reach` whose pixels all pass `test`. */
   async find(reach, test) {
-    const picture = PNG.sync.read(Buffer.from(await this.page.screenshot()));
+    const { data, width, height } = await this.#picture();
     const ratio = this.page.viewport().deviceScaleFactor ?? 1;
     const passes = (x, y) => {
-      const start = 4 * (Math.floor(y * ratio) * picture.width + Math.floor(x * ratio));
-      return test(...picture.data.subarray(start, start + 3));
+      const start = 4 * (Math.floor(y * ratio) * width + Math.floor(x * ratio));
+      return test(data[start], data[start + 1], data[start + 2]);
     };
     const steps = Array.from({ length: 2 * reach + 1 }, (_, step) => step - reach);
     const found = [];
-    for (let y = reach; y < picture.height / ratio - reach; y++) {
-      for (let x = reach; x < picture.width / ratio - reach; x++) {
+    for (let y = reach; y < height / ratio - reach; y++) {
+      for (let x = reach; x < width / ratio - reach; x++) {
+        if (!passes(x, y)) continue;
         if (steps.every((down) => steps.every((across) => passes(x + across, y + down)))) found.push({ x, y });
       }
     }
@@ -117,12 +132,16 @@ class Tab {
 
   /** How many colours show in the middle of the world, clear of the bars and panels. */
   async colours(file) {
-    const picture = PNG.sync.read(Buffer.from(await this.page.screenshot({ path: file })));
+    const picture = await this.#picture(file);
     const found = new Set();
     for (let y = 100; y < 450; y++) {
       for (let x = 100; x < 850; x++) found.add(picture.data.readUInt32BE(4 * (y * picture.width + x)));
     }
     return found.size;
+  }
+
+  async #picture(file) {
+    return PNG.sync.read(Buffer.from(await this.page.screenshot({ path: file, optimizeForSpeed: true })));
   }
 }
 
@@ -133,6 +152,14 @@ function countFrames() {
   WebGLRenderingContext.prototype.clear = function (mask) {
     window.drawn += 1;
     clear.call(this, mask);
+  };
+}
+
+// Software rendering pays for each of a pixel's samples.
+function drawCheaply() {
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, options) {
+    return getContext.call(this, kind, { ...options, antialias: false });
   };
 }
 
@@ -149,6 +176,9 @@ async function serve(folder, request, response) {
 
 function launch() {
   const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--disable-component-update"];
+  // Without a GPU, it costs far less to draw the page around the canvas directly.
+  args.push("--disable-gpu-compositing", "--disable-gpu-rasterization");
+  args.push("--process-per-site");
   if (process.getuid?.() === 0) args.push("--no-sandbox");
   const defaultViewport = { width: 1280, height: 800 };
   return puppeteer.launch({ executablePath: process.env.CHROMIUM ?? findChromium(), args, defaultViewport, timeout: PATIENCE });
