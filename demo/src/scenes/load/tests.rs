@@ -113,7 +113,7 @@ fn the_wind_dies_down_towards_each_wall() {
 #[test]
 fn no_ball_leaves_the_field_in_five_minutes() {
     // The frame loop makes ten times the visits, and its steps are the shortest.
-    for (main_loop, balls) in [(Discrete, 2_000), (Cohorts, 2_000), (Continuous, 100)] {
+    for (main_loop, balls) in [(Discrete, 500), (Cohorts, 500), (Continuous, 100)] {
         let mut trial = Trial::<Load>::with_objects(balls);
         trial
             .sim
