@@ -1,7 +1,7 @@
 //! Colonists haul wood and build, while hunger interrupts them and disasters strike.
 //! `--seeds N` checks N games, each saved and loaded midway.
 
-use hecs_desk::{hecs::Component, prelude::*, script::*, sleep::Levels, store::Request};
+use hecs_desk::{hecs::*, prelude::*, script::*, sleep::Levels, store::Request};
 use rand::{RngExt, SeedableRng};
 
 #[derive(Clone, Event, serde::Serialize, serde::Deserialize)]
@@ -56,7 +56,7 @@ fn all<T: Component>(sim: &mut Sim<Game>) -> Vec<Entity> {
     Vec::from_iter(sim.world_mut().query_mut::<Entity>().with::<&T>())
 }
 
-fn store(sim: &Sim<Game>, entity: Entity) -> hecs_desk::hecs::Ref<'_, Store> {
+fn store(sim: &Sim<Game>, entity: Entity) -> Ref<'_, Store> {
     sim.world().get::<&Store>(entity).expect("all have one")
 }
 
@@ -67,6 +67,7 @@ fn play(seed: u64) -> Result<(), Error> {
     sim.set_schema(Schema::new().component::<Site>("site"));
     let stores = [Store::full(400), Store::new(400), Store::full(1)];
     let [yard, town, bed] = stores.map(|store| sim.spawn((store,)).entity());
+    let back = |wood: u32| Request::new().put(yard, wood);
     for second in 1..=600 {
         let victims = [all::<Site>(&mut sim), all::<Levels<Game>>(&mut sim)].concat();
         let victim = victims.get(dice.random_range(0..150));
@@ -85,9 +86,7 @@ fn play(seed: u64) -> Result<(), Error> {
         while let Some(fired) = sim.step_until(Time::from_secs(second))? {
             match fired.event {
                 Game::Hungry => sim.interrupt(fired.entity, eat(bed))?,
-                Game::Spilled(it) => {
-                    _ = sim.request_now(yard, Request::new().put(yard, it.total()))?
-                }
+                Game::Spilled(it) => _ = sim.request_now(yard, back(it.total()))?,
                 Game::Script(failure) => return Err(failure.into()),
             }
         }
@@ -98,16 +97,14 @@ fn play(seed: u64) -> Result<(), Error> {
 }
 
 fn check(sim: &mut Sim<Game>, yard: Entity) -> Result<(), &'static str> {
-    let stores = all::<Store>(sim)
-        .into_iter()
-        .map(|it| store(sim, it).total());
-    (stores.sum::<u32>() == 400 + 1)
-        .then_some(())
-        .ok_or("wood was lost or doubled")?;
+    let stores = sim.world_mut().query_mut::<&Store>().into_iter();
+    if stores.map(Store::total).sum::<u32>() != 400 + 1 {
+        return Err("wood was lost or doubled");
+    }
     let has_site = all::<Site>(sim).iter().any(|&it| store(sim, it).room() > 0);
     for me in all::<Levels<Game>>(sim) {
-        let stack = sim.world().entity(me).map_or(vec![], stack::<Game>);
-        let is_idle = stack.last().is_none_or(|it| it.place.starts_with("first"));
+        let script = stack::<Game>(sim.world().entity(me).expect("it is there")).next_back();
+        let is_idle = script.is_none_or(|it| it.place.starts_with("first"));
         if is_idle && has_site && store(sim, me).total() + store(sim, yard).free(()) >= 5 {
             return Err("someone idles beside work");
         }
@@ -118,4 +115,9 @@ fn check(sim: &mut Sim<Game>, yard: Entity) -> Result<(), &'static str> {
 fn main() -> Result<(), Error> {
     let seeds = std::env::args().skip_while(|it| it != "--seeds").nth(1);
     (0..seeds.map_or(Ok(1), |it| it.parse()).map_err(Error::other)?).try_for_each(play)
+}
+
+#[test]
+fn no_wood_is_lost_and_nobody_idles() -> Result<(), Error> {
+    (0..10).try_for_each(play)
 }

@@ -275,11 +275,8 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
         let Ok(entity) = self.sim.world().entity(entity) else {
             return Vec::new();
         };
-        let stack = script::stack::<E>(entity)
-            .into_iter()
-            .enumerate()
-            .rev()
-            .take(most);
+        let stack = Vec::from_iter(script::stack::<E>(entity).enumerate());
+        let stack = stack.into_iter().rev().take(most);
         stack
             .map(|(index, status)| (status, script::locals::<E>(entity, index)))
             .collect()

@@ -63,7 +63,7 @@ impl Serialize for Values<'_> {
 
 impl<E> Serialize for Code<E> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (outline, mut locals) = (self.0.outline(), Vec::new());
+        let (outline, mut locals) = (self.0.outline(), Shown::new());
         let place = outline.places[self.0.show(&mut locals)].name;
         let (places, locals) = (Places(outline.places), Values(locals));
         Stored {

@@ -13,6 +13,7 @@ use std::task::{self, Poll, Waker};
 
 use hecs::Entity;
 use serde::{Serialize, de::DeserializeOwned};
+use smallvec::SmallVec;
 
 use super::frames::{Ready, Want};
 use super::stored::Unread;
@@ -137,7 +138,7 @@ impl<T: Saved> Local for T {
     }
 }
 
-pub type Shown<'a> = Vec<(&'static str, &'a dyn Local)>;
+pub type Shown<'a> = SmallVec<[(&'static str, &'a dyn Local); 8]>;
 
 /// A script at one of its places, with its locals.
 pub struct Code<E>(pub(super) Box<dyn Body<E>>);

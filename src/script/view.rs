@@ -2,6 +2,7 @@
 
 use hecs::EntityRef;
 
+use super::__support::Shown;
 use super::ScriptEventKind;
 use super::frames::Running;
 use crate::Event;
@@ -27,14 +28,15 @@ pub struct Status {
 
 /// The entity's scripts, from the one that was started to the one that goes on next. Each was called by the
 /// one before it, or has interrupted that. One that is running is left out.
-pub fn stack<E: Event>(entity: EntityRef<'_>) -> Vec<Status> {
+pub fn stack<E: Event>(entity: EntityRef<'_>) -> impl DoubleEndedIterator<Item = Status> {
     let running = entity.get::<&Running<E>>();
     let frames = running.as_ref().map_or(&[][..], |it| &it.frames);
     let last_run = frames.iter().rposition(|it| !it.is_called).unwrap_or(0);
-    let statuses = frames.iter().enumerate().filter_map(|(index, frame)| {
+    (0..frames.len()).filter_map(move |index| {
+        let frame = &running.as_ref()?.frames[index];
         let code = &frame.code.as_ref()?.0;
         let outline = code.outline();
-        let place = &outline.places[code.show(&mut Vec::new())];
+        let place = &outline.places[code.show(&mut Shown::new())];
         Some(Status {
             script: outline.name,
             place: place.name,
@@ -43,13 +45,12 @@ pub fn stack<E: Event>(entity: EntityRef<'_>) -> Vec<Status> {
             is_interrupted: index < last_run,
             timer: ScriptEventKind::Resume(frame.id, 0),
         })
-    });
-    statuses.collect()
+    })
 }
 
 /// The locals that the script at this index of the [`stack`] still needs: their names, and what `Debug` prints.
 pub fn locals<E: Event>(entity: EntityRef<'_>, index: usize) -> Vec<(&'static str, String)> {
-    let (running, mut shown) = (entity.get::<&Running<E>>(), Vec::new());
+    let (running, mut shown) = (entity.get::<&Running<E>>(), Shown::new());
     let code = running
         .as_ref()
         .and_then(|it| it.frames.get(index)?.code.as_ref());

@@ -128,7 +128,7 @@ fn compare(name: &str, plain: impl Fn()) -> Outcome {
         sim.start(me, run(name.into()))?;
         for second in 0.. {
             assert!(until(&mut sim, second)?.is_empty());
-            if script::stack::<Game>(sim.world().entity(me)?).is_empty() {
+            if script::stack::<Game>(sim.world().entity(me)?).count() == 0 {
                 break;
             }
         }

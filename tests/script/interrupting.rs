@@ -27,7 +27,7 @@ fn each_goes_on_with_the_time_that_it_had_left() -> Outcome {
         sim.interrupt(me, job(name, 3))?;
     }
     let stack = stack::<Game>(sim.world().entity(me)?);
-    let interrupted = Vec::from_iter(stack.iter().map(|it| it.is_interrupted));
+    let interrupted = Vec::from_iter(stack.map(|it| it.is_interrupted));
     assert_eq!(interrupted, [true, true, true, false]);
     assert_eq!(
         until(&mut sim, 99)?,
