@@ -57,6 +57,12 @@ pub trait Event: Clone + Send + Sync + 'static {
 /// The [`Event::variant_number`] that stands for any number of kinds.
 pub(crate) const MANY_KINDS: u8 = 63;
 
+/// The event's place in a set of [variants](Event::variant_number).
+#[inline(always)]
+pub(crate) fn bit(event: &impl Event) -> u64 {
+    1 << event.variant_number().min(MANY_KINDS)
+}
+
 impl Rank {
     #[inline]
     pub(crate) fn new(ticket: Ticket, event: &impl Event) -> Self {

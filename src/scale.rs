@@ -25,6 +25,26 @@ pub(crate) fn shifted(value: u128, power: i32) -> u128 {
 /// `ticks * factor` to the nearest whole number, saturating.
 #[inline]
 pub(crate) fn multiply(ticks: u64, factor: f64) -> u128 {
+    match usual(factor) {
+        Some((mantissa, shift)) => {
+            ((u128::from(ticks) * u128::from(mantissa) >> (shift - 1)) + 1) >> 1
+        }
+        None => multiply_any(ticks, factor),
+    }
+}
+
+/// A factor from 2^-10 up to 2^51 as `mantissa / 2^shift`, which needs no check for overflow.
+#[inline(always)]
+fn usual(factor: f64) -> Option<(u64, u64)> {
+    let (bits, one) = (factor.to_bits(), 1 << 52);
+    let shift = (1023 + 52_u64).wrapping_sub(bits >> 52);
+    (2..63)
+        .contains(&shift)
+        .then_some((bits % one + one, shift))
+}
+
+#[inline(never)]
+fn multiply_any(ticks: u64, factor: f64) -> u128 {
     let (mantissa, exponent) = decompose(factor);
     let product = u128::from(ticks) * mantissa;
     if exponent >= 0 {
@@ -34,7 +54,19 @@ pub(crate) fn multiply(ticks: u64, factor: f64) -> u128 {
 }
 
 /// `ticks / divisor` to the nearest whole number, saturating. The divisor is above 0 and below 2^52.
+#[inline]
 pub(crate) fn divide(ticks: u128, divisor: f64) -> u64 {
+    match (u64::try_from(ticks), usual(divisor)) {
+        (Ok(ticks), _) if divisor == 1.0 => ticks,
+        (Ok(ticks), Some((mantissa, shift))) => {
+            saturate(((u128::from(ticks) << (shift + 1)) / u128::from(mantissa) + 1) >> 1)
+        }
+        _ => divide_any(ticks, divisor),
+    }
+}
+
+#[inline(never)]
+fn divide_any(ticks: u128, divisor: f64) -> u64 {
     let (mantissa, exponent) = decompose(divisor);
     saturate((shifted(ticks, 1 - exponent) / mantissa).div_ceil(2))
 }

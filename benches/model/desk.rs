@@ -1,6 +1,6 @@
 //! The workloads on hecs-desk.
 
-use hecs_desk::{Event, Scheduler, Span, Time, hecs::World};
+use hecs_desk::{Event, Fired, Scheduler, Span, Time, Timers, hecs::World};
 
 use super::{
     runner::{Body, Contender, Tally},
@@ -53,9 +53,7 @@ impl Contender for Desk {
     fn run_until(&mut self, limit: u64) {
         let (world, scheduler) = (&mut self.world, &mut self.scheduler);
         let limit = Time::from_ticks(limit);
-        while let Some(fired) = (scheduler.step_until(world, limit)).expect("no delay is zero") {
-            let found = scheduler.on_query::<&mut Body>(world, fired.entity);
-            let (mut timers, body) = found.expect("it has just fired");
+        let handle = |fired: Fired<Signal>, mut timers: Timers<'_, Signal>, body: &mut Body| {
             let (Signal::Wake(id) | Signal::Message(id)) = fired.event;
             let now = fired.time.ticks();
             self.tally.visit(now, id, body);
@@ -64,7 +62,13 @@ impl Contender for Desk {
                 Signal::Wake(id) => timers.set_after(delay, Signal::Wake(id)),
                 Signal::Message(id) => _ = timers.send_after(delay, Signal::Message(id)),
             }
-        }
+            None
+        };
+        let left = scheduler.step_with::<&mut Body>(world, limit, handle);
+        assert!(
+            matches!(left, Ok(None)),
+            "every entity has a body, and no delay is zero"
+        );
     }
 
     fn tally(&mut self) -> Tally {

@@ -199,6 +199,10 @@ impl Calendar {
     fn place(&mut self, entry: Entry) {
         if entry.key() < self.horizon {
             self.push_open(entry.time, entry.rank, entry.item);
+        } else if self.len == 1 {
+            // The only entry is first, and needs no tier.
+            self.horizon = entry.key();
+            self.open.entries.push(entry);
         } else {
             self.waiting.push(entry, &mut self.spares);
         }

@@ -19,10 +19,12 @@ pub(crate) struct OwnTime(u64, u64); // high and low: many formats lack u128
 impl OwnTime {
     pub(crate) const NEVER: Self = Self(u64::MAX, u64::MAX);
 
+    #[inline]
     pub(crate) fn from_ticks(ticks: u128) -> Self {
         Self((ticks >> 64) as u64, ticks as u64)
     }
 
+    #[inline]
     pub(crate) fn ticks(self) -> u128 {
         u128::from(self.0) << 64 | u128::from(self.1)
     }
@@ -38,6 +40,7 @@ impl OwnTime {
         Time::from_ticks(saturate(self.ticks()))
     }
 
+    #[inline]
     pub(crate) fn after(self, span: Span) -> Self {
         match span {
             Span::FOREVER => Self::NEVER,
@@ -92,17 +95,23 @@ impl OwnClock {
         is_valid.then_some(()).ok_or(Error::InvalidRate { rate })
     }
 
+    #[inline]
     pub(crate) fn rate(&self) -> f64 {
         self.rate.into_inner()
     }
 
+    #[inline]
     pub(crate) fn is_stopped(&self) -> bool {
         self.rate() == 0.0
     }
 
     /// What this clock reads at world time `now`.
+    #[inline]
     pub(crate) fn read(&self, now: Time) -> OwnTime {
-        let elapsed = multiply((now - self.since).ticks(), self.rate());
+        let elapsed = match ((now - self.since).ticks(), self.rate()) {
+            (ticks, 1.0) => ticks.into(),
+            (ticks, rate) => multiply(ticks, rate),
+        };
         OwnTime::from_ticks(self.own_since.ticks().saturating_add(elapsed))
     }
 
@@ -112,6 +121,7 @@ impl OwnClock {
     }
 
     /// [`due`](Self::due) for a caller that knows what the clock reads `now`.
+    #[inline]
     pub(crate) fn due_given(&self, reading: OwnTime, deadline: OwnTime, now: Time) -> Time {
         if self.is_stopped() || deadline == OwnTime::NEVER {
             Time::NEVER

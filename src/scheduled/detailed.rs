@@ -1,8 +1,7 @@
-//! The storage of an entity that has had a clock, an event with a [`Detail`], or many events.
+//! The storage of an entity that has had an event with a [`Detail`], many events, or a clock and several.
 
 use hecs::Entity;
 
-use super::compact::Compact;
 use super::overflow::Overflow;
 use super::slot::{Detail, Firing, Slot};
 use super::storage::{FEW, INLINE};
@@ -23,14 +22,19 @@ pub(super) struct Detailed<E: Event> {
 }
 
 impl<E: Event> Detailed<E> {
-    /// Takes over the events of `compact`, each with its stamp.
+    /// Takes over these events, each with its stamp.
     #[cold]
-    pub(super) fn take_from(compact: &mut Compact<E>) -> Self {
-        let mut few = Vec::with_capacity(compact.slots().count().max(INLINE));
-        let slots = compact.places().filter_map(Option::take);
-        few.extend(slots.map(|slot| (slot, Detail::default())));
+    pub(super) fn new(
+        clock: Option<OwnClock>,
+        events: impl Iterator<Item = (Slot<E>, Detail)>,
+    ) -> Self {
+        let mut few = Vec::with_capacity(INLINE);
+        events.for_each(|event| {
+            few.reserve_exact(1);
+            few.push(event);
+        });
         Self {
-            clock: None,
+            clock,
             lag: Lag::default(),
             few,
             overflow: None,

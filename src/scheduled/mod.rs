@@ -1,6 +1,7 @@
 //! The component that holds an entity's pending events.
 
 mod clock;
+mod clocked;
 mod compact;
 mod detailed;
 #[cfg(feature = "serde")]
@@ -92,6 +93,7 @@ impl<E: Event> Scheduled<E> {
     pub fn len(&self) -> usize {
         match &self.storage {
             Storage::Compact(compact) => compact.slots().count(),
+            Storage::Clocked(clocked) => clocked.slot.is_some().into(),
             Storage::Detailed(detailed) => detailed.len(),
         }
     }
@@ -134,6 +136,7 @@ impl<E: Event> Scheduled<E> {
 
     /// How fast the entity's clock runs against the world's; 1 until it is
     /// [set](crate::Sim::set_rate). It is 0 while frozen, and higher while catching up.
+    #[inline]
     pub fn rate(&self) -> f64 {
         match (self.clock_rate(), self.lag()) {
             (rate, lag) if lag.is_empty() || rate == 0.0 => rate,
@@ -168,6 +171,7 @@ impl<E: Event> Scheduled<E> {
     }
 
     /// The rate, leaving out what its group's lag does to it.
+    #[inline]
     pub(crate) fn clock_rate(&self) -> f64 {
         self.own_clock().map_or(1.0, OwnClock::rate)
     }
@@ -224,7 +228,7 @@ impl<E: Event> Scheduled<E> {
     #[inline]
     pub(crate) fn holds(&self, ticket: Ticket) -> bool {
         // Neither a clock nor a suspension fits in compact storage.
-        matches!(self.storage, Storage::Detailed(_))
+        !matches!(self.storage, Storage::Compact(_))
             && self.timer(ticket).is_some_and(|timer| self.is_held(&timer))
     }
 

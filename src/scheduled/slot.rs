@@ -117,6 +117,21 @@ pub(super) struct Detail {
 
 impl Detail {
     #[inline]
+    pub(super) fn of_deadline(deadline: OwnTime) -> Self {
+        Self {
+            deadline,
+            has_deadline: true,
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub(super) fn only_deadline(self) -> Option<OwnTime> {
+        let has_more = self.has_period() || self.repeats > 0 || self.depth > 0;
+        (self.has_deadline && !has_more).then_some(self.deadline)
+    }
+
+    #[inline]
     pub(super) fn has_period(&self) -> bool {
         self.period != Span::ZERO
     }

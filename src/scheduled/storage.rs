@@ -5,11 +5,12 @@ use std::{iter::Chain, vec};
 use arrayvec::{ArrayVec, IntoIter};
 use hecs::Entity;
 
+use super::clocked::Clocked;
 use super::compact::Compact;
 use super::detailed::Detailed;
 use super::overflow::Overflow;
 use super::slot::{Detail, Firing, Slot, Tag};
-use super::{Lag, OwnClock, Scheduled, Timer};
+use super::{Counts, Lag, OwnClock, Scheduled, Timer};
 use crate::{Event, Ticket, Time};
 
 /// So many events need no allocation.
@@ -17,11 +18,13 @@ pub(super) const INLINE: usize = 2;
 /// So many events are searched one by one. Any more go into an [`Overflow`].
 pub(super) const FEW: usize = 8;
 
-/// An entity starts compact. It turns detailed when it first needs to, and stays so, or an entity
+/// An entity starts compact. It turns clocked or detailed when it first needs to, and stays so, or an entity
 /// that is slowed now and then would allocate each time.
 ///
 /// ```text
 /// Compact   | slot | slot | more ─┼─> | slot | slot | …
+///
+/// Clocked   | clock | deadline | slot |
 ///
 /// Detailed  | clock | few ─┼─> | slot, detail | slot, detail | …
 ///                   | overflow ─┼─> hash tables by ticket
@@ -29,6 +32,7 @@ pub(super) const FEW: usize = 8;
 #[derive(Clone)]
 pub(super) enum Storage<E: Event> {
     Compact(Compact<E>),
+    Clocked(Clocked<E>),
     Detailed(Detailed<E>),
 }
 
@@ -47,7 +51,11 @@ impl<E: Event> Scheduled<E> {
     /// It counts from the entity's [present](Self::present), which is the world's unless it has a lag.
     #[inline]
     pub(crate) fn own_clock(&self) -> Option<&OwnClock> {
-        self.detailed()?.clock.as_ref()
+        match &self.storage {
+            Storage::Compact(_) => None,
+            Storage::Clocked(clocked) => Some(&clocked.clock),
+            Storage::Detailed(detailed) => detailed.clock.as_ref(),
+        }
     }
 
     #[inline]
@@ -63,6 +71,9 @@ impl<E: Event> Scheduled<E> {
         lag: Lag,
         change: impl FnMut(&mut Timer<&E>) -> bool,
     ) {
+        if lag.is_empty() && self.detailed().is_none() && self.is_empty() {
+            return self.change_clock(clock, change);
+        }
         let detailed = self.make_detailed();
         (detailed.clock, detailed.lag) = (Some(clock), lag);
         detailed.retime(change);
@@ -85,12 +96,34 @@ impl<E: Event> Scheduled<E> {
         compact.vacancy().map(Vacancy)
     }
 
+    /// The quick way to [`insert`](Self::insert) a one-off event on a clock whose rate was set. It gives
+    /// the time at which the event is due, or the timer back if it has no room for it.
+    #[inline(always)]
+    pub(crate) fn start_on_clock(
+        &mut self,
+        mut timer: Timer<E>,
+        now: Time,
+    ) -> Result<Time, Timer<E>> {
+        match &mut self.storage {
+            Storage::Clocked(clocked @ Clocked { slot: None, .. }) => {
+                let reading = clocked.clock.read(now);
+                clocked.deadline = reading.after(timer.span);
+                let due = clocked.clock.due_given(reading, clocked.deadline, now);
+                (timer.due, timer.counts) = (due, Counts::OnOwnClock(Some(clocked.deadline)));
+                Vacancy(&mut clocked.slot).fill(timer);
+                Ok(due)
+            }
+            _ => Err(timer),
+        }
+    }
+
     /// Stores any event. The caller indexes it.
     #[inline(always)]
     pub(crate) fn insert(&mut self, timer: Timer<E>) {
         let (slot, detail) = Slot::pack(timer);
         let refused = match (&mut self.storage, detail) {
             (Storage::Compact(compact), None) => compact.insert(slot),
+            (Storage::Clocked(clocked), _) => clocked.insert(slot, detail),
             _ => Err(slot),
         };
         if let Err(slot) = refused {
@@ -103,6 +136,7 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn remove(&mut self, ticket: Ticket) -> Option<Timer<E>> {
         match &mut self.storage {
             Storage::Compact(compact) => Some(compact.place_of(ticket)?.take()?.unpack(no_detail)),
+            Storage::Clocked(clocked) => clocked.take(Some(ticket)),
             Storage::Detailed(detailed) => detailed.remove(ticket),
         }
     }
@@ -128,9 +162,13 @@ impl<E: Event> Scheduled<E> {
     /// Removes the events of this kind, and returns their number. `lost` is given the source of each
     /// that [was woken](Timer::is_woken).
     #[inline]
-    pub(crate) fn remove_kind(&mut self, kind: E::Kind, lost: impl FnMut(Entity)) -> usize {
+    pub(crate) fn remove_kind(&mut self, kind: E::Kind, mut lost: impl FnMut(Entity)) -> usize {
         match &mut self.storage {
             Storage::Compact(compact) => compact.remove_kind(kind, lost),
+            Storage::Clocked(clocked) => {
+                let slot = clocked.slot.take_if(|slot| slot.event.kind() == kind);
+                slot.inspect(|slot| slot.cancel(&mut lost)).is_some().into()
+            }
             Storage::Detailed(detailed) => detailed.remove_kind(kind, lost),
         }
     }
@@ -142,6 +180,7 @@ impl<E: Event> Scheduled<E> {
                 let slots = compact.places().filter_map(Option::take);
                 slots.map(|slot| slot.unpack(no_detail)).for_each(take);
             }
+            Storage::Clocked(clocked) => clocked.take(None).into_iter().for_each(take),
             Storage::Detailed(detailed) => detailed.drain(take),
         }
     }
@@ -178,6 +217,7 @@ impl<E: Event> Scheduled<E> {
                 let detail = slot.retime(no_detail, &mut change);
                 debug_assert!(detail.is_none(), "there is no deadline without a clock");
             }),
+            Storage::Clocked(clocked) => clocked.retime(change),
             Storage::Detailed(detailed) => detailed.retime(change),
         }
     }
@@ -188,7 +228,19 @@ impl<E: Event> Scheduled<E> {
         clock: OwnClock,
         change: impl FnMut(&mut Timer<&E>) -> bool,
     ) {
-        self.make_detailed().change_clock(clock, change);
+        if let Storage::Compact(compact) = &mut self.storage
+            && (compact.slots().enumerate()).all(|(index, it)| index == 0 && !it.tag.is_periodic())
+        {
+            let slot = compact.places().find_map(Option::take);
+            self.storage = Storage::Clocked(Clocked::new(clock, slot));
+        }
+        match &mut self.storage {
+            Storage::Clocked(clocked) => {
+                clocked.clock = clock;
+                clocked.retime(change);
+            }
+            _ => self.make_detailed().change_clock(clock, change),
+        }
     }
 
     /// Every event, in no particular order.
@@ -237,7 +289,7 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn has_woken(&self) -> bool {
         match &self.storage {
             Storage::Compact(compact) => compact.slots().any(|slot| slot.tag.is_woken()),
-            Storage::Detailed(_) => self.timers().any(|timer| timer.is_woken),
+            _ => self.timers().any(|timer| timer.is_woken),
         }
     }
 
@@ -254,6 +306,7 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn timer(&self, ticket: Ticket) -> Option<Timer<&E>> {
         match &self.storage {
             Storage::Compact(_) => Some(self.slot(ticket)?.view(no_detail)),
+            Storage::Clocked(clocked) => clocked.timer().filter(|it| it.ticket == ticket),
             Storage::Detailed(detailed) => detailed.timer(ticket),
         }
     }
@@ -272,10 +325,11 @@ impl<E: Event> Scheduled<E> {
         Some(&self.slot(ticket)?.event)
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&self, ticket: Ticket) -> Option<&Slot<E>> {
         match &self.storage {
             Storage::Compact(compact) => compact.slots().find(|it| it.tag.ticket() == ticket),
+            Storage::Clocked(it) => it.slot.as_ref().filter(|it| it.tag.ticket() == ticket),
             Storage::Detailed(detailed) => detailed.slot(ticket),
         }
     }
@@ -285,6 +339,7 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn tag_mut(&mut self, ticket: Ticket, time: Time) -> Option<&mut Tag> {
         let slot = match &mut self.storage {
             Storage::Compact(compact) => compact.place_of(ticket)?.as_mut()?,
+            Storage::Clocked(it) => it.slot.as_mut().filter(|it| it.tag.ticket() == ticket)?,
             Storage::Detailed(detailed) if detailed.is_behind(ticket) => return None,
             Storage::Detailed(detailed) => detailed.slot_mut(ticket)?,
         };
@@ -296,6 +351,9 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn fire(&mut self, ticket: Ticket, time: Time, next: Ticket) -> Option<Firing<E>> {
         match &mut self.storage {
             Storage::Compact(compact) => compact.fire(ticket, time, next),
+            Storage::Clocked(clocked) => (clocked.slot)
+                .take_if(|slot| slot.tag.ticket() == ticket && slot.due == time)
+                .map(Slot::into_last_firing),
             Storage::Detailed(detailed)
                 if !detailed.lag.is_empty() && !detailed.lets_fire(ticket, &self.tie) =>
             {
@@ -325,6 +383,7 @@ impl<E: Event> Scheduled<E> {
     pub(crate) fn prefetch_heap(&self, ticket: Ticket) -> bool {
         match &self.storage {
             Storage::Compact(compact) => compact.prefetch_heap(ticket),
+            Storage::Clocked(_) => false,
             Storage::Detailed(detailed) => detailed.prefetch_heap(),
         }
     }
@@ -332,12 +391,14 @@ impl<E: Event> Scheduled<E> {
     /// The events that are not in an overflow.
     #[inline]
     fn few(&self) -> impl Iterator<Item = Timer<&E>> {
-        let compact = match &self.storage {
-            Storage::Compact(compact) => Some(compact),
-            Storage::Detailed(_) => None,
+        let (compact, clocked) = match &self.storage {
+            Storage::Compact(compact) => (Some(compact), None),
+            Storage::Clocked(clocked) => (None, clocked.timer()),
+            Storage::Detailed(_) => (None, None),
         };
         let slots = compact.into_iter().flat_map(Compact::slots);
         (slots.map(|slot| slot.view(no_detail)))
+            .chain(clocked)
             .chain(self.detailed().into_iter().flat_map(Detailed::few))
     }
 
@@ -349,19 +410,29 @@ impl<E: Event> Scheduled<E> {
     #[inline]
     fn detailed(&self) -> Option<&Detailed<E>> {
         match &self.storage {
-            Storage::Compact(_) => None,
             Storage::Detailed(detailed) => Some(detailed),
+            _ => None,
         }
     }
 
     #[inline]
     fn make_detailed(&mut self) -> &mut Detailed<E> {
-        if let Storage::Compact(compact) = &mut self.storage {
-            self.storage = Storage::Detailed(Detailed::take_from(compact));
+        match &mut self.storage {
+            Storage::Compact(compact) => {
+                let slots = compact.places().filter_map(Option::take);
+                let events = slots.map(|slot| (slot, Detail::default()));
+                self.storage = Storage::Detailed(Detailed::new(None, events));
+            }
+            Storage::Clocked(clocked) => {
+                let events = clocked.slot.take().map(|slot| (slot, clocked.detail()));
+                self.storage =
+                    Storage::Detailed(Detailed::new(Some(clocked.clock), events.into_iter()));
+            }
+            Storage::Detailed(_) => {}
         }
         match &mut self.storage {
-            Storage::Compact(_) => unreachable!("it was just replaced"),
             Storage::Detailed(detailed) => detailed,
+            _ => unreachable!("it was just replaced"),
         }
     }
 }

@@ -6,11 +6,12 @@ use hecs::Entity;
 
 use super::late::Late;
 use super::sim_state::SimState;
+use super::stepping::Due;
 use crate::calendar::{Calendar, Entry};
 use crate::scheduled::Mailbox;
 use crate::scheduled::Timer;
 use crate::ticket::Rank;
-use crate::{Error, Event, Scheduled, Ticket, Time};
+use crate::{Error, Event, Fired, Scheduled, Ticket, Time};
 
 /// All that a checkpoint holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -143,6 +144,31 @@ impl<E: Event> Ledger<E> {
         scheduled.insert(timer);
     }
 
+    /// Takes the first entry, and fires its event unless that is gone.
+    #[inline(always)]
+    pub(super) fn fire(&mut self, due: Due, scheduled: &mut Scheduled<E>) -> Option<Fired<E>> {
+        let Due {
+            time,
+            entity,
+            ticket,
+        } = due;
+        self.calendar.advance();
+        let next = self.run.next_ticket(ticket.is_system());
+        let firing = scheduled.fire(ticket, time, next)?;
+        self.run.begin(time, entity, ticket);
+        self.sim_state.ticket = ticket;
+        if let Some(due) = firing.again {
+            self.rearm(entity, due, Rank::new(next, &firing.event));
+        }
+        Some(Fired {
+            time,
+            entity,
+            source: firing.source,
+            ticket,
+            event: firing.event,
+        })
+    }
+
     /// Drops the first entry, whose entity has no `Scheduled`.
     #[cold]
     pub(super) fn pass_absent(&mut self, entity_exists: bool) {
@@ -194,6 +220,6 @@ fn entry(entity: Entity, due: Time, rank: Rank) -> Entry {
 
 /// Whose event an entry stands for.
 #[inline]
-pub(super) fn entity_of(entry: &Entry) -> Entity {
+pub(crate) fn entity_of(entry: &Entry) -> Entity {
     Entity::from_bits(entry.item).expect("`entry` stored an entity's bits")
 }

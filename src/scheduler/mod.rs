@@ -8,6 +8,7 @@ mod late;
 mod ledger;
 mod read_ahead;
 mod sim_state;
+mod stepping;
 mod strays;
 mod sweep;
 #[cfg(test)]
@@ -28,18 +29,20 @@ use polonius_the_crab::{polonius, polonius_return};
 pub use checkpoint::Checkpoint;
 pub(crate) use history::{Handled, Mark};
 use late::Late;
-use ledger::{Ledger, Run, entity_of};
+pub(crate) use ledger::entity_of;
+use ledger::{Ledger, Run};
 pub(crate) use read_ahead::FetchMembers;
 use read_ahead::ReadAhead;
 #[cfg(feature = "save")]
 pub(crate) use sim_state::News;
 use sim_state::SimState;
 pub(crate) use sim_state::{Change, LayerEvents};
+use stepping::Due;
 use sweep::Sweeper;
 pub use timers::Timers;
 
 use crate::calendar::Calendar;
-use crate::event::MANY_KINDS;
+use crate::event::bit;
 use crate::ticket::Rank;
 use crate::{Error, Event, Fired, Scheduled, Ticket, Time, borrows};
 
@@ -180,11 +183,7 @@ impl<E: Event> Scheduler<E> {
         world: &'a mut World,
         entity: Entity,
     ) -> Result<(Timers<'a, E>, Q::Item<'a>), Error> {
-        let mut is_twice = false;
-        borrows::for_each::<Q>(|id, _| is_twice |= id == TypeId::of::<Scheduled<E>>());
-        if is_twice {
-            return Err(scheduled_twice(type_name::<Q>()));
-        }
+        check_query::<E, Q>()?;
         let (scheduled, item) = world.query_one_mut::<(&mut Scheduled<E>, Q)>(entity)?;
         Ok((self.on_component(entity, scheduled), item))
     }
@@ -338,18 +337,18 @@ impl<E: Event> Scheduler<E> {
             .peek_and_show(|batch| self.read_ahead.fetch::<E>(batch, &ledger.run, world))
             && entry.time <= limit.ticks()
         {
-            let (time, entity, ticket) = (
-                Time::from_ticks(entry.time),
-                entity_of(&entry),
-                Rank(entry.rank).ticket(),
-            );
+            let due @ Due {
+                time,
+                entity,
+                ticket,
+            } = Due::of(&entry);
             let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(entity) else {
                 ledger.pass_absent(world.contains(entity));
                 continue;
             };
             if wanted != 0
                 && let Some(event) = scheduled.due_at(ticket, time)
-                && wanted >> event.variant_number().min(MANY_KINDS) & 1 == 1
+                && wanted & bit(event) != 0
             {
                 ledger.sim_state.has_more_to_do = true;
                 return Ok(None);
@@ -357,21 +356,8 @@ impl<E: Event> Scheduler<E> {
             if ledger.run.instant_count > ledger.run.instant_limit {
                 Self::check_stall(&mut ledger.run, scheduled, time, entity, ticket)?;
             }
-            ledger.calendar.advance();
-            let next = ledger.run.next_ticket(ticket.is_system());
-            if let Some(firing) = scheduled.fire(ticket, time, next) {
-                ledger.run.begin(time, entity, ticket);
-                ledger.sim_state.ticket = ticket;
-                if let Some(due) = firing.again {
-                    ledger.rearm(entity, due, Rank::new(next, &firing.event));
-                }
-                return Ok(Some(Fired {
-                    time,
-                    entity,
-                    source: firing.source,
-                    ticket,
-                    event: firing.event,
-                }));
+            if let Some(fired) = ledger.fire(due, scheduled) {
+                return Ok(Some(fired));
             }
         }
         if limit != Time::NEVER {
@@ -535,6 +521,16 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub(crate) fn last_effects(&self) -> Range<u64> {
         self.last_effects.clone()
+    }
+}
+
+#[inline(always)]
+pub(crate) fn check_query<E: Event, Q: Query>() -> Result<(), Error> {
+    let mut is_twice = false;
+    borrows::for_each::<Q>(|id, _| is_twice |= id == TypeId::of::<Scheduled<E>>());
+    match is_twice {
+        true => Err(scheduled_twice(type_name::<Q>())),
+        false => Ok(()),
     }
 }
 

@@ -42,10 +42,15 @@ impl ReadAhead {
         }
     }
 
+    /// Whether the world is so large that more than a `Scheduled` may have to be fetched.
+    pub(super) fn may_matter(&self, world: &World) -> bool {
+        u64::from(world.len()) >= VERY_COLD
+    }
+
     /// Fetches as much for a batch of upcoming entries as is likely to have left the cache.
     #[inline(never)]
     pub(super) fn fetch<E: Event>(&mut self, batch: &[Entry], run: &Run, world: &mut World) {
-        let coldness = coldness(batch, run, world);
+        let coldness = coldness(batch, run, world.len());
         if coldness < COLD {
             return;
         }
@@ -66,8 +71,13 @@ impl ReadAhead {
     }
 }
 
+#[inline(never)]
+pub(super) fn is_cold(batch: &[Entry], run: &Run, entities: u32) -> bool {
+    coldness(batch, run, entities) >= COLD
+}
+
 /// About how many other entities have had events since those of the batch last had one.
-fn coldness(batch: &[Entry], run: &Run, world: &World) -> u64 {
+fn coldness(batch: &[Entry], run: &Run, entities: u32) -> u64 {
     let [first, .., last] = batch else { return 0 };
     let middle = &batch[batch.len() / 2];
     let apart = |other: &Entry| entity_of(middle).id().abs_diff(entity_of(other).id());
@@ -78,7 +88,7 @@ fn coldness(batch: &[Entry], run: &Run, world: &World) -> u64 {
         SCATTERED.. => SCATTERED_AGEING,
     };
     let age = |entry: &Entry| (run.world_order).saturating_sub(Rank(entry.rank).ticket().order());
-    ((age(first) + age(middle) + age(last)) / 3).min(world.len().into()) * ageing
+    ((age(first) + age(middle) + age(last)) / 3).min(entities.into()) * ageing
 }
 
 pub(super) fn scheduled<E: Event>(world: &mut World, entries: &[Entry]) {

@@ -194,8 +194,9 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub(crate) fn may_skip_event(&mut self) -> bool {
         let run = &mut self.ledger.run;
-        run.instant_count = run.instant_count.saturating_add(1);
-        run.instant_count <= run.instant_limit
+        let may = run.instant_count < run.instant_limit;
+        run.instant_count += u64::from(may);
+        may
     }
 
     #[cfg(feature = "script")]

@@ -43,11 +43,21 @@ impl Sweeper {
 
     #[inline]
     pub(super) fn step<E: Event>(&mut self, calendar: &mut Calendar, world: &mut World) {
-        let len = calendar.len();
-        if len > self.threshold && (len > self.seen || self.finding_dead) {
+        if !self.rests(calendar) {
             self.sweep::<E>(calendar, world);
+            self.seen = calendar.len();
         }
-        self.seen = calendar.len();
+    }
+
+    /// A [`step`](Self::step) that has nothing to do. False if it would.
+    #[inline(always)]
+    pub(super) fn rests(&mut self, calendar: &Calendar) -> bool {
+        let len = calendar.len();
+        let rests = len <= self.threshold || len <= self.seen && !self.finding_dead;
+        if rests {
+            self.seen = len;
+        }
+        rests
     }
 
     #[inline(never)]

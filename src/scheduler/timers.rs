@@ -329,6 +329,9 @@ impl<'a, E: Event> Timers<'a, E> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn once(&mut self, delay: Span, own_clock: bool, replaces: bool, event: E) -> Ticket {
+        if own_clock && self.scheduled.own_clock().is_some() {
+            return self.once_on_clock_apart(delay, replaces, event);
+        }
         let replaced = replaces.then(|| event.kind());
         let timer = self.timer(delay, own_clock, event);
         let lost = |waker, kind| {
@@ -343,6 +346,36 @@ impl<'a, E: Event> Timers<'a, E> {
         let (due, rank) = (timer.due, Rank::new(ticket, &timer.event));
         vacancy.fill(timer);
         self.ledger.schedule(self.entity, due, rank);
+        ticket
+    }
+
+    /// A message on the entity's clock.
+    #[cfg(feature = "script")]
+    #[inline(always)]
+    pub(crate) fn sleep(&mut self, delay: Span, event: E) {
+        match self.scheduled.own_clock() {
+            Some(_) => self.once_on_clock(delay, false, event),
+            None => self.once(delay, true, false, event),
+        };
+    }
+
+    #[inline(never)]
+    fn once_on_clock_apart(&mut self, delay: Span, replaces: bool, event: E) -> Ticket {
+        self.once_on_clock(delay, replaces, event)
+    }
+
+    /// [`once`](Self::once) on a clock whose rate was set.
+    #[inline(always)]
+    fn once_on_clock(&mut self, delay: Span, replaces: bool, event: E) -> Ticket {
+        let timer = self.timer(delay, true, event);
+        let (ticket, rank) = (timer.ticket, Rank::new(timer.ticket, &timer.event));
+        match self.scheduled.start_on_clock(timer, self.ledger.run.now) {
+            Ok(due) => self.ledger.schedule(self.entity, due, rank),
+            Err(timer) => {
+                let replaced = replaces.then(|| timer.event.kind());
+                self.add(timer, replaced);
+            }
+        }
         ticket
     }
 

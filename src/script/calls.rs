@@ -6,7 +6,7 @@ use super::__support::{Code, Ending};
 use super::arm::{Key, end_frames, hold_last_run, tell_of_end};
 use super::frames::{Frame, Frames, Ready, Running, Waiting, Want};
 use super::layer::ADD;
-use super::run::clean_up;
+use super::turns::clean_up;
 use super::{Script, ScriptEvent, Scripts};
 use crate::store::Missed;
 use crate::versioned::Version;
@@ -76,7 +76,7 @@ impl<E: Nests<ScriptEvent>> Sim<E> {
         check_listed(self, &clean_up.0)?;
         match lent_frame::<E>(self, entity) {
             Some(frame) => frame.more().clean_ups.push(clean_up.0),
-            None => super::run::clean_up(self, entity, vec![clean_up.0])?,
+            None => super::turns::clean_up(self, entity, vec![clean_up.0])?,
         }
         Ok(())
     }
@@ -130,9 +130,11 @@ pub(super) fn push<E: Event>(
     frames.push(Frame {
         id,
         is_called,
+        is_plain: code.0.outline().starts_plain,
         code: Some(code),
         waiting: Waiting::Timer,
         more: None,
+        stores: [None; 2],
     });
     Ok(id)
 }

@@ -37,6 +37,12 @@ pub(super) struct Frame<E: Event, X = E> {
     pub(super) code: Option<Code<E>>,
     pub(super) waiting: Waiting,
     pub(super) more: Option<Box<More<E, X>>>,
+    /// It is known to reach its next wait without naming `sim`.
+    #[serde(skip)]
+    pub(super) is_plain: bool,
+    /// The last that it has used, for reading ahead.
+    #[serde(skip)]
+    pub(super) stores: [Option<Entity>; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -124,7 +130,41 @@ impl<E: Event> Frame<E> {
     }
 }
 
+/// A frame whose code is out of the world, to be run.
+pub(super) struct Lent<E> {
+    pub(super) id: u16,
+    pub(super) is_called: bool,
+    pub(super) code: Code<E>,
+}
+
+impl<E: Event> Frame<E> {
+    #[inline(always)]
+    pub(super) fn lend(&mut self) -> Option<Lent<E>> {
+        let (id, is_called, code) = (self.id, self.is_called, self.code.take()?);
+        (self.waiting, self.is_plain) = (Waiting::Wants, false);
+        Some(Lent {
+            id,
+            is_called,
+            code,
+        })
+    }
+}
+
 impl<E: Event> Running<E> {
+    /// The last frame, if it is this one.
+    pub(super) fn lend(&mut self, id: u16) -> Option<Lent<E>> {
+        self.frames.last_mut().filter(|it| it.id == id)?.lend()
+    }
+
+    #[inline(always)]
+    pub(super) fn take_back(&mut self, code: Code<E>, waiting: Waiting, is_plain: bool) {
+        if let Some(frame) = self.frames.last_mut() {
+            // It was lent, so there is nothing to drop.
+            std::mem::forget(frame.code.replace(code));
+            (frame.waiting, frame.is_plain) = (waiting, is_plain);
+        }
+    }
+
     #[inline]
     pub(super) fn of(world: &mut World, entity: Entity) -> Option<&mut Self> {
         world

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use hecs::Entity;
 
-use super::__support::{Code, Context, Made, Origin};
+use super::__support::{Code, Made, Origin};
 use super::arm::{Key, end_frames, hold_last_run};
 use super::calls::stop;
 use super::event::LOST;
-use super::frames::{Frames, Ready, Running, Waiting, Want};
-use super::run::{clean_up, run};
+use super::frames::{Frame, Frames, Ready, Running, Waiting, Want};
+use super::run::{Runner, sleeper};
 use super::stored::{self, List};
+use super::turns::clean_up;
 use super::waits::Ask;
 use super::{Listed, ScriptEvent};
 use crate::scheduler::Change;
@@ -96,6 +97,7 @@ impl<E: Nests<ScriptEvent>> Layer<E> for Scripts<E> {
             },
             ..OwnHooks::NONE
         });
+        sim.scheduler.read_ahead::<Running<E>>();
         // Only a clean-up that never ends could fail, and it has been stopped.
         _ = Self::rewound(sim);
     }
@@ -108,31 +110,15 @@ impl<E: Nests<ScriptEvent>> Layer<E> for Scripts<E> {
     }
 
     fn handle(sim: &mut Sim<E>, fired: Fired<E>) -> Result<(), Error> {
-        let entity = fired.entity;
-        match fired.event.nested() {
-            Some(&ScriptEvent::Resume {
-                script: id,
-                wait,
-                outcome,
-            }) => {
-                if wait == 0
-                    && let Some(running) = Running::<E>::of(&mut sim.world, entity)
-                    && (running.frames.last())
-                        .is_some_and(|it| it.waiting == Waiting::Timer && !it.is_ready())
-                    && let Some(lent) = running.lend(id)
-                {
-                    return run(sim, &mut Context::new(entity), lent);
-                }
-                store::firing(sim, &fired);
-                arrive(sim, Key { entity, id, wait }, outcome, false)
-            }
-            Some(&ScriptEvent::Mark {
-                waiter,
-                script,
-                wait,
-            }) => arrive(sim, Key::new(waiter, script).at(wait), Ok(()), true),
-            _ => hurry(sim, entity),
+        let found = sim
+            .world
+            .query_one_mut::<(&Scheduled<E>, &mut Running<E>)>(fired.entity);
+        if let Ok((scheduled, running)) = found
+            && let Some(lent) = sleeper(&fired.event, running).and_then(Frame::lend)
+        {
+            return Runner::new(&sim.scheduler, fired.entity, scheduled).run(sim, lent, None);
         }
+        handle(sim, &fired)
     }
 
     fn despawning(sim: &mut Sim<E>, entity: Entity) -> Result<(), Error> {
@@ -185,20 +171,40 @@ impl<E: Nests<ScriptEvent>> Layer<E> for Scripts<E> {
 fn start_again<E: Nests<ScriptEvent>>(sim: &mut Sim<E>, key: Key) -> Result<(), Error> {
     let mut clean_ups = key.close(sim);
     if let Some(frame) = Running::<E>::frame(&mut sim.world, key.entity, key.id) {
-        let old = super::frames::Frame {
+        let old = Frame {
             code: None,
             more: frame.more.take(),
             ..*frame
         };
-        frame.waiting = Waiting::Timer;
+        (frame.waiting, frame.is_plain) = (Waiting::Timer, false);
         clean_ups.extend(end_frames(sim, key.entity, [old]));
         key.post_in_turn(sim, Ok(()));
     }
     clean_up(sim, key.entity, clean_ups)
 }
 
-/// The event of one of a frame's waits has fired, or the timer of its mark.
+/// Handles any event but the end of a plain sleep.
 #[inline(never)]
+fn handle<E: Nests<ScriptEvent>>(sim: &mut Sim<E>, fired: &Fired<E>) -> Result<(), Error> {
+    match fired.event.nested() {
+        Some(&ScriptEvent::Resume {
+            script,
+            wait,
+            outcome,
+        }) => {
+            store::firing(sim, fired);
+            arrive(sim, Key::new(fired.entity, script).at(wait), outcome, false)
+        }
+        Some(&ScriptEvent::Mark {
+            waiter,
+            script,
+            wait,
+        }) => arrive(sim, Key::new(waiter, script).at(wait), Ok(()), true),
+        _ => hurry(sim, fired.entity),
+    }
+}
+
+/// The event of one of a frame's waits has fired, or the timer of its mark.
 fn arrive<E: Nests<ScriptEvent>>(
     sim: &mut Sim<E>,
     mut key: Key,
@@ -244,23 +250,19 @@ fn arrive<E: Nests<ScriptEvent>>(
 
 /// Runs the entity's script now, if it has something to hear and its clock runs.
 fn hurry<E: Nests<ScriptEvent>>(sim: &mut Sim<E>, entity: Entity) -> Result<(), Error> {
-    if let Ok((mut timers, running)) = sim.on_query::<&mut Running<E>>(entity)
-        && timers.scheduled().rate() > 0.0
+    let found = sim
+        .world
+        .query_one_mut::<(&mut Scheduled<E>, &mut Running<E>)>(entity);
+    if let Ok((scheduled, running)) = found
+        && scheduled.rate() > 0.0
         && let Some(frame) = running.frames.last_mut()
         && let Some(heard) = frame.more.as_mut().and_then(|it| it.ready.take())
         && let id = frame.id
         && let Some(lent) = running.lend(id)
     {
-        timers.cancel(Key::new(entity, id).kind::<E>());
+        (sim.scheduler.on_component(entity, scheduled)).cancel(Key::new(entity, id).kind::<E>());
         sim.scheduler.act_as(entity);
-        return run(
-            sim,
-            &mut Context {
-                heard,
-                ..Context::new(entity)
-            },
-            lent,
-        );
+        return Runner::new(&sim.scheduler, entity, scheduled).run(sim, lent, Some(heard));
     }
     Ok(())
 }

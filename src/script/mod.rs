@@ -46,8 +46,10 @@ mod event;
 mod frames;
 mod items;
 mod layer;
+mod quick;
 mod run;
 mod stored;
+mod turns;
 mod view;
 mod waits;
 

@@ -84,7 +84,7 @@ impl<'de, E> Deserialize<'de> for Code<E> {
 
 /// It is seen only by the upgrades of its file.
 impl<E> Body<E> for Unread {
-    fn resume(&mut self, _: &mut Sim<E>, _: &mut Context<E>)
+    fn resume(&mut self, _: Option<&mut Sim<E>>, _: &mut Context<E>)
     where
         E: Event,
     {
@@ -94,6 +94,7 @@ impl<E> Body<E> for Unread {
         &Outline {
             name: "of an old save",
             file: "",
+            starts_plain: false,
             places: const { &[Place::new("start", 0)] },
         }
     }
@@ -225,6 +226,7 @@ impl<E: Event> HoldsEvents<E> for Running<E> {
                  code,
                  waiting,
                  more,
+                 ..
              }| {
                 let more = more.map_or(Some(None), |more| upgrade_more(*more).map(Some))?;
                 Some(Frame {
@@ -233,6 +235,8 @@ impl<E: Event> HoldsEvents<E> for Running<E> {
                     code,
                     waiting,
                     more,
+                    is_plain: false,
+                    stores: [None; 2],
                 })
             },
         );

@@ -17,11 +17,10 @@ use smallvec::SmallVec;
 
 use super::frames::{Ready, Want};
 use super::stored::Unread;
-use super::waits::Ask;
 use super::{Script, Wait};
 use crate::formats::{Raw, digest::Digest, reader::Read};
-use crate::store::Outcome;
-use crate::{Event, Sim, Span};
+use crate::store::{Amount, Outcome, Side};
+use crate::{Event, Scheduler, Sim, Span};
 
 /// A value that a script can keep across a wait.
 #[diagnostic::on_unimplemented(
@@ -56,6 +55,8 @@ pub struct Outline {
     pub file: &'static str,
     /// The start, and then each wait in the order of the source.
     pub places: &'static [Place],
+    /// Whether it comes to its first wait without naming `sim`.
+    pub starts_plain: bool,
 }
 
 pub struct Place {
@@ -144,7 +145,7 @@ pub type Shown<'a> = SmallVec<[(&'static str, &'a dyn Local); 8]>;
 pub struct Code<E>(pub(super) Box<dyn Body<E>>);
 
 pub(super) trait Body<E>: Send + Sync {
-    fn resume(&mut self, sim: &mut Sim<E>, cx: &mut Context<E>)
+    fn resume(&mut self, sim: Option<&mut Sim<E>>, cx: &mut Context<E>)
     where
         E: Event;
     fn outline(&self) -> &'static Outline;
@@ -171,7 +172,7 @@ struct Machine<At, O, R, S>(At, O, R, S);
 pub fn body<E: Event, At: Clone + Send + Sync + 'static>(
     outline: impl Fn() -> &'static Outline + Copy + Send + Sync + 'static,
     at: Result<At, String>,
-    resume: impl Fn(&mut At, &mut Sim<E>, &mut Context<E>) + Copy + Send + Sync + 'static,
+    resume: impl Fn(&mut At, Option<&mut Sim<E>>, &mut Context<E>) + Copy + Send + Sync + 'static,
     show: impl for<'a> Fn(&'a At, &mut Shown<'a>) -> usize + Copy + Send + Sync + 'static,
 ) -> Made<E> {
     Made::Body(at.map(|at| Code(Box::new(Machine(at, outline, resume, show)))))
@@ -181,10 +182,10 @@ impl<E: Event, At, O, R, S> Body<E> for Machine<At, O, R, S>
 where
     Self: Clone + Send + Sync + 'static,
     O: Fn() -> &'static Outline,
-    R: Fn(&mut At, &mut Sim<E>, &mut Context<E>),
+    R: Fn(&mut At, Option<&mut Sim<E>>, &mut Context<E>),
     S: for<'a> Fn(&'a At, &mut Shown<'a>) -> usize,
 {
-    fn resume(&mut self, sim: &mut Sim<E>, cx: &mut Context<E>) {
+    fn resume(&mut self, sim: Option<&mut Sim<E>>, cx: &mut Context<E>) {
         self.2(&mut self.0, sim, cx);
     }
 
@@ -204,6 +205,12 @@ where
 #[inline(always)]
 pub fn poll<R>(code: impl Future<Output = R>) -> Poll<R> {
     std::pin::pin!(code).poll(&mut task::Context::from_waker(Waker::noop()))
+}
+
+#[inline(always)]
+pub fn lent<'a, E: Event>(sim: &'a mut Option<&mut Sim<E>>) -> &'a mut Sim<E> {
+    sim.as_deref_mut()
+        .expect("only code that does not name `sim` runs without it")
 }
 
 pub type AnyError = Box<dyn std::error::Error + Send + Sync>;
@@ -246,10 +253,12 @@ impl<R> NoEnding<R> for Returns<R> {}
 #[derive(Clone, Copy)]
 pub(super) enum Next {
     Sleep(Span),
-    /// For [`Context::ask`].
-    Ask,
+    /// One take or put, of [`Context::amount`].
+    Ask(Entity, Side),
     /// For the first of [`Context::wants`].
     Wait,
+    /// It has come to code that names `sim`, and has none.
+    NeedsSim,
     Returned,
     Stalled,
     /// What it has heard is not what its wait gives.
@@ -260,15 +269,18 @@ pub(super) enum Next {
 pub struct Context<E> {
     pub(super) entity: Entity,
     pub(super) is_called: bool,
-    /// How many more times its loops may go round.
-    pub(super) fuel: u64,
+    /// How often its loops have gone round since its last wait.
+    pub(super) turns: u64,
+    most_turns: u64,
     pub(super) place: usize,
     pub(super) heard: Ready<E>,
     /// What the script that it called has returned.
     pub(super) value: Option<Box<dyn Any>>,
     pub(super) error: Option<AnyError>,
     pub(super) next: Next,
-    pub(super) ask: Option<Ask>,
+    /// Whether the code after that wait comes to the next without naming `sim`.
+    pub(super) is_plain: bool,
+    pub(super) amount: Amount,
     /// Each with the way down to it through any `first`, outermost in the lowest digit.
     pub(super) wants: Vec<(u32, Want<E>)>,
     pub(super) callees: Vec<Code<E>>,
@@ -279,22 +291,32 @@ pub fn awaited<W>() -> PhantomData<W> {
     PhantomData
 }
 
+/// However low the instant's limit, a script must be able to enter its loops.
+const LEAST_TURNS: u64 = 1000;
+
 impl<E: Event> Context<E> {
     #[inline]
-    pub(super) fn new(entity: Entity) -> Self {
+    pub(super) fn new(scheduler: &Scheduler<E>, entity: Entity) -> Self {
         Self {
             entity,
             is_called: false,
-            fuel: 0,
+            turns: 0,
+            most_turns: scheduler.instant_limit().max(LEAST_TURNS),
             place: 0,
             heard: Ready::new(0, Ok(())),
             value: None,
             error: None,
             next: Next::Misfit,
-            ask: None,
+            is_plain: false,
+            amount: 0.into(),
             wants: Vec::new(),
             callees: Vec::new(),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn begin(&mut self, is_called: bool) {
+        (self.is_called, self.next, self.turns) = (is_called, Next::Misfit, 0);
     }
 
     #[inline]
@@ -303,16 +325,31 @@ impl<E: Event> Context<E> {
     }
 
     #[inline]
-    pub fn spins(&mut self) -> bool {
-        self.fuel = self.fuel.saturating_sub(1);
-        if self.fuel == 0 {
-            self.next = Next::Stalled;
-        }
-        self.fuel == 0
+    pub fn start(&mut self) {
+        self.place = 0;
     }
 
     #[inline]
-    pub fn wait<W: Wait<Event = E>>(&mut self, _: PhantomData<W>, wait: W) {
+    pub fn lacks<T>(&mut self, sim: &Option<T>) -> bool {
+        if sim.is_none() {
+            self.next = Next::NeedsSim;
+        }
+        sim.is_none()
+    }
+
+    #[inline]
+    pub fn spins(&mut self) -> bool {
+        self.turns += 1;
+        let is_stalled = self.turns > self.most_turns;
+        if is_stalled {
+            self.next = Next::Stalled;
+        }
+        is_stalled
+    }
+
+    #[inline]
+    pub fn wait<W: Wait<Event = E>>(&mut self, _: PhantomData<W>, wait: W, is_plain: bool) {
+        self.is_plain = is_plain;
         wait.begin(self);
     }
 
@@ -331,7 +368,7 @@ impl<E: Event> Context<E> {
         (self.heard.path, self.heard.outcome) = (0, outcome);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_with<R: Any>(&mut self, result: Poll<R>, error: fn(R) -> Option<AnyError>) {
         if let Poll::Ready(result) = result {
             self.next = Next::Returned;

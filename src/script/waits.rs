@@ -117,7 +117,10 @@ impl<E: Event> Wait for Step<E> {
     fn begin(self, cx: &mut Context<E>) {
         match self.0 {
             Kind::Sleep(span) => cx.next = Next::Sleep(span),
-            Kind::Ask(ask) => (cx.next, cx.ask) = (Next::Ask, Some(ask)),
+            Kind::Ask(Ask(store, side, amount)) => {
+                cx.next = Next::Ask(store, side);
+                cx.amount.set(amount);
+            }
             Kind::Other(want) => {
                 cx.wants.push((0, want));
                 cx.next = Next::Wait;

@@ -6,7 +6,7 @@ use std::fmt;
 use hecs::Entity;
 
 use super::{Dropped, Layer, Sim};
-use crate::event::MANY_KINDS;
+use crate::event::{MANY_KINDS, bit};
 #[cfg(feature = "save")]
 use crate::formats::Schema;
 use crate::scheduler::{Change, LayerEvents};
@@ -152,10 +152,6 @@ impl<E: Event> fmt::Debug for Layers<E> {
         let names = self.added.iter().map(|added| added.name);
         f.debug_list().entries(names).finish()
     }
-}
-
-fn bit(event: &impl Event) -> u64 {
-    1 << event.variant_number().min(MANY_KINDS)
 }
 
 impl<E: Event> Sim<E> {

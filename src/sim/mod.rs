@@ -5,6 +5,8 @@ mod control;
 mod fast_forward;
 mod layer;
 mod layers;
+#[cfg(feature = "script")]
+mod leave;
 mod outside;
 #[cfg(feature = "save")]
 mod saving;
@@ -72,6 +74,9 @@ pub struct Sim<E: Event> {
     /// A script has been stopped or has interrupted itself since that began.
     #[cfg(feature = "script")]
     pub(crate) is_script_disturbed: bool,
+    /// How far the step's loop may go, once it has asked.
+    #[cfg_attr(not(feature = "script"), expect(dead_code))]
+    reach: Option<Time>,
     /// Where the step's loop leaves its event. Returning it would keep the event of a quick step in
     /// memory too.
     outbox: Option<Fired<E>>,
@@ -99,6 +104,7 @@ impl<E: Event> Sim<E> {
             in_script: None,
             #[cfg(feature = "script")]
             is_script_disturbed: false,
+            reach: None,
             outbox: None,
             #[cfg(feature = "save")]
             saving: saving::Saving::new(),

@@ -3,11 +3,12 @@
 //! A quick test sends a step with nothing else to do straight to the scheduler. Any other goes
 //! through one loop.
 
-use hecs::Entity;
+use hecs::{Entity, Query};
 
 use super::control::{Pause, Plan};
 use super::{Recorder, Role, Sim};
-use crate::{Error, Event, Fired, Time};
+use crate::scheduler::check_query;
+use crate::{Error, Event, Fired, Scheduler, Time, Timers};
 
 enum Next<E> {
     Event(Fired<E>),
@@ -56,10 +57,72 @@ impl<E: Event> Sim<E> {
         Ok(self.outbox.take())
     }
 
+    /// [`step_until`](Self::step_until) with a quicker way for the events that need only their own entity.
+    ///
+    /// If the event's entity matches `Q`, `handle` is given it with the entity's timers and components, from
+    /// the look-up that has checked the event. It returns `None` for an event that it has handled, and the step
+    /// then goes on. Any other event or news ends the step.
+    ///
+    /// ```
+    /// # #[cfg(not(feature = "derive"))] fn main() {}
+    /// # #[cfg(feature = "derive")] fn main() -> Result<(), hecs_desk::Error> {
+    /// # use hecs_desk::prelude::*;
+    /// # #[derive(Clone, Event)]
+    /// # enum Game { Grow, Harvest }
+    /// # let mut sim = Sim::<Game>::new();
+    /// struct Height(u32);
+    ///
+    /// sim.spawn((Height(0),)).send(Game::Grow);
+    /// while let Some(fired) = sim.step_with::<&mut Height>(Time::NEVER, |fired, mut timers, height| {
+    ///     let Game::Grow = fired.event else { return Some(fired) };
+    ///     height.0 += 1;
+    ///     timers.set_after(Span::from_secs(1), if height.0 < 9 { Game::Grow } else { Game::Harvest });
+    ///     None
+    /// })? {
+    ///     sim.despawn(fired.entity)?;
+    /// }
+    /// assert_eq!(sim.now(), Time::from_secs(9));
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `step`. [`Error::BadArgument`] if `Q` names the [`Scheduled`](crate::Scheduled).
+    #[inline]
+    pub fn step_with<Q: Query>(
+        &mut self,
+        limit: Time,
+        mut handle: impl FnMut(Fired<E>, Timers<'_, E>, Q::Item<'_>) -> Option<Fired<E>>,
+    ) -> Result<Option<Fired<E>>, Error> {
+        check_query::<E, Q>()?;
+        let is_busy =
+            |it: &mut Scheduler<E>| it.sim_state().has_more_to_do | it.mailbox().has_mail();
+        loop {
+            let (world, wanted) = (&mut self.world, self.layers.wanted);
+            if let Some(fired) =
+                self.scheduler
+                    .handle_plain::<Q>(world, limit, is_busy, wanted, &mut handle)
+            {
+                return Ok(Some(fired));
+            }
+            self.fill_outbox(limit).map_err(|error| *error)?;
+            let Some(fired) = self.outbox.take() else {
+                return Ok(None);
+            };
+            if let Some(fired) = self
+                .scheduler
+                .offer::<Q>(&mut self.world, fired, &mut handle)
+            {
+                return Ok(Some(fired));
+            }
+        }
+    }
+
     /// The loop. It ends with the next event for the game, or with none.
     #[inline(never)]
     fn fill_outbox(&mut self, limit: Time) -> Result<(), Box<Error>> {
         self.check_no_script_runs()?;
+        self.reach = None;
         loop {
             if self.has_backlog() {
                 match self.hear_backlog()? {
@@ -90,7 +153,7 @@ impl<E: Event> Sim<E> {
 
     /// Whether the game or the layers have something to hear before the next event.
     #[inline(always)]
-    fn has_backlog(&mut self) -> bool {
+    pub(super) fn has_backlog(&mut self) -> bool {
         self.has_changes() || !self.scheduler.news().is_empty() || self.has_rewind_news
     }
 
@@ -164,6 +227,7 @@ impl<E: Event> Sim<E> {
     fn next_event(&mut self, plan: Plan, limit: Time) -> Result<Next<E>, Error> {
         // Single steps may have taken the clock past the plan.
         let reach = plan.until.max(self.now()).min(limit);
+        self.reach = Some(reach);
         if !plan.is_steady || self.scheduler.world_events() >= self.control.recorder_due {
             return self.next_under_control(reach, limit);
         }

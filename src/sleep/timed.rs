@@ -73,7 +73,9 @@ impl<E: Nests<ClockEvent>> Layer<E> for Clocks {
     }
 
     fn rate_changed(sim: &mut Sim<E>, entity: Entity, _: f64) -> Result<(), Error> {
-        aim(sim, entity);
+        if (sim.world.query_one_mut::<&Timing>(entity)).is_ok_and(|it| it.extras.is_some()) {
+            aim(sim, entity);
+        }
         Ok(())
     }
 }

@@ -104,7 +104,24 @@ impl<E: Event> Sim<E> {
     /// Kinds let one chest have some who wait for goods and some who wait for room. The call takes
     /// longer for each wait that it passes.
     pub fn wake_one(&mut self, target: Entity, kind: impl Into<E::Kind>) -> Option<Entity> {
-        let (kind, mut line) = (kind.into(), take_line(self.world_mut(), target)?);
+        // Nearly always the first in line is the one, and the line need not be taken out.
+        let (kind, (world, scheduler)) = (kind.into(), self.parts());
+        let waiters = world.query_one_mut::<&mut Waiters>(target).ok()?;
+        if waiters.line.capacity() <= 4 * SHORT {
+            let (first @ (waiter, ticket), alive) = (waiters.line.pop_front()?, waiters.alive);
+            waiters.alive = alive.min(waiters.line.len());
+            if let Ok(scheduled) = world.query_one_mut::<&mut Scheduled<E>>(waiter)
+                && scheduled.event(ticket).is_some_and(|it| it.kind() == kind)
+                && !scheduled.holds(ticket)
+            {
+                (scheduler.on_component(waiter, scheduled)).bring_forward(ticket, target, true);
+                return Some(waiter);
+            }
+            let waiters = world.query_one_mut::<&mut Waiters>(target).ok()?;
+            waiters.line.push_front(first);
+            waiters.alive = alive;
+        }
+        let mut line = take_line(self.world_mut(), target)?;
         let woken = wake_first(self, target, &mut line, kind, None);
         store(self.world_mut(), target, line);
         woken

@@ -169,6 +169,9 @@ impl<E: Event> Sim<E> {
             None => {
                 let mut deals = Deals::new(self.scheduler.tie(asker));
                 deals.requests = vec![(asked, events)];
+                self.layer_mut::<Stores<E>>()
+                    .into_iter()
+                    .for_each(|it| it.has_requests = true);
                 self.world.insert_one(asker, deals)?;
             }
         }

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use super::line::{Line, Side};
 use super::parked::Parked;
-use crate::Error;
 use crate::scheduled::Tie;
+use crate::{Error, Event, Scheduler};
 
 /// A type whose values name goods: `impl Good for Item {}`. `()` is the good of a store that has only one.
 ///
@@ -31,7 +31,20 @@ pub struct Amount {
     pub(super) count: u32,
 }
 
+impl Amount {
+    /// Assignment that does not copy an empty name.
+    #[cfg(feature = "script")]
+    #[inline(always)]
+    pub(crate) fn set(&mut self, new: Self) {
+        self.count = new.count;
+        if !(new.name.is_empty() && self.name.is_empty()) {
+            self.name = new.name;
+        }
+    }
+}
+
 impl From<u32> for Amount {
+    #[inline]
     fn from(count: u32) -> Self {
         let name = SmallVec::new();
         Self { name, count }
@@ -168,6 +181,20 @@ impl Store {
             .chain(parked.map(|it| (it.other, it.count.into())))
     }
 
+    /// If it was moved to this entity, its old parties hear that it has gone.
+    #[inline(always)]
+    pub(crate) fn tie<E: Event>(&mut self, entity: Entity, scheduler: &Scheduler<E>) {
+        if !self.books.tie.is_to(entity) {
+            self.start_books(scheduler.tie(entity));
+        }
+    }
+
+    #[cold]
+    fn start_books(&mut self, tie: Tie) {
+        Self::new(0).books = std::mem::take(&mut self.books);
+        self.books.tie = tie;
+    }
+
     fn lines(&self) -> &[[Line; 2]] {
         self.books.requests.as_ref().map_or(&[], |it| &it.lines)
     }
@@ -205,7 +232,10 @@ impl Store {
 
     #[inline]
     pub(super) fn find(&self, amount: &Amount) -> Option<usize> {
-        (self.goods.iter()).position(|good| good.0.as_bytes() == &amount.name[..])
+        let is_it = |name: &[u8]| {
+            name.len() == amount.name.len() && (name.is_empty() || *name == *amount.name)
+        };
+        self.goods.iter().position(|good| is_it(good.0.as_bytes()))
     }
 
     pub(super) fn find_or_add(&mut self, amount: &Amount) -> usize {

@@ -22,6 +22,7 @@ pub fn layer<E: Event>() -> Stores<E> {
     Stores {
         spilled: None,
         work: Work::default(),
+        has_requests: false,
     }
 }
 
@@ -29,6 +30,8 @@ pub fn layer<E: Event>() -> Stores<E> {
 pub struct Stores<E> {
     spilled: Option<fn(Box<Store>) -> E>,
     pub(super) work: Work,
+    /// Whether any was ever made.
+    pub(super) has_requests: bool,
 }
 
 impl<E> Stores<E> {
@@ -101,11 +104,7 @@ pub(crate) fn check_present<E: Event>(sim: &Sim<E>, entity: Entity) -> Result<()
 pub(crate) fn open<E: Event>(sim: &mut Sim<E>, entity: Entity) -> Result<&mut Store, Error> {
     let (world, scheduler) = sim.parts();
     let store = world.query_one_mut::<&mut Store>(entity)?;
-    if !store.books.tie.is_to(entity) {
-        // If it was moved here, its old parties hear that it has gone.
-        Store::new(0).books = std::mem::take(&mut store.books);
-        store.books.tie = scheduler.tie(entity);
-    }
+    store.tie(entity, scheduler);
     Ok(store)
 }
 
@@ -124,6 +123,8 @@ fn changed<E: Event>(sim: &mut Sim<E>, change: &Change<E>) -> bool {
             review(sim, asker);
             return is_request;
         }
+        // Most worlds with many clocks have few requests, or none.
+        Change::Rate(_) if sim.layer::<Stores<E>>().is_some_and(|it| !it.has_requests) => {}
         Change::Rate(asker) | Change::Adopted(asker) => review(sim, asker),
         Change::Settled => _ = serve(sim),
         _ => {}
@@ -216,6 +217,10 @@ fn rebuild<E: Event>(sim: &mut Sim<E>) {
         claims.extend(deals.claims.iter().map(|it| (entity, it.0)));
     }
     requests.sort_by_key(|it| it.1.turn);
+    let has_deals = sim.world.query_mut::<&Deals<E>>().into_iter().len() > 0;
+    sim.layer_mut::<Stores<E>>()
+        .into_iter()
+        .for_each(|it| it.has_requests = has_deals);
     for (asker, asked, event) in &requests {
         if asked.scope.owner == 0 {
             sim.listen_for(Some(event));

@@ -33,20 +33,72 @@ pub(crate) enum Tried {
     NeedsRequest,
 }
 
+/// A store's goods, and the room that they leave.
+struct Stock<'a>(&'a mut [(Box<str>, u32)], u32);
+
+impl<'a> Stock<'a> {
+    #[inline(always)]
+    fn new(capacity: u32, goods: &'a mut [(Box<str>, u32)]) -> Self {
+        let total = match goods {
+            [only] => only.1,
+            _ => goods.iter().map(|good| good.1).sum(),
+        };
+        Self(goods, capacity - total)
+    }
+
+    #[inline(always)]
+    fn can_serve(&self, parked: &Parked) -> bool {
+        match parked.side {
+            Side::Goods => u32::from(parked.count) <= self.0[usize::from(parked.good)].1,
+            Side::Room => u32::from(parked.count) <= self.1,
+        }
+    }
+
+    /// Says whether one of the `others` can be served next.
+    #[inline(always)]
+    fn serve(&mut self, parked: Parked, others: &[Parked]) -> bool {
+        let (held, count) = (
+            &mut self.0[usize::from(parked.good)].1,
+            u32::from(parked.count),
+        );
+        (*held, self.1) = match parked.side {
+            Side::Goods => (*held - count, self.1 + count),
+            Side::Room => (*held + count, self.1 - count),
+        };
+        others.iter().any(|it| self.can_serve(it))
+    }
+}
+
 impl Store {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_or_park(&mut self, asker: Entity, side: Side, amount: &Amount) -> Tried {
-        let Some(mut own) = self.place_for(asker, side, amount) else {
+        let has_parties = (self.books.requests.as_ref()).is_some_and(|it| !it.parties.is_empty());
+        if has_parties || amount.count.wrapping_sub(1) >= self.capacity.min(u16::MAX.into()) {
+            return Tried::NeedsRequest;
+        }
+        let Some(Ok(good)) = self
+            .find(amount)
+            .or_else(|| self.add_good(amount))
+            .map(u8::try_from)
+        else {
             return Tried::NeedsRequest;
         };
-        let parked = &self.books.parked;
-        let shares = |it: &&Parked| it.side == side && (side == Side::Room || it.good == own.good);
+        let (other, count) = (asker, amount.count as u16);
+        let mut own = Parked {
+            other,
+            turn: 0,
+            count,
+            good,
+            side,
+        };
+        let (mut stock, parked) = (
+            Stock::new(self.capacity, &mut self.goods),
+            &self.books.parked[..],
+        );
+        let shares = |it: &&Parked| it.side == side && (side == Side::Room || it.good == good);
         match parked.iter().find(shares) {
-            None if self.can_serve(own) => {
-                self.serve(own, side);
-                return Tried::Done(self.next_to_serve().is_some());
-            }
-            Some(ahead) if ahead.count != own.count => return Tried::NeedsRequest,
+            None if stock.can_serve(&own) => return Tried::Done(stock.serve(own, parked)),
+            Some(ahead) if ahead.count != count => return Tried::NeedsRequest,
             _ => own.turn = parked.last().map_or(0, |last| last.turn.saturating_add(1)),
         }
         if parked.len() == MOST_PARKED || own.turn == u32::MAX {
@@ -56,70 +108,27 @@ impl Store {
         Tried::Parked(own)
     }
 
-    #[inline]
-    fn place_for(&mut self, other: Entity, side: Side, amount: &Amount) -> Option<Parked> {
-        let has_parties = (self.books.requests.as_ref()).is_some_and(|it| !it.parties.is_empty());
-        if has_parties || !(1..=self.capacity).contains(&amount.count) {
-            return None;
-        }
-        let add = |store: &mut Self| {
-            store
-                .check_naming(amount)
-                .ok()
-                .map(|()| store.find_or_add(amount))
-        };
-        Some(Parked {
-            other,
-            turn: 0,
-            count: amount.count.try_into().ok()?,
-            good: self.find(amount).or_else(|| add(self))?.try_into().ok()?,
-            side,
-        })
+    #[cold]
+    fn add_good(&mut self, amount: &Amount) -> Option<usize> {
+        self.check_naming(amount)
+            .ok()
+            .map(|()| self.find_or_add(amount))
     }
 
-    #[inline]
-    fn can_serve(&self, parked: Parked) -> bool {
-        u32::from(parked.count)
-            <= match parked.side {
-                Side::Goods => self.goods[usize::from(parked.good)].1,
-                Side::Room => self.capacity - self.total(),
-            }
+    /// The first who can be served, and its index.
+    #[inline(always)]
+    pub(crate) fn next_parked(&mut self) -> Option<(usize, Parked)> {
+        let stock = Stock::new(self.capacity, &mut self.goods);
+        (self.books.parked.iter().copied().enumerate()).find(|it| stock.can_serve(&it.1))
     }
 
-    #[inline]
-    fn serve(&mut self, parked: Parked, side: Side) {
-        let held = &mut self.goods[usize::from(parked.good)].1;
-        match side {
-            Side::Goods => *held -= u32::from(parked.count),
-            Side::Room => *held += u32::from(parked.count),
-        }
-    }
-
-    #[inline]
-    fn next_to_serve(&self) -> Option<usize> {
-        self.books.parked.iter().position(|&it| self.can_serve(it))
-    }
-
-    /// Serves the first who can be, and says whether another can.
-    #[inline]
-    pub(crate) fn serve_parked(&mut self) -> Option<(Parked, bool)> {
-        let index = self.next_to_serve()?;
-        let parked = self.books.parked.remove(index);
-        self.serve(parked, parked.side);
-        Some((parked, self.next_to_serve().is_some()))
-    }
-
-    /// Undoes [`serve_parked`](Self::serve_parked).
-    pub(crate) fn take_back(&mut self, parked: Parked) {
-        self.serve(
-            parked,
-            if parked.side == Side::Goods {
-                Side::Room
-            } else {
-                Side::Goods
-            },
-        );
-        self.park_again(parked);
+    /// Serves that one, and says whether another can be.
+    #[inline(always)]
+    pub(crate) fn serve_parked(&mut self, index: usize) -> bool {
+        let parked = &mut self.books.parked;
+        let last = (index + 1 == parked.len()).then(|| parked.pop()).flatten();
+        let served = last.unwrap_or_else(|| parked.remove(index));
+        Stock::new(self.capacity, &mut self.goods).serve(served, parked)
     }
 
     /// False if it cannot be parked here, as after an upgrade that has changed the store.
@@ -134,11 +143,9 @@ impl Store {
     }
 
     /// Whether they can stay parked, which an upgrade may have changed.
-    pub(crate) fn is_parking_sound(&self) -> bool {
-        let fits = |it: &Parked| u32::from(it.count) <= self.capacity;
-        self.next_to_serve().is_none()
-            && self.parties().next().is_none()
-            && self.books.parked.iter().all(fits)
+    pub(crate) fn is_parking_sound(&mut self) -> bool {
+        let is_calm = self.next_parked().is_none() && self.parties().next().is_none();
+        is_calm && (self.books.parked.iter()).all(|it| u32::from(it.count) <= self.capacity)
     }
 
     pub(crate) fn leave_parking(&mut self, asker: Entity) {

@@ -1,6 +1,6 @@
 //! Cutting a body into arms. Whatever has a wait inside is taken apart, and the rest stays whole.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -8,33 +8,39 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
 use syn::{
-    BinOp, Block, Error, Expr, ExprAwait, Ident, ItemFn, PatType, Result, Stmt, parse_quote,
+    BinOp, Block, Error, Expr, ExprAwait, Ident, ItemFn, Result, Stmt, parse_quote,
     parse_quote_spanned,
 };
 
-use super::flow::{Exit, Flow, Local, Target, awaited, label, own, variant};
+use super::flow::{Exit, Flow, Kept, Local, Needs, Target, awaited, label, own, variant};
 use super::place::Place;
 use super::plain::{self, SEPARATE, is_variable, stall_check};
+use super::{Head, name_of};
 
 pub(super) fn body(
     item: &ItemFn,
-    arguments: &[PatType],
-    live: Vec<BTreeSet<usize>>,
+    head: &Head<'_>,
+    kept: Option<Kept>,
+    needs: Vec<Needs>,
 ) -> Result<Flow> {
     let mut survey = Survey::default();
     survey.visit_signature(&item.sig);
     survey.visit_block(&item.block);
     let mut flow = Flow {
         shadowed: survey.shadowed,
-        live,
+        sim: name_of(head.sim).cloned(),
+        kept,
+        needs,
         ..Flow::default()
     };
-    for argument in arguments {
+    for argument in &head.arguments {
         flow.bind(|plain| plain.visit_pat_mut(&mut argument.pat.clone()))?;
     }
     let start = flow.new_arm(Some(Place::start(item.sig.ident.span())));
     flow.arms[start].is_reached = true;
     flow.enter(start);
+    let cx = own("cx");
+    flow.add(quote!(#cx.start();));
     flow.block((*item.block).clone(), Target::Return)?;
     Ok(flow)
 }
@@ -233,6 +239,17 @@ impl Flow {
             let text = "`#[cfg]` cannot remove a wait; write `if cfg!(..) { .. }`";
             return Err(Error::new_spanned(statement, text));
         }
+        if let Stmt::Expr(Expr::If(it), _) = &statement
+            && (it.attrs.is_empty() && !has_let(&it.cond) && !survey.has_wait)
+            && (self.may_gate(true) && self.names_sim(it) && !self.names_sim(&it.cond))
+        {
+            let join = self.new_arm(None);
+            self.branches(it.clone(), Target::Join(join))?;
+            self.enter(join);
+            return Ok(());
+        } else if !survey.has_wait {
+            self.gate(&statement);
+        }
         let expr = match statement {
             Stmt::Item(item) => {
                 item.to_tokens(&mut self.items);
@@ -315,9 +332,13 @@ impl Flow {
             other => matches!(other, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_)),
         };
         if is_branch {
-            let join = self.new_arm(None);
+            let (join, is_loop) = (
+                self.new_arm(None),
+                matches!(expr, Expr::Loop(_) | Expr::While(_)),
+            );
             self.finish(expr, Target::Join(join))?;
             self.enter(join);
+            self.arms[join].follows_loop = is_loop;
             return Ok(self.hold(own("result").into_token_stream(), "value", span));
         }
         let (mut operands, borrows_first) = operands(&mut expr);
@@ -350,7 +371,8 @@ impl Flow {
         let (locals, variant, mut awaited) = (self.hand_on(arm), variant(arm), awaited(arm));
         awaited.set_span(awaited.span().located_at(span));
         let ([cx, at, result], run) = (["cx", "at", "result"].map(own), label("run"));
-        let begin = quote_spanned!(span=> #cx.wait(#awaited, #base));
+        let is_plain = self.needs.get(arm).is_some_and(|it| !it.sim);
+        let begin = quote_spanned!(span=> #cx.wait(#awaited, #base, #is_plain));
         self.end(quote! {
             #begin;
             *#at = __At::#variant(#locals);
@@ -365,6 +387,18 @@ impl Flow {
         let heard = quote_spanned!(span=> #cx.heard(#awaited, #index));
         self.add(quote!(let ::core::option::Option::Some(#result) = #heard else { break #run };));
         Ok(self.hold(result.into_token_stream(), "value", span))
+    }
+
+    fn branches(&mut self, it: syn::ExprIf, target: Target) -> Result<()> {
+        let mut condition = self.value(*it.cond)?;
+        let bound = plain::visit(self, |plain| plain.visit_expr_mut(&mut condition))?;
+        let then = self.branch(bound, |flow| flow.block(it.then_branch, target))?;
+        let otherwise = it
+            .else_branch
+            .map_or(parse_quote_spanned!(it.if_token.span=> ()), |it| *it.1);
+        let otherwise = self.branch(Vec::new(), |flow| flow.finish(otherwise, target))?;
+        self.end(quote!(if #condition { #then } else { #otherwise }));
+        Ok(())
     }
 
     /// Evaluates an expression, and leaves with its value.
@@ -382,16 +416,7 @@ impl Flow {
                 self.block(it.block, target)?;
                 self.exits.truncate(exits);
             }
-            Expr::If(it) if has_wait => {
-                let mut condition = self.value(*it.cond)?;
-                let bound = plain::visit(self, |plain| plain.visit_expr_mut(&mut condition))?;
-                let then = self.branch(bound, |flow| flow.block(it.then_branch, target))?;
-                let otherwise = it
-                    .else_branch
-                    .map_or(parse_quote_spanned!(it.if_token.span=> ()), |it| *it.1);
-                let otherwise = self.branch(Vec::new(), |flow| flow.finish(otherwise, target))?;
-                self.end(quote!(if #condition { #then } else { #otherwise }));
-            }
+            Expr::If(it) if has_wait => self.branches(it, target)?,
             Expr::Match(it) if has_wait => {
                 let (value, mut arms) = (self.value(*it.expr)?, TokenStream::new());
                 for syn::Arm {
@@ -460,6 +485,9 @@ impl Flow {
                 self.finish(parse_quote!(if (#left) #branches), target)?;
             }
             expr => {
+                if !has_wait {
+                    self.gate(&expr);
+                }
                 let expr = self.value(expr)?;
                 let (is_last, code) = (never_ends(&expr), self.plain(expr)?);
                 let code = if is_last {

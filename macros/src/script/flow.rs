@@ -1,9 +1,9 @@
 //! The arms of a script, the ways between them, and the locals that go along.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, Lifetime};
 
@@ -36,9 +36,20 @@ pub(super) struct Arm {
     pub(super) uses: BTreeSet<usize>,
     pub(super) declares: BTreeSet<usize>,
     pub(super) next: BTreeSet<usize>,
+    /// It is a *gate*: a script that runs without `sim` can stop here and be resumed with it.
+    pub(super) is_gate: bool,
+    pub(super) follows_loop: bool,
     pub(super) is_reached: bool,
+    pub(super) names_sim: bool,
     /// Its index in [`Flow::pieces`].
     pub(super) piece: usize,
+}
+
+impl Arm {
+    /// Whether a script can stop at its start.
+    pub(super) fn is_kept(&self) -> bool {
+        self.place.is_some() || self.is_gate
+    }
 }
 
 /// Where the value of an expression goes.
@@ -71,8 +82,23 @@ pub(super) struct Flow {
     pub(super) items: TokenStream,
     /// The names that more than one variable has.
     pub(super) shadowed: HashSet<Ident>,
-    /// The result of [`liveness`](Self::liveness) in the first pass.
-    pub(super) live: Vec<BTreeSet<usize>>,
+    pub(super) sim: Option<Ident>,
+    /// `None` until the first pass has found it.
+    pub(super) kept: Option<Kept>,
+    /// What the first pass has found for each arm.
+    pub(super) needs: Vec<Needs>,
+}
+
+/// See [`Flow::find_kept`].
+pub(super) type Kept = HashMap<Ident, bool>;
+
+/// What the code from the start of an arm needs.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Needs {
+    /// The locals that were declared before it.
+    locals: BTreeSet<usize>,
+    /// Whether it may name `sim` before its next wait.
+    pub(super) sim: bool,
 }
 
 /// A name that the user's code cannot see.
@@ -124,8 +150,13 @@ impl Flow {
     }
 
     pub(super) fn mention(&mut self, name: &str) {
-        if let Some((local, (arm, _))) = self.find(name).zip(self.current) {
-            self.arms[arm].uses.insert(local);
+        let (local, is_sim) = (
+            self.find(name),
+            self.sim.as_ref().is_some_and(|it| it.unraw() == name),
+        );
+        if let Some((arm, _)) = self.current {
+            self.arms[arm].uses.extend(local);
+            self.arms[arm].names_sim |= is_sim && local.is_none();
         }
     }
 
@@ -153,7 +184,11 @@ impl Flow {
     }
 
     pub(super) fn live(&self, arm: usize) -> impl Iterator<Item = usize> {
-        self.live.get(arm).into_iter().flatten().copied()
+        self.needs
+            .get(arm)
+            .into_iter()
+            .flat_map(|it| &it.locals)
+            .copied()
     }
 
     /// Notes the way to the arm, and gives the tuple of the locals that it needs.
@@ -182,19 +217,73 @@ impl Flow {
         quote!({ let #result = #value; break #next __Go::#variant((#locals, #result)) })
     }
 
-    /// For each arm, the locals that it or a later one uses, and that were declared before it.
-    pub(super) fn liveness(&self) -> Vec<BTreeSet<usize>> {
-        let mut live = vec![BTreeSet::new(); self.arms.len()];
+    pub(super) fn find_needs(&self) -> Vec<Needs> {
+        let mut needs = vec![Needs::default(); self.arms.len()];
         loop {
-            let before = live.clone();
+            let before = needs.clone();
             for (index, arm) in self.arms.iter().enumerate().rev() {
-                let later = arm.next.iter().flat_map(|&next| &live[next]);
-                let needed = arm.uses.iter().chain(later).copied();
-                live[index] = needed.filter(|it| !arm.declares.contains(it)).collect();
+                let later = arm.next.iter().flat_map(|&next| &needs[next].locals);
+                let used = arm.uses.iter().chain(later).copied();
+                let mut joins = arm.next.iter().filter(|&&next| !self.arms[next].is_kept());
+                needs[index] = Needs {
+                    locals: used.filter(|it| !arm.declares.contains(it)).collect(),
+                    sim: arm.names_sim || joins.any(|&join| needs[join].sim),
+                };
             }
-            if live == before {
-                return live;
+            if needs == before {
+                return needs;
             }
+        }
+    }
+
+    /// For each name that is live at the start of an arm: whether it is the only variable of that name, and
+    /// is saved at some wait.
+    pub(super) fn find_kept(&self) -> Kept {
+        let mut kept = Kept::new();
+        for (needs, arm) in self.find_needs().iter().zip(&self.arms) {
+            for Local { name, .. } in needs.locals.iter().map(|&it| &self.locals[it]) {
+                *kept.entry(name.clone()).or_default() |= arm.place.is_some() && !self.shadowed.contains(name);
+            }
+        }
+        kept
+    }
+
+    /// Whether a gate is worth having here, and safe. Code that is reached only at times is worth one. It
+    /// is safe if every local that still exists is of a type that a wait keeps too.
+    pub(super) fn may_gate(&self, is_conditional: bool) -> bool {
+        let (Some(kept), Some((arm, piece))) = (&self.kept, self.current) else {
+            return false;
+        };
+        let arm = &self.arms[arm];
+        let is_safe = |local: &usize| match &self.locals[*local] {
+            Local { name, saved_as, .. } if name != saved_as => saved_as.starts_with("for "),
+            Local { name, .. } => *kept.get(name).unwrap_or(&!arm.declares.contains(local)),
+        };
+        (is_conditional || arm.piece != piece || arm.follows_loop)
+            && !(arm.names_sim || arm.is_gate)
+            && self.scope.iter().all(is_safe)
+    }
+
+    pub(super) fn names_sim(&self, code: &impl ToTokens) -> bool {
+        let mut tokens = Vec::from_iter(code.to_token_stream());
+        while let Some(token) = tokens.pop() {
+            match token {
+                TokenTree::Group(group) => tokens.extend(group.stream()),
+                TokenTree::Ident(name) if Some(&name) == self.sim.as_ref() => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    /// Ends the arm before code that names `sim`, so that the rest of the arm can run without it.
+    pub(super) fn gate(&mut self, code: &impl ToTokens) {
+        if self.may_gate(false) && self.names_sim(code) {
+            let arm = self.new_arm(None);
+            let (locals, variant, next) = (self.hand_on(arm), variant(arm), label("next"));
+            self.add(quote!(break #next __Go::At(__At::#variant(#locals))));
+            self.arms[arm].is_gate = true;
+            self.enter(arm);
         }
     }
 
@@ -213,19 +302,24 @@ impl Flow {
         self.live(arm).map(name).collect()
     }
 
-    /// It is an arm of the `match`.
-    pub(super) fn arm(&self, arm: usize) -> TokenStream {
+    /// It as an arm of the `match`. `lend_sim` is the statement that binds `sim`.
+    pub(super) fn arm(&self, arm: usize, lend_sim: &TokenStream) -> TokenStream {
         let (variant, fields, result) = (variant(arm), self.fields(arm), own("result"));
         let lets = self.live(arm).zip(&fields).map(|(local, field)| {
             let Local { name, is_mut, .. } = &self.locals[local];
             let (mutable, capture) = (is_mut.then(|| quote!(mut)), self.capture(local));
             quote!(let #mutable #name = #field; #capture)
         });
-        let pattern = match self.arms[arm].place {
-            Some(_) => quote!(__Go::At(__At::#variant((#(#fields,)*)))),
-            None => quote!(__Go::#variant(((#(#fields,)*), #result))),
+        let ([at, cx, sim], run) = (["at", "cx", "sim"].map(own), label("run"));
+        let whole = quote!(__At::#variant((#(#fields,)*)));
+        let gate = (self.arms[arm].is_gate)
+            .then(|| quote!(if #cx.lacks(&#sim) { *#at = #whole; break #run }));
+        let pattern = match self.arms[arm].is_kept() {
+            true => quote!(__Go::At(#whole)),
+            false => quote!(__Go::#variant(((#(#fields,)*), #result))),
         };
         let code = &self.pieces[self.arms[arm].piece];
-        quote!(#pattern => { #(#lets)* #code })
+        let lend_sim = self.arms[arm].names_sim.then_some(lend_sim);
+        quote!(#pattern => { #gate #lend_sim #(#lets)* #code })
     }
 }

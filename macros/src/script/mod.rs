@@ -33,9 +33,10 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
         ReturnType::Default => quote!(()),
         ReturnType::Type(_, output) => output.to_token_stream(),
     };
-    // The first pass finds which locals each arm needs, and the second hands them on.
-    let live = cut::body(&item, arguments, Vec::new())?.liveness();
-    let flow = cut::body(&item, arguments, live)?;
+    // The first pass finds what is saved, the second what each arm needs, and the third hands that on.
+    let kept = Some(cut::body(&item, &head, None, Vec::new())?.find_kept());
+    let needs = cut::body(&item, &head, kept.clone(), Vec::new())?.find_needs();
+    let flow = cut::body(&item, &head, kept, needs)?;
     place::check_names(&flow)?;
     let (items, make) = (&flow.items, make(&flow, &head, &saved_name, &output));
     let types: Vec<_> = arguments.iter().map(|it| &it.ty).collect();
@@ -151,13 +152,14 @@ fn make(flow: &Flow, head: &Head<'_>, name: &str, output: &TokenStream) -> Token
     let support = support();
     let [origin, at, go, cx, locals] = ["origin", "at", "go", "cx", "locals"].map(own);
     let (run, next) = (flow::label("run"), flow::label("next"));
-    let (places, joins): (Vec<_>, Vec<_>) =
-        (flow.order.iter().copied()).partition(|&arm| flow.arms[arm].place.is_some());
-    let [place_variants, join_variants] =
-        [&places, &joins].map(|arms| Vec::from_iter(arms.iter().map(|&arm| variant(arm))));
+    let (kept, joins): (Vec<_>, Vec<_>) =
+        (flow.order.iter().copied()).partition(|&arm| flow.arms[arm].is_kept());
+    let [kept_variants, join_variants] =
+        [&kept, &joins].map(|arms| Vec::from_iter(arms.iter().map(|&arm| variant(arm))));
+    let places = Vec::from_iter(kept.iter().copied().filter(|&arm| !flow.arms[arm].is_gate));
     let (mut outline, mut read, mut show) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, (&arm, variant)) in places.iter().zip(&place_variants).enumerate() {
-        let place = flow.arms[arm].place.iter();
+    for (index, &arm) in places.iter().enumerate() {
+        let (place, variant) = (flow.arms[arm].place.iter(), variant(arm));
         outline.extend(place.map(|place::Place { name, span, .. }| {
             quote_spanned!(*span=> #support::Place::new(#name, ::core::line!()))
         }));
@@ -173,19 +175,22 @@ fn make(flow: &Flow, head: &Head<'_>, name: &str, output: &TokenStream) -> Token
     }
     let types = head.arguments.iter().map(|it| &it.ty);
     let names = head.arguments.iter().filter_map(name_of);
+    let starts_plain = !flow.needs[0].sim;
     let first = flow.live(0).map(|local| &flow.locals[local].name);
-    let (sim, sim_type, sim_name) = (&head.sim.pat, &head.sim.ty, name_of(head.sim).into_iter());
+    let (sim, event, lent) = (head.sim, head.event(), own("sim"));
+    let lend_sim = quote!(#[allow(unused_variables)] let #sim = #support::lent(&mut #lent););
     let me = head.me.map(|me| quote!(let #me = #cx.entity();));
     let awaited = places.iter().skip(1).map(|&arm| flow::awaited(arm));
-    let arms = flow.order.iter().map(|&arm| flow.arm(arm));
+    let arms = flow.order.iter().map(|&arm| flow.arm(arm, &lend_sim));
     quote! {
         static OUTLINE: #support::Outline = #support::Outline {
             name: #name,
             file: ::core::file!(),
             places: &[#(#outline),*],
+            starts_plain: #starts_plain,
         };
         #[derive(::core::clone::Clone)]
-        enum __At<#(#place_variants),*> { Running, #(#place_variants(#place_variants)),* }
+        enum __At<#(#kept_variants),*> { Running, #(#kept_variants(#kept_variants)),* }
         enum __Go<At, #(#join_variants),*> { At(At), #(#join_variants(#join_variants)),* }
 
         #[allow(unused_variables)]
@@ -202,8 +207,7 @@ fn make(flow: &Flow, head: &Head<'_>, name: &str, output: &TokenStream) -> Token
         #[allow(unused_mut, unused_macros, unused_labels, unreachable_code, unused_assignments)]
         #[allow(clippy::diverging_sub_expression, clippy::let_unit_value, clippy::never_loop)]
         #[allow(clippy::needless_return, clippy::needless_late_init, clippy::unit_arg)]
-        #support::body(|| &OUTLINE, #at, |#at, #sim: #sim_type, #cx| {
-            #(let _ = &#sim_name;)*
+        #support::body::<#event, _>(|| &OUTLINE, #at, |#at, mut #lent, #cx| {
             #me
             // An async block lets `return`, `?` and macros such as `bail!` stay as they were written.
             let #go = #support::poll::<#output>(async {
@@ -219,6 +223,6 @@ fn make(flow: &Flow, head: &Head<'_>, name: &str, output: &TokenStream) -> Token
             #[allow(unused_imports)]
             use #support::NoEnding as _;
             #cx.end_with(#go, <#support::Returns<#output>>::ERROR);
-        }, |#at, #locals| match #at { #(#show)* __At::Running => 0 })
+        }, |#at, #locals| match #at { #(#show)* _ => 0 })
     }
 }
