@@ -4,9 +4,9 @@ use std::f64::consts::{PI, TAU};
 
 use hecs_desk::hecs::{Entity, EntityRef};
 
-use super::model::{Factory, FactoryEventKind as Kind};
+use super::model::Factory;
 use super::parts::*;
-use super::sleeping;
+use super::switching::{self, Scripted};
 use crate::egui::{Align2, Color32};
 use crate::paint::palette::*;
 use crate::paint::{Bounds, Painter, Point, polar};
@@ -32,11 +32,10 @@ pub(super) fn middle(factory: &Factory, district: u32, line: f64, column: f64) -
 
 /// Where a worker is, and how much of the job is done. A job begins with the walk to its line.
 pub(super) fn post(frame: &Frame<'_, Factory>, entity: EntityRef<'_>) -> Option<(Point, f64)> {
-    let worker @ Worker { line, round, .. } = *entity.get::<&Worker>()?;
+    let worker @ Worker { line, round, .. } = Worker::read(entity, frame.now)?;
     let office = frame.get::<Office>(frame.model.office)?;
     let district = frame.get::<District>(worker.district)?.number;
-    let left = sleeping::left(entity, Kind::Packed, frame.now).unwrap_or(worker.left);
-    let done = f64::from(1.0 - left / office.packing);
+    let done = f64::from(1.0 - worker.left / office.packing);
     let from = f64::from(if line > round.0 { line - 1 } else { round.1 });
     let line = from + (f64::from(line) - from) * (done * 8.0).min(1.0);
     let at = middle(frame.model, district, line, TILES as f64 + 0.1);
@@ -54,10 +53,10 @@ impl Pen<'_> {
     pub(super) fn district(&mut self, entity: Entity) -> Option<()> {
         let (frame, scale) = (self.frame, self.painter.scale());
         let entity = frame.world.entity(entity).ok()?;
-        let (district, floor) = (*entity.get::<&District>()?, entity.get::<&Floor>()?);
+        let (district, floor) = (District::read(entity, frame.now)?, entity.get::<&Floor>()?);
         let [x, y] = middle(frame.model, district.number, 0.0, 0.0);
         let ground = Bounds::new([x - 0.9, y + 1.9 - SIZE[1]], [x - 1.3 + SIZE[0], y + 1.5]);
-        let lag = sleeping::behind(entity, frame.now).unwrap_or(district.behind);
+        let lag = district.behind;
         let (words, colour, shade) = match () {
             () if district.frozen => (format!("frozen, {lag:.0} s behind"), CYAN, 0),
             () if lag > 0.0 => (format!("catching up, {lag:.0} s behind"), CYAN, 0),
@@ -100,14 +99,17 @@ impl Pen<'_> {
     /// `grade` counts the assemblers so far in the line, which gives the goods their colour.
     fn building(&mut self, entity: EntityRef<'_>, at @ [x, y]: Point, grade: &mut usize) {
         let (goods, scale) = (GOODS[*grade], self.painter.scale());
-        let Some(machine) = entity.get::<&Machine>() else {
-            return self.chest(at, entity.get::<&Store>().map_or(0, |it| it.count), goods);
+        let Some(machine) = Machine::read(entity, self.frame.now) else {
+            return self.chest(
+                at,
+                self.store(entity.entity()).map_or(0, |it| it.count),
+                goods,
+            );
         };
         self.counts[machine.state as usize] += 1;
-        let left = || sleeping::left(entity, Kind::Done, self.frame.now).unwrap_or(machine.left);
         let (sign, whole) = (SIGNS[machine.state as usize], machine.building.seconds());
         let (done, glow, ink) = match machine.state {
-            State::Working => (f64::from(1.0 - left() / f32::from(whole)), 0.33, TEXT),
+            State::Working => (f64::from(1.0 - machine.left / f32::from(whole)), 0.33, TEXT),
             State::Starved => (0.0, 0.14, WALL),
             State::Blocked => (1.0, 0.12, WALL),
         };
@@ -165,8 +167,12 @@ impl Pen<'_> {
         }
     }
 
+    fn store(&self, entity: Entity) -> Option<Store> {
+        switching::read_store(self.frame.world, self.frame.model.main_loop, entity)
+    }
+
     fn hopper(&mut self, hopper: Option<Entity>, at: Point, goods: Color32) {
-        if let Some(store) = hopper.and_then(|it| self.frame.get::<Store>(it)) {
+        if let Some(store) = hopper.and_then(|it| self.store(it)) {
             self.gauge(
                 at,
                 f32::from(store.count) / f32::from(store.capacity),
@@ -178,14 +184,14 @@ impl Pen<'_> {
     /// The ring is its job, and the gauge its food.
     fn worker(&mut self, entity: Entity) -> Option<()> {
         let entity = self.frame.world.entity(entity).ok()?;
-        let (worker, (at @ [x, y], done)) = (*entity.get::<&Worker>()?, post(self.frame, entity)?);
-        let food = sleeping::food(entity, self.frame.now).unwrap_or(worker.food);
+        let worker = Worker::read(entity, self.frame.now)?;
+        let (at @ [x, y], done) = post(self.frame, entity)?;
         let ink = if worker.eating { ORANGE } else { TEXT };
         let body = Bounds::around([x, y - 0.11], [0.32, 0.24]);
         self.painter.rounded_rect(body, 0.09, ink);
         self.painter.disc([x, y + 0.14], 0.11, ink);
         self.painter.dial(at, 0.38, done, 2.0, ink);
-        self.gauge([x + 0.52, y - 0.27], food / FULL, ORANGE);
+        self.gauge([x + 0.52, y - 0.27], worker.food / FULL, ORANGE);
         if worker.eating {
             self.text([x, y - 0.4], Align2::CENTER_TOP, "eats", ink);
         }

@@ -8,8 +8,10 @@ mod model;
 mod parts;
 mod polling;
 mod sleeping;
+mod switching;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 mod view;
 
 pub use view::FactoryView;

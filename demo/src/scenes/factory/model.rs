@@ -3,6 +3,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, bail, ensure};
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::save::Schema;
+use hecs_desk::script::{self, ScriptEvent};
 use hecs_desk::sleep::{self, ClockEvent};
 use hecs_desk::{Event, Fired, Sim, Span, Time};
 use rand::SeedableRng;
@@ -10,7 +11,9 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::parts::*;
-use super::{floor, polling, sleeping};
+use super::sleeping::{eat, pack, supply, work};
+use super::switching::{self, Scripted};
+use super::{floor, polling, upgrade};
 use crate::scene::{Loop, Message, Model, Report, Setup, Shell, get, only};
 
 pub(super) type Game = Sim<FactoryEvent>;
@@ -22,20 +25,13 @@ pub(super) const PACKING_LIMITS: RangeInclusive<f32> = 1.0..=120.0;
 /// The events of the scene. Those from `Place` on are the player's.
 #[derive(Clone, Debug, Event, Serialize, Deserialize)]
 pub enum FactoryEvent {
-    /// A machine has done its job.
-    Done,
-    /// A starved machine's store has something for it.
-    Goods,
-    /// A blocked machine's store has room.
-    Room,
-    /// A worker has packed a chest.
-    Packed,
     /// A worker stops to eat.
     Hungry,
-    /// A worker goes back to the job.
-    Fed,
-    /// A district's brownout begins or ends.
-    Brownout,
+    /// For a district: a line whose goods were of mixed kinds looks at them again.
+    Relink(#[event(key)] u8),
+    /// The scripts' own events.
+    #[event(nested)]
+    Script(ScriptEvent),
     /// One step of the frame loop.
     Step,
     /// The end of a district's catching up.
@@ -62,23 +58,13 @@ pub enum FactoryEvent {
 #[derive(Debug)]
 pub struct Factory {
     pub(super) office: Entity,
-    main_loop: Loop,
+    pub(super) main_loop: Loop,
     /// By number. They lie in a square, so many across.
     pub(super) districts: Vec<Entity>,
     pub(super) across: u32,
 }
 
 impl Factory {
-    fn relink(&self, sim: &mut Game, district: Entity, line: u8) -> Result<()> {
-        let machines = floor::link(sim.world_mut(), district, line)?;
-        match self.main_loop {
-            Loop::Discrete => machines
-                .into_iter()
-                .try_for_each(|it| sleeping::nudge(sim, it)),
-            _ => Ok(()),
-        }
-    }
-
     fn change_district(
         &self,
         sim: &mut Game,
@@ -87,7 +73,7 @@ impl Factory {
     ) -> Result<()> {
         change(get::<District>(sim, district)?);
         match self.main_loop {
-            Loop::Discrete => sleeping::set_clocks(sim, district),
+            Loop::Discrete => switching::set_clocks(sim, district),
             _ => Ok(()),
         }
     }
@@ -98,29 +84,30 @@ impl Factory {
             "packing takes {PACKING_LIMITS:?} seconds, not {seconds}"
         );
         let old = std::mem::replace(&mut get::<Office>(sim, self.office)?.packing, seconds);
-        for worker in sim.world_mut().query_mut::<&mut Worker>() {
-            worker.left *= seconds / old;
+        for worker in switching::all::<Worker>(sim) {
+            Worker::pause(sim, worker)?;
+            get::<Worker>(sim, worker)?.left *= seconds / old;
+            if self.main_loop == Loop::Discrete {
+                switching::resume_worker(sim, worker, seconds)?;
+            }
         }
-        sleeping::set_packing(sim, seconds)
+        Ok(())
     }
 
-    /// Every job and meal goes on. The time that a district had to make up is forgotten.
+    /// Every job and meal goes on, and a district still makes up what it is behind.
     fn switch(&mut self, sim: &mut Game, to: Loop) -> Result<()> {
         match to {
             _ if to == self.main_loop => {}
             Loop::Continuous => {
-                sleeping::stop(sim)?;
+                switching::stop(sim)?;
                 let step = Span::hz(polling::STEPS_A_SECOND.into());
                 sim.on(self.office)?
                     .set_every(step, step, FactoryEvent::Step)?;
             }
             Loop::Discrete => {
                 sim.cancel_all(self.office)?;
-                for district in sim.world_mut().query_mut::<&mut District>() {
-                    district.behind = 0.0;
-                }
                 let packing = get::<Office>(sim, self.office)?.packing;
-                sleeping::start(sim, packing)?;
+                switching::start(sim, packing)?;
             }
             Loop::Cohorts => bail!("the factory has no cohorts"),
         }
@@ -140,18 +127,21 @@ impl Model for Factory {
     const SECONDS: u64 = 120;
 
     fn components(schema: Schema<FactoryEvent>) -> Schema<FactoryEvent> {
-        schema
+        upgrade::add(schema)
             .component::<Office>("office")
             .component::<District>("district")
             .component::<Floor>("floor")
             .component::<Site>("site")
             .component::<Machine>("machine")
+            .component::<Hoppers>("hoppers")
             .component::<Store>("store")
             .component::<Worker>("worker")
     }
 
     fn install(sim: &mut Game) {
         sim.add(sleep::layer());
+        let scripts = script::layer().with::<work>().with::<supply>();
+        sim.add(scripts.with::<pack>().with::<eat>());
     }
 
     fn setup(sim: &mut Game, setup: Setup) -> Result<()> {
@@ -166,7 +156,7 @@ impl Model for Factory {
             floor::lay_out(sim, number, &mut machines, &mut random)?;
             number += 1;
         }
-        sleeping::start(sim, PACKING)
+        Ok(())
     }
 
     fn attach(world: &World) -> Result<Self> {
@@ -186,23 +176,21 @@ impl Model for Factory {
     fn handle(&mut self, sim: &mut Game, fired: Fired<FactoryEvent>) -> Result<()> {
         let entity = fired.entity;
         match fired.event {
-            FactoryEvent::Done | FactoryEvent::Goods | FactoryEvent::Room => {
-                sleeping::go_on(sim, entity, self.office)?;
-            }
-            FactoryEvent::Packed => sleeping::pack(sim, entity),
-            FactoryEvent::Hungry => sleeping::set_eating(sim, entity, true)?,
-            FactoryEvent::Fed => sleeping::set_eating(sim, entity, false)?,
-            FactoryEvent::Brownout => sleeping::turn_grid(sim, entity)?,
+            FactoryEvent::Hungry => sim.interrupt(entity, eat())?,
+            FactoryEvent::Script(failure) => bail!(failure),
             FactoryEvent::Step => {
                 polling::step(sim.world_mut(), self.office, self.districts.len())?
             }
             FactoryEvent::Place(tile, building) => {
-                floor::place(sim, entity, tile, building, 0)?;
-                self.relink(sim, entity, tile.line)?;
+                let place = |sim: &mut Game| floor::place(sim, entity, tile, building, 0).map(drop);
+                floor::rebuild(sim, self.main_loop, (entity, tile.line), place)?;
             }
             FactoryEvent::Remove(tile) => {
-                floor::clear(sim, entity, tile)?;
-                self.relink(sim, entity, tile.line)?;
+                let clear = |sim: &mut Game| floor::clear(sim, entity, tile);
+                floor::rebuild(sim, self.main_loop, (entity, tile.line), clear)?;
+            }
+            FactoryEvent::Relink(line) => {
+                floor::rebuild(sim, self.main_loop, (entity, line), |_| Ok(()))?
             }
             FactoryEvent::Cut(cut) => self.change_district(sim, entity, |it| it.cut = cut)?,
             FactoryEvent::Freeze(on) => self.change_district(sim, entity, |it| it.frozen = on)?,
@@ -213,9 +201,9 @@ impl Model for Factory {
         Ok(())
     }
 
-    fn report(&self, world: &World, _: Time, report: &mut Report) {
+    fn report(&self, world: &World, now: Time, report: &mut Report) {
         let mut counts = [0_u32; 3];
-        for machine in &mut world.query::<&Machine>() {
+        for machine in world.iter().filter_map(|it| Machine::read(it, now)) {
             counts[machine.state as usize] += 1;
         }
         for (name, count) in ["working", "starved", "blocked"].into_iter().zip(counts) {

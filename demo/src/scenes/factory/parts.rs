@@ -1,6 +1,7 @@
 //! The components, and the rules that both loops share.
 
 use hecs_desk::hecs::{Entity, World};
+use hecs_desk::{Error, Span, store};
 use serde::{Deserialize, Serialize};
 
 use crate::scene::Loop;
@@ -16,6 +17,7 @@ pub(super) const BROWNOUT: f32 = 6.0;
 pub(super) const CATCH_UP: f32 = 8.0;
 
 /// A worker's food runs from `FULL` down to `HUNGRY` at work, and back at a meal, by so much a second.
+pub(super) const FOOD: &str = "food";
 pub(super) const FULL: f32 = 100.0;
 pub(super) const HUNGRY: f32 = 20.0;
 pub(super) const WORKING: f32 = -2.0;
@@ -44,6 +46,15 @@ impl Building {
             Self::Chest => 0,
         }
     }
+
+    /// How many items one job takes and gives.
+    pub(super) fn lot(self) -> u32 {
+        u32::from(if self == Self::Assembler {
+            Store::BATCH
+        } else {
+            1
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,11 +66,22 @@ pub(super) enum State {
     Blocked,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// A store holds one kind at a time, and a machine makes one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Goods {
+    #[default]
+    Ore,
+    Plates,
+    Finished,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Machine {
     pub(super) building: Building,
     pub(super) state: State,
-    /// Whether it makes finished goods, as the second assembler of a line does.
+    #[serde(default)]
+    pub(super) gives: Goods,
+    /// Whether it turns plates into finished goods.
     pub(super) finishes: bool,
     /// The stores that it takes from and puts into.
     pub(super) from: Option<Entity>,
@@ -69,11 +91,18 @@ pub(super) struct Machine {
     pub(super) left: f32,
 }
 
-/// A chest, or an assembler's hopper.
+/// A machine's own stores: an assembler's inlet and outlet, or the tray of an inserter that stands
+/// next to a mine or another inserter.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Hoppers(pub(super) Entity, pub(super) Option<Entity>);
+
+/// A chest, a hopper or a tray. Its count is the frame loop's; scripts use the crate's store beside it.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Store {
     pub(super) count: u8,
     pub(super) capacity: u8,
+    #[serde(default)]
+    pub(super) goods: Goods,
     /// How many items go in at once, and how many come out.
     lot_in: u8,
     lot_out: u8,
@@ -82,6 +111,7 @@ pub(super) struct Store {
 impl Store {
     pub(super) const BATCH: u8 = 5;
     pub(super) const CHEST: Self = Self::empty(16, 1, 1);
+    pub(super) const TRAY: Self = Self::empty(1, 1, 1);
     pub(super) const INLET: Self = Self::empty(10, 1, Self::BATCH);
     pub(super) const OUTLET: Self = Self::empty(10, Self::BATCH, 1);
 
@@ -89,16 +119,21 @@ impl Store {
         Self {
             count: 0,
             capacity,
+            goods: Goods::Ore,
             lot_in,
             lot_out,
         }
     }
 
-    pub(super) fn has_goods(self) -> bool {
+    pub(super) fn for_scripts(self) -> Result<store::Store, Error> {
+        store::Store::new(self.capacity.into()).with(u32::from(self.count))
+    }
+
+    fn has_goods(self) -> bool {
         self.count >= self.lot_out
     }
 
-    pub(super) fn has_room(self) -> bool {
+    fn has_room(self) -> bool {
         self.capacity.saturating_sub(self.count) >= self.lot_in
     }
 
@@ -174,15 +209,18 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    /// Empties the chest of its line, if there is one, and goes to the next line.
-    pub(super) fn pack(world: &mut World, worker: Entity) -> Option<Entity> {
+    /// Empties the chest of its line, if there is one, and goes to the next line. Returns the chest, and
+    /// the count in the scripts' store, which only a script may empty.
+    pub(super) fn pack(world: &mut World, worker: Entity) -> Option<(Entity, u32)> {
         let worker = world.query_one_mut::<&mut Self>(worker).ok()?;
         let (district, line, (first, last)) = (worker.district, worker.line, worker.round);
         worker.line = if line < last { line + 1 } else { first };
         let floor = world.query_one_mut::<&Floor>(district).ok()?;
         let chest = floor.lines.get(usize::from(line))?[TILES - 1]?;
-        world.query_one_mut::<&mut Store>(chest).ok()?.count = 0;
-        Some(chest)
+        let stores = world.query_one_mut::<(&mut Store, &store::Store)>(chest);
+        let (small, store) = stores.ok()?;
+        small.count = 0;
+        Some((chest, store.total()))
     }
 }
 
@@ -194,4 +232,8 @@ pub(super) struct Office {
     pub(super) packing: f32,
     /// Finished goods.
     pub(super) made: u64,
+}
+
+pub(super) fn span(seconds: f32) -> Span {
+    Span::from_secs_f64(seconds.into())
 }

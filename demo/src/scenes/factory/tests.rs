@@ -1,6 +1,6 @@
 use hecs_desk::Time;
 
-use super::model::{Factory, FactoryEvent as Event, FactoryEventKind};
+use super::model::{Factory, FactoryEvent as Event};
 use super::parts::*;
 use crate::scene::{Loop, only};
 use crate::scenes::trial::Trial;
@@ -107,6 +107,15 @@ fn a_district_makes_up_for_a_freeze_but_not_for_a_power_cut() {
 fn a_meal_holds_up_a_job() {
     // 40 s of work, and so four chests, for each meal of 5 s.
     let mut trial = run(7, Loop::Discrete, &[], 45);
-    let packed = trial.fired_by(45 + 450, FactoryEventKind::Packed);
-    assert_eq!(packed.len(), 2 * 40);
+    let line = |trial: &Trial<Factory>| {
+        let mut workers = trial.all::<Worker>().into_iter();
+        workers.find(|it| it.round.0 == 1).unwrap().line
+    };
+    let mut packed = 0;
+    for second in 46..=45 + 450 {
+        let before = line(&trial);
+        trial.run_to(second);
+        packed += u32::from(line(&trial) != before);
+    }
+    assert_eq!(packed, 40);
 }
