@@ -4,6 +4,7 @@
 
 mod art;
 mod floor;
+mod links;
 mod model;
 mod parts;
 mod polling;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::parts::*;
 use super::sleeping::{eat, pack, supply, work};
 use super::switching::{self, Scripted};
-use super::{floor, polling, upgrade};
+use super::{floor, links, polling, upgrade};
 use crate::scene::{Loop, Message, Model, Report, Setup, Shell, get, only};
 
 pub(super) type Game = Sim<FactoryEvent>;
@@ -183,14 +183,14 @@ impl Model for Factory {
             }
             FactoryEvent::Place(tile, building) => {
                 let place = |sim: &mut Game| floor::place(sim, entity, tile, building, 0).map(drop);
-                floor::rebuild(sim, self.main_loop, (entity, tile.line), place)?;
+                links::rebuild(sim, self.main_loop, (entity, tile.line), place)?;
             }
             FactoryEvent::Remove(tile) => {
                 let clear = |sim: &mut Game| floor::clear(sim, entity, tile);
-                floor::rebuild(sim, self.main_loop, (entity, tile.line), clear)?;
+                links::rebuild(sim, self.main_loop, (entity, tile.line), clear)?;
             }
             FactoryEvent::Relink(line) => {
-                floor::rebuild(sim, self.main_loop, (entity, line), |_| Ok(()))?
+                links::rebuild(sim, self.main_loop, (entity, line), |_| Ok(()))?
             }
             FactoryEvent::Cut(cut) => self.change_district(sim, entity, |it| it.cut = cut)?,
             FactoryEvent::Freeze(on) => self.change_district(sim, entity, |it| it.frozen = on)?,

@@ -6,7 +6,7 @@ use hecs_desk::sleep::{ClockEvent, Waiters};
 use hecs_desk::{Error, Time};
 use serde::Deserialize;
 
-use super::floor;
+use super::links;
 use super::model::{Factory, FactoryEvent as Event, FactoryEventKind as Kind, Game};
 use super::parts::*;
 use super::switching::{self, Scripted, all};
@@ -80,7 +80,7 @@ fn world(sim: &mut Game) -> Result<()> {
         if let Some(left) = take_countdown(sim, entity)? {
             get::<District>(sim, entity)?.left = left;
         }
-        (0..LINES as u8).try_for_each(|line| floor::link(sim, entity, line, true).map(drop))?;
+        (0..LINES as u8).try_for_each(|line| links::link(sim, entity, line, true).map(drop))?;
     }
     let office = get::<Office>(sim, only::<Office>(sim.world())?)?.clone();
     match office.main_loop {
