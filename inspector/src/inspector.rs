@@ -32,17 +32,26 @@ impl<E: Event + fmt::Debug> Inspector<E> {
             watching: Watching::start(sim),
             kinds: Vec::new(),
             frame_loop: None,
-            namer: Box::new(|_| "entity".into()),
+            namer: Box::new(|it| format!("entity {}", it.entity().id())),
         }
     }
 
     /// Names the entities, as in "orc". The inspector adds each one's [`id`](Entity::id).
     #[must_use]
     pub fn with_names<N: Into<Cow<'static, str>>>(
-        mut self,
+        self,
         name: impl Fn(EntityRef<'_>) -> N + Send + Sync + 'static,
     ) -> Self {
-        self.namer = Box::new(move |entity| name(entity).into());
+        self.with_labels(move |it| format!("{} {}", name(it).into(), it.entity().id()))
+    }
+
+    /// Names the entities in full, as in "District 4", for a game that has numbers of its own.
+    #[must_use]
+    pub fn with_labels(
+        mut self,
+        label: impl Fn(EntityRef<'_>) -> String + Send + Sync + 'static,
+    ) -> Self {
+        self.namer = Box::new(label);
         self
     }
 

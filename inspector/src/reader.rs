@@ -1,6 +1,5 @@
 //! The one implementation of [`Source`], from the trace, the monitor and the world.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt::Debug;
 use std::ops::ControlFlow;
@@ -18,7 +17,7 @@ use hecs_desk::{Event, Fired, Scheduled, Sim, Span, Ticket, Time};
 use crate::source::{Cost, Due, Excerpt, Gauge, Glance, Mark, OTHER_KINDS, Origin, Source, State};
 use crate::walk::Walk;
 
-pub(crate) type Namer = dyn Fn(EntityRef<'_>) -> Cow<'static, str> + Send + Sync;
+pub(crate) type Namer = dyn Fn(EntityRef<'_>) -> String + Send + Sync;
 
 /// An entity may have any number of messages waiting.
 const MOST_PENDING: usize = 60;
@@ -103,8 +102,7 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
     }
 
     fn name(&self, entity: Entity) -> Option<String> {
-        let name = (self.namer)(self.world().entity(entity).ok()?);
-        Some(format!("{name} {}", entity.id()))
+        Some((self.namer)(self.world().entity(entity).ok()?))
     }
 
     fn kind_name(&self, kind: usize) -> String {

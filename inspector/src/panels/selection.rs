@@ -77,6 +77,9 @@ impl Selection {
         {
             toggle(&mut stops.entities, entity);
         }
+        if !self.name.ends_with(&format!(" {}", entity.id())) {
+            look::note(ui, format!("Its id is {}.", entity.id()));
+        }
         let absence = match self.life {
             Life::Alive(_) => None,
             Life::Despawned(_) => Some("It has been despawned, and its events with it."),
@@ -96,6 +99,7 @@ impl Selection {
         let leader = sleep::clock(ui, source, entity);
         sleep::levels(ui, source, entity);
         let waiter = sleep::waiters(ui, source, entity);
+        scripts::locals(ui, source, entity);
         choice.or(party.or(leader).or(waiter).map(Choice::Entity))
     }
 
@@ -129,14 +133,13 @@ impl Selection {
             let mut targets = self.waits.targets(due).peekable();
             let is_its =
                 |deal: &&Deal| deal.state == DealState::Waiting && deal.ticket == due.mark.ticket;
+            let name = || scripts::kind_name(source, self.entity, due.mark.kind);
             let line = match (deals.iter().find(is_its), due.mark.time) {
                 // Its event says that it has timed out, until it is served.
-                (Some(_), Time::NEVER) => {
-                    format!("{} when it is served", source.kind_name(due.mark.kind))
-                }
+                (Some(_), Time::NEVER) => format!("{} when it is served", name()),
                 (Some(_), time) => format!(
                     "{} when it is served, or in {}",
-                    source.kind_name(due.mark.kind),
+                    name(),
                     look::span(time - now)
                 ),
                 (None, _) => self.line(source, due, targets.peek().is_some()),
@@ -160,7 +163,7 @@ impl Selection {
 
     fn line(&self, source: &dyn Source, due: &Due, is_wait: bool) -> String {
         let (mark, now) = (&due.mark, source.state().now);
-        let mut line = source.describe(mark);
+        let mut line = scripts::describe(source, mark);
         line += &match mark.time {
             _ if due.suspended => " is suspended".to_owned(),
             _ if due.held => " is held while its clock stands still".to_owned(),

@@ -5,6 +5,7 @@ use hecs_desk::hecs::{Entity, World};
 use hecs_desk::sleep::{Timing, Waiters};
 use hecs_desk::{Span, Ticket, Time};
 
+use super::scripts;
 use crate::look::{self, number};
 use crate::source::{Due, Source};
 use crate::walk::Walk;
@@ -68,7 +69,7 @@ pub(super) fn waiters(ui: &mut Ui, source: &dyn Source, entity: Entity) -> Optio
     for (waiter, ticket) in line.iter().take(MOST_TARGETS) {
         let (pending, _) = source.pending(waiter);
         if let Some(due) = pending.iter().find(|due| due.mark.ticket == Some(ticket)) {
-            let (name, event) = (source.label(waiter), source.describe(&due.mark));
+            let (name, event) = (source.label(waiter), scripts::describe(source, &due.mark));
             let line = format!("{name} waits here, with {event}");
             if look::link(ui, line, ui.visuals().hyperlink_color) {
                 clicked = Some(waiter);
@@ -140,7 +141,7 @@ pub(super) fn levels(ui: &mut Ui, source: &dyn Source, entity: Entity) {
         };
         ui.label(format!("{} is {:.2}, {slope}", level.name, level.value));
         for (value, kind, due) in level.marks {
-            let (name, value) = (source.kind_name(kind), number(value));
+            let (name, value) = (scripts::kind_name(source, entity, kind), number(value));
             let line = match due {
                 Some(Time::NEVER) => format!("    {name} at {value}: not while it is held"),
                 Some(due) => format!("    {name} at {value} in {}", look::span(due - now)),

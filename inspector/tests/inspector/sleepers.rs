@@ -1,4 +1,5 @@
 use hecs_desk::prelude::*;
+use hecs_desk_inspector::Inspector;
 
 use crate::Outcome;
 use crate::rig::{Game, GameKind, Screen, spawn};
@@ -131,14 +132,56 @@ fn a_script_shows_its_name_its_line_and_its_locals() -> Outcome {
     screen.inspector.select(Some(ann));
     screen.settle();
     for line in [
-        "fetch waits for script::take(chest, load)",
+        "fetch waits in script::take(chest, load)",
         "fetch is interrupted in script::take(chest, load)",
         &format!("sleepers.rs:{FETCH_LINE}"),
         "load = 2",
         "load = 3",
         "It waits for 3 at chest 1",
+        "fetch's next step when it is served",
     ] {
         screen.find(line);
     }
     Ok(())
+}
+
+#[script]
+async fn nap(sim: &mut Sim<Game>) -> Result<(), Missed> {
+    script::sleep(Span::from_secs(2)).await
+}
+
+#[script]
+async fn dine(sim: &mut Sim<Game>, me: Entity) -> Result<(), Missed> {
+    script::rises_to(me, "food", 30.0).await
+}
+
+#[test]
+fn a_script_s_pending_events_go_by_its_name() -> Outcome {
+    let mut sim = Sim::new();
+    sim.add(script::layer().with::<nap>().with::<dine>());
+    let ann = spawn(&mut sim, "ann");
+    sim.add_level(ann, Level::new("food", 0.0).with_slope(10.0))?;
+    for script in [nap(), dine()] {
+        sim.interrupt(ann, script)?;
+        sim.step_until(Time::ZERO)?;
+    }
+    let mut screen = Screen::new(sim, TALL);
+    screen.inspector.select(Some(ann));
+    screen.settle();
+    screen.find("nap's next step is suspended");
+    screen.find("dine's mark at 30 in 3.000 s");
+    assert!(!screen.has("Resume {") && !screen.has("Mark {"));
+    Ok(())
+}
+
+#[test]
+fn a_label_is_shown_as_it_is_and_the_id_beside_it() {
+    let mut sim = Sim::new();
+    let district = spawn(&mut sim, "District 4");
+    let inspector = Inspector::new(&mut sim).with_labels(crate::rig::name_of);
+    let mut screen = Screen::with(sim, inspector, TALL);
+    screen.inspector.select(Some(district));
+    screen.settle();
+    assert!(screen.has("District 4") && !screen.has("District 4 0"));
+    screen.find("Its id is 0.");
 }
