@@ -95,8 +95,9 @@ impl dyn AnySim + '_ {
     /// What to call an entity, such as "ball 7".
     pub(crate) fn label(&self, entity: Entity) -> String {
         let found = self.world().entity(entity);
-        let name = found.map_or("gone", |it| name_of(it, self.namer()));
-        format!("{name} {}", entity.id())
+        found.map_or(format!("gone {}", entity.id()), |it| {
+            name_of(it, self.namer())
+        })
     }
 
     pub(crate) fn marker_of(&self, entity: Entity) -> Option<Marker> {
@@ -104,13 +105,13 @@ impl dyn AnySim + '_ {
     }
 }
 
-type Namer = fn(EntityRef<'_>) -> &'static str;
+type Namer = fn(EntityRef<'_>) -> String;
 
 /// The scene names all but the shell's own entities.
-fn name_of(entity: EntityRef<'_>, namer: Namer) -> &'static str {
+fn name_of(entity: EntityRef<'_>, namer: Namer) -> String {
     match entity {
-        _ if entity.has::<Screen>() => "screen",
-        _ if entity.has::<Prompt>() => "console",
+        _ if entity.has::<Screen>() => format!("screen {}", entity.entity().id()),
+        _ if entity.has::<Prompt>() => format!("console {}", entity.entity().id()),
         _ => namer(entity),
     }
 }

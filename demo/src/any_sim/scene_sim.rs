@@ -373,7 +373,7 @@ impl<V: View> AnySim for SceneSim<V> {
     fn inspect(&mut self, context: &egui::Context) {
         let inspector = self.inspector.get_or_insert_with(|| {
             let inspector = Inspector::new(&mut self.sim);
-            let named = inspector.with_names(|entity| name_of(entity, V::name));
+            let named = inspector.with_labels(|entity| name_of(entity, V::label));
             match V::Model::FRAME_LOOP {
                 Some(kind) => named.with_frame_loop(kind),
                 None => named,
@@ -391,7 +391,7 @@ impl<V: View> AnySim for SceneSim<V> {
     }
 
     fn namer(&self) -> Namer {
-        V::name
+        V::label
     }
 
     fn marker(&self, entity: EntityRef<'_>) -> Option<Marker> {

@@ -11,7 +11,7 @@ use crate::paint::{Bounds, Painter, Point};
 /// The picture of a scene. It reads the world and changes it only by sending messages, which are recorded.
 ///
 /// The shell keeps these keys: space, `.`, `-`, `=`, `0`, `V`, Home, backtick, Escape, and all with Ctrl.
-/// The wheel zooms and a drag pans. While the visualizer is open, a click selects the entity under it.
+/// The wheel zooms and a drag pans. A click selects the entity under it, which the visualizer shows.
 pub trait View: Default + 'static {
     /// What it shows.
     type Model: Model;
@@ -33,6 +33,11 @@ pub trait View: Default + 'static {
     /// What to call an entity in the timeline and the inspector, such as "ball". The shell adds its number.
     fn name(_entity: EntityRef<'_>) -> &'static str {
         "entity"
+    }
+
+    /// The name with that number, unless the scene has numbers of its own.
+    fn label(entity: EntityRef<'_>) -> String {
+        format!("{} {}", Self::name(entity), entity.entity().id())
     }
 
     /// The scene's part of the side panel, about 290 points wide: figures, sliders, plots.
@@ -103,6 +108,6 @@ pub enum Input {
     Released(Key),
     /// A click on the world, at this point of it.
     Click(PointerButton, Point),
-    /// A left click that has selected an entity. The user is looking, so the world should not change.
+    /// A left click that has selected an entity in the open visualizer. The user is looking, so the world should not change.
     Selected(Point),
 }

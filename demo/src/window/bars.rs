@@ -5,8 +5,8 @@ use hecs_desk::realtime::FrameRate;
 use super::keys;
 use crate::any_sim::{Loops, Scene, State};
 use crate::egui::{
-    Align, Button, ComboBox, Context, Key, Label, Layout, Margin, RichText, TextStyle,
-    TopBottomPanel, Ui, Vec2, vec2,
+    Align, Button, ComboBox, Context, Key, Label, Layout, Margin, Response, RichText, Sense,
+    TextStyle, TopBottomPanel, Ui, Vec2, vec2,
 };
 use crate::paint::palette;
 use crate::run::Run;
@@ -182,20 +182,24 @@ pub(super) fn help(context: &Context, scene: &Scene) -> Option<Key> {
                     palette::TEXT
                 };
                 let keys: Option<Vec<_>> = names.split(' ').map(Key::from_name).collect();
-                match keys.filter(|_| is_own) {
-                    Some(keys) => {
-                        for key in keys {
-                            let button = Button::new(small(key.name()).color(colour));
-                            let button =
-                                ui.add(button.min_size(Vec2::splat(ui.spacing().interact_size.y)));
-                            if button.is_pointer_button_down_on() || button.clicked() {
-                                held = Some(key);
-                            }
-                        }
-                    }
-                    None => _ = ui.add(Label::new(small(names).color(colour)).extend()),
+                let keys = keys.filter(|_| is_own).unwrap_or_default();
+                let is_down = |it: Response| it.is_pointer_button_down_on() || it.clicked();
+                for &key in &keys {
+                    let button = Button::new(small(key.name()).color(colour));
+                    let button = button.min_size(Vec2::splat(ui.spacing().interact_size.y));
+                    held = held.or(is_down(ui.add(button)).then_some(key));
                 }
-                ui.add(Label::new(small(meaning).color(palette::MUTED)).extend());
+                if keys.is_empty() {
+                    ui.add(Label::new(small(names).color(colour)).extend());
+                }
+                let meaning = Label::new(small(meaning).color(palette::MUTED)).extend();
+                match keys[..] {
+                    [key] => {
+                        held =
+                            held.or(is_down(ui.add(meaning.sense(Sense::click()))).then_some(key))
+                    }
+                    _ => _ = ui.add(meaning),
+                }
                 ui.add_space(8.0);
             }
         });

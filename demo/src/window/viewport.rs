@@ -66,14 +66,13 @@ impl Viewport {
                 .interact_pointer_pos()
                 .map(|at| camera.to_world(at)),
         );
-        // Only the visualizer shows a selection.
-        let selects = sim.focus().visualizer && !SHIFT.into_iter().any(is_key_down);
+        let selects = !SHIFT.into_iter().any(is_key_down);
         if let Some((_, at)) = click.filter(|_| selects) {
             visualizer::pick(sim, at, CLICK_SLACK / camera.scale);
         }
         sim.focus().pointer = response.hover_pos().map(|at| camera.to_world(at));
         if let Some((button, at)) = click {
-            let only_looks = selects && sim.focus().selected.is_some();
+            let only_looks = selects && sim.focus().visualizer && sim.focus().selected.is_some();
             sim.input(match button {
                 PointerButton::Primary if only_looks => Input::Selected(at),
                 _ => Input::Click(button, at),
