@@ -112,11 +112,12 @@ fn connect(
         (Assembler, _) => Goods::Finished,
         (_, Some(goods)) => goods,
     };
-    let can_change = is_new || machine.state == State::Starved || gives == machine.gives;
+    let finishes = machine.building == Assembler && takes == Some(Goods::Plates);
+    let is_same = (gives, finishes) == (machine.gives, machine.finishes);
+    let can_change = is_new || machine.state == State::Starved || is_same;
     (machine.from, machine.to) = (from.filter(|_| can_change), to);
     if can_change {
-        machine.gives = gives;
-        machine.finishes = machine.building == Assembler && takes == Some(Goods::Plates);
+        (machine.gives, machine.finishes) = (gives, finishes);
     }
     if let Some(store) = to.map(|it| get::<Store>(sim, it)).transpose()? {
         match is_new || store.count == 0 {

@@ -6,7 +6,6 @@ use hecs_desk::{hecs::Entity, script, script::*};
 use super::{model::Game, parts::*};
 use crate::scene::{get, only};
 
-/// It ends where the machine lacks a store.
 #[script]
 pub(super) async fn work(sim: &mut Game, me: Entity, mut it: Machine) -> Result<()> {
     loop {
@@ -14,6 +13,7 @@ pub(super) async fn work(sim: &mut Game, me: Entity, mut it: Machine) -> Result<
             let Some(from) = it.from else { break };
             take(from, it.building.lot()).await?;
         }
+        it.state = State::Working;
         sleep(span(it.left)).await?;
         (it.state, it.left) = (State::Blocked, it.building.seconds().into());
         let Some(to) = it.to else { break };
@@ -23,7 +23,7 @@ pub(super) async fn work(sim: &mut Game, me: Entity, mut it: Machine) -> Result<
         }
         it.state = State::Starved;
     }
-    get::<Machine>(sim, me).map(|machine| *machine = it)
+    get::<Machine>(sim, me).map(|machine| *machine = it) // It lacks a store, and so ends.
 }
 
 #[script]
