@@ -6,6 +6,7 @@ use hecs_desk::hecs::{Entity, EntityRef};
 
 use super::model::Factory;
 use super::parts::*;
+use super::status::{self, Lack};
 use super::switching::{self, Scripted};
 use crate::egui::{Align2, Color32};
 use crate::paint::palette::*;
@@ -17,10 +18,10 @@ pub(super) const SIZE: Point = [13.6, 8.6];
 pub(super) const PITCH: f64 = 1.15;
 /// From so many points for a tile on, machines are drawn as dots, and then in full.
 const DOTS: f64 = 5.0;
-const DETAIL: f64 = 16.0;
+pub(super) const DETAIL: f64 = 16.0;
 /// In the order of [`State`].
 pub(super) const SIGNS: [Color32; 3] = [GREEN, YELLOW, RED];
-/// Ore, plates and finished goods.
+/// In the order of [`Goods`].
 const GOODS: [Color32; 3] = [Color32::from_rgb(205, 170, 135), BLUE, PURPLE];
 
 /// The middle of a tile. The districts lie in a square, and column `TILES` is the workers' aisle.
@@ -28,6 +29,24 @@ pub(super) fn middle(factory: &Factory, district: u32, line: f64, column: f64) -
     let x = f64::from(district % factory.across) * SIZE[0];
     let y = f64::from(district / factory.across) * SIZE[1];
     [x + 1.1 + column, -y - 1.7 - line * PITCH]
+}
+
+/// The district's floor, without the gap to the next.
+pub(super) fn ground(factory: &Factory, district: u32) -> Bounds {
+    let [x, y] = middle(factory, district, 0.0, 0.0);
+    Bounds::new([x - 0.9, y + 1.9 - SIZE[1]], [x - 1.3 + SIZE[0], y + 1.5])
+}
+
+pub(super) fn districts_in(
+    factory: &Factory,
+    Bounds { min, max }: Bounds,
+) -> impl Iterator<Item = Entity> {
+    let across = factory.across as usize;
+    let seen = |from: f64, to: f64| from as usize..across.min(to.ceil() as usize);
+    let columns = seen(min[0] / SIZE[0], max[0] / SIZE[0]);
+    seen(-max[1] / SIZE[1], -min[1] / SIZE[1])
+        .flat_map(move |row| columns.clone().map(move |column| row * across + column))
+        .filter_map(|number| factory.districts.get(number).copied())
 }
 
 /// Where a worker is, and how much of the job is done. A job begins with the walk to its line.
@@ -45,8 +64,6 @@ pub(super) fn post(frame: &Frame<'_, Factory>, entity: EntityRef<'_>) -> Option<
 pub(super) struct Pen<'a> {
     pub(super) frame: &'a Frame<'a, Factory>,
     pub(super) painter: &'a mut Painter,
-    /// The machines drawn in each state.
-    pub(super) counts: [u32; 3],
 }
 
 impl Pen<'_> {
@@ -55,8 +72,8 @@ impl Pen<'_> {
         let entity = frame.world.entity(entity).ok()?;
         let (district, floor) = (District::read(entity, frame.now)?, entity.get::<&Floor>()?);
         let [x, y] = middle(frame.model, district.number, 0.0, 0.0);
-        let ground = Bounds::new([x - 0.9, y + 1.9 - SIZE[1]], [x - 1.3 + SIZE[0], y + 1.5]);
-        let lag = district.behind;
+        let ground = ground(frame.model, district.number);
+        let (lag, is_stopped) = (district.behind, district.cut || district.frozen);
         let (words, colour, shade) = match () {
             () if district.frozen => (format!("frozen, {lag:.0} s behind"), CYAN, 0),
             () if lag > 0.0 => (format!("catching up, {lag:.0} s behind"), CYAN, 0),
@@ -71,21 +88,28 @@ impl Pen<'_> {
         self.painter.rounded_rect(ground, 0.25, SURFACE);
         self.bar([x - 0.45, y + 0.66], [12.3, 0.08], colour);
         for (line, tiles) in (0..).zip(&floor.lines) {
-            let mut grade = 0;
-            for (column, tile) in (0..).zip(tiles) {
+            let buildings = status::buildings(frame.world, tiles);
+            for (column, tile) in (0_u8..).zip(tiles) {
                 let at = middle(frame.model, district.number, line.into(), column.into());
-                match tile.and_then(|it| frame.world.entity(it).ok()) {
-                    Some(building) => self.building(building, at, &mut grade),
-                    None => self.painter.disc(at, 0.06, FAINT),
+                let Some(building) = tile.and_then(|it| frame.world.entity(it).ok()) else {
+                    self.painter.disc(at, 0.06, FAINT);
+                    continue;
+                };
+                match Machine::read(building, frame.now) {
+                    Some(machine) => {
+                        let lacks = status::lacks(&machine, &buildings, column.into());
+                        self.machine(building, machine, at, lacks, is_stopped);
+                    }
+                    None => self.chest(at, building.entity()),
                 }
             }
         }
         let shade = Color32::from_black_alpha(shade);
         self.bar(ground.min, [11.45, 7.3], shade);
+        let name = District::name(district.number);
+        self.text([x - 0.45, y + 1.1], Align2::LEFT_CENTER, &name, MUTED);
         if scale >= DETAIL {
             floor.workers.iter().for_each(|&it| _ = self.worker(it));
-            let name = format!("District {}", district.number + 1);
-            self.text([x - 0.45, y + 1.1], Align2::LEFT_CENTER, &name, MUTED);
             self.text([x + 11.85, y + 1.1], Align2::RIGHT_CENTER, &words, colour);
         }
         if district.frozen {
@@ -96,26 +120,32 @@ impl Pen<'_> {
     }
 
     /// A machine that works is bright. A sleeper is dim, with a sign on the side that it waits on.
-    /// `grade` counts the assemblers so far in the line, which gives the goods their colour.
-    fn building(&mut self, entity: EntityRef<'_>, at @ [x, y]: Point, grade: &mut usize) {
-        let (goods, scale) = (GOODS[*grade], self.painter.scale());
-        let Some(machine) = Machine::read(entity, self.frame.now) else {
-            return self.chest(
-                at,
-                self.store(entity.entity()).map_or(0, |it| it.count),
-                goods,
-            );
-        };
-        self.counts[machine.state as usize] += 1;
+    /// One that is cut off has a cross on that side.
+    fn machine(
+        &mut self,
+        entity: EntityRef<'_>,
+        machine: Machine,
+        at @ [x, y]: Point,
+        lacks: [Option<Lack>; 2],
+        is_stopped: bool,
+    ) {
+        let (goods, scale) = (GOODS[machine.gives as usize], self.painter.scale());
         let (sign, whole) = (SIGNS[machine.state as usize], machine.building.seconds());
         let (done, glow, ink) = match machine.state {
             State::Working => (f64::from(1.0 - machine.left / f32::from(whole)), 0.33, TEXT),
             State::Starved => (0.0, 0.14, WALL),
             State::Blocked => (1.0, 0.12, WALL),
         };
+        let is_cut_off = lacks != [None; 2];
+        let (sign, glow, ink) = match () {
+            () if is_cut_off => (ORANGE, 0.25, ink),
+            () if is_stopped => (WALL, 0.25, WALL),
+            () => (sign, glow, ink),
+        };
         if scale < DETAIL {
             return self.painter.disc(at, 0.42, dim(sign, 3.0 * glow));
         }
+        let hoppers = entity.get::<&Hoppers>().map(|it| *it);
         let (ground, ink) = (dim(sign, glow), self.frame.tint(entity.entity(), ink));
         let (painter, tile) = (&mut *self.painter, Bounds::around(at, [0.9; 2]));
         painter.rounded_rect(tile, 0.14, ground);
@@ -137,6 +167,10 @@ impl Pen<'_> {
             if machine.state != State::Starved {
                 painter.disc(hand, 0.1, goods);
             }
+            let tray = hoppers.and_then(|it| self.store(it.0));
+            if let Some(tray) = tray.filter(|it| it.count > 0) {
+                (self.painter).disc([x - 0.3, y - 0.26], 0.08, GOODS[tray.goods as usize]);
+            }
         } else {
             for turn in [0.0, 0.25, 0.5, 0.75] {
                 let [from, to] = [0.25, -0.25].map(|it| polar(at, it, (turn - done) * PI));
@@ -144,26 +178,39 @@ impl Pen<'_> {
             }
             painter.disc(at, 0.19, ink);
             painter.disc(at, 0.09, ground);
-            *grade = (*grade + 1).min(2);
-            self.hopper(machine.from, [x - 0.39, y - 0.27], goods);
-            self.hopper(machine.to, [x + 0.29, y - 0.27], GOODS[*grade]);
+            self.hopper(hoppers.map(|it| it.0), [x - 0.39, y - 0.27]);
+            self.hopper(hoppers.and_then(|it| it.1), [x + 0.29, y - 0.27]);
+        }
+        for (lack, side) in lacks.into_iter().zip([-0.36, 0.36]) {
+            lack.inspect(|_| self.cross([x + side, y + 0.3]));
         }
         match machine.state {
             State::Working => self.bar([x - 0.33, y - 0.42], [0.66 * done, 0.06], sign),
+            _ if is_cut_off => {}
             State::Starved => self.painter.ring([x - 0.5, y], 0.09, 1.5, sign),
             State::Blocked => self.bar([x + 0.44, y - 0.25], [0.06, 0.5], dim(sign, 0.8)),
         }
     }
 
-    fn chest(&mut self, at @ [x, y]: Point, count: u8, goods: Color32) {
+    fn cross(&mut self, at @ [x, y]: Point) {
+        self.painter.disc(at, 0.2, ORANGE);
+        let width = self.painter.points(0.06);
+        for up in [0.09, -0.09] {
+            (self.painter).line([x - 0.09, y - up], [x + 0.09, y + up], width, BACKGROUND);
+        }
+    }
+
+    fn chest(&mut self, at @ [x, y]: Point, entity: Entity) {
         if self.painter.scale() < DETAIL {
             return self.painter.disc(at, 0.3, FAINT);
         }
         self.bar([x - 0.42, y - 0.42], [0.84; 2], FAINT);
         self.bar([x - 0.38, y - 0.38], [0.76; 2], BACKGROUND);
-        for item in 0..count {
+        let store = self.store(entity).unwrap_or(Store::CHEST);
+        for item in 0..store.count {
             let [across, up] = [item % 4, item / 4].map(|it| f64::from(it) * 0.18 - 0.27);
-            self.painter.disc([x + across, y + up], 0.07, goods);
+            self.painter
+                .disc([x + across, y + up], 0.07, GOODS[store.goods as usize]);
         }
     }
 
@@ -171,12 +218,12 @@ impl Pen<'_> {
         switching::read_store(self.frame.world, self.frame.model.main_loop, entity)
     }
 
-    fn hopper(&mut self, hopper: Option<Entity>, at: Point, goods: Color32) {
+    fn hopper(&mut self, hopper: Option<Entity>, at: Point) {
         if let Some(store) = hopper.and_then(|it| self.store(it)) {
             self.gauge(
                 at,
                 f32::from(store.count) / f32::from(store.capacity),
-                goods,
+                GOODS[store.goods as usize],
             );
         }
     }
@@ -209,7 +256,7 @@ impl Pen<'_> {
     }
 
     fn text(&mut self, at: Point, anchor: Align2, text: &str, colour: Color32) {
-        let size = self.painter.points(0.4).max(9.0);
+        let size = self.painter.points(0.4).max(11.5);
         self.painter.text(at, anchor, text, size, colour);
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn lay_out(
     machines: &mut u32,
     random: &mut Pcg32,
 ) -> Result<()> {
-    let grid = sim.spawn(()).entity();
+    let grid = sim.spawn((Grid(number),)).entity();
     let cycle = random.random_range(0.0..STEADY + BROWNOUT);
     let district = District {
         number,

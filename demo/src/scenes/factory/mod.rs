@@ -3,12 +3,14 @@
 //! `sleeping` runs the factory with this crate, and `polling` runs the same `parts` in a frame loop.
 
 mod art;
+mod census;
 mod floor;
 mod links;
 mod model;
 mod parts;
 mod polling;
 mod sleeping;
+mod status;
 mod switching;
 #[cfg(test)]
 mod tests;

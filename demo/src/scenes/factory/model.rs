@@ -130,6 +130,7 @@ impl Model for Factory {
         upgrade::add(schema)
             .component::<Office>("office")
             .component::<District>("district")
+            .component::<Grid>("grid")
             .component::<Floor>("floor")
             .component::<Site>("site")
             .component::<Machine>("machine")

@@ -156,7 +156,7 @@ pub struct Tile {
 }
 
 /// A building's district, by number, and its tile.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Site(pub(super) u32, pub(super) Tile);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -181,12 +181,21 @@ impl District {
         }
     }
 
+    /// As on the floor.
+    pub(super) fn name(number: u32) -> String {
+        format!("District {}", number + 1)
+    }
+
     /// Begins or ends a brownout, and returns the seconds until the next turn.
     pub(super) fn turn(&mut self) -> f32 {
         self.browned_out = !self.browned_out;
         if self.browned_out { BROWNOUT } else { STEADY }
     }
 }
+
+/// The clock of a district's machines, with the district's number.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Grid(pub(super) u32);
 
 /// What stands in a district, and who works there.
 #[derive(Clone, Default, Serialize, Deserialize)]

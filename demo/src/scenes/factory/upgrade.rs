@@ -1,6 +1,7 @@
 //! Opening the saves and recordings of version 0, in which the factory ran on timers and waits.
 
 use anyhow::Result;
+use hecs_desk::hecs::Entity;
 use hecs_desk::save::Schema;
 use hecs_desk::sleep::{ClockEvent, Waiters};
 use hecs_desk::{Error, Time};
@@ -80,6 +81,8 @@ fn world(sim: &mut Game) -> Result<()> {
         if let Some(left) = take_countdown(sim, entity)? {
             get::<District>(sim, entity)?.left = left;
         }
+        let District { number, grid, .. } = *get::<District>(sim, entity)?;
+        sim.world_mut().insert_one(grid, Grid(number))?;
         (0..LINES as u8).try_for_each(|line| links::link(sim, entity, line, true).map(drop))?;
     }
     let office = get::<Office>(sim, only::<Office>(sim.world())?)?.clone();
@@ -89,7 +92,7 @@ fn world(sim: &mut Game) -> Result<()> {
     }
 }
 
-fn take_countdown(sim: &mut Game, entity: hecs_desk::hecs::Entity) -> Result<Option<f32>> {
+fn take_countdown(sim: &mut Game, entity: Entity) -> Result<Option<f32>> {
     let (now, mut timers): (Time, _) = (sim.now(), sim.on(entity)?);
     let left = timers.scheduled().remaining(Kind::Step, now);
     timers.cancel(Kind::Step);
