@@ -137,7 +137,8 @@ pub(super) fn clear(sim: &mut Game, district: Entity, tile: Tile) -> Result<()> 
 }
 
 pub(super) fn hoppers(sim: &mut Game, building: Entity) -> [Option<Entity>; 2] {
-    get::<Hoppers>(sim, building).map_or([None; 2], |it| [Some(it.0), it.1])
+    let hoppers = sim.world_mut().query_one_mut::<&Hoppers>(building);
+    hoppers.map_or([None; 2], |it| [Some(it.0), it.1])
 }
 
 pub(super) fn occupant(

@@ -52,8 +52,10 @@ pub(super) fn link(
     is_new: bool,
 ) -> Result<Vec<Entity>> {
     let tiles = get::<Floor>(sim, district)?.lines[usize::from(line)];
-    let buildings =
-        tiles.map(|tile| Some(get::<Machine>(sim, tile?).map_or(Chest, |it| it.building)));
+    let buildings = tiles.map(|tile| {
+        let machine = sim.world_mut().query_one_mut::<&Machine>(tile?);
+        Some(machine.map_or(Chest, |it| it.building))
+    });
     for column in 1..TILES {
         if let (Some(Mine | Inserter), Some(Inserter), Some(it)) =
             (buildings[column - 1], buildings[column], tiles[column])
