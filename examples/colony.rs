@@ -60,7 +60,7 @@ fn store(sim: &Sim<Game>, entity: Entity) -> Ref<'_, Store> {
     sim.world().get::<&Store>(entity).expect("all have one")
 }
 
-fn play(seed: u64) -> Result<(), Error> {
+pub(crate) fn play(seed: u64) -> Result<(), Error> {
     let (mut sim, mut dice) = (Sim::new(), rand_pcg::Pcg32::seed_from_u64(seed));
     sim.add(store::layer().spills(Game::Spilled));
     sim.add(layer().with::<work>().with::<build>().with::<eat>());
@@ -115,9 +115,4 @@ fn check(sim: &mut Sim<Game>, yard: Entity) -> Result<(), &'static str> {
 fn main() -> Result<(), Error> {
     let seeds = std::env::args().skip_while(|it| it != "--seeds").nth(1);
     (0..seeds.map_or(Ok(1), |it| it.parse()).map_err(Error::other)?).try_for_each(play)
-}
-
-#[test]
-fn no_wood_is_lost_and_nobody_idles() -> Result<(), Error> {
-    (0..10).try_for_each(play)
 }

@@ -79,3 +79,22 @@ pub(crate) const fn saturate(ticks: u128) -> u64 {
         ticks as u64
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn usual_factors_give_what_any_would() {
+        let mut dice = rand_pcg::Pcg64::seed_from_u64(1);
+        for _ in 0..100_000 {
+            let ticks = dice.random::<u64>() >> dice.random_range(0..64);
+            let factor = dice.random_range(1.0..2.0) * 2_f64.powi(dice.random_range(-14..51));
+            assert_eq!(multiply(ticks, factor), multiply_any(ticks, factor));
+            let ticks = u128::from(ticks);
+            assert_eq!(divide(ticks, factor), divide_any(ticks, factor));
+        }
+    }
+}

@@ -2,7 +2,9 @@
 
 use allocation_counter::measure;
 use hecs_desk::hecs::{Entity, World};
-use hecs_desk::{Event, Scheduler, Span, Time, Timers};
+use hecs_desk::script::{ScriptEvent, layer, put, script, sleep, take};
+use hecs_desk::store::{Missed, Store};
+use hecs_desk::{Event, Scheduler, Sim, Span, Time, Timers};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -326,4 +328,38 @@ fn a_mailbox_that_shrinks_is_rebuilt_only_now_and_then() {
     });
     let info = measure(|| crowd.run(10_000, |_, _| {}));
     assert!((1..=4).contains(&info.count_total), "{info:?}");
+}
+
+#[derive(Clone, Event)]
+enum Scripted {
+    #[event(nested)]
+    Script(ScriptEvent),
+}
+
+#[script]
+async fn carry(sim: &mut Sim<Scripted>, from: Entity, to: Entity) -> Result<(), Missed> {
+    loop {
+        take(from, 1).await?;
+        sleep(Span::from_secs(1)).await?;
+        put(to, 1).await?;
+    }
+}
+
+#[test]
+fn scripts_that_hand_goods_on_allocate_nothing() -> Result<(), hecs_desk::Error> {
+    let mut sim = Sim::<Scripted>::new();
+    sim.add(layer().with::<carry>());
+    let stores = Vec::from_iter((0..100).map(|at| match at % 3 {
+        0 => sim.spawn((Store::full(1),)).entity(),
+        _ => sim.spawn((Store::new(1),)).entity(),
+    }));
+    for (&from, &to) in stores.iter().zip(stores.iter().cycle().skip(1)) {
+        let carrier = sim.spawn(()).entity();
+        sim.start(carrier, carry(from, to))?;
+    }
+    sim.step_until(Time::from_secs(100))?;
+    let info = measure(|| assert!(matches!(sim.step_until(Time::from_secs(400)), Ok(None))));
+    assert_eq!(info.count_total, 0);
+    assert!(sim.scheduler().world_events() > 10_000);
+    Ok(())
 }

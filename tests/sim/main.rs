@@ -15,6 +15,7 @@ mod rig;
 mod saving;
 mod sleep;
 mod speed;
+mod step_with;
 mod stores;
 mod wall_timers;
 

@@ -242,7 +242,8 @@ impl Flow {
         let mut kept = Kept::new();
         for (needs, arm) in self.find_needs().iter().zip(&self.arms) {
             for Local { name, .. } in needs.locals.iter().map(|&it| &self.locals[it]) {
-                *kept.entry(name.clone()).or_default() |= arm.place.is_some() && !self.shadowed.contains(name);
+                *kept.entry(name.clone()).or_default() |=
+                    arm.place.is_some() && !self.shadowed.contains(name);
             }
         }
         kept
