@@ -2,9 +2,9 @@
 
 use allocation_counter::measure;
 use hecs_desk::hecs::{Entity, World};
-use hecs_desk::script::{ScriptEvent, layer, put, script, sleep, take};
+use hecs_desk::script::{ScriptEvent, layer, put, sleep, take};
 use hecs_desk::store::{Missed, Store};
-use hecs_desk::{Event, Scheduler, Sim, Span, Time, Timers};
+use hecs_desk::{Event, Scheduler, Sim, Span, Time, Timers, script};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
