@@ -91,6 +91,10 @@ fn follow<E: Event>(sim: &mut Sim<E>, change: &Change<E>) {
         Change::OwnRate(entity, rate) => _ = sleep::set_own_rate(sim, entity, rate),
         Change::WakingLost { waker, kind, .. } => _ = sim.wake_one(waker, kind),
         Change::WakingHeld(waiter, ticket) => sleep::pass_on_held(sim, waiter, ticket),
-        Change::Rate(_) | Change::Unparked(_) | Change::MarkLost(_) | Change::Settled => {}
+        Change::Rate(_)
+        | Change::Level(_)
+        | Change::Unparked(_)
+        | Change::MarkLost(_)
+        | Change::Settled => {}
     }
 }

@@ -76,6 +76,7 @@ pub mod __nesting;
 pub mod cohort;
 #[cfg(feature = "contact")]
 pub mod contact;
+pub mod flow;
 pub mod monitor;
 pub mod motion;
 pub mod prelude;
@@ -128,6 +129,7 @@ mod manual {
         coming_from: "../docs/coming-from.md",
         contact: "../docs/contact.md",
         decoupling: "../docs/decoupling.md",
+        flows: "../docs/flows.md",
         guide: "../docs/guide.md",
         migrating: "../docs/migrating.md",
         performance: "../docs/performance.md",

@@ -4,6 +4,7 @@ pub use hecs::{Entity, World};
 
 #[cfg(feature = "contact")]
 pub use crate::contact::{self, Body, Contact, ContactEvent, Shape, Space};
+pub use crate::flow::{self, Flow, FlowEvent};
 pub use crate::motion::Motion;
 #[cfg(feature = "queueing")]
 pub use crate::queueing::{self, Notice, QueueEvent};

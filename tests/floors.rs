@@ -14,7 +14,7 @@ const LIBRARY: &[&str] = &[
     "formats sampling",
     "sim",
     "cohort sleep store",
-    "built_in script",
+    "built_in flow script",
     "monitor trace",
     "realtime replay save",
     "contact queueing",

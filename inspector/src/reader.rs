@@ -259,7 +259,15 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
         let gauges = levels.iter().map(|level| Gauge {
             name: level.name().to_owned(),
             value: level.value(&scheduled, self.sim.now()),
-            slope: level.slope(),
+            trend: level.trend(&scheduled, self.sim.now()),
+            limits: level.limits(),
+            flows: level
+                .flows()
+                .iter()
+                .take(Gauge::MOST_FLOWS)
+                .copied()
+                .collect(),
+            flow_count: level.flows().len(),
             marks: level.marks().map(mark).collect(),
         });
         gauges.collect()

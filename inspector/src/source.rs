@@ -143,9 +143,17 @@ pub(crate) struct Due {
 pub(crate) struct Gauge {
     pub(crate) name: String,
     pub(crate) value: f64,
-    pub(crate) slope: f64,
+    pub(crate) trend: f64,
+    pub(crate) limits: (f64, f64),
+    /// The first of its flows.
+    pub(crate) flows: Vec<Entity>,
+    pub(crate) flow_count: usize,
     /// The value and the kind of each mark, and when its event is due.
     pub(crate) marks: Vec<(f64, usize, Option<Time>)>,
+}
+
+impl Gauge {
+    pub(crate) const MOST_FLOWS: usize = 20;
 }
 
 #[derive(Clone, Copy, Default)]

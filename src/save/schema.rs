@@ -7,6 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Error, Schema};
 use crate::cohort::Roster;
+use crate::flow::Flowing;
 use crate::formats::{ColumnType, Contents, Conversion, List, Readers};
 use crate::sleep::{Levels, Timing, Unloaded, Waiters};
 use crate::store::{Deals, Store};
@@ -14,12 +15,13 @@ use crate::{Event, Sim};
 
 /// Not generic, so that it is compiled here and not in each game.
 #[inline(never)]
-fn plain_types() -> [ColumnType; 4] {
+fn plain_types() -> [ColumnType; 5] {
     [
         ColumnType::saved::<Timing>("hecs-desk.timing"),
         ColumnType::saved::<Waiters>("hecs-desk.waiters"),
         ColumnType::erased::<Unloaded>("hecs-desk.unloaded"),
         ColumnType::erased::<Store>("hecs-desk.store"),
+        ColumnType::erased::<Flowing>("hecs-desk.flow"),
     ]
 }
 

@@ -107,7 +107,7 @@ fn time_to_gain(span: Span, speed: f64) -> Span {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Shift {
     later: Span,
-    pub(super) earlier: Span,
+    pub(crate) earlier: Span,
 }
 
 impl Shift {

@@ -3,7 +3,7 @@
 use hecs::Entity;
 
 use super::{Change, Timers};
-use crate::scheduled::{Counts, Lag, OwnClock, OwnTime, Progress, Shift, Stage};
+use crate::scheduled::{Counts, Lag, OwnClock, OwnTime, Progress, Shift, Stage, Timer};
 use crate::{Event, Span, Time};
 
 impl<E: Event> Timers<'_, E> {
@@ -50,11 +50,23 @@ impl<E: Event> Timers<'_, E> {
         let (depth, kind) = (self.scheduled.lag().depth(), event.kind());
         let pending = self.scheduled.first(kind);
         if pending.is_none_or(|timer| (timer.due, timer.depth) != (time, depth)) {
-            self.cancel(kind);
-            let left = time - self.present();
-            let timer = self.timer(left, false, event);
-            self.start(timer, depth, left);
+            self.start_in_group(time, self.source, event);
         }
+    }
+
+    /// [`set_at`](Self::set_at) with a time in the entity's own group. It waits with any group that is frozen later.
+    pub(crate) fn set_in_group(&mut self, time: Time, event: E) {
+        self.start_in_group(time, Some(self.entity), event);
+    }
+
+    fn start_in_group(&mut self, time: Time, source: Option<Entity>, event: E) {
+        self.cancel(event.kind());
+        let left = time - self.present();
+        let timer = Timer {
+            source,
+            ..self.timer(left, false, event)
+        };
+        self.start(timer, self.scheduled.lag().depth(), left);
     }
 
     /// Puts the entity into other groups, or into the same ones with other stages. Its clock reads as

@@ -41,8 +41,9 @@ pub(crate) enum Change<E: Event> {
     #[cfg_attr(not(feature = "script"), expect(dead_code))]
     Unparked(Entity),
     /// The level that had a mark with this event was removed.
-    #[cfg_attr(not(feature = "script"), expect(dead_code))]
     MarkLost(E),
+    /// The game has changed a level of this entity's that has flows.
+    Level(Entity),
     /// The changes before this one have been heard.
     Settled,
 }

@@ -43,7 +43,7 @@ pub struct Timers<'a, E: Event> {
     pub(super) ledger: &'a mut Ledger<E>,
     pub(super) scheduled: &'a mut Scheduled<E>,
     pub(super) entity: Entity,
-    source: Option<Entity>,
+    pub(super) source: Option<Entity>,
     /// Which clock delays count on, if the user has chosen.
     own_clock: Option<bool>,
 }

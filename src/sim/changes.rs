@@ -8,6 +8,8 @@ use crate::scheduled::Remains;
 use crate::scheduler::Change;
 use crate::{Error, Event, Scheduled};
 
+pub(super) type Work<E> = fn(&mut Sim<E>) -> Result<(), Error>;
+
 /// What is left of the components that hecs has dropped since the layers were last informed.
 #[derive(Default)]
 pub(crate) struct Dropped(HashMap<Entity, Vec<Remains>>);
@@ -45,7 +47,14 @@ impl<E: Event> Sim<E> {
         if self.scheduler.mailbox().has_mail() && self.scheduler.mailbox().take_copies() {
             self.scheduler.adopt_strays(&mut self.world);
         }
-        self.inform_layers()
+        self.inform_layers()?;
+        self.deferred.take().map_or(Ok(()), |work| work(self))
+    }
+
+    /// Has `work` done once where the handler ends, however many changes call for it. Only flows need this.
+    pub(crate) fn defer(&mut self, work: Work<E>) {
+        self.deferred = Some(work);
+        self.scheduler.sim_state().has_more_to_do = true;
     }
 
     /// A script that runs is out of the world, which is then not whole.

@@ -67,6 +67,8 @@ pub struct Sim<E: Event> {
     rewind_news: Option<E>,
     /// It is to be returned next.
     has_rewind_news: bool,
+    /// What is [deferred](Self::defer).
+    deferred: Option<changes::Work<E>>,
     /// The entities whose despawn the layers are hearing of.
     despawning: Vec<Entity>,
     /// The entity whose script or clean-up is running.
@@ -75,7 +77,6 @@ pub struct Sim<E: Event> {
     #[cfg(feature = "script")]
     pub(crate) is_script_disturbed: bool,
     /// How far the step's loop may go, once it has asked.
-    #[cfg_attr(not(feature = "script"), expect(dead_code))]
     reach: Option<Time>,
     /// Where the step's loop leaves its event. Returning it would keep the event of a quick step in
     /// memory too.
@@ -96,6 +97,7 @@ impl<E: Event> Sim<E> {
             scheduler,
             layers: Layers::new(),
             control: Control::new(),
+            deferred: None,
             built_in,
             pacer: OnceCell::new(),
             rewind_news: None,

@@ -154,7 +154,10 @@ impl<E: Event> Sim<E> {
     /// Whether the game or the layers have something to hear before the next event.
     #[inline(always)]
     pub(super) fn has_backlog(&mut self) -> bool {
-        self.has_changes() || !self.scheduler.news().is_empty() || self.has_rewind_news
+        self.has_changes()
+            || self.deferred.is_some()
+            || !self.scheduler.news().is_empty()
+            || self.has_rewind_news
     }
 
     /// Informs the layers. If there is news, it is [handed on](Self::hand_on).

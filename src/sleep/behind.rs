@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use hashbrown::HashSet;
 use hecs::{Entity, World};
 
+use super::Levels;
 use super::follow::{followers, pass_down, rate_above, timing_of};
 use super::timing::{Rate, Timing};
 use super::unloaded::Unloaded;
@@ -104,7 +105,7 @@ pub(super) fn lag_of<E: Event>(world: &mut World, entity: Option<Entity>) -> Lag
     (stages.into_iter().rev()).fold(outer, |lag, stage| lag.and(Some(stage)))
 }
 
-type Loaded<Q> = hecs::Without<Q, &'static Unloaded>;
+pub(crate) type Loaded<Q> = hecs::Without<Q, &'static Unloaded>;
 
 /// The groups around the entity, without the one that it leads itself.
 pub(super) fn lag_around<E: Event>(world: &mut World, entity: Entity) -> Lag {
@@ -204,6 +205,9 @@ pub(super) fn regroup<E: Event>(
         Vec::new(),
     );
     while let Some((entity, around)) = waiting.pop() {
+        if let Ok(levels) = sim.world_mut().query_one_mut::<&mut Levels<E>>(entity) {
+            levels.iter_mut().for_each(|level| level.shift(shift));
+        }
         let extras =
             timing_of(sim.world_mut(), entity).and_then(|timing| timing.extras.as_deref_mut());
         let mut lag = around;

@@ -5,7 +5,7 @@ use hecs::Entity;
 use super::behind::{lag_of, present, rejoin, set_progress};
 use super::follow::{follow, leads_to, pass_down};
 use super::timed::{ADD, ClockEvent, Clocks, aim};
-use super::timing::{Rate, Timing};
+use super::timing::{Drive, Rate, Timing};
 use super::{Sleep, refuse};
 use crate::scheduled::Progress;
 use crate::{Error, Event, Nests, Scheduled, Sim, Span, Time};
@@ -39,8 +39,8 @@ impl<E: Event> Sim<E> {
 
 /// An entity's clock, from [`Sim::clock_of`].
 ///
-/// Its rate is the product of the one [set](Sim::set_rate) for it, its timed slows, and the rate of the
-/// clock that it follows, up to 1,000,000. Its timers, waits, levels, body, cohort visits and
+/// Its rate is the product of the one [set](Sim::set_rate) for it, its timed slows, the share of a
+/// flow that [drives](crate::flow::Flow::drives_clock) it, and the rate of the clock that it follows, up to 1,000,000. Its timers, waits, levels, body, cohort visits and
 /// services all go by that.
 ///
 /// ```
@@ -205,6 +205,19 @@ impl<E: Nests<ClockEvent>> ClockMut<'_, E> {
         aim(self.sim, self.entity);
         heard
     }
+}
+
+/// Has a flow's share multiply the rate of the entity's clock, or no longer. The layers have yet to be informed.
+pub(crate) fn drive<E: Event>(
+    sim: &mut Sim<E>,
+    entity: Entity,
+    share: Option<f64>,
+) -> Result<(), Error> {
+    let timing = timing_of(sim, entity)?;
+    let before = timing.rate_before_drive().unwrap_or(timing.rate.0);
+    timing.extras().drive = share.map(|share| Drive { share, before });
+    pass_down(sim, entity);
+    Ok(())
 }
 
 /// The entity's `Timing`, added if it has none.

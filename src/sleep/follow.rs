@@ -254,7 +254,14 @@ fn update<E: Event>(sim: &mut Sim<E>, entity: Entity, above: Rate) -> Option<(En
         ),
         None => ([timing.own, above], false),
     };
-    let rate = Rate::product(timing.slows().map(|(factor, _)| Rate(factor)).chain(given));
+    let mut rate = Rate::product(timing.slows().map(|(factor, _)| Rate(factor)).chain(given));
+    if let Some(drive) = timing.extras.as_mut().and_then(|it| it.drive.as_mut()) {
+        // At a share of 0 the clock does not change, but the flow must hear.
+        if std::mem::replace(&mut drive.before, rate.0) != rate.0 {
+            scheduler.sim_state().note(Change::Rate(entity));
+        }
+        rate.0 *= drive.share;
+    }
     // One whose `Scheduled` is out of the world is brought up to date when that is put back.
     if let Some(scheduled) = scheduled {
         scheduler

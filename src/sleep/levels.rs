@@ -3,6 +3,7 @@
 use hecs::Entity;
 
 use super::{Level, Sleep, refuse};
+use crate::scheduled::Tie;
 use crate::scheduler::Change;
 use crate::{Error, Event, Scheduled, Sim, Timers};
 
@@ -13,22 +14,11 @@ const MOST_MARKS: usize = 1024;
 /// The component that holds an entity's [levels](Level), for drawing them. Change them through
 /// [`Sim::level`].
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Levels<E> {
-    #[cfg(feature = "serde")]
-    version: crate::versioned::Version,
     levels: Vec<Level<E>>,
 }
 
 impl<E> Levels<E> {
-    fn new(levels: Vec<Level<E>>) -> Self {
-        Self {
-            #[cfg(feature = "serde")]
-            version: crate::versioned::Version,
-            levels,
-        }
-    }
-
     /// The level of this name.
     pub fn get(&self, name: &str) -> Option<&Level<E>> {
         self.iter().find(|level| level.name() == name)
@@ -38,17 +28,22 @@ impl<E> Levels<E> {
     pub fn iter(&self) -> impl Iterator<Item = &Level<E>> {
         self.levels.iter()
     }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Level<E>> {
+        self.levels.iter_mut()
+    }
 }
 
 impl<E: Event> Sim<E> {
-    /// Gives the entity a level from now on, in place of any of that name. A mark that the level has
-    /// reached already does not fire.
+    /// Gives the entity a level from now on, in place of any of that name, whose flows it takes over. A mark
+    /// that the level has reached already does not fire.
     ///
     /// # Errors
     ///
     /// If there is no such entity. [`Error::BadArgument`] for a NaN, a value or a mark outside the
     /// limits, two marks of one kind on the entity, or more than 256 levels or 1,024 marks on it.
     pub fn add_level(&mut self, entity: Entity, mut level: Level<E>) -> Result<(), Error> {
+        self.inform_layers()?;
         level.check()?;
         let present = self.world().entity(entity)?.get::<&Levels<E>>();
         let others = present.iter().flat_map(|levels| &levels.levels);
@@ -79,9 +74,12 @@ impl<E: Event> Sim<E> {
         level.start(&mut self.on(entity)?);
         match self.world_mut().query_one_mut::<&mut Levels<E>>(entity) {
             Ok(levels) => levels.levels.push(level),
-            Err(_) => self
-                .world_mut()
-                .insert_one(entity, Levels::new(vec![level]))?,
+            Err(_) => self.world_mut().insert_one(
+                entity,
+                Levels {
+                    levels: vec![level],
+                },
+            )?,
         }
         self.add_built_in(Sleep);
         Ok(())
@@ -95,7 +93,7 @@ impl<E: Event> Sim<E> {
     pub fn level(&mut self, entity: Entity, name: &str) -> Result<LevelMut<'_, E>, Error> {
         let (world, scheduler) = self.parts();
         let found = world.query_one_mut::<Option<(&mut Scheduled<E>, &mut Levels<E>)>>(entity)?;
-        if let Some((scheduled, Levels { levels, .. })) = found
+        if let Some((scheduled, Levels { levels })) = found
             && let Some(index) = levels.iter().position(|level| level.name() == name)
         {
             let timers = scheduler.on_component(entity, scheduled);
@@ -151,7 +149,25 @@ impl<E: Event> LevelMut<'_, E> {
         Ok(())
     }
 
-    /// Takes the level away, with the timers of its marks.
+    /// A level that spills never holds back the [flows](crate::flow) that give to it. What does not fit is lost.
+    pub fn set_spills(&mut self, spills: bool) {
+        let level = &mut self.levels[self.index];
+        level.spills = spills;
+        level.disturb(&mut self.timers);
+    }
+
+    pub(crate) fn flows(&self) -> &[Entity] {
+        self.levels[self.index].flows()
+    }
+
+    /// Lists a flow. `tie` is to the level's entity.
+    pub(crate) fn join(&mut self, flow: Entity, tie: Tie) {
+        let joint = self.levels[self.index].join(&mut self.timers);
+        joint.flows.push(flow);
+        joint.tie = tie;
+    }
+
+    /// Takes the level away, with the timers of its marks. Its flows stop until they are added again.
     pub fn remove(mut self) {
         for (_, event) in self.levels.remove(self.index).marks() {
             self.timers.cancel(event.kind());
@@ -178,6 +194,7 @@ impl<E: Event> LevelMut<'_, E> {
         self.check(given)?;
         let level = &mut self.levels[self.index];
         level.change(&mut self.timers, jump, level.slope());
+        level.drain(&mut self.timers);
         Ok(())
     }
 
@@ -210,35 +227,68 @@ pub(crate) fn rearm<E: Event>(sim: &mut Sim<E>, entity: Entity, ripe: &[E::Kind]
 
 #[cfg(feature = "serde")]
 mod stored {
+    use std::borrow::Cow;
+
     use serde::de::Error as _;
-    use serde::{Deserialize, Deserializer};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use super::{Level, Levels};
-    use crate::versioned::Version;
+    use crate::sleep::Joint;
+    use crate::versioned::Versioned;
 
-    #[derive(Deserialize)]
+    /// Version 2 adds `plumbing`, for each level. Version 1 is still written without that.
+    #[derive(Serialize, Deserialize)]
     #[serde(rename = "Levels")]
-    struct Stored<E> {
-        #[serde(rename = "version")]
-        _version: Version,
-        levels: Vec<Level<E>>,
+    struct Stored<'a, L> {
+        version: u32,
+        levels: L,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        plumbing: Vec<Plumbing<'a>>,
+    }
+
+    #[derive(Serialize, Deserialize)]
+    struct Plumbing<'a> {
+        spills: bool,
+        joint: Option<Cow<'a, Joint>>,
+    }
+
+    impl<E: Serialize> Serialize for Levels<E> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let has_any = self.iter().any(|it| it.spills || it.joint.is_some());
+            let plumbing = self.iter().filter(|_| has_any).map(|it| Plumbing {
+                spills: it.spills,
+                joint: it.joint.as_deref().map(Cow::Borrowed),
+            });
+            let stored = Stored {
+                version: 1 + u32::from(has_any),
+                levels: &self.levels,
+                plumbing: plumbing.collect(),
+            };
+            stored.serialize(serializer)
+        }
     }
 
     fn read<'de, Old: Deserialize<'de>, E, D: Deserializer<'de>>(
         stored: D,
         upgrade: impl Fn(Old) -> Option<E>,
     ) -> Result<Levels<E>, D::Error> {
-        let levels = Stored::<Old>::deserialize(stored)?.levels;
-        levels
-            .iter()
-            .try_for_each(Level::check)
-            .map_err(D::Error::custom)?;
-        Ok(Levels::new(
-            levels
-                .into_iter()
-                .map(|level| level.map(&upgrade))
-                .collect(),
-        ))
+        let mut stored = Stored::<Vec<Level<Old>>>::deserialize(Versioned(stored))?;
+        if !(1..=2).contains(&stored.version) {
+            return Err(D::Error::custom(format_args!(
+                "it is in format version {}, and this release reads up to version 2",
+                stored.version
+            )));
+        }
+        for (level, Plumbing { spills, joint }) in stored.levels.iter_mut().zip(stored.plumbing) {
+            (level.spills, level.joint) = (spills, joint.map(|it| Box::new(it.into_owned())));
+        }
+        (stored.levels.iter().try_for_each(Level::check)).map_err(D::Error::custom)?;
+        let levels = stored
+            .levels
+            .into_iter()
+            .map(|level| level.map(&upgrade))
+            .collect();
+        Ok(Levels { levels })
     }
 
     #[cfg(feature = "save")]

@@ -15,6 +15,7 @@
 mod behind;
 mod clock;
 mod follow;
+mod joint;
 mod level;
 mod levels;
 mod timed;
@@ -24,8 +25,11 @@ mod wait;
 
 use hecs::{Entity, Or};
 
+pub(crate) use self::behind::Loaded;
 pub use self::clock::ClockMut;
+pub(crate) use self::clock::drive;
 pub(crate) use self::follow::set_own_rate;
+pub(crate) use self::joint::{Joint, Orphans, Pace, Ration, Side};
 pub use self::level::Level;
 pub(crate) use self::levels::rearm;
 pub use self::levels::{LevelMut, Levels};

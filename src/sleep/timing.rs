@@ -37,8 +37,18 @@ pub(super) struct Extras {
     pub(super) old_lag: Option<OldLag>,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) behind: Option<Box<Behind>>,
+    /// The flow stores it.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) drive: Option<Drive>,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) tie: Tie,
+}
+
+/// The share of the flow that drives a clock, and the rate that the clock would have without it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Drive {
+    pub(super) share: f64,
+    pub(super) before: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -130,6 +140,17 @@ impl Timing {
     /// catching up. `scheduled` is the entity's.
     pub fn behind<E: Event>(&self, scheduled: &Scheduled<E>, now: Time) -> Span {
         now - scheduled.present(u16::MAX, now)
+    }
+
+    pub(crate) fn rate_before_drive(&self) -> Option<f64> {
+        Some(self.extras.as_ref()?.drive?.before)
+    }
+
+    /// After a load. The rate has the share in it already.
+    pub(crate) fn restore_drive(&mut self, share: f64, before: f64) {
+        if let Some(extras) = self.extras.as_mut().filter(|_| share < 1.0) {
+            extras.drive.get_or_insert(Drive { share, before });
+        }
     }
 
     /// That of the group that it leads, if that is behind.

@@ -5,6 +5,7 @@ mod busiest;
 mod causes;
 mod frames;
 mod kinds;
+mod levels;
 mod log;
 mod scripts;
 mod selection;

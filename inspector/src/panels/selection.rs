@@ -5,6 +5,7 @@ use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
 use hecs_desk::store::{Deal, DealState, Store};
 
+use super::levels::{self, Levels};
 use super::sleep::{self, Waits};
 use super::{scripts, stores};
 use crate::filter::{Stops, toggle};
@@ -17,6 +18,7 @@ pub(super) struct Selection {
     pub(super) name: String,
     life: Life,
     waits: Waits,
+    levels: Levels,
 }
 
 /// What is known of an entity, by the count of world events at which it was last seen to exist.
@@ -35,6 +37,7 @@ impl Selection {
             name: format!("entity {}", entity.id()),
             life: Life::Unknown,
             waits: Waits::default(),
+            levels: Levels::default(),
         }
     }
 
@@ -97,10 +100,10 @@ impl Selection {
         let choice = self.pending(ui, source, &deals, has_script);
         let party = stores::show(ui, source, entity, &deals);
         let leader = sleep::clock(ui, source, entity);
-        sleep::levels(ui, source, entity);
+        let joined = levels::flow(ui, source, entity).or(self.levels.show(ui, source, entity));
         let waiter = sleep::waiters(ui, source, entity);
         scripts::locals(ui, source, entity);
-        choice.or(party.or(leader).or(waiter).map(Choice::Entity))
+        choice.or(party.or(leader).or(joined).or(waiter).map(Choice::Entity))
     }
 
     fn pending(

@@ -1,11 +1,12 @@
-//! Why an entity sleeps: what it waits for, whose clock it follows, and where its levels stand.
+//! Why an entity sleeps: what it waits for, and whose clock it follows.
 
 use egui::Ui;
+use hecs_desk::flow::Flowing;
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::sleep::{Timing, Waiters};
 use hecs_desk::{Span, Ticket, Time};
 
-use super::scripts;
+use super::{levels, scripts};
 use crate::look::{self, number};
 use crate::source::{Due, Source};
 use crate::walk::Walk;
@@ -120,6 +121,13 @@ fn causes(source: &dyn Source, entity: Entity) -> String {
             look::span(end + behind - now)
         ),
     }));
+    let flowing = source.world().get::<&Flowing>(entity);
+    if let Some(it) = flowing
+        .iter()
+        .find(|it| it.is_driving() && it.share() < 1.0)
+    {
+        parts.push(format!("its flow runs at {}", levels::percent(it.share())));
+    }
     if timing.is_frozen() {
         parts.push(format!("frozen, {} behind", look::span(behind)));
     } else if behind > Span::ZERO && rate > 0.0 {
@@ -128,26 +136,5 @@ fn causes(source: &dyn Source, entity: Entity) -> String {
     match parts.is_empty() {
         true => String::new(),
         false => format!(": {}", parts.join(", ")),
-    }
-}
-
-pub(super) fn levels(ui: &mut Ui, source: &dyn Source, entity: Entity) {
-    let now = source.state().now;
-    for level in source.levels(entity) {
-        let slope = match level.slope {
-            0.0 => "steady".to_owned(),
-            slope if slope > 0.0 => format!("rising by {} a second", number(slope)),
-            slope => format!("falling by {} a second", number(-slope)),
-        };
-        ui.label(format!("{} is {:.2}, {slope}", level.name, level.value));
-        for (value, kind, due) in level.marks {
-            let (name, value) = (scripts::kind_name(source, entity, kind), number(value));
-            let line = match due {
-                Some(Time::NEVER) => format!("    {name} at {value}: not while it is held"),
-                Some(due) => format!("    {name} at {value} in {}", look::span(due - now)),
-                None => format!("    {name} at {value}: not on this course"),
-            };
-            ui.colored_label(look::of_kind(ui, kind), line);
-        }
     }
 }

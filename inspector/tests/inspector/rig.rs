@@ -29,6 +29,8 @@ pub(crate) enum Game {
     Got(Result<(), Missed>),
     #[event(nested)]
     Script(ScriptEvent),
+    #[event(nested)]
+    Flow(FlowEvent),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -56,7 +56,7 @@ fn a_sleeper_shows_its_clocks_and_when_its_levels_reach_their_marks() -> Outcome
     for line in [
         "Its clock runs at 0.5×",
         "follows grid 1: set to 0.5×",
-        "food is 46.00, falling by 2 a second",
+        "food is 46.00, falling by 1 a second",
         "Hungry at 30 in 16.000 s",
         "Fed at 90: not on this course",
     ] {
@@ -184,4 +184,40 @@ fn a_label_is_shown_as_it_is_and_the_id_beside_it() {
     screen.settle();
     assert!(screen.has("District 4") && !screen.has("District 4 0"));
     screen.find("Its id is 0.");
+}
+
+#[test]
+fn a_flow_shows_what_holds_it_back_and_a_level_its_flows_and_its_plot() -> Outcome {
+    let mut sim = Sim::new();
+    sim.add(flow::layer());
+    let [grid, panel, drill] = ["grid", "panel", "drill"].map(|name| spawn(&mut sim, name));
+    sim.add_level(grid, Level::new("charge", 100.0).with_limits(0.0, 120.0))?;
+    sim.add_flow(panel, Flow::new().gives(grid, "charge", 15.0))?;
+    sim.add_flow(
+        drill,
+        Flow::new().takes(grid, "charge", 25.0).drives_clock(),
+    )?;
+    let mut screen = Screen::new(sim, TALL);
+    screen.inspector.select(Some(grid));
+    screen.run_to(4_000);
+    for line in [
+        "charge is 60.00, falling by 10 a second",
+        "panel 1 gives 15 a second",
+        "120",
+        "30 s ago",
+    ] {
+        screen.find(line);
+    }
+
+    screen.run_to(12_000);
+    screen.tap("drill 2 takes 15 of 25 a second");
+    screen.find("Its clock runs at 0.6×: its flow runs at 60%");
+    screen.tap("held back: charge of grid 0 is empty");
+    screen.find("charge is 0.00, steady");
+
+    screen.sim.flow(panel)?.switch(false);
+    screen.run_to(13_000);
+    screen.tap("panel 1 gives 0 of 15 a second");
+    screen.find("Its flow is switched off");
+    Ok(())
 }

@@ -141,6 +141,7 @@ fn play(seed: u64) -> Outcome<Sim<Game>> {
     run(&mut sim, END)?;
     assert!(overloaded && market(&mut sim).1.hits > 50 && market(&mut sim).1.rests > 5);
     assert!(market(&mut sim).1.sales > 5 && market(&mut sim).1.errands > 5);
+    assert!(market(&mut sim).1.dry_cups > 0);
     assert_eq!(sim.recorded(), Some(Time::ZERO..=END));
     Ok(sim)
 }

@@ -53,6 +53,8 @@ pub(super) enum Game {
     Spilled(Box<Store>),
     #[event(nested)]
     Script(ScriptEvent),
+    #[event(nested)]
+    Flow(FlowEvent),
 }
 
 /// The market's dice, and what its handlers have been told.
@@ -69,6 +71,9 @@ pub(super) struct Market {
     /// The sweeper's bin and cart, and how many errands have ended in any way.
     bins: [Entity; 2],
     pub(super) errands: u32,
+    /// It is outside the hall, and the shoppers get their energy from it.
+    pub(super) urn: Entity,
+    pub(super) dry_cups: u32,
     /// Each stall with each body near it.
     pub(super) near: BTreeSet<(Entity, Entity)>,
     /// Those who have come into the network, and have neither left nor been despawned by mischief.
@@ -92,6 +97,7 @@ pub(super) fn empty() -> Sim<Game> {
     sim.add(queueing::layer(Game::Served));
     sim.add(Trace::new(500));
     sim.add(sleep::layer());
+    sim.add(flow::layer());
     sim.add(store::layer().spills(Game::Spilled));
     sim.add(contact::layer(Game::Touched));
     let scripts = script::layer().with::<errand>().with::<tally>();
@@ -116,17 +122,28 @@ pub(super) fn set_up(seed: u64) -> Outcome<Sim<Game>> {
         sales: 0,
         bins: [Store::full(LITTER), Store::new(1)].map(|it| sim.spawn((it,)).entity()),
         errands: 0,
+        urn: sim.spawn(()).entity(),
+        dry_cups: 0,
         near: BTreeSet::new(),
         clients: BTreeSet::new(),
         hits: 0,
         open: true,
     };
     let period = Span::from_millis(100);
-    let ([bin, cart], hall) = (market.bins, market.hall);
+    let ([bin, cart], hall, urn) = (market.bins, market.hall, market.urn);
+    sim.add_level(urn, Level::new("tea", 0.0).with_limits(0.0, 3.0))?;
+    sim.add_flow(urn, Flow::new().gives(urn, "tea", 6.0))?;
     for (from, to) in [(bin, cart), (bin, cart), (cart, bin)] {
         let sweeper = sim.spawn((Store::new(1),)).entity();
         sim.clock_of(sweeper)?.follow(hall)?;
         sim.start(sweeper, sweep(from, to))?;
+        sim.add_flow(
+            sweeper,
+            Flow::new()
+                .takes(urn, "tea", 0.5)
+                .priority(1)
+                .drives_clock(),
+        )?;
     }
     sim.spawn((market,)).set_every(period, period, Game::Stir)?;
     Space::new(sim.world_mut(), DVec2::ZERO, HALL, MOST_SHOPPERS)?;
@@ -192,6 +209,8 @@ fn embody(sim: &mut Sim<Game>, entity: Entity) -> Outcome<bool> {
         .with_slope(-5.0)
         .with_limits(0.0, 10.0);
     sim.add_level(entity, energy.falling_to(2.0, Game::Weary))?;
+    let sip = Flow::new().takes(market(sim).1.urn, "tea", 1.0);
+    sim.add_flow(entity, sip.gives(entity, "energy", 1.0).announces())?;
     sim.send(entity, Game::Think);
     sim.world_mut().insert_one(entity, Store::new(2))?;
     let baskets = market(sim).1.baskets;
@@ -262,6 +281,10 @@ fn meddle(sim: &mut Sim<Game>, number: u64) -> Outcome {
         (3..8, _) => _ = sim.wake_one(hall, GameKind::Rested),
         (8..15, _) if frozen => sim.clock_of(hall)?.catch_up(4.0)?,
         (15, _) if frozen => sim.clock_of(hall)?.catch_up_now()?,
+        (16, _) => {
+            let urn = market(sim).1.urn;
+            sim.flow(urn)?.throttle([0.1, 1.0][pick % 2])?;
+        }
         _ => {}
     }
     match (number % 16, victims.get(pick % victims.len().max(1))) {
@@ -367,8 +390,9 @@ pub(super) fn handle(sim: &mut Sim<Game>, fired: Fired<Game>) -> Outcome {
             embody(sim, client)?;
         }
         Game::Served(Notice::Left { client, .. }) => assert!(market(sim).1.clients.remove(&client)),
+        Game::Flow(FlowEvent::Stopped) => market(sim).1.dry_cups += 1,
         Game::Script(failure) => return Err(failure.into()),
-        Game::Contact(_) | Game::Queue(_) | Game::Clock(_) => {
+        Game::Contact(_) | Game::Queue(_) | Game::Clock(_) | Game::Flow(FlowEvent::Limit) => {
             return Err(Error::other("bookkeeping got out"));
         }
         _ => {}

@@ -1,7 +1,9 @@
 //! Laying out districts, and placing and removing buildings.
 
 use anyhow::{Context, Result};
+use hecs_desk::flow::Flow;
 use hecs_desk::hecs::{Entity, World};
+use hecs_desk::sleep::Level;
 use rand::RngExt;
 use rand_pcg::Pcg32;
 
@@ -18,6 +20,17 @@ const PLAN: [Building; TILES] = [
 
 /// The top line lacks a mine and has a worker to itself, so it starves. The others share one, and back up.
 const ROUNDS: [(u8, u8); 2] = [(0, 0), (1, LINES as u8 - 1)];
+
+/// The district's supply and its machines' load are flows on a wire. The load's share is the machines' speed.
+pub(super) fn wire(sim: &mut Game, district: Entity, grid: Entity) -> Result<()> {
+    const KILOWATTS: f64 = 400.0;
+    sim.add_level(grid, Level::new("power", 0.0).with_limits(0.0, 0.0))?;
+    sim.add_flow(district, Flow::new().gives(grid, "power", KILOWATTS))?;
+    Ok(sim.add_flow(
+        grid,
+        Flow::new().takes(grid, "power", KILOWATTS).drives_clock(),
+    )?)
+}
 
 /// Lays out a district in the middle of its work, with as many of `machines` as it holds.
 pub(super) fn lay_out(
@@ -39,6 +52,7 @@ pub(super) fn lay_out(
     };
     let district = sim.spawn((district, Floor::default())).entity();
     sim.clock_of(grid)?.follow(district)?;
+    wire(sim, district, grid)?;
     switching::resume_district(sim, district)?;
 
     for round @ (first, last) in ROUNDS {

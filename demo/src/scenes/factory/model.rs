@@ -1,6 +1,7 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, bail, ensure};
+use hecs_desk::flow::{self, FlowEvent};
 use hecs_desk::hecs::{Entity, World};
 use hecs_desk::save::Schema;
 use hecs_desk::script::{self, ScriptEvent};
@@ -37,6 +38,9 @@ pub enum FactoryEvent {
     /// The end of a district's catching up.
     #[event(nested)]
     Clock(ClockEvent),
+    /// The flows' own events.
+    #[event(nested)]
+    Flow(FlowEvent),
     /// The shell's own events.
     #[event(nested)]
     Shell(Shell),
@@ -141,6 +145,7 @@ impl Model for Factory {
 
     fn install(sim: &mut Game) {
         sim.add(sleep::layer());
+        sim.add(flow::layer());
         let scripts = script::layer().with::<work>().with::<supply>();
         sim.add(scripts.with::<pack>().with::<eat>());
     }
@@ -197,7 +202,7 @@ impl Model for Factory {
             FactoryEvent::Freeze(on) => self.change_district(sim, entity, |it| it.frozen = on)?,
             FactoryEvent::Packing(seconds) => self.set_packing(sim, seconds)?,
             FactoryEvent::Switch(to) => self.switch(sim, to)?,
-            FactoryEvent::Clock(_) | FactoryEvent::Shell(_) => {}
+            FactoryEvent::Clock(_) | FactoryEvent::Flow(_) | FactoryEvent::Shell(_) => {}
         }
         Ok(())
     }

@@ -47,7 +47,7 @@ pub(super) async fn eat(sim: &mut Game, me: Entity) -> Result<()> {
 pub(super) async fn supply(sim: &mut Game, me: Entity) -> Result<()> {
     loop {
         let district = *get::<District>(sim, me)?;
-        sim.set_rate(district.grid, district.power().into())?;
+        sim.flow(me)?.throttle(district.power().into())?;
         sleep(span(district.left)).await?;
         get::<District>(sim, me).map(|it| it.left = it.turn())?;
     }

@@ -114,7 +114,7 @@ pub(super) fn resume_district(sim: &mut Game, entity: Entity) -> Result<()> {
     set_clocks(sim, entity)
 }
 
-/// Makes the clocks of a district and its grid agree with what the player has chosen.
+/// Makes a district's clock and its supply agree with what the player has chosen.
 pub(super) fn set_clocks(sim: &mut Game, entity: Entity) -> Result<()> {
     let district = *get::<District>(sim, entity)?;
     match (get::<Timing>(sim, entity)?.is_frozen(), district.frozen) {
@@ -122,7 +122,7 @@ pub(super) fn set_clocks(sim: &mut Game, entity: Entity) -> Result<()> {
         (true, false) => sim.clock_of(entity)?.catch_up(CATCH_UP.into())?,
         _ => {}
     }
-    Ok(sim.set_rate(district.grid, district.power().into())?)
+    Ok(sim.flow(entity)?.throttle(district.power().into())?)
 }
 
 /// A store, with the count that the running loop keeps.

@@ -7,10 +7,10 @@ use hecs_desk::sleep::{ClockEvent, Waiters};
 use hecs_desk::{Error, Time};
 use serde::Deserialize;
 
-use super::links;
 use super::model::{Factory, FactoryEvent as Event, FactoryEventKind as Kind, Game};
 use super::parts::*;
 use super::switching::{self, Scripted, all};
+use super::{floor, links};
 use crate::scene::{Loop, Model, Shell, get, only};
 
 #[derive(Deserialize)]
@@ -83,6 +83,8 @@ fn world(sim: &mut Game) -> Result<()> {
         }
         let District { number, grid, .. } = *get::<District>(sim, entity)?;
         sim.world_mut().insert_one(grid, Grid(number))?;
+        sim.set_rate(grid, 1.0)?;
+        floor::wire(sim, entity, grid)?;
         (0..LINES as u8).try_for_each(|line| links::link(sim, entity, line, true).map(drop))?;
     }
     let office = get::<Office>(sim, only::<Office>(sim.world())?)?.clone();
