@@ -101,28 +101,31 @@ pub(crate) fn with_ticks(bases: u32, days: u64, hertz: u64) -> f64 {
     let (tick, mut made) = (1.0 / hertz as f64, 0.0);
     for base in 0..bases {
         let (mut values, mut asked) = ([0.0; LEVELS.len()], [[0.0; 2]; LEVELS.len()]);
-        for (index, rates) in MACHINES.into_iter().enumerate() {
+        let ticks: [f64; MACHINES.len()] = std::array::from_fn(|it| tick * size(base, it));
+        for (rates, tick) in MACHINES.into_iter().zip(ticks) {
             for &(level, rate) in rates {
-                asked[level][usize::from(rate > 0.0)] += rate.abs() * size(base, index) * tick;
+                asked[level][usize::from(rate > 0.0)] += rate.abs() * tick;
             }
         }
-        for number in 0..days * 4 * QUARTER * hertz {
-            let sun = SUN[(number / (QUARTER * hertz)) as usize % SUN.len()];
-            let allowed: [_; LEVELS.len()] = std::array::from_fn(|it| {
-                [
-                    values[it] / asked[it][0],
-                    (LEVELS[it].1 - values[it]) / asked[it][1],
-                ]
-            });
-            for (index, rates) in MACHINES.into_iter().enumerate() {
-                let limits = rates
-                    .iter()
-                    .map(|&(level, rate)| allowed[level][usize::from(rate > 0.0)]);
-                let run = tick * limits.fold(if index < PANELS { sun } else { 1.0 }, f64::min);
-                for &(level, rate) in rates {
-                    values[level] += rate * size(base, index) * run;
+        let per_unit = asked.map(|sides| sides.map(f64::recip));
+        for sun in SUN.into_iter().cycle().take(days as usize * SUN.len()) {
+            for _ in 0..QUARTER * hertz {
+                let mut gains = [0.0; LEVELS.len()];
+                for index in 0..MACHINES.len() {
+                    let mut share = if index < PANELS { sun } else { 1.0 };
+                    for &(level, rate) in MACHINES[index] {
+                        let allowed = match rate > 0.0 {
+                            true => (LEVELS[level].1 - values[level]) * per_unit[level][1],
+                            false => values[level] * per_unit[level][0],
+                        };
+                        share = if allowed < share { allowed } else { share };
+                    }
+                    for &(level, rate) in MACHINES[index] {
+                        gains[level] += rate * ticks[index] * share;
+                    }
+                    made += if index == WORKSHOP { tick * share } else { 0.0 };
                 }
-                made += if index == WORKSHOP { run } else { 0.0 };
+                values = std::array::from_fn(|it| values[it] + gains[it]);
             }
         }
     }

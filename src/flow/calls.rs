@@ -7,7 +7,6 @@ use super::layer::{ADD, Flows, attach, detach, touch};
 use super::settle::settle;
 use super::{Flow, FlowEvent, Flowing, Hold};
 use crate::sleep::drive;
-use crate::store::check_present;
 use crate::{Error, Nests, Scheduled, Sim};
 
 /// Each change at a level goes through all of its flows.
@@ -23,7 +22,9 @@ impl<E: Nests<FlowEvent>> Sim<E> {
     /// rate that is NaN, negative or above 10¹⁰⁰, more than 256 levels, or a level that has 250,000 flows.
     pub fn add_flow(&mut self, entity: Entity, mut flow: Flow) -> Result<(), Error> {
         self.need::<Flows>(ADD)?;
-        check_present(self, entity)?;
+        if !self.world.contains(entity) || self.is_despawning(entity) {
+            return Err(Error::NoSuchEntity {});
+        }
         flow.check()?;
         for port in &mut flow.ports {
             port.is_gone = false;

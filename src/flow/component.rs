@@ -171,7 +171,6 @@ pub struct Flowing {
     pub(super) pace: Pace,
     /// What the game has last heard.
     pub(super) has_started: bool,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) is_stale: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) tie: Tie,

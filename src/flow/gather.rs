@@ -195,14 +195,21 @@ impl<'a, E: Event> Search<'a, E> {
             }
             let speed = speed_against(clock, scheduled).zip(clock);
             let pace = speed.map_or(0.0, |(speed, clock)| speed * flow_pace(clock, timing).rate);
-            for (port, at) in flowing.flow.ports.iter().zip(0..=u8::MAX) {
-                let rate = bounded(port.gain() * pace);
-                if rate != 0.0 && port.is_to(entity, level.name()) {
-                    node.ports.push((link, rate));
-                    if may_hold {
-                        self.part.network.links[link].ports.push((number, rate));
-                        self.part.flows[link].ports.push(at);
-                    }
+            let ports = flowing.flow.ports.iter().zip(0..=u8::MAX);
+            let ports = ports.filter(|it| it.0.is_to(entity, level.name()));
+            let mut ports: SmallVec<[_; 2]> = ports
+                .map(|(it, at)| (bounded(it.gain() * pace), at))
+                .collect();
+            // What a flow gives back needs no room but what it has made. What it takes must be there first.
+            if ports.len() > 1 && !node.is_pipe && !node.is_at[Side::Empty as usize] {
+                ports[0].0 = ports.iter().map(|it| it.0).sum();
+                ports.truncate(1);
+            }
+            for (rate, at) in ports.into_iter().filter(|it| it.0 != 0.0) {
+                node.ports.push((link, rate));
+                if may_hold {
+                    self.part.network.links[link].ports.push((number, rate));
+                    self.part.flows[link].ports.push(at);
                 }
             }
         }

@@ -178,11 +178,11 @@ impl Network {
         let has_more = ahead != old.side && !old.is_all();
         let new = match moves {
             _ if gain == 0.0 => return,
-            Moves::Raise if has_more => self.ration(node, old.side, 1.0),
-            Moves::Ration(part) if has_more => self.ration(node, old.side, part),
+            Moves::Raise if has_more => self.ration(node, old.side, 1.0, true),
+            Moves::Ration(part) if has_more => self.ration(node, old.side, part, false),
             Moves::Raise => return,
             _ if !it.is_at[ahead as usize] => return pipes.extend(it.is_pipe.then_some(node)),
-            Moves::Ration(part) => self.ration(node, ahead, part),
+            Moves::Ration(part) => self.ration(node, ahead, part, false),
             Moves::Cut { is_whole } => {
                 let (supply, drawn) = self.supply(node, ahead);
                 let part = if is_whole { 0.0 } else { supply / drawn };
@@ -230,8 +230,9 @@ impl Network {
         (rest(inflow, -slope, inflow), drawn)
     }
 
-    /// The highest ration at which the draw has gone this part of the way to the supply.
-    fn ration(&self, node: usize, side: Side, part: f64) -> Ration {
+    /// The highest ration at which the draw has gone this part of the way to the supply. One that `is_gradual`
+    /// rises by one priority at most, so that a higher one that is about to ask is not passed over.
+    fn ration(&self, node: usize, side: Side, part: f64, is_gradual: bool) -> Ration {
         let (supply, drawn) = self.supply(node, side);
         if supply == 0.0 {
             return Ration::none(side);
@@ -250,6 +251,7 @@ impl Network {
             })
             .collect();
         askers.sort_by(|a, b| b.0.cmp(&a.0).then(a.1.total_cmp(&b.1)));
+        let last = askers.last().map(|it| it.0);
         let mut left = supply * part + drawn * (1.0 - part);
         for equals in askers.chunk_by_mut(|a, b| a.0 == b.0) {
             // Summed from the end, since taking each from the total would lose the small ones.
@@ -268,6 +270,14 @@ impl Network {
                     };
                 }
                 left = rest(left, most * rate, supply);
+            }
+            let (old, priority) = (self.nodes[node].ration, equals[0].0);
+            if is_gradual && old.allows(priority, -side.sign()) < 1.0 && Some(priority) != last {
+                return Ration {
+                    side,
+                    priority,
+                    share: 1.0,
+                };
             }
         }
         Ration::all(side)

@@ -200,7 +200,7 @@ where
     }
 
     fn snapshot(&mut self) -> Result<Snapshot<E>, Error> {
-        self.sim.inform_layers()?;
+        self.sim.settle()?;
         Ok(self.sim.snapshot_by(&self.schema)?)
     }
 

@@ -62,19 +62,27 @@ impl Stored {
         file.read(|reader| {
             let (mut version, mut rules, mut start, mut end) = (1, NO_RULES, None, None);
             let (mut inputs, mut checks) = (AnyList::default(), Checks::default());
-            let mut fields = Fields::new(reader, FIELDS)?;
+            let (mut fields, mut early_inputs) = (Fields::new(reader, FIELDS)?, None);
             while let Some(name) =
                 fields.next(reader, if version == 1 { 4 } else { FIELDS.len() })?
             {
                 match name {
                     "version" => version = fields::version(reader, FORMAT_VERSION)?,
                     "start" => start = Some(Arc::new(plan.read(reader, list)?)),
+                    // An upgrade of an input may look at the world, which a file with sorted keys has later.
+                    "inputs" if start.is_none() => {
+                        early_inputs = Some(reader.clone());
+                        reader.read::<serde::de::IgnoredAny>()?;
+                    }
                     "inputs" => inputs = plan.read_inputs(reader, read_inputs)?,
                     "end" => end = Some(reader.read()?),
                     "rules" => rules = reader.read()?,
                     "start_state" => checks.start = reader.read()?,
                     _ => checks.list = reader.read()?,
                 }
+            }
+            if let Some(mut reader) = early_inputs {
+                inputs = plan.read_inputs(&mut reader, read_inputs)?;
             }
             let (start, end) = start.zip(end).expect("every field was read");
             Ok(Self {

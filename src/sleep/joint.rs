@@ -20,7 +20,6 @@ pub(crate) struct Joint {
     pub(crate) arrived: Time,
     /// The last solution was not exact.
     pub(crate) is_rough: bool,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) is_stale: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) tie: Tie,

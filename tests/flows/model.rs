@@ -1,6 +1,10 @@
 //! Random networks, against a game that ticks in tiny steps and against the rules themselves.
 
+use std::cmp::Ordering;
+
+use hecs_desk::flow::{Flowing, Reason};
 use hecs_desk::prelude::*;
+use hecs_desk::sleep::Levels;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
@@ -77,30 +81,36 @@ fn plant(seed: u64, size: usize, is_closed: bool) -> Plant {
     }
 }
 
+/// What a pump needs of a tank's goods, and of its room.
+fn needs(pump: &Pump, tank: usize) -> [f64; 2] {
+    let rates = pump.rates.iter().filter(|it| it.0 == tank).map(|it| it.1);
+    [
+        rates.clone().map(|it| (-it).max(0.0)).sum(),
+        rates.sum::<f64>().max(0.0),
+    ]
+}
+
 /// Each pump's total. In a tick, a tank's goods and its room are offered by priority, and within one in
-/// proportion to the full rates. What is not used stays for the next tick.
-fn ticked(Plant { tanks, pumps }: &Plant, hertz: u32) -> Vec<f64> {
+/// proportion to the full rates. What is not used stays. A tank spreads its offer over its `lags` of ticks.
+fn ticked(Plant { tanks, pumps }: &Plant, hertz: u32, lags: [f64; 4]) -> Vec<f64> {
     let tick = 1.0 / f64::from(hertz);
-    // For each port: its tank, its amount, and what those above it and those beside it ask for.
-    let asks = |(tank, rate): (usize, f64), is_counted: &dyn Fn(i8) -> bool| -> f64 {
-        let ports = pumps
-            .iter()
-            .filter(|it| is_counted(it.priority))
-            .flat_map(|it| &it.rates);
-        ports
-            .filter(|it| it.0 == tank && it.1 * rate > 0.0)
-            .map(|it| it.1.abs() * tick)
-            .sum()
-    };
-    let ports = Vec::from_iter(pumps.iter().map(|pump| {
-        Vec::from_iter(pump.rates.iter().map(|&port| {
-            let (above, beside) = (
-                asks(port, &|it| it > pump.priority),
-                asks(port, &|it| it == pump.priority),
-            );
-            (port.0, port.1 * tick, above, beside)
-        }))
-    }));
+    // For each need: its tank and its side, and what those above the pump and those beside it ask for.
+    let mut asks = vec![Vec::new(); pumps.len()];
+    for (pump, asks) in pumps.iter().zip(&mut asks) {
+        for (tank, side) in (0..tanks.len()).flat_map(|it| [(it, 0), (it, 1)]) {
+            let [above, beside] = [Ordering::Greater, Ordering::Equal].map(|order| {
+                let others = pumps
+                    .iter()
+                    .filter(|it| it.priority.cmp(&pump.priority) == order);
+                others
+                    .map(|it| needs(it, tank)[side] * tick * lags[tank])
+                    .sum::<f64>()
+            });
+            if needs(pump, tank)[side] > 0.0 && !(side == 1 && tanks[tank].spills) {
+                asks.push((tank, side, above, beside));
+            }
+        }
+    }
     let (mut values, mut totals) = (
         Vec::from_iter(tanks.iter().map(|it| it.value)),
         vec![0.0; pumps.len()],
@@ -111,20 +121,16 @@ fn ticked(Plant { tanks, pumps }: &Plant, hertz: u32) -> Vec<f64> {
             *value = (value.min(tank.capacity) + tank.slope * tick).clamp(0.0, tank.capacity);
         }
         before.copy_from_slice(&values);
-        for (pump, ports) in ports.iter().enumerate() {
+        for (pump, asks) in asks.iter().enumerate() {
             let mut share = pumps[pump].throttles[second];
-            for &(tank, amount, above, beside) in ports {
-                let offered = if amount < 0.0 {
-                    before[tank]
-                } else if tanks[tank].spills {
-                    continue;
-                } else {
-                    tanks[tank].capacity - before[tank]
-                };
+            for &(tank, side, above, beside) in asks {
+                let offered = [before[tank], tanks[tank].capacity - before[tank]][side];
+                // Or a loop that has died out would come back from a trace of 1e-300.
+                let offered = if offered < 1e-12 { 0.0 } else { offered };
                 share = share.min((offered - above) / beside).max(0.0);
             }
-            for &(tank, amount, ..) in ports {
-                values[tank] += amount * share;
+            for &(tank, rate) in &pumps[pump].rates {
+                values[tank] += rate * tick * share;
             }
             totals[pump] += share * tick;
         }
@@ -176,57 +182,115 @@ fn flowed(plant: &Plant, each_second: fn(&mut Sim<Game>) -> Outcome) -> Outcome<
     })
 }
 
-fn count() -> u64 {
-    std::env::var("N").map_or(2000, |it| it.parse().unwrap())
-}
-
-#[test]
-fn flows_give_what_ticks_do_as_they_shrink() -> Outcome {
-    let mut odd = Vec::new();
-    for seed in 0..count() {
-        let plant = plant(seed, 4, false);
-        let totals = flowed(&plant, |_| Ok(()))?.totals;
-        let agrees =
-            |hertz| (ticked(&plant, hertz).iter().zip(&totals)).all(|(a, b)| (a - b).abs() < 0.02);
-        if ![250, 2000, 16_000].into_iter().any(agrees) {
-            if odd.len() < 12 && plant.pumps.len() < 6 {
-                println!(
-                    "{seed} {plant:.2?}\n {totals:.3?}\n {:.3?}",
-                    ticked(&plant, 16000)
-                );
+/// A flow is below its throttle only for a level that stays at a limit, and serves nobody better who should not be.
+fn check_rules(sim: &mut Sim<Game>) -> Outcome {
+    sim.step_until(sim.now())?;
+    let world = sim.world();
+    for flowing in &mut world.query::<&Flowing>() {
+        let Some(hold) = flowing.held_by() else {
+            assert_eq!(flowing.share(), flowing.allowed());
+            continue;
+        };
+        let mut found = world.query_one::<(&Levels<Game>, &Scheduled<Game>)>(hold.entity);
+        let (levels, scheduled) = found.get()?;
+        let (level, is_full) = (
+            levels.get(X).expect("it has one"),
+            hold.reason == Reason::Full,
+        );
+        let limit = if is_full { level.limits().1 } else { 0.0 };
+        assert_eq!(
+            (
+                level.value(scheduled, sim.now()),
+                level.trend(scheduled, sim.now())
+            ),
+            (limit, 0.0)
+        );
+        let priority = |flow: &Flowing| {
+            [-1, 0, 1]
+                .into_iter()
+                .find(|&it| flow.flow().clone().priority(it) == *flow.flow())
+        };
+        for &other in level.flows() {
+            let other = world.get::<&Flowing>(other)?;
+            let mut rates = other
+                .flow()
+                .rates()
+                .filter(|it| it.0 == hold.entity)
+                .map(|it| it.2);
+            let pushes = if is_full {
+                rates.sum::<f64>() > 0.0
+            } else {
+                rates.any(|it| it < 0.0)
+            };
+            match priority(&other).cmp(&priority(flowing)) {
+                Ordering::Less if pushes => assert_eq!(other.share(), 0.0),
+                Ordering::Equal if pushes => assert!(other.share() <= flowing.share()),
+                _ => {}
             }
-            odd.push(seed);
         }
     }
-    assert_eq!(odd, [0_u64; 0]);
     Ok(())
 }
 
 #[test]
+fn flows_give_what_ticks_do_as_they_shrink() -> Outcome {
+    const PLAIN: [f64; 4] = [1.0; 4];
+    // In a loop, games that tick may swing, or race, and so disagree with each other.
+    let games = [
+        (200, PLAIN),
+        (2000, PLAIN),
+        (16_000, PLAIN),
+        (16_000, [1.0, 9.0, 1.0, 9.0]),
+        (16_000, [9.0, 1.0, 9.0, 1.0]),
+    ];
+    for seed in 0..2000 {
+        let plant = plant(seed, 4, false);
+        let totals = flowed(&plant, check_rules)?.totals;
+        let agrees = |&(hertz, lags): &_| {
+            (ticked(&plant, hertz, lags).iter().zip(&totals)).all(|(a, b)| (a - b).abs() < 0.02)
+        };
+        assert!(games.iter().any(agrees), "seed {seed}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_network_whose_shares_are_not_found_makes_nothing_and_does_not_chatter() -> Outcome {
+    let mut plant = plant(9617, 4, false);
+    for tank in &mut plant.tanks {
+        (tank.value, tank.capacity) = (tank.value * 1e-4, tank.capacity * 1e-4);
+    }
+    check_books(&plant, 9617)
+}
+
+#[test]
 fn goods_are_conserved_and_nothing_chatters_in_tanks_of_any_size() -> Outcome {
-    let mut most = (0, 0);
-    for seed in 0..count() {
+    for seed in 0..2000 {
         let mut plant = plant(seed, 8, true);
         for (index, tank) in plant.tanks.iter_mut().enumerate() {
             let scale = [1.0, 0.0, 1e-3, 1e-7, 1e-12]
                 [(seed as usize + index * (seed as usize / 5 % 3)) % 5];
             (tank.value, tank.capacity) = (tank.value * scale, tank.capacity * scale);
         }
-        let mut run = flowed(&plant, |_| Ok(()))?;
-        for (pump, total) in plant.pumps.iter().zip(run.totals) {
-            pump.rates
-                .iter()
-                .for_each(|&(tank, rate)| run.values[tank] -= rate * total);
-        }
-        for (tank, start) in plant.tanks.iter().zip(run.values) {
-            assert!(
-                (tank.value - start).abs() < 1e-7,
-                "seed {seed}: {start} for {tank:?}"
-            );
-        }
-        most = most.max((run.events, seed));
+        check_books(&plant, seed)?;
     }
-    assert!(most.0 < 100, "{most:?}");
+    Ok(())
+}
+
+/// Each tank with no slope and no spill has changed by just what its flows have moved, and in few events.
+fn check_books(plant: &Plant, seed: u64) -> Outcome {
+    let mut run = flowed(plant, |_| Ok(()))?;
+    for (pump, total) in plant.pumps.iter().zip(run.totals) {
+        (pump.rates.iter()).for_each(|&(tank, rate)| run.values[tank] -= rate * total);
+    }
+    for (tank, start) in plant.tanks.iter().zip(run.values) {
+        let is_open = tank.slope != 0.0 || tank.spills;
+        assert!(
+            is_open || (tank.value - start).abs() < 1e-7,
+            "seed {seed}: {start} for {tank:?}"
+        );
+    }
+    assert!(run.events < 100, "seed {seed}: {} events", run.events);
     Ok(())
 }
 

@@ -1,7 +1,6 @@
 //! Who gets what.
 
 use hecs_desk::flow::Reason;
-use hecs_desk::prelude::*;
 
 use crate::Outcome;
 use crate::rig::*;
@@ -147,6 +146,18 @@ fn a_pump_that_outruns_its_tank_needs_one_event_for_a_day() -> Outcome {
 }
 
 #[test]
+fn a_flow_that_gives_some_back_needs_goods_but_no_room() -> Outcome {
+    let mut sim = game();
+    let tank = add(&mut sim, level(8.0, 8.0))?;
+    let filter = run(&mut sim, &[(tank, -5.0), (tank, 1.0)])?;
+    until(&mut sim, 10)?;
+    assert_eq!(sim.flow(filter)?.total(), 2.0);
+    let yeast = run(&mut sim, &[(tank, -1.0), (tank, 9.0)])?;
+    assert_eq!(held(&mut sim, yeast)?, Some((tank, Reason::Empty)));
+    Ok(())
+}
+
+#[test]
 fn a_level_that_spills_holds_nobody_back() -> Outcome {
     let mut sim = game();
     let tank = add(&mut sim, level(0.0, 9.0))?;
@@ -206,5 +217,40 @@ fn a_mesh_of_two_way_pipes_delivers_all_that_enters() -> Outcome {
     run(&mut sim, &[(tanks[0], 1.0)])?;
     let drain = run(&mut sim, &[(tanks[WIDTH * WIDTH - 1], -4.0)])?;
     assert_shares(&mut sim, &[(drain, 0.25)]);
+    Ok(())
+}
+
+/// Two lines that cross at two machines, each of which puts the other line's last stage first.
+#[test]
+fn a_swing_is_followed_unless_it_is_too_quick() -> Outcome {
+    for (size, events) in [(10.0, 20..200), (1e-6, 8..100)] {
+        let mut sim = game();
+        let mut machines = Vec::new();
+        for _ in 0..2 {
+            let machine = add(&mut sim, level(0.0, 0.0).with_slope(1.0))?;
+            sim.level(machine, X)?.set_spills(true);
+            machines.push(machine);
+        }
+        for (first, last, stock) in [(0, 1, size), (1, 0, 0.0)] {
+            let (raw, half) = (
+                add(&mut sim, level(stock, size).with_slope(1.0))?,
+                add(&mut sim, level(0.0, 99.0))?,
+            );
+            run(
+                &mut sim,
+                &[(machines[first], -1.0), (raw, -10.0), (half, 10.0)],
+            )?;
+            start(
+                &mut sim,
+                between(&[(machines[last], -1.0), (half, -1.6)]).priority(1),
+            )?;
+        }
+        until(&mut sim, 600)?;
+        let fired = sim.scheduler().world_events();
+        assert!(
+            events.contains(&fired),
+            "{fired} events at a size of {size}"
+        );
+    }
     Ok(())
 }

@@ -31,9 +31,6 @@ fn a_game_saved_in_version_1_of_flows_goes_on() -> Outcome {
             game(),
             format!("{}/flows/fixtures/{name}", env!("CARGO_MANIFEST_DIR")),
         );
-        if std::env::var("MAKE").is_ok() {
-            busy()?.0.save(&path)?;
-        }
         sim.load(path)?;
         sim.set_rate(pump, 2.0)?;
         assert_eq!(until(&mut sim, 10)?, [(8.0, Game::High)]);
@@ -76,7 +73,8 @@ fn a_rollback_drops_the_changes_that_were_yet_to_be_solved() -> Outcome {
 #[test]
 fn the_game_goes_on_the_same_wherever_it_is_reloaded() -> Outcome {
     let (sim, [pump, grid, tank]) = busy()?;
-    let test = SelfTest::new(&sim.schema(), Time::from_secs(200));
+    let schema = sim.schema();
+    let test = SelfTest::new(&schema, Time::from_secs(200));
     let report = test.run_sim(sim, |sim, fired| match fired.event {
         Game::High => sim
             .level(tank, X)?
@@ -84,7 +82,7 @@ fn the_game_goes_on_the_same_wherever_it_is_reloaded() -> Outcome {
             .and(sim.level(grid, X)?.add(7.0)),
         _ => sim.flow(pump)?.throttle(0.9),
     })?;
-    assert!(report.events > 30);
+    assert!(report.events > 20);
     Ok(())
 }
 

@@ -16,10 +16,19 @@ fn entry(time: u64, rank: u64) -> Entry {
     }
 }
 
+/// A calendar's only entry is open from the start. This has had one, and keeps another.
+fn with_one_waiting(time: u64) -> Calendar {
+    let mut calendar = Calendar::new();
+    calendar.push(entry(0, 0));
+    calendar.push(entry(time, 0));
+    calendar.advance();
+    calendar
+}
+
 /// Entries a thousand ticks apart, with the first `opening` or so open.
 fn opened(count: u64, opening: usize) -> Calendar {
-    let mut calendar = Calendar::new();
-    (1..=count).for_each(|n| calendar.push(entry(n * 1000, 0)));
+    let mut calendar = with_one_waiting(1000);
+    (2..=count).for_each(|n| calendar.push(entry(n * 1000, 0)));
     calendar.opening = opening;
     calendar.peek();
     calendar
@@ -182,8 +191,8 @@ fn a_long_chain_of_chunks_is_dropped_without_recursion() {
 
 #[test]
 fn a_sweep_that_empties_the_tiers_gives_them_back() {
-    let mut calendar = Calendar::new();
-    (0..1000).for_each(|time| calendar.push(entry(time, 0)));
+    let mut calendar = with_one_waiting(1);
+    (2..1000).for_each(|time| calendar.push(entry(time, 0)));
     let mut cursor = Some(Cursor::default());
     while let Some(from) = cursor {
         cursor = calendar.sweep(from, |_| 0);
