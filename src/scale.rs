@@ -27,7 +27,7 @@ pub(crate) fn shifted(value: u128, power: i32) -> u128 {
 pub(crate) fn multiply(ticks: u64, factor: f64) -> u128 {
     match usual(factor) {
         Some((mantissa, shift)) => {
-            ((u128::from(ticks) * u128::from(mantissa) >> (shift - 1)) + 1) >> 1
+            (((u128::from(ticks) * u128::from(mantissa)) >> (shift - 1)) + 1) >> 1
         }
         None => multiply_any(ticks, factor),
     }

@@ -70,43 +70,56 @@ impl Key {
         sim: &mut Sim<E>,
         want: &mut Want<E>,
     ) -> Result<(), Error> {
+        match self.try_to_arm(sim, want) {
+            Err(Error::NoSuchEntity {}) => self.post(sim, Span::ZERO, Err(Missed::Gone)),
+            armed => armed?,
+        }
+        Ok(())
+    }
+
+    fn try_to_arm<E: Nests<ScriptEvent>>(
+        self,
+        sim: &mut Sim<E>,
+        want: &mut Want<E>,
+    ) -> Result<(), Error> {
         let (me, done) = (self.entity, resume::<E>(self.id, self.wait, Ok(())));
-        let armed = match want {
-            Want::Sleep(span) => Ok(self.post(sim, *span, Ok(()))),
-            Want::Timeout(span) => Ok(self.post(sim, *span, Err(Missed::TimedOut))),
-            Want::Until(time) => Ok(_ = sim.on(me)?.send_at(*time, done)),
-            Want::Request(request) => request.take().map_or(Ok(()), |request| {
-                sim.check_request(me, &request)?;
-                self.ask(sim, &request)
-            }),
-            Want::Mark(mark) => self.watch(sim, mark).map(|outcome| {
-                outcome
-                    .into_iter()
-                    .for_each(|it| self.post(sim, Span::ZERO, it));
-            }),
-            Want::Woken(_, event) if event.is_system() => Err(Error::bad_argument(
-                "a script cannot be woken by a system event",
-            )),
+        match want {
+            Want::Sleep(span) => self.post(sim, *span, Ok(())),
+            Want::Timeout(span) => self.post(sim, *span, Err(Missed::TimedOut)),
+            Want::Until(time) => _ = sim.on(me)?.send_at(*time, done),
+            Want::Request(request) => {
+                if let Some(request) = request.take() {
+                    sim.check_request(me, &request)?;
+                    self.ask(sim, &request)?;
+                }
+            }
+            Want::Mark(mark) => {
+                if let Some(outcome) = self.watch(sim, mark)? {
+                    self.post(sim, Span::ZERO, outcome);
+                }
+            }
+            Want::Woken(_, event) if event.is_system() => {
+                return Err(Error::bad_argument(
+                    "a script cannot be woken by a system event",
+                ));
+            }
             Want::Woken(target, event) => {
                 sim.listen_for(None);
-                sim.wait(me, &[*target], Span::FOREVER, event.clone())
+                sim.wait(me, &[*target], Span::FOREVER, event.clone())?;
             }
-            Want::Event(_) => Ok(sim.listen_for(None)),
+            Want::Event(_) => sim.listen_for(None),
             Want::End(other) if *other == me => {
-                Err(Error::bad_argument("a script cannot wait for its own end"))
+                return Err(Error::bad_argument("a script cannot wait for its own end"));
             }
             Want::End(other) => match Running::<E>::of(sim.world_mut(), *other) {
                 Some(running) if !running.frames.is_empty() => {
-                    sim.wait(me, &[*other], Span::FOREVER, done)
+                    sim.wait(me, &[*other], Span::FOREVER, done)?
                 }
-                _ => Ok(self.post(sim, Span::ZERO, Ok(()))),
+                _ => self.post(sim, Span::ZERO, Ok(())),
             },
-            Want::Interruption | Want::Call => Ok(()),
-        };
-        match armed {
-            Err(Error::NoSuchEntity {}) => Ok(self.post(sim, Span::ZERO, Err(Missed::Gone))),
-            armed => armed,
+            Want::Interruption | Want::Call => {}
         }
+        Ok(())
     }
 
     pub(super) fn ask<E: Nests<ScriptEvent>>(

@@ -170,8 +170,9 @@ fn interrupt<E: Nests<ScriptEvent>>(
 ) -> Result<(), Error> {
     if lent_frame(sim, entity).is_some() {
         sim.is_script_disturbed = true;
-        sim.layer_mut::<Scripts<E>>()
-            .map(|layer| layer.interruptions.push((entity, code)));
+        if let Some(layer) = sim.layer_mut::<Scripts<E>>() {
+            layer.interruptions.push((entity, code));
+        }
         return Ok(());
     }
     let mut clean_ups = Vec::new();

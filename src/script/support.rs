@@ -379,3 +379,6 @@ impl<E: Event> Context<E> {
         }
     }
 }
+
+/// The result of a script that names none.
+pub type Unit = ();

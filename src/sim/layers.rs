@@ -13,6 +13,7 @@ use crate::scheduler::{Change, LayerEvents};
 use crate::{Error, Event, Fired};
 
 type Changed<E> = fn(&mut Sim<E>, &Change<E>) -> bool;
+type Firing<E> = fn(&mut Sim<E>, &Fired<E>);
 type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
 
 /// A layer's methods that take no `self`.
@@ -41,7 +42,7 @@ pub(crate) struct OwnHooks<E: Event> {
     pub(crate) goes_by_rates: bool,
     /// Comes before an event is handled, if it is of a kind that is [listened for](Sim::listen_for)
     /// and is not the own event of a layer that listens.
-    pub(crate) firing: Option<fn(&mut Sim<E>, &Fired<E>)>,
+    pub(crate) firing: Option<Firing<E>>,
     /// Returns whether the change was the layer's alone, and so is nothing to a plain wait.
     pub(crate) changed: Option<Changed<E>>,
     pub(crate) spawned: Option<fn(&mut Sim<E>, Entity)>,

@@ -33,8 +33,10 @@ struct Watcher;
 
 impl Layer<Game> for Watcher {}
 
+type Heard = Vec<(Time, Game)>;
+
 /// What reaches the loop in each second, and the checksum at its end.
-fn play(seed: u64, is_watched: bool) -> Outcome<Vec<(Vec<(Time, Game)>, u64)>> {
+fn play(seed: u64, is_watched: bool) -> Outcome<Vec<(Heard, u64)>> {
     let mut dice = Pcg32::seed_from_u64(seed);
     let (mut sim, carriers) = game::<24>(layer().with::<carry>().with::<rest>());
     if is_watched {

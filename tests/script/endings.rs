@@ -111,6 +111,7 @@ fn a_failure_says_what_was_missed() -> Outcome {
 #[test]
 fn a_loop_that_never_waits_stalls_and_the_game_goes_on() -> Outcome {
     #[script]
+    #[allow(clippy::while_immutable_condition, reason = "it is meant to spin")]
     async fn spin(sim: &mut Sim<Game>, how: u8, chest: Entity) -> Result<(), Error> {
         sim.finally(tidy('a'))?;
         let mut turns = 0_u32;

@@ -122,7 +122,10 @@ fn a_save_that_no_longer_fits_is_refused_by_name() {
 
 #[test]
 fn an_upgrade_moves_a_script_or_changes_its_locals() -> Outcome {
-    let (mut sim, _) = load::<without_the_step>(|old, _| Ok(old.go_on_at("step('B')")))?;
+    let (mut sim, _) = load::<without_the_step>(|old, _| {
+        old.go_on_at("step('B')");
+        Ok(())
+    })?;
     assert_eq!(until(&mut sim, 99)?, ["4 'b'", "6 'c'"]);
     let (mut sim, _) = load::<with_a_new_local>(|old, world| {
         assert!(old.place() == "step('b')" && world.satisfies::<&Scheduled<Game>>(old.entity()));
@@ -135,7 +138,10 @@ fn an_upgrade_moves_a_script_or_changes_its_locals() -> Outcome {
 
 #[test]
 fn an_upgrade_starts_a_script_again_without_its_claims() -> Outcome {
-    let (mut sim, bed) = load::<reordered>(|old, _| Ok(old.start_again(reordered(old.entity()))))?;
+    let (mut sim, bed) = load::<reordered>(|old, _| {
+        old.start_again(reordered(old.entity()));
+        Ok(())
+    })?;
     assert_eq!(held(&sim, bed)?, (1, 1));
     assert_eq!(until(&mut sim, 99)?, ["5 'b'", "7 'a'"]);
     Ok(())

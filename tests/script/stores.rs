@@ -93,7 +93,7 @@ async fn carry(sim: &mut Sim<Game>, from: Entity, to: Entity, seconds: u64) -> R
 }
 
 /// Three arms in a row, on one clock. The last is the slowest.
-fn line() -> Outcome<(Sim<Game>, Entity, [Entity; 3], [Entity; 4])> {
+fn line() -> Outcome<Line> {
     let (mut sim, [region, arms @ ..]) = game::<4>(layer().with::<carry>());
     let stores =
         [Store::full(6), Store::new(1), Store::new(1), Store::new(9)].map(|it| add(&mut sim, it));
@@ -164,3 +164,5 @@ fn an_unloaded_script_waits_until_it_is_put_back() -> Outcome {
     assert_eq!(held(&sim, stores[3])?.0, 6);
     Ok(())
 }
+
+type Line = (Sim<Game>, Entity, [Entity; 3], [Entity; 4]);

@@ -173,7 +173,8 @@ fn another_scripts_end_is_heard_of_however_it_comes() -> Outcome {
         say(sim, how);
     }
     let stop = |sim: &mut Sim<Game>, it| sim.stop_script(it).map(drop);
-    let endings: [(fn(&mut Sim<Game>, Entity) -> Outcome, &[&str]); 5] = [
+    type End = fn(&mut Sim<Game>, Entity) -> Outcome;
+    let endings: [(End, &[&str]); 5] = [
         (|_, _| Ok(()), &["3 awake", "3 Ok(())"]),
         (
             |sim, it| sim.interrupt(it, nap(1)),

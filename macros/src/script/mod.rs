@@ -30,7 +30,8 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
     let (saved_name, head) = (saved_name(options, name)?, Head::new(&item)?);
     let (event, arguments) = (head.event(), &head.arguments);
     let output = match &item.sig.output {
-        ReturnType::Default => quote!(()),
+        // Clippy would object to `-> ()`.
+        ReturnType::Default => quote!(::hecs_desk::script::__support::Unit),
         ReturnType::Type(_, output) => output.to_token_stream(),
     };
     // The first pass finds what is saved, the second what each arm needs, and the third hands that on.
