@@ -77,12 +77,16 @@ pub mod cohort;
 #[cfg(feature = "contact")]
 pub mod contact;
 pub mod flow;
+#[cfg(feature = "keep")]
+pub mod keep;
 pub mod monitor;
 pub mod motion;
 pub mod prelude;
 #[cfg(feature = "queueing")]
 pub mod queueing;
 pub mod realtime;
+#[cfg(feature = "regions")]
+pub mod regions;
 #[cfg(feature = "save")]
 pub mod replay;
 pub mod sampling;
@@ -113,7 +117,9 @@ pub use time::{Span, TICKS_PER_SECOND, Time};
 #[cfg(all(
     doctest,
     feature = "contact",
+    feature = "keep",
     feature = "queueing",
+    feature = "regions",
     feature = "script",
     feature = "trace"
 ))]
@@ -131,6 +137,7 @@ mod manual {
         decoupling: "../docs/decoupling.md",
         flows: "../docs/flows.md",
         guide: "../docs/guide.md",
+        lasting: "../docs/lasting.md",
         migrating: "../docs/migrating.md",
         performance: "../docs/performance.md",
         queueing: "../docs/queueing.md",

@@ -17,7 +17,8 @@ const LIBRARY: &[&str] = &[
     "built_in flow script",
     "monitor trace",
     "realtime replay save",
-    "contact queueing",
+    "keep",
+    "contact queueing regions",
     "prelude",
 ];
 

@@ -52,6 +52,7 @@ pub(crate) enum Content {
     Save,
     Recording,
     EventLog,
+    Inputs,
 }
 
 impl Content {
@@ -60,6 +61,7 @@ impl Content {
             Self::Save => "save",
             Self::Recording => "recording",
             Self::EventLog => "event log",
+            Self::Inputs => "list of inputs",
         }
     }
 
@@ -68,7 +70,7 @@ impl Content {
         if name == Some(self.name().as_bytes()) {
             return Ok(());
         }
-        let known = [Self::Save, Self::Recording, Self::EventLog].map(Self::name);
+        let known = [Self::Save, Self::Recording, Self::EventLog, Self::Inputs].map(Self::name);
         let found = known
             .into_iter()
             .find(|known| name == Some(known.as_bytes()));

@@ -102,7 +102,7 @@ impl Contents {
         }
     }
 
-    pub(super) fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
+    pub(crate) fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
         let (header, content) = (self.header(), self.laid_out(format));
         let Encoded { bytes, expanded } =
             container::encode(Content::Save, format, &header, &content)?;

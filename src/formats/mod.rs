@@ -26,6 +26,8 @@ pub(crate) mod exact;
 pub(crate) mod fields;
 pub(crate) mod file;
 mod header;
+#[cfg(any(feature = "keep", feature = "regions"))]
+pub(crate) mod inputs;
 mod json;
 mod json_checksum;
 mod old_events;

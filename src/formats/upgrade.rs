@@ -122,6 +122,8 @@ pub(crate) struct Plan<'a> {
     pub(super) old_events: Option<&'a Readers>,
     /// What the conversions are shown: the file's world without its events, if any of them needs that.
     pub(super) world: OnceCell<World>,
+    /// A snapshot from before this time is moved on to it.
+    pub(super) now: crate::Time,
 }
 
 impl<'a> Plan<'a> {
@@ -134,6 +136,7 @@ impl<'a> Plan<'a> {
             conversions: Vec::new(),
             old_events: None,
             world: OnceCell::new(),
+            now: crate::Time::ZERO,
         }
     }
 
@@ -181,7 +184,8 @@ impl<'a> Plan<'a> {
     }
 
     /// Upgrades a snapshot that was just read by this plan.
-    pub(super) fn run(&self, snapshot: Contents) -> Result<Contents, Error> {
+    pub(super) fn run(&self, mut snapshot: Contents) -> Result<Contents, Error> {
+        snapshot.checkpoint.advance_to(self.now);
         let (mut snapshot, finish) = (self.upgrade(snapshot)?, &self.today.upgrades.finish);
         (finish.iter()).try_for_each(|finish| finish(&mut snapshot, self.today))?;
         Ok(snapshot)

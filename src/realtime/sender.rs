@@ -6,6 +6,8 @@ use std::task::Waker;
 
 use hecs::{Entity, World};
 
+use crate::sim::Input;
+
 /// Gives [input](crate::Sim::input) from any thread, through a bounded queue.
 ///
 /// The `Sim` wakes, brings the world up to the present, and turns each event into a message stamped
@@ -62,7 +64,7 @@ impl Bell {
 }
 
 struct Queue<E> {
-    inputs: VecDeque<(Entity, E)>,
+    inputs: VecDeque<Input<E>>,
     /// How many more inputs the runner may take before it has finished the present instant.
     allowance: usize,
     closed: bool,
@@ -87,8 +89,8 @@ impl<E> Sender<E> {
     ///
     /// Gives the event back if the queue is full, or the runner has stopped.
     pub fn send(&self, target: Entity, event: impl Into<E>) -> Result<(), SendError<E>> {
-        let event = event.into();
-        self.push(self.shared.lock(), target, event)
+        let input = (target, event.into()).into();
+        self.push(self.shared.lock(), input)
     }
 
     /// Queues an event for `target`, and waits for room if the queue is full. On the runner's own
@@ -98,11 +100,35 @@ impl<E> Sender<E> {
     ///
     /// Gives the event back if the runner has stopped.
     pub fn send_blocking(&self, target: Entity, event: impl Into<E>) -> Result<(), SendError<E>> {
-        let event = event.into();
+        self.push_blocking((target, event.into()).into())
+    }
+
+    /// [`send_blocking`](Self::send_blocking), with a receipt that tells when the game's
+    /// [world file](crate::Sim::keep) has the input. Send many before you wait, and one commit serves them all.
+    ///
+    /// # Errors
+    ///
+    /// Gives the event back if the runner has stopped.
+    #[cfg(feature = "keep")]
+    pub fn send_durably(
+        &self,
+        target: Entity,
+        event: impl Into<E>,
+    ) -> Result<crate::sim::Receipt, SendError<E>> {
+        let (event, (promise, receipt)) = (event.into(), crate::sim::Promise::new());
+        self.push_blocking(Input {
+            target,
+            event,
+            promise,
+        })
+        .map(|()| receipt)
+    }
+
+    fn push_blocking(&self, input: Input<E>) -> Result<(), SendError<E>> {
         let shared = &*self.shared;
         let full = |queue: &mut Queue<E>| !queue.closed && queue.inputs.len() >= shared.capacity;
         let queue = shared.room.wait_while(shared.lock(), full);
-        self.push(queue.unwrap_or_else(PoisonError::into_inner), target, event)
+        self.push(queue.unwrap_or_else(PoisonError::into_inner), input)
     }
 
     /// Stops the runner, once every input that it has accepted has fired. This works even when the
@@ -115,16 +141,15 @@ impl<E> Sender<E> {
     fn push(
         &self,
         mut queue: MutexGuard<'_, Queue<E>>,
-        target: Entity,
-        event: E,
+        input: Input<E>,
     ) -> Result<(), SendError<E>> {
         if queue.closed {
-            return Err(SendError::Stopped(event));
+            return Err(SendError::Stopped(input.event));
         }
         if queue.inputs.len() >= self.shared.capacity {
-            return Err(SendError::Full(event));
+            return Err(SendError::Full(input.event));
         }
-        queue.inputs.push_back((target, event));
+        queue.inputs.push_back(input);
         let first = queue.inputs.len() == 1;
         drop(queue);
         if first {
@@ -193,7 +218,7 @@ impl<E> From<SendError<E>> for crate::Error {
 pub(super) struct Inbox<E> {
     queues: Vec<Arc<Shared<E>>>,
     bell: Arc<Bell>,
-    taken: Vec<(Entity, E)>,
+    taken: Vec<Input<E>>,
     closed: bool,
 }
 
@@ -286,7 +311,7 @@ impl<E> Inbox<E> {
     /// Readdresses to nobody the inputs whose entities this world lacks. They are dropped and counted
     /// in their turn, outside the lock.
     pub(super) fn disown_gone(&mut self, world: &World) {
-        let disown = |(target, _): &mut (Entity, E)| {
+        let disown = |Input { target, .. }: &mut Input<E>| {
             if !world.contains(*target) {
                 *target = Entity::DANGLING;
             }
@@ -299,15 +324,15 @@ impl<E> Inbox<E> {
 
     /// Takes the inputs that `is_wanted` from what was collected and from every queue.
     #[cfg(feature = "save")]
-    pub(super) fn take_if(&mut self, is_wanted: fn(&E) -> bool) -> Vec<(Entity, E)> {
+    pub(super) fn take_if(&mut self, is_wanted: fn(&E) -> bool) -> Vec<Input<E>> {
         let mut wanted: Vec<_> = self
             .taken
-            .extract_if(.., |(_, event)| is_wanted(event))
+            .extract_if(.., |it| is_wanted(&it.event))
             .collect();
         for shared in &self.queues {
             let mut queue = shared.lock();
             for input in std::mem::take(&mut queue.inputs) {
-                match is_wanted(&input.1) {
+                match is_wanted(&input.event) {
                     true => wanted.push(input),
                     false => queue.inputs.push_back(input),
                 }
@@ -318,7 +343,7 @@ impl<E> Inbox<E> {
     }
 
     /// Hands over what was collected.
-    pub(super) fn drain(&mut self) -> impl Iterator<Item = (Entity, E)> {
+    pub(super) fn drain(&mut self) -> impl Iterator<Item = Input<E>> {
         self.taken.drain(..)
     }
 
@@ -335,5 +360,10 @@ impl<E> Inbox<E> {
 impl<E> Drop for Inbox<E> {
     fn drop(&mut self) {
         self.close();
+        // A sender may keep its queue alive, and wait for the receipt of an input in it.
+        for shared in &self.queues {
+            let left = std::mem::take(&mut shared.lock().inputs);
+            drop(left);
+        }
     }
 }

@@ -50,8 +50,8 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn record(&mut self) {
+        self.stop_recording();
         self.control.start_recorder = Some(start);
-        self.set_recorder(None);
     }
 
     /// Saves the whole recording: as JSON if the name ends in `.json`, and otherwise as binary. An
@@ -226,7 +226,9 @@ impl<E: Event> Sim<E> {
     /// Ends the recording or the replay, and frees its memory. The game goes on from where it is.
     pub fn stop_recording(&mut self) {
         self.control.start_recorder = None;
-        self.set_recorder(None);
+        if !self.control.is_recovering() {
+            self.set_recorder(None);
+        }
     }
 
     /// Limits the memory of the snapshots that a recording takes for seeking. The default is 256 MiB.
@@ -281,7 +283,7 @@ where
 }
 
 /// Without `checks`, the counts of events mean nothing.
-fn check_order(
+pub(super) fn check_order(
     points: &mut dyn Iterator<Item = Point>,
     checks: Option<&Checks>,
 ) -> Result<(), formats::Error> {

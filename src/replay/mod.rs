@@ -38,6 +38,8 @@ mod error;
 mod keyframes;
 mod log;
 mod recording;
+#[cfg(feature = "keep")]
+mod recovery;
 mod seeking;
 mod self_test;
 mod stored;
@@ -45,8 +47,10 @@ mod system_events;
 
 pub use error::Error;
 pub use log::{Difference, EventLog, LoggedEvent};
+#[cfg(feature = "keep")]
+pub(crate) use recovery::recovery;
 pub use self_test::{Report, SelfTest};
 
 /// Raise this in a release in which the same start and inputs may give other events, or another
 /// `Schema::state`. Recordings with another number then play without being compared.
-const RULES: u32 = 1;
+pub(crate) const RULES: u32 = 1;

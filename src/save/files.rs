@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::formats::{Format, Schema, file};
+use crate::formats::{Format, Schema, Snapshot, file};
 use crate::{Error, Event, Fired, Sim, Span};
 
 impl<E: Event> Sim<E> {
@@ -142,10 +142,13 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
     /// As for `load`.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.check_no_script_runs()?;
-        let snapshot = self.schema().from_bytes(bytes)?;
+        self.load_snapshot(&self.schema().from_bytes(bytes)?)
+    }
+
+    pub(crate) fn load_snapshot(&mut self, snapshot: &Snapshot<E>) -> Result<(), Error> {
         let (world, scheduler) = snapshot.contents.restore()?;
         self.set_recorder(None);
-        self.control.inputs = snapshot.inputs().collect();
+        self.control.inputs = snapshot.inputs().map(Into::into).collect();
         self.replace(world, scheduler)
     }
 

@@ -40,17 +40,15 @@ impl<E: Event + Serialize + DeserializeOwned> Sim<E> {
 impl<E: Event> Sim<E> {
     /// The layers must have been informed.
     pub(crate) fn snapshot_by(&mut self, schema: &Schema<E>) -> Result<Snapshot<E>, Error> {
-        let queued = self.pacer.get_mut().map(|pacer| pacer.take_world_inputs());
-        for (target, event) in queued.into_iter().flatten() {
-            self.input(target, event);
-        }
+        self.take_queued_inputs();
         let on_arrival = self.control.forward.iter().flat_map(|it| &it.inputs);
         // A replay is about to drop the input for the world.
-        let is_live = !self.control.is_replaying();
+        let is_live = !self.control.is_replaying() || self.control.is_recovering();
         let waiting = (self.control.inputs.iter().chain(on_arrival))
-            .filter(|(_, event)| is_live || event.is_system());
+            .filter(|it| is_live || it.event.is_system());
+        let waiting = waiting.map(|it| (it.target, it.event.clone()));
         let (world, scheduler) = (&mut self.world, &self.scheduler);
-        Ok(Snapshot::take(schema, world, scheduler, waiting.cloned())?)
+        Ok(Snapshot::take(schema, world, scheduler, waiting)?)
     }
 
     /// Puts the game back to a snapshot, reusing its storage where it can. The layers, the frames and
@@ -66,7 +64,9 @@ impl<E: Event> Sim<E> {
             .contents
             .rewind(&mut self.world, &mut self.scheduler)?;
         self.control.inputs.clear();
-        self.control.inputs.extend(snapshot.inputs());
+        self.control
+            .inputs
+            .extend(snapshot.inputs().map(Into::into));
         self.inform_layers()
     }
 

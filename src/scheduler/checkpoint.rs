@@ -77,6 +77,11 @@ impl Checkpoint {
         self.run.now
     }
 
+    #[cfg(feature = "save")]
+    pub(crate) fn advance_to(&mut self, time: Time) {
+        self.run.advance_to(time);
+    }
+
     /// Checks it against the world. Returns the run that goes on from it.
     fn fit<E: Event>(&self, world: &mut World) -> Result<Run, String> {
         let mut run = self.run.clone();

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use hecs::Entity;
 
 use super::fast_forward::FastForward;
-use super::{Recorder, Sim};
+use super::{Input, Recorder, Sim};
 use crate::{Error, Event, Fired, Scheduled, Time};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +49,7 @@ pub(crate) struct Control<E: Event> {
     pub(super) pause: Pause,
     pub(crate) is_stopped: bool,
     /// Inputs wait here for the next step, so that they never take effect inside a handler.
-    pub(crate) inputs: VecDeque<(Entity, E)>,
+    pub(crate) inputs: VecDeque<Input<E>>,
     /// System events from outside that cannot go through the calendar.
     pub(crate) direct: VecDeque<(Entity, E)>,
     /// How many inputs were dropped.
@@ -61,8 +61,11 @@ pub(crate) struct Control<E: Event> {
     /// setting up.
     pub(crate) start_recorder: Option<StartRecorder<E>>,
     pub(crate) recorder: Option<Box<dyn Recorder<E>>>,
-    /// What it last said was [due](Recorder::due).
+    /// The count of world events at which it or the journal is next [due](Recorder::due).
     pub(super) recorder_due: u64,
+    #[cfg(feature = "keep")]
+    pub(crate) journal: Option<Box<dyn super::Journal<E>>>,
+    pub(crate) journal_due: u64,
 }
 
 impl<E: Event> Control<E> {
@@ -79,7 +82,20 @@ impl<E: Event> Control<E> {
             start_recorder: None,
             recorder: None,
             recorder_due: u64::MAX,
+            #[cfg(feature = "keep")]
+            journal: None,
+            journal_due: u64::MAX,
         }
+    }
+
+    pub(crate) fn find_due(&mut self) {
+        self.recorder_due = (self.recorder.as_ref())
+            .map_or(u64::MAX, |it| it.due())
+            .min(self.journal_due);
+    }
+
+    pub(crate) fn is_recovering(&self) -> bool {
+        self.recorder.as_ref().is_some_and(|it| it.is_recovering())
     }
 
     /// Whether nothing here holds the world, hurries it, or comes before its next event.
@@ -101,17 +117,21 @@ impl<E: Event> Control<E> {
         self.recorder.as_ref().is_some_and(|it| it.is_replaying())
     }
 
-    /// False while input is piling up for the end of a fast-forward, so that senders should wait.
+    /// False while input is piling up for the end of a fast-forward or a recovery, so that senders should wait.
     pub(crate) fn has_room(&self) -> bool {
-        self.pause == Pause::On || self.forward.as_ref().is_none_or(|it| it.inputs.is_empty())
+        let is_forwarding = self
+            .forward
+            .as_ref()
+            .is_some_and(|it| !it.inputs.is_empty());
+        !self.is_recovering() && (self.pause == Pause::On || !is_forwarding)
     }
 
     /// Keeps input for the world until a fast-forward arrives, and gives any other back.
-    fn keep_for_arrival(&mut self, target: Entity, event: E) -> Option<E> {
-        let Some(forward) = self.forward.as_mut().filter(|_| !event.is_system()) else {
-            return Some(event);
+    fn keep_for_arrival(&mut self, input: Input<E>) -> Option<Input<E>> {
+        let Some(forward) = self.forward.as_mut().filter(|_| !input.event.is_system()) else {
+            return Some(input);
         };
-        forward.inputs.push((target, event));
+        forward.inputs.push(input);
         self.let_instant_end();
         None
     }
@@ -134,9 +154,41 @@ impl<E: Event> Sim<E> {
     /// world event and a replay is running. A world event waits for the end of a
     /// [fast-forward](Self::fast_forward).
     pub fn input(&mut self, target: Entity, event: impl Into<E>) {
+        self.queue_input((target, event.into()).into());
+    }
+
+    fn queue_input(&mut self, input: Input<E>) {
         self.read_clock();
-        if let Some(event) = self.control.keep_for_arrival(target, event.into()) {
-            self.control.inputs.push_back((target, event));
+        let input = self.control.keep_for_arrival(input);
+        self.control.inputs.extend(input);
+    }
+
+    /// Has the world events in the senders' queues join the inputs that wait for the next step.
+    #[cfg(feature = "save")]
+    pub(crate) fn take_queued_inputs(&mut self) {
+        let queued = self.pacer.get_mut().map(|pacer| pacer.take_world_inputs());
+        queued
+            .into_iter()
+            .flatten()
+            .for_each(|it| self.queue_input(it));
+    }
+
+    /// Sends now every input that waits anywhere, since no step may follow.
+    #[cfg(feature = "keep")]
+    pub(crate) fn send_waiting_inputs(&mut self) -> Result<(), Error> {
+        self.settle()?;
+        self.take_queued_inputs();
+        self.end_fast_forward();
+        self.deliver_waiting();
+        Ok(())
+    }
+
+    pub(super) fn deliver_waiting(&mut self) {
+        // A recovery puts them back.
+        for _ in 0..self.control.inputs.len() {
+            if let Some(input) = self.control.inputs.pop_front() {
+                self.deliver(input);
+            }
         }
     }
 
@@ -183,27 +235,34 @@ impl<E: Event> Sim<E> {
     }
 
     /// [`deliver`](Self::deliver) for an input that has not been through [`input`](Self::input).
-    pub(crate) fn deliver_or_keep(&mut self, target: Entity, event: E) {
-        if let Some(event) = self.control.keep_for_arrival(target, event) {
-            self.deliver(target, event);
+    pub(crate) fn deliver_or_keep(&mut self, input: Input<E>) {
+        if let Some(input) = self.control.keep_for_arrival(input) {
+            self.deliver(input);
         }
     }
 
     /// Turns an input into a message that is due now, or counts it as dropped.
-    pub(super) fn deliver(&mut self, target: Entity, event: E) {
-        let (control, scheduler) = (&mut self.control, &mut self.scheduler);
-        if !self.world.contains(target) {
+    fn deliver(&mut self, input: Input<E>) {
+        let (control, scheduler, target) = (&mut self.control, &mut self.scheduler, input.target);
+        if control.is_recovering() && !input.event.is_system() {
+            control.inputs.push_back(input);
+        } else if !self.world.contains(target) {
             control.undelivered += 1;
-        } else if event.is_system() {
+        } else if input.event.is_system() {
             // Adding a `Scheduled` would change the order of queries, and so perhaps the game.
             match control.holds_clock() || !self.world.satisfies::<&Scheduled<E>>(target) {
-                true => control.direct.push_back((target, event)),
-                false => scheduler.send_input(&mut self.world, target, event),
+                true => control.direct.push_back((target, input.event)),
+                false => scheduler.send_input(&mut self.world, target, input.event),
             }
-        } else if (control.recorder.as_mut()).is_none_or(|it| it.record(scheduler, target, &event))
+        } else if (control.recorder.as_mut())
+            .is_none_or(|it| it.record(scheduler, target, &input.event))
         {
-            scheduler.send_input(&mut self.world, target, event);
-            control.let_instant_end();
+            #[cfg(feature = "keep")]
+            let mut input = input;
+            #[cfg(feature = "keep")]
+            self.with_journal(|journal, sim| journal.note(sim, &mut input));
+            (self.scheduler).send_input(&mut self.world, target, input.event);
+            self.control.let_instant_end();
         } else {
             control.undelivered += 1;
         }
@@ -252,11 +311,10 @@ impl<E: Event> Sim<E> {
         let (control, world) = (&mut self.control, &self.world);
         if control.has_old_handles && !control.is_seeking() {
             control.has_old_handles = false;
-            for inputs in [&mut control.inputs, &mut control.direct] {
-                let before = inputs.len();
-                inputs.retain(|&(target, _)| world.contains(target));
-                control.undelivered += (before - inputs.len()) as u64;
-            }
+            let before = control.inputs.len() + control.direct.len();
+            control.inputs.retain(|it| world.contains(it.target));
+            control.direct.retain(|it| world.contains(it.0));
+            control.undelivered += (before - control.inputs.len() - control.direct.len()) as u64;
             self.with_pacer(|pacer, sim| pacer.drop_old_handles(&sim.world));
         }
     }

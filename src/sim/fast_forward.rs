@@ -1,8 +1,6 @@
 //! A span that the world runs through without waiting, and the input that waits for its end.
 
-use hecs::Entity;
-
-use super::Sim;
+use super::{Input, Sim};
 use crate::pacer::slowed;
 use crate::{Event, Span, Time};
 
@@ -12,7 +10,7 @@ pub(crate) struct FastForward<E> {
     /// which like all wall time stops at a step's limit and follows a change of speed.
     asked_until: Time,
     pub(super) arrival: Time,
-    pub(crate) inputs: Vec<(Entity, E)>,
+    pub(crate) inputs: Vec<Input<E>>,
 }
 
 impl<E> FastForward<E> {
@@ -31,6 +29,13 @@ impl<E> FastForward<E> {
     }
 
     /// How far a step with this limit may go.
+    /// A recovery has moved the clock, and that is no part of the span.
+    pub(super) fn put_off(&mut self, span: Span) {
+        for time in [&mut self.from, &mut self.asked_until, &mut self.arrival] {
+            *time += span;
+        }
+    }
+
     pub(super) fn reach(&self, limit: Time) -> Time {
         self.arrival.min(limit.max(self.asked_until))
     }

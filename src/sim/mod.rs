@@ -3,6 +3,7 @@
 mod changes;
 mod control;
 mod fast_forward;
+mod input;
 mod layer;
 mod layers;
 #[cfg(feature = "script")]
@@ -19,10 +20,15 @@ use hecs::{DynamicBundle, Entity, NoSuchEntity, Query, World};
 
 pub(crate) use self::changes::Dropped;
 use self::control::Control;
+pub(crate) use self::input::Input;
+#[cfg(feature = "keep")]
+pub use self::input::Receipt;
 pub use self::layer::Layer;
 use self::layers::Layers;
 pub(crate) use self::layers::OwnHooks;
 pub(crate) use self::outside::{Pacing, Recorder, Role};
+#[cfg(feature = "keep")]
+pub(crate) use self::{input::Promise, outside::Journal};
 use crate::scheduler::{Change, Mark};
 use crate::{Error, Event, Fired, Scheduler, Ticket, Time, Timers};
 

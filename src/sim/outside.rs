@@ -5,6 +5,8 @@ use std::any::Any;
 
 use hecs::{Entity, World};
 
+#[cfg(feature = "save")]
+use super::Input;
 use super::Sim;
 use crate::{Error, Event, Fired, Scheduler, Time};
 
@@ -36,7 +38,7 @@ pub(crate) trait Pacing<E: Event>: Any + Send {
 
     /// Takes the world events that senders have queued, for a snapshot to hold.
     #[cfg(feature = "save")]
-    fn take_world_inputs(&mut self) -> Vec<(Entity, E)>;
+    fn take_world_inputs(&mut self) -> Vec<Input<E>>;
 
     /// A seek has moved the world's clock, so nothing that was owed still holds.
     fn follow_jump(&mut self, now: Time);
@@ -79,8 +81,23 @@ pub(crate) trait Recorder<E: Event>: Any + Send {
 
     fn is_seeking(&self) -> bool;
 
+    /// Whether it plays a world file's journal. Input then waits, and it is dropped when it has arrived.
+    fn is_recovering(&self) -> bool {
+        false
+    }
+
     /// Takes up a game that was rewound. False if it is not the recorded one.
     fn follow_rewind(&mut self, scheduler: &mut Scheduler<E>) -> bool;
+}
+
+/// Keeps the game in a world file. It is called only between events.
+#[cfg(feature = "keep")]
+pub(crate) trait Journal<E: Event>: Any + Send {
+    /// Notes how far the game has come, and says in `journal_due` when it must be called again.
+    fn tend(&mut self, sim: &mut Sim<E>) -> Result<(), Error>;
+
+    /// Notes an input that is about to be sent, and takes its promise.
+    fn note(&mut self, sim: &mut Sim<E>, input: &mut Input<E>);
 }
 
 impl<E: Event> Sim<E> {
@@ -107,9 +124,29 @@ impl<E: Event> Sim<E> {
         Some(result)
     }
 
+    #[cfg(feature = "keep")]
+    pub(crate) fn with_journal<R>(
+        &mut self,
+        call: impl FnOnce(&mut dyn Journal<E>, &mut Self) -> R,
+    ) -> Option<R> {
+        let mut journal = self.control.journal.take()?;
+        let result = call(&mut *journal, self);
+        self.control.journal = Some(journal);
+        Some(result)
+    }
+
+    pub(super) fn tend_journal(&mut self) -> Result<(), Error> {
+        #[cfg(feature = "keep")]
+        if let Some(tended) = self.with_journal(|journal, sim| journal.tend(sim)) {
+            self.control.find_due();
+            tended?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn set_recorder(&mut self, recorder: Option<Box<dyn Recorder<E>>>) {
-        self.control.recorder_due = recorder.as_ref().map_or(u64::MAX, |it| it.due());
         self.control.recorder = recorder;
+        self.control.find_due();
         self.replan();
     }
 

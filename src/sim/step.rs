@@ -139,7 +139,10 @@ impl<E: Event> Sim<E> {
                         break;
                     }
                 }
-                Next::Nothing if !self.may_go_on(limit) => break,
+                Next::Nothing if !self.may_go_on(limit) => {
+                    self.tend_journal()?;
+                    break;
+                }
                 Next::Nothing | Next::Moved => {}
             }
         }
@@ -207,16 +210,18 @@ impl<E: Event> Sim<E> {
     fn make_plan(&mut self, limit: Time) -> Result<(), Error> {
         self.drop_old_handles();
         self.start_recording()?;
-        while let Some((target, event)) = self.control.inputs.pop_front() {
-            self.deliver(target, event);
-        }
+        self.tend_journal()?;
+        self.deliver_waiting();
         let until = self.with_pacer(|pacer, sim| pacer.plan(sim, limit));
         let until = until.unwrap_or(Ok(Some(Time::NEVER)))?;
         let (role, is_steady) = (self.pacers_role(), self.control.is_steady());
         self.control.plan = until.map(|until| Plan {
             until,
             is_steady,
-            is_plain: is_steady && role == Role::None && self.control.recorder.is_none(),
+            is_plain: is_steady
+                && role == Role::None
+                && self.control.recorder.is_none()
+                && self.control.journal_due == u64::MAX,
             polls: role == Role::Polls,
         });
         Ok(())
@@ -242,6 +247,9 @@ impl<E: Event> Sim<E> {
     #[inline(never)]
     fn next_under_control(&mut self, planned: Time, limit: Time) -> Result<Next<E>, Error> {
         let (now, pause) = (self.now(), self.control.pause);
+        if self.scheduler.world_events() >= self.control.journal_due {
+            self.tend_journal()?;
+        }
         if let Some((target, event)) = self.control.direct.pop_front() {
             self.replan();
             self.scheduler.end_handling();
@@ -278,9 +286,18 @@ impl<E: Event> Sim<E> {
     }
 
     fn go_on_seeking(&mut self) -> Result<Next<E>, Error> {
-        self.end_fast_forward();
-        if let Some(fired) = self.step_recorded(Time::ZERO)? {
+        let (before, is_recovering) = (self.now(), self.control.is_recovering());
+        if !is_recovering {
+            self.end_fast_forward();
+        }
+        let fired = self.step_recorded(Time::ZERO)?;
+        if let Some(forward) = &mut self.control.forward {
+            forward.put_off(self.scheduler.now() - before);
+        }
+        if let Some(fired) = fired {
             return Ok(Next::Event(fired));
+        } else if is_recovering {
+            self.set_recorder(None);
         }
         self.with_pacer(|pacer, sim| pacer.follow_jump(sim.now()));
         Ok(Next::Moved)

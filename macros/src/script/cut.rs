@@ -212,7 +212,9 @@ impl Flow {
 
     fn block(&mut self, mut block: Block, target: Target) -> Result<()> {
         let scope = self.scope.len();
-        let unit = parse_quote_spanned!(block.brace_token.span.close()=> ());
+        // Marked as the macro's own, or clippy would object to it.
+        let end = Span::call_site().located_at(block.brace_token.span.close());
+        let unit = parse_quote_spanned!(end=> ());
         let tail = match block.stmts.pop_if(|it| matches!(it, Stmt::Expr(_, None))) {
             Some(Stmt::Expr(tail, _)) => tail,
             _ => unit,

@@ -63,9 +63,9 @@ fn upcoming_shows_what_comes_next() {
 #[test]
 fn undisturbed_openings_grow_gradually_up_to_the_most() {
     for (start, next) in [(1024, 1152), (MAX_OPENING - 1, MAX_OPENING)] {
-        let mut calendar = Calendar::new();
+        let mut calendar = with_one_waiting(1);
         // 64 buckets of 200.
-        (0..12_800).for_each(|n| calendar.push(entry((n % 64) << 20, n)));
+        (1..12_800).for_each(|n| calendar.push(entry(((n % 64) << 20) + 1, n)));
         calendar.opening = start;
         for opening in [start, next] {
             reopen(&mut calendar);

@@ -96,7 +96,7 @@ impl<E: Event> Pacing<E> for Runner<E> {
     }
 
     #[cfg(feature = "save")]
-    fn take_world_inputs(&mut self) -> Vec<(Entity, E)> {
+    fn take_world_inputs(&mut self) -> Vec<crate::sim::Input<E>> {
         self.inbox.take_if(|event| !event.is_system())
     }
 
@@ -135,15 +135,15 @@ impl<E: Event> Pacing<E> for Runner<E> {
 
 impl<E: Event> Runner<E> {
     pub(super) fn deliver_inputs(&mut self, sim: &mut Sim<E>) {
-        for (target, event) in self.inbox.drain() {
-            sim.deliver_or_keep(target, event);
+        for input in self.inbox.drain() {
+            sim.deliver_or_keep(input);
         }
         self.status.undelivered = sim.control.undelivered;
     }
 
     pub(super) fn deliver_wall_timers(&mut self, now: Duration, sim: &mut Sim<E>) {
-        while let Some((target, event)) = self.wall_timers.take_due(now, sim.world()) {
-            sim.deliver_or_keep(target, event);
+        while let Some(input) = self.wall_timers.take_due(now, sim.world()) {
+            sim.deliver_or_keep(input.into());
         }
         self.status.undelivered = sim.control.undelivered;
     }

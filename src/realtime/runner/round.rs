@@ -207,7 +207,7 @@ impl<E: Event> Runner<E> {
             && std::mem::take(&mut shedder.unsent)
         {
             self.status.load = shedder.load;
-            sim.deliver_or_keep(shedder.target.entity(), (shedder.event)(shedder.load));
+            sim.deliver_or_keep((shedder.target.entity(), (shedder.event)(shedder.load)).into());
         }
 
         // Even a round that is out of time gets a little more, for its inputs.

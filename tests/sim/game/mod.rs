@@ -4,12 +4,14 @@
 mod rules;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 use hecs_desk::monitor::Monitor;
 use hecs_desk::prelude::*;
 use hecs_desk::queueing::{Client, Times};
 use hecs_desk::realtime::ManualClock;
+use hecs_desk::regions::Regions;
 use hecs_desk::replay::SelfTest;
 use hecs_desk::save::Format;
 use rand::{RngExt, SeedableRng};
@@ -86,10 +88,11 @@ fn check_sensors(sim: &mut Sim<Game>) {
 }
 
 /// Plays to the end in real time, on a machine that is at times far too slow.
-fn play(seed: u64) -> Outcome<Sim<Game>> {
+fn play(seed: u64, file: Option<&Path>) -> Outcome<Sim<Game>> {
     let (mut sim, mut player) = (rules::set_up(seed)?, Pcg32::seed_from_u64(!seed));
     let (clock, screen, sender) = (ManualClock::new(), sim.spawn(()).entity(), sim.sender(4));
     let target = market(&mut sim).0;
+    file.map(|it| sim.keep(it, sim.schema())).transpose()?;
     sim.record();
     sim.set_seek_interval(500);
     sim.set_seek_budget(200_000);
@@ -149,7 +152,7 @@ fn play(seed: u64) -> Outcome<Sim<Game>> {
 #[test]
 fn a_meddled_game_keeps_its_invariants_and_its_replay_and_its_seeks_agree() -> Outcome {
     for seed in 0..12 {
-        let mut live = play(seed)?;
+        let mut live = play(seed, None)?;
         let end = state(&mut live)?;
         let format = [Format::Binary, Format::Json][seed as usize % 2];
 
@@ -251,5 +254,41 @@ fn a_long_game_takes_no_more_memory_and_empties_when_the_market_closes() -> Outc
     run(&mut sim, Time::from_secs(660))?;
     check(&mut sim)?;
     assert_eq!(market(&mut sim).1.clients.len(), 0);
+    Ok(())
+}
+
+#[test]
+fn a_kept_game_comes_back_from_its_journal() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    for seed in 0..2 {
+        let (path, mut back) = (folder.path().join(format!("{seed}.db")), rules::empty());
+        let end = state(&mut play(seed, Some(&path))?)?;
+        back.keep(&path, back.schema())?;
+        run(&mut back, Time::ZERO)?;
+        assert_eq!(state(&mut back)?, end, "seed {seed}");
+    }
+    Ok(())
+}
+
+#[test]
+fn markets_that_meddle_with_each_other_need_not_stay_in_memory() -> Outcome {
+    let (road, mut results) = (Span::from_millis(700), Vec::new());
+    for budget in [0, u64::MAX] {
+        let mut regions = Regions::new(rules::empty().schema(), road, |region| {
+            rules::set_up(region.id()).map(|market| **region = market)
+        })?;
+        regions.set_budget(budget);
+        (0..3).try_for_each(|id| regions.lend(id, |_| Ok(())))?;
+        regions.run_until(Time::from_secs(6), |region, fired| {
+            if fired.event == Game::Weary {
+                let number = market(region).1.hits.into();
+                region.post((region.id() + 1) % 3, road, Game::Meddle(number))?;
+            }
+            handle(region, fired)
+        })?;
+        let states = (0..3).map(|id| regions.lend(id, |it| check(it).and_then(|()| state(it))));
+        results.push(states.collect::<Outcome<Vec<_>>>()?);
+    }
+    assert_eq!(results[0], results[1]);
     Ok(())
 }

@@ -17,4 +17,5 @@ mod tests;
 mod upgrade;
 mod view;
 
+pub use model::{Factory, FactoryEvent};
 pub use view::FactoryView;

@@ -69,6 +69,16 @@ pub struct Factory {
 }
 
 impl Factory {
+    /// Their entities, by number.
+    pub fn districts(&self) -> &[Entity] {
+        &self.districts
+    }
+
+    /// How many finished goods it has made.
+    pub fn made(world: &World) -> u64 {
+        world.query::<&Office>().iter().map(|it| it.made).sum()
+    }
+
     fn change_district(
         &self,
         sim: &mut Game,
