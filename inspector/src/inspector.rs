@@ -17,8 +17,8 @@ use crate::watching::{self, Watching};
 pub struct Inspector<E: Event> {
     panels: Panels,
     watching: Watching,
-    /// In the order first seen, which gives each its number and its colour.
-    kinds: Vec<E::Kind>,
+    /// By their numbers.
+    kinds: Vec<Option<E::Kind>>,
     frame_loop: Option<E::Kind>,
     namer: Box<Namer>,
 }
@@ -30,7 +30,7 @@ impl<E: Event + fmt::Debug> Inspector<E> {
         Self {
             panels: Panels::opened(),
             watching: Watching::start(sim),
-            kinds: Vec::new(),
+            kinds: vec![None; crate::source::OTHER_KINDS],
             frame_loop: None,
             namer: Box::new(|it| format!("entity {}", it.entity().id())),
         }
@@ -71,7 +71,7 @@ impl<E: Event + fmt::Debug> Inspector<E> {
         let reader = Reader {
             sim,
             trace: sim.layer(),
-            kinds: RefCell::new(&mut self.kinds),
+            kinds: RefCell::new(&mut self.kinds[..]),
             frame_loop: self.frame_loop,
             namer: &*self.namer,
         };
@@ -95,6 +95,11 @@ impl<E: Event + fmt::Debug> Inspector<E> {
     /// The entity that the game or the user has selected. It may have been despawned since.
     pub fn selected(&self) -> Option<Entity> {
         self.panels.selected()
+    }
+
+    /// The selected entity, and then each that the one before it waits for, down to the root. Mark them in your scene.
+    pub fn chain(&self) -> &[Entity] {
+        self.panels.chain()
     }
 
     /// Closed, it shows only its bar of controls. The next [`show`](Self::show) then takes its trace and
@@ -124,7 +129,11 @@ impl<E: Event + fmt::Debug> Inspector<E> {
     }
 }
 
-fn obey<E: Event>(sim: &mut Sim<E>, command: Command, kinds: &[E::Kind]) -> Result<(), Error> {
+fn obey<E: Event>(
+    sim: &mut Sim<E>,
+    command: Command,
+    kinds: &[Option<E::Kind>],
+) -> Result<(), Error> {
     match command {
         Command::Pause => sim.pause(),
         Command::Resume => sim.resume(),
@@ -133,8 +142,8 @@ fn obey<E: Event>(sim: &mut Sim<E>, command: Command, kinds: &[E::Kind]) -> Resu
         Command::SetSpeed(speed) => sim.set_speed(speed)?,
         Command::Seek(time) => sim.seek(time)?,
         Command::SetStops(stops) => {
-            let kinds = stops.kinds.iter().filter_map(|&kind| kinds.get(kind));
-            watching::set_stops(sim, kinds.copied().collect(), stops.entities);
+            let kinds = stops.kinds.iter().filter_map(|&kind| *kinds.get(kind)?);
+            watching::set_stops(sim, kinds.collect(), stops.entities);
         }
     }
     Ok(())

@@ -44,8 +44,10 @@ mod refresh;
 mod source;
 mod timeline;
 mod tint;
+mod waits;
 mod walk;
 mod watching;
+mod why;
 
 pub use egui;
 pub use inspector::Inspector;

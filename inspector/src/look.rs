@@ -13,6 +13,8 @@ pub(crate) const ORANGE: Color32 = Color32::from_rgb(255, 152, 72);
 pub(crate) const RED: Color32 = Color32::from_rgb(248, 96, 104);
 const PURPLE: Color32 = Color32::from_rgb(190, 140, 255);
 
+pub(crate) const KINDS: [Color32; 7] = [BLUE, ORANGE, GREEN, PURPLE, YELLOW, RED, CYAN];
+
 pub(crate) const SMALL: FontId = FontId::proportional(11.5);
 /// Below this width the panels stand one at a time, and the controls are sized for a finger.
 pub(crate) const NARROW: f32 = 700.0;
@@ -42,8 +44,7 @@ pub(crate) fn ink(ui: &Ui, colour: Color32) -> Color32 {
 }
 
 pub(crate) fn of_kind(ui: &Ui, kind: usize) -> Color32 {
-    const ALL: [Color32; 7] = [BLUE, ORANGE, GREEN, PURPLE, YELLOW, RED, CYAN];
-    ink(ui, ALL[kind % ALL.len()])
+    ink(ui, KINDS[kind % KINDS.len()])
 }
 
 pub(crate) fn muted(ui: &Ui) -> Color32 {
@@ -79,6 +80,10 @@ pub(crate) fn count(value: u64) -> String {
 pub(crate) fn number(value: f64) -> String {
     let text = format!("{value:.3}");
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", number(share * 100.0))
 }
 
 pub(crate) fn span(span: Span) -> String {

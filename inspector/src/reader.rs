@@ -2,10 +2,12 @@
 
 use std::cell::RefCell;
 use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use hecs_desk::cohort::next_visits;
+use hecs_desk::flow::Flowing;
 use hecs_desk::hecs::{Entity, EntityRef, Ref, World};
 use hecs_desk::monitor::{Monitor, Usage};
 use hecs_desk::script::{self, Status};
@@ -14,8 +16,10 @@ use hecs_desk::store::Deal;
 use hecs_desk::trace::{Cause, Entry, Trace};
 use hecs_desk::{Event, Fired, Scheduled, Sim, Span, Ticket, Time};
 
+use crate::look;
 use crate::source::{Cost, Due, Excerpt, Gauge, Glance, Mark, OTHER_KINDS, Origin, Source, State};
 use crate::walk::Walk;
+use crate::watching::Notes;
 
 pub(crate) type Namer = dyn Fn(EntityRef<'_>) -> String + Send + Sync;
 
@@ -29,9 +33,22 @@ const LOOP_SEARCH: usize = 1_000;
 pub(crate) struct Reader<'a, E: Event> {
     pub(crate) sim: &'a Sim<E>,
     pub(crate) trace: Option<&'a Trace<E>>,
-    pub(crate) kinds: RefCell<&'a mut Vec<E::Kind>>,
+    pub(crate) kinds: RefCell<&'a mut [Option<E::Kind>]>,
     pub(crate) frame_loop: Option<E::Kind>,
     pub(crate) namer: &'a Namer,
+}
+
+/// Adds up the bytes of a kind's discriminants and keys.
+struct Variant(usize);
+
+impl Hasher for Variant {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 += bytes.iter().map(|&it| usize::from(it)).sum::<usize>();
+    }
+
+    fn finish(&self) -> u64 {
+        self.0 as u64
+    }
 }
 
 pub(crate) fn costs<E: Event>(sim: &Sim<E>) -> impl Iterator<Item = (E::Kind, Cost)> {
@@ -56,13 +73,14 @@ impl<E: Event + Debug> Reader<'_, E> {
         }
     }
 
+    /// The first free number of the kind's colour, which follows from its variant, and so is the same in every run.
     fn number_of(&self, kind: E::Kind) -> usize {
-        let mut kinds = self.kinds.borrow_mut();
-        let (known, next) = (kinds.iter().position(|&it| it == kind), kinds.len());
-        if known.is_none() && next < OTHER_KINDS {
-            kinds.push(kind);
-        }
-        known.unwrap_or(next)
+        let (mut kinds, mut variant) = (self.kinds.borrow_mut(), Variant(0));
+        kind.hash(&mut variant);
+        let mut numbers = (variant.0 % look::KINDS.len()..OTHER_KINDS).step_by(look::KINDS.len());
+        numbers
+            .find(|&it| *kinds[it].get_or_insert(kind) == kind)
+            .unwrap_or(OTHER_KINDS)
     }
 
     fn mark(&self, entry: &Entry<E::Kind>) -> Mark {
@@ -106,7 +124,7 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
     }
 
     fn kind_name(&self, kind: usize) -> String {
-        match self.kinds.borrow().get(kind) {
+        match self.kinds.borrow().get(kind).copied().flatten() {
             Some(kind) => format!("{kind:?}"),
             None => "other kinds".to_owned(),
         }
@@ -288,8 +306,12 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
             .collect()
     }
 
-    fn circle(&self, entity: Entity) -> Vec<Entity> {
-        self.sim.circle(entity)
+    fn is_waiting(&self, entity: Entity) -> bool {
+        self.world().entity(entity).is_ok_and(|it| {
+            (it.get::<&Scheduled<E>>()).is_some_and(|it| it.iter().any(|it| !it.event.is_system()))
+                || script::stack::<E>(it).next().is_some()
+                || it.get::<&Flowing>().is_some_and(|it| it.share() == 0.0)
+        })
     }
 
     fn count_pending(&self, walk: &mut Walk, counts: &mut [u64]) -> bool {
@@ -303,6 +325,17 @@ impl<E: Event + Debug> Source for Reader<'_, E> {
     fn costs(&self) -> Vec<(usize, Cost)> {
         let numbered = costs(self.sim).map(|(kind, cost)| (self.number_of(kind), cost));
         numbered.collect()
+    }
+
+    fn news(&self) -> Vec<(usize, u64)> {
+        let counts = self
+            .sim
+            .layer::<Notes<E>>()
+            .into_iter()
+            .flat_map(|it| &it.news);
+        counts
+            .map(|&(kind, count)| (self.number_of(kind), count))
+            .collect()
     }
 
     fn frames(&self, most: usize) -> (Usage, Vec<Usage>) {

@@ -47,12 +47,15 @@ pub(crate) trait Source {
     fn deals(&self, entity: Entity) -> Vec<Deal>;
     /// Its `most` innermost scripts, with the locals of each.
     fn scripts(&self, entity: Entity, most: usize) -> Vec<(Status, Vec<(&'static str, String)>)>;
-    fn circle(&self, entity: Entity) -> Vec<Entity>;
+    /// Whether it has an event pending, a script, or a flow that has stopped.
+    fn is_waiting(&self, entity: Entity) -> bool;
     /// Adds the pending world events of the next part of the world, by kind. True after the last part.
     fn count_pending(&self, walk: &mut Walk, counts: &mut [u64]) -> bool;
 
     /// The monitor's rows in its order, each with its kind.
     fn costs(&self) -> Vec<(usize, Cost)>;
+    /// How often each kind has come as news.
+    fn news(&self) -> Vec<(usize, u64)>;
     /// The monitor's total, and its latest frames, newest first.
     fn frames(&self, most: usize) -> (Usage, Vec<Usage>);
 

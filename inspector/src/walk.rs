@@ -2,7 +2,7 @@
 
 use hecs_desk::hecs::{Query, World};
 
-const BATCH: u32 = 1_024;
+const BATCH: u32 = 256;
 
 /// Where the pass has come to. An entity that moves in storage meanwhile may be missed, or met twice.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use hecs_desk::trace::Trace;
 use hecs_desk::{Error, Event, Fired, Layer, Sim};
 
 use crate::reader::costs;
-use crate::source::Rewind;
+use crate::source::{OTHER_KINDS, Rewind};
 
 const TRACED_EVENTS: usize = 100_000;
 /// Frames and entities. No game would choose these, so they tell the inspector's monitor from the game's.
@@ -29,7 +29,7 @@ impl Watching {
         };
         watching.keep_trace(sim);
         keep_monitor(sim);
-        sim.add(Rewinds(None));
+        sim.add(Notes::<E>::new());
         watching
     }
 
@@ -46,11 +46,11 @@ impl Watching {
             return None;
         }
         if !was_on {
-            sim.add(Rewinds(None));
+            sim.add(Notes::<E>::new());
             // Anything may have happened meanwhile.
             return Some(rewind(sim, 0, false));
         }
-        sim.layer_mut::<Rewinds>()?.0.take()
+        sim.layer_mut::<Notes<E>>()?.rewind.take()
     }
 
     fn keep_trace<E: Event>(&mut self, sim: &mut Sim<E>) {
@@ -67,7 +67,7 @@ impl Watching {
     }
 
     fn stop<E: Event>(&mut self, sim: &mut Sim<E>) {
-        sim.remove_layer::<Rewinds>();
+        sim.remove_layer::<Notes<E>>();
         if std::mem::take(&mut self.owns_trace) {
             sim.remove_layer::<Trace<E>>();
         }
@@ -88,15 +88,39 @@ fn keep_monitor<E: Event>(sim: &mut Sim<E>) {
     }
 }
 
-/// Notes the rewinds between two frames.
-struct Rewinds(Option<Rewind>);
+/// Notes what the trace and the monitor do not.
+pub(crate) struct Notes<E: Event> {
+    /// Since the last frame.
+    rewind: Option<Rewind>,
+    /// How often each kind has come as news, since the last rewind.
+    pub(crate) news: Vec<(E::Kind, u64)>,
+}
 
-impl<E: Event> Layer<E> for Rewinds {
+impl<E: Event> Notes<E> {
+    fn new() -> Self {
+        let (rewind, news) = (None, Vec::new());
+        Self { rewind, news }
+    }
+}
+
+impl<E: Event> Layer<E> for Notes<E> {
+    const WATCHES: bool = false;
+
+    fn watch_news(sim: &mut Sim<E>, fired: &Fired<E>) {
+        if let Some(Self { news, .. }) = sim.layer_mut().filter(|_| !fired.event.is_system()) {
+            match news.iter().position(|it| it.0 == fired.event.kind()) {
+                Some(index) => news[index].1 += 1,
+                None => news.extend((news.len() < OTHER_KINDS).then_some((fired.event.kind(), 1))),
+            }
+        }
+    }
+
     fn rewound(sim: &mut Sim<E>) -> Result<(), Error> {
         let mut rewind = rewind(sim, sim.scheduler().world_events(), true);
-        if let Some(Self(noted)) = sim.layer_mut() {
-            rewind.kept = (noted.as_ref()).map_or(rewind.kept, |it| it.kept.min(rewind.kept));
-            *noted = Some(rewind);
+        if let Some(notes) = sim.layer_mut::<Self>() {
+            rewind.kept =
+                (notes.rewind.as_ref()).map_or(rewind.kept, |it| it.kept.min(rewind.kept));
+            (notes.rewind, notes.news) = (Some(rewind), Vec::new());
         }
         Ok(())
     }
@@ -141,6 +165,22 @@ impl<E: Event> Layer<E> for Stopper<E> {
             self.stop(sim, fired.clone());
         } else if !self.entities.is_empty() {
             self.in_hand = Some(fired.clone());
+        }
+    }
+
+    fn watch_news(sim: &mut Sim<E>, news: &Fired<E>) {
+        let (number, is_seeking) = (
+            sim.scheduler().world_events(),
+            sim.seek_progress().is_some(),
+        );
+        if let Some(stopper) = sim
+            .layer_mut::<Self>()
+            .filter(|_| !is_seeking && !news.event.is_system())
+            && (stopper.entities.contains(&news.entity)
+                || stopper.kinds.contains(&news.event.kind()))
+        {
+            stopper.hit.get_or_insert((number, news.clone()));
+            sim.pause();
         }
     }
 

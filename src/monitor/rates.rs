@@ -16,8 +16,10 @@ struct Visits {
     last: Time,
     /// A moving average; zero until the second visit.
     interval: Span,
-    /// The frame of the last visit.
-    frame: u64,
+    /// The frame of the last visit, wrapped.
+    frame: u32,
+    /// How many gaps in a row were far shorter than the average.
+    short_gaps: u8,
 }
 
 impl Rates {
@@ -33,14 +35,22 @@ impl Rates {
     /// Notes a visit. False if the entity is known to have had one in this frame already.
     #[inline]
     pub(super) fn visit(&mut self, entity: Entity, time: Time, frame: u64) -> bool {
+        let frame = frame as u32;
         match self.visits.get_mut(entity.id() as usize) {
             Some(Some(known)) if known.entity == entity && known.last <= time => {
                 let (mean, gap) = (known.interval.ticks(), time.ticks() - known.last.ticks());
+                known.short_gaps = match gap {
+                    0 => known.short_gaps,
+                    _ if gap < mean / 8 => known.short_gaps + 1,
+                    _ => 0,
+                };
                 known.interval = Span::from_ticks(match (mean, gap) {
                     (0, _) | (_, 0) => mean + gap,
+                    // It has woken, and the average still has its rest in it.
+                    _ if known.short_gaps == 3 => gap,
                     _ => mean - mean / 4 + gap / 4,
                 });
-                known.last = time;
+                (known.last, known.short_gaps) = (time, known.short_gaps % 3);
                 std::mem::replace(&mut known.frame, frame) != frame
             }
             _ => self.first_visit(entity, time, frame),
@@ -49,7 +59,7 @@ impl Rates {
 
     /// For a new entity, or a clock that was rewound.
     #[inline(never)]
-    fn first_visit(&mut self, entity: Entity, time: Time, frame: u64) -> bool {
+    fn first_visit(&mut self, entity: Entity, time: Time, frame: u32) -> bool {
         let id = entity.id() as usize;
         if id >= self.limit {
             return true;
@@ -64,6 +74,7 @@ impl Rates {
             last: time,
             interval: Span::ZERO,
             frame,
+            short_gaps: 0,
         });
         previous.is_none_or(|known| (known.entity, known.frame) != (entity, frame))
     }

@@ -80,6 +80,9 @@ pub trait Layer<E: Event>: Send + Sized + 'static {
     /// Sees every event before it is handled, frames and other layers' events included, but no news.
     fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {}
 
+    /// Sees all [news](Sim::tell) before it is handled, whatever [`WATCHES`](Self::WATCHES) says.
+    fn watch_news(sim: &mut Sim<E>, news: &Fired<E>) {}
+
     /// Sees the members of a [cohort](crate::cohort) that the present handler has visited.
     fn watch_visits(&mut self, sim: &mut Sim<E>, members: &[Entity]) {}
 

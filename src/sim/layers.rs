@@ -10,9 +10,10 @@ use crate::event::{MANY_KINDS, bit};
 #[cfg(feature = "save")]
 use crate::formats::Schema;
 use crate::scheduler::{Change, LayerEvents};
-use crate::{Error, Event, Fired};
+use crate::{Error, Event, Fired, Scheduler};
 
 type Changed<E> = fn(&mut Sim<E>, &Change<E>) -> bool;
+pub(super) type Records<E> = fn(&mut dyn Any, &Fired<E>, &Scheduler<E>);
 type Firing<E> = fn(&mut Sim<E>, &Fired<E>);
 type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
 
@@ -21,6 +22,7 @@ type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
 pub(super) struct Hooks<E: Event> {
     takes: fn(&E) -> bool,
     handle: Handle<E>,
+    watch_news: Firing<E>,
     pub(super) despawning: fn(&mut Sim<E>, Entity) -> Result<(), Error>,
     pub(super) rate_changed: fn(&mut Sim<E>, Entity, f64) -> Result<(), Error>,
     pub(super) rewound: fn(&mut Sim<E>) -> Result<(), Error>,
@@ -46,6 +48,9 @@ pub(crate) struct OwnHooks<E: Event> {
     /// Returns whether the change was the layer's alone, and so is nothing to a plain wait.
     pub(crate) changed: Option<Changed<E>>,
     pub(crate) spawned: Option<fn(&mut Sim<E>, Entity)>,
+    /// [`Layer::watch`] for a layer that needs only the scheduler, and so can watch a burst.
+    #[cfg_attr(not(feature = "script"), expect(dead_code))]
+    pub(crate) records: Option<Records<E>>,
     /// The store at which the entity's script is parked.
     pub(crate) parked_at: fn(&Sim<E>, Entity) -> Option<Entity>,
     /// [`Layer::components`] for a layer whose settings have a say.
@@ -62,6 +67,7 @@ impl<E: Event> OwnHooks<E> {
         firing: None,
         changed: None,
         spawned: None,
+        records: None,
         parked_at: |_, _| None,
         #[cfg(feature = "save")]
         schema: |_, schema| schema,
@@ -143,6 +149,18 @@ impl<E: Event> Layers<E> {
         (self.added).partition_point(|other| (other.name, other.id) <= (name, id))
     }
 
+    /// The one layer that watches, if there is one. `None` if watching takes the whole `Sim`.
+    #[cfg(feature = "script")]
+    #[inline]
+    pub(super) fn recorder(&mut self) -> Option<Option<(Records<E>, &mut dyn Any)>> {
+        if !self.are_watching {
+            return Some(None);
+        }
+        let mut watchers = self.added.iter_mut().filter(|it| it.watches);
+        let only = watchers.next().filter(|_| watchers.next().is_none())?;
+        Some(Some((only.hooks.own.records?, only.layer.as_deref_mut()?)))
+    }
+
     fn position(&self, id: TypeId) -> Option<usize> {
         self.added.iter().position(|added| added.id == id)
     }
@@ -210,6 +228,7 @@ impl<E: Event> Sim<E> {
         let hooks = Hooks {
             takes: L::takes,
             handle: L::handle,
+            watch_news: L::watch_news,
             despawning: L::despawning,
             rate_changed: L::rate_changed,
             rewound: L::rewound,
@@ -336,6 +355,14 @@ impl<E: Event> Sim<E> {
     #[inline]
     pub(super) fn show_to_layers(&mut self, fired: &Fired<E>) {
         self.each_watcher(|layer, sim| layer.watch(sim, fired));
+    }
+
+    pub(super) fn show_news(&mut self, news: &Fired<E>) {
+        let mut index = 0;
+        while let Some(watch) = self.layers.added.get(index).map(|it| it.hooks.watch_news) {
+            watch(self, news);
+            index += 1;
+        }
     }
 
     /// Whether [`show_visits`](Self::show_visits) has anyone to show them to.

@@ -1,8 +1,11 @@
 //! Letting a layer's handler fire the layer's next events itself, while the step's loop has no part in them.
 
+use std::any::Any;
+
 use hecs::World;
 
 use super::control::Plan;
+use super::layers::Records;
 use super::{Pacing, Sim};
 use crate::{Event, Fired, Scheduler, Time};
 
@@ -12,6 +15,7 @@ pub(crate) struct Leave<'a, E: Event> {
     recorder_due: u64,
     pacer: Option<&'a mut Box<dyn Pacing<E>>>,
     plan: &'a mut Option<Plan>,
+    trace: Option<(Records<E>, &'a mut dyn Any)>,
 }
 
 impl<E: Event> Sim<E> {
@@ -19,9 +23,10 @@ impl<E: Event> Sim<E> {
     #[inline]
     pub(crate) fn leave_to_step(&mut self) -> (&World, &mut Scheduler<E>, Leave<'_, E>) {
         let is_steady = (self.control.plan).is_some_and(|plan| plan.is_steady && !plan.polls);
-        let is_free = is_steady && !self.layers.are_watching && !self.has_backlog();
+        let (is_free, trace) = (is_steady && !self.has_backlog(), self.layers.recorder());
         let leave = Leave {
-            reach: self.reach.filter(|_| is_free),
+            reach: self.reach.filter(|_| is_free && trace.is_some()),
+            trace: trace.flatten(),
             recorder_due: self.control.recorder_due,
             pacer: self.pacer.get_mut(),
             plan: &mut self.control.plan,
@@ -41,6 +46,9 @@ impl<E: Event> Leave<'_, E> {
     /// Must follow each event that is fired.
     #[inline(always)]
     pub(crate) fn show(&mut self, fired: &Fired<E>, scheduler: &Scheduler<E>) {
+        if let Some((record, trace)) = &mut self.trace {
+            record(*trace, fired, scheduler);
+        }
         if (self.pacer.as_mut()).is_some_and(|pacer| !pacer.saw(fired, scheduler)) {
             (*self.plan, self.reach) = (None, None);
         }

@@ -167,7 +167,8 @@ impl<E: Event> Sim<E> {
     #[inline(never)]
     fn hear_backlog(&mut self) -> Result<Option<bool>, Error> {
         self.settle()?;
-        self.next_news()?.map(|news| self.hand_on(news)).transpose()
+        let news = self.next_news()?.inspect(|news| self.show_news(news));
+        news.map(|news| self.hand_on(news)).transpose()
     }
 
     fn next_news(&mut self) -> Result<Option<Fired<E>>, Error> {

@@ -137,6 +137,7 @@ pub(super) fn carry_out<E: Event>(
             continue;
         };
         let room = store.capacity - store.total();
+        store.books.last_served[line.side as usize] = Some(asker);
         // Only an edited save can ask for more than there is.
         let side = match (line.side, store.goods.get_mut(line.good)) {
             (Side::Goods, Some((_, held))) => {

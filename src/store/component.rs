@@ -90,6 +90,8 @@ pub(super) struct Books {
     pub(super) parked: SmallVec<[Parked; 1]>,
     /// `None` until the first request, so that a store that only scripts use stays small.
     pub(super) requests: Option<Box<Requests>>,
+    /// Who has last had goods, and room, by [`Side`].
+    pub(super) last_served: [Option<Entity>; 2],
     pub(super) tie: Tie,
 }
 
@@ -127,6 +129,16 @@ impl Store {
     /// [`Error::BadArgument`] if they do not fit, or if it would have goods with and without names.
     pub fn with(mut self, amount: impl Into<Amount>) -> Result<Self, Error> {
         self.set(&amount.into()).map(|_| self)
+    }
+
+    /// Who has last put goods in, for finding out why it is empty. It is not saved, so let no rule depend on it.
+    pub fn last_giver(&self) -> Option<Entity> {
+        self.books.last_served[Side::Room as usize]
+    }
+
+    /// The same for taking goods out.
+    pub fn last_taker(&self) -> Option<Entity> {
+        self.books.last_served[Side::Goods as usize]
     }
 
     /// How many it can hold, of all goods together.

@@ -97,7 +97,10 @@ impl Store {
         );
         let shares = |it: &&Parked| it.side == side && (side == Side::Room || it.good == good);
         match parked.iter().find(shares) {
-            None if stock.can_serve(&own) => return Tried::Done(stock.serve(own, parked)),
+            None if stock.can_serve(&own) => {
+                self.books.last_served[side as usize] = Some(asker);
+                return Tried::Done(stock.serve(own, parked));
+            }
             Some(ahead) if ahead.count != count => return Tried::NeedsRequest,
             _ => own.turn = parked.last().map_or(0, |last| last.turn.saturating_add(1)),
         }
@@ -128,6 +131,7 @@ impl Store {
         let parked = &mut self.books.parked;
         let last = (index + 1 == parked.len()).then(|| parked.pop()).flatten();
         let served = last.unwrap_or_else(|| parked.remove(index));
+        self.books.last_served[served.side as usize] = Some(served.other);
         Stock::new(self.capacity, &mut self.goods).serve(served, parked)
     }
 

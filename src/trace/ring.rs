@@ -6,6 +6,7 @@ use hecs::Entity;
 
 use super::visits::Visits;
 use crate::scheduler::Handled;
+use crate::sim::OwnHooks;
 use crate::{Error, Event, Fired, Layer, Scheduler, Sim, Ticket, Time};
 
 /// The latest world events, each of which can be traced to the event that scheduled it.
@@ -263,6 +264,16 @@ impl<E: Event> Trace<E> {
 }
 
 impl<E: Event> Layer<E> for Trace<E> {
+    fn added(sim: &mut Sim<E>) {
+        let record = |trace: &mut dyn std::any::Any, fired: &Fired<E>, scheduler: &Scheduler<E>| {
+            (trace.downcast_mut::<Self>().into_iter()).for_each(|it| it.record(fired, scheduler));
+        };
+        sim.set_own_hooks::<Self>(OwnHooks {
+            records: Some(record),
+            ..OwnHooks::NONE
+        });
+    }
+
     fn watch(&mut self, sim: &mut Sim<E>, fired: &Fired<E>) {
         self.record(fired, sim.scheduler());
     }

@@ -86,6 +86,36 @@ fn a_measured_sampling_rate_follows_changes_and_fades_at_rest() {
 }
 
 #[test]
+fn in_real_time_the_rates_are_those_of_the_visits_made_even_soon_after_a_rest()
+-> Result<(), hecs_desk::Error> {
+    let mut sim = hecs_desk::Sim::<Game>::new();
+    let entities = [2, 30, 144].map(|hertz| (sim.spawn(()).entity(), hertz));
+    sim.set_clock(hecs_desk::realtime::ManualClock::new());
+    sim.set_monitor(Monitor::new());
+    sim.real_time_headless();
+    for start in [0, 60, 3600].map(Time::from_secs) {
+        for (entity, hertz) in entities {
+            let period = hecs_desk::Span::hz(hertz);
+            let rest = start - sim.now();
+            sim.on(entity)?.set_every(rest, period, Game::Tick)?;
+            let (mut visits, end) = (0.0, sim.now().max(start) + period * 9);
+            let first = sim.step()?.map(|it| it.time).expect("it is due");
+            while sim.step_until(end)?.is_some() {
+                visits += 1.0;
+            }
+            let rate = sim.monitor().and_then(|it| it.sampling_rate(entity, end));
+            assert_near(
+                rate.unwrap_or(0.0),
+                visits / (end - first).as_secs_f64(),
+                0.01,
+            );
+            sim.on(entity)?.cancel_all();
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn an_entity_does_not_inherit_the_rate_of_the_one_whose_id_it_took() {
     let (mut monitor, mut world) = (Monitor::new(), World::new());
     let old = world.spawn(());

@@ -35,10 +35,13 @@ impl Layer<Game> for Watcher {}
 
 type Heard = Vec<(Time, Game)>;
 
-/// What reaches the loop in each second, and the checksum at its end.
-fn play(seed: u64, is_watched: bool) -> Outcome<Vec<(Heard, u64)>> {
+/// What reaches the loop in each second, the checksum at its end, and what a trace then has.
+fn play(seed: u64, is_watched: bool) -> Outcome<Vec<(Heard, u64, String)>> {
     let mut dice = Pcg32::seed_from_u64(seed);
     let (mut sim, carriers) = game::<24>(layer().with::<carry>().with::<rest>());
+    if seed % 2 == 0 {
+        sim.add(Trace::new(50));
+    }
     if is_watched {
         sim.add(Watcher);
     }
@@ -65,7 +68,10 @@ fn play(seed: u64, is_watched: bool) -> Outcome<Vec<(Heard, u64)>> {
         while let Some(fired) = sim.step_until(Time::from_secs(second))? {
             heard.push((fired.time, fired.event));
         }
-        history.push((heard, sim.checksum()?));
+        let trace = sim
+            .layer::<Trace<Game>>()
+            .map(|it| format!("{:?}", Vec::from_iter(it.iter())));
+        history.push((heard, sim.checksum()?, trace.unwrap_or_default()));
     }
     Ok(history)
 }

@@ -46,13 +46,13 @@ pub(crate) trait AnySim {
     fn set_speed(&mut self, speed: f64) -> Result<()>;
     fn set_paused(&mut self, paused: bool);
     fn single_step(&mut self);
-    /// A line for each event that a single step has fired since the last call.
-    fn take_stepped(&mut self) -> Vec<String>;
     /// In a window, the inspector does this.
     #[cfg(test)]
     fn seek(&mut self, time: Time);
     #[cfg(test)]
     fn set_seek_interval(&mut self, events: u64);
+    #[cfg(test)]
+    fn set_clock(&mut self, clock: hecs_desk::realtime::ManualClock);
 
     fn start_frames(&mut self, screen: Entity, rate: FrameRate) -> Result<()>;
     /// Ends a frame's handler, and says when the next frame is wanted.
@@ -72,10 +72,12 @@ pub(crate) trait AnySim {
     /// The world events that have fired, newest first.
     fn past(&self) -> Box<dyn Iterator<Item = PastEvent> + '_>;
     /// Gives whom the events of this last span were for, and the members that they visited. False if the
-    /// trace has lost some.
-    fn visited(&self, span: Span, each: &mut dyn FnMut(Entity)) -> bool;
+    /// trace has lost some, and `None` if there is none.
+    fn visited(&self, span: Span, each: &mut dyn FnMut(Entity)) -> Option<bool>;
     /// Shows the inspector, which may change the focus.
     fn inspect(&mut self, context: &Context);
+    /// The selected entity, and those that it waits for.
+    fn chain(&self) -> &[Entity];
     fn focus(&mut self) -> &mut Focus;
 
     // The rest go to the scene's view.

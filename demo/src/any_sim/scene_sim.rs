@@ -2,13 +2,11 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use hecs_desk::Nests;
 use hecs_desk::hecs::EntityRef;
-use hecs_desk::monitor::Monitor;
 use hecs_desk::prelude::*;
 use hecs_desk_inspector::Inspector;
 
@@ -22,10 +20,8 @@ use crate::scene::{
     Frame, Input, Loop, Marker, Model, Order, Report, Request, Screen, Setup, Shell, View, only,
 };
 
-/// How many events the timeline and the chains of causes reach back.
-const WINDOW_TRACE: usize = 200_000;
-/// How many a headless `--trace` writes.
-const HEADLESS_TRACE: usize = 50_000;
+/// How many events `--trace` writes.
+const TRACED: usize = 50_000;
 /// A browser's options never name a file. Asking again here keeps the code for files out of its download.
 const HAS_FILES: bool = !platform::IS_BROWSER;
 
@@ -39,8 +35,6 @@ struct SceneSim<V: View> {
     focus: Focus,
     /// `None` until a window shows it.
     inspector: Option<Inspector<EventOf<V>>>,
-    /// The numbers of the world events that single steps have asked for in this frame.
-    stepped: Range<u64>,
     /// The number of entities that the interval between snapshots was last fitted to.
     fitted_to: u32,
 }
@@ -93,30 +87,22 @@ fn open<V: View>(options: &Options, setup: Setup) -> Result<Box<dyn AnySim>> {
             pointer: None,
         },
         inspector: None,
-        stepped: 0..0,
         fitted_to: 0,
     });
     if options.headless {
         // Nobody can seek, so no snapshot is needed.
         opened.sim.set_seek_budget(0);
-        if options.trace.is_some() {
-            opened.sim.add(Trace::new(HEADLESS_TRACE));
-        }
     } else {
-        opened.watch_afresh();
+        opened.fit_seek_interval();
+    }
+    // Otherwise only an open inspector watches the run.
+    if options.trace.is_some() {
+        opened.sim.add(Trace::new(TRACED));
     }
     Ok(opened)
 }
 
 impl<V: View> SceneSim<V> {
-    /// Starts the trace and the monitor that a window reads.
-    fn watch_afresh(&mut self) {
-        self.fit_seek_interval();
-        self.sim.add(Trace::new(WINDOW_TRACE));
-        // It has room for the entities of the largest scene.
-        self.sim.set_monitor(Monitor::with_limits(600, 1 << 22));
-    }
-
     /// Has snapshots taken often enough for the time bar to follow the pointer, and rarely enough
     /// for a world of this size.
     fn fit_seek_interval(&mut self) {
@@ -195,7 +181,7 @@ impl<V: View> AnySim for SceneSim<V> {
                 }
             }
             if let Err(error) = self.model.handle(&mut self.sim, fired) {
-                let place = format!("{kind:?} failed for entity {} at {time}", entity.id());
+                let place = format!("{kind:?} failed for entity {} at {time:.3}", entity.id());
                 return Ok(Stop::Failed(error.context(place)));
             }
         }
@@ -247,29 +233,7 @@ impl<V: View> AnySim for SceneSim<V> {
     }
 
     fn single_step(&mut self) {
-        if self.stepped.is_empty() {
-            let next = self.sim.scheduler().world_events() + 1;
-            self.stepped = next..next;
-        }
-        self.stepped.end += 1;
-        if let Some(trace) = self.sim.layer_mut::<Trace<EventOf<V>>>() {
-            trace.keep_events(true);
-        }
         self.sim.single_step();
-    }
-
-    fn take_stepped(&mut self) -> Vec<String> {
-        let (stepped, mut lines) = (std::mem::take(&mut self.stepped), Vec::new());
-        let Some(trace) = self.trace().filter(|_| !stepped.is_empty()) else {
-            return lines;
-        };
-        for entry in trace.iter().filter(|it| stepped.contains(&it.number)) {
-            if let Some(event) = trace.event(entry) {
-                let entity = <dyn AnySim>::label(self, entry.entity);
-                lines.push(format!("{event:?} for {entity} at {}", entry.time));
-            }
-        }
-        lines
     }
 
     #[cfg(test)]
@@ -281,6 +245,11 @@ impl<V: View> AnySim for SceneSim<V> {
     #[cfg(test)]
     fn set_seek_interval(&mut self, events: u64) {
         self.sim.set_seek_interval(events);
+    }
+
+    #[cfg(test)]
+    fn set_clock(&mut self, clock: hecs_desk::realtime::ManualClock) {
+        self.sim.set_clock(clock);
     }
 
     fn start_frames(&mut self, screen: Entity, rate: FrameRate) -> Result<()> {
@@ -318,13 +287,13 @@ impl<V: View> AnySim for SceneSim<V> {
         let world = self.sim.world();
         let shell = only::<Screen>(world).and(only::<Prompt>(world));
         match shell.and_then(|_| V::Model::attach(world)) {
-            Ok(model) => (self.model, self.stepped) = (model, 0..0),
+            Ok(model) => self.model = model,
             Err(error) => {
                 self.sim.restore(&before)?;
                 return Err(error);
             }
         }
-        self.watch_afresh();
+        self.fit_seek_interval();
         Ok(())
     }
 
@@ -354,20 +323,17 @@ impl<V: View> AnySim for SceneSim<V> {
         }))
     }
 
-    fn visited(&self, span: Span, each: &mut dyn FnMut(Entity)) -> bool {
-        let Some(trace) = self.trace() else {
-            return false;
-        };
-        let mut is_whole = true;
+    fn visited(&self, span: Span, each: &mut dyn FnMut(Entity)) -> Option<bool> {
+        let (trace, mut is_whole) = (self.trace()?, true);
         for entry in trace.iter().rev() {
             if self.sim.now() - entry.time >= span {
-                return is_whole;
+                return Some(is_whole);
             }
             is_whole &= trace.has_visits_from(entry);
             each(entry.entity);
             trace.visits(entry).for_each(&mut *each);
         }
-        is_whole && trace.iter().next().is_none_or(|oldest| oldest.number == 1)
+        Some(is_whole && trace.iter().next().is_none_or(|oldest| oldest.number == 1))
     }
 
     fn inspect(&mut self, context: &egui::Context) {
@@ -384,6 +350,10 @@ impl<V: View> AnySim for SceneSim<V> {
         inspector.show(context, &mut self.sim);
         self.focus.visualizer = inspector.is_open();
         self.focus.selected = inspector.selected();
+    }
+
+    fn chain(&self) -> &[Entity] {
+        self.inspector.as_ref().map_or(&[], Inspector::chain)
     }
 
     fn focus(&mut self) -> &mut Focus {

@@ -9,7 +9,7 @@ use super::Options;
 ///
 /// Other sites add their own to a link, so an unknown one is only named in a note.
 pub(super) fn parse(command: Command, parameters: &[String]) -> Result<Options, Error> {
-    let mut command = command.override_usage("?scene=SCENE&OPTION=VALUE&OPTION");
+    let mut command = command.override_usage("?scene=gas&objects=500&json");
     command.build();
     let (mut flags, mut scenes, mut unknown) = (vec![String::new()], Vec::new(), Vec::new());
     for parameter in parameters {
@@ -24,11 +24,16 @@ pub(super) fn parse(command: Command, parameters: &[String]) -> Result<Options, 
             "scene" => scenes.push(value.to_owned()),
             "at" => {
                 flags.push("--at".to_owned());
-                flags.extend(value.splitn(2, ' ').map(str::to_owned));
+                flags.extend(
+                    value
+                        .splitn(2, ' ')
+                        .map(|it| it.trim_matches('"').to_owned()),
+                );
             }
             "h" | "V" if value.is_empty() => flags.push(format!("-{name}")),
-            _ if command.get_arguments().any(is_option) => flags.push(format!("--{parameter}")),
+            // `load` is both.
             _ if command.get_positionals().any(is_scene) => scenes.push(name.to_owned()),
+            _ if command.get_arguments().any(is_option) => flags.push(format!("--{parameter}")),
             _ => unknown.push(format!("{name:?}")),
         }
     }
@@ -48,7 +53,10 @@ pub(super) fn parse(command: Command, parameters: &[String]) -> Result<Options, 
 /// The text of help or of a fault, without dashes and without advice for a command line.
 pub(super) fn explain(mut refusal: Error) -> String {
     if !refusal.use_stderr() {
-        return refusal.to_string().replace("--", "");
+        return refusal
+            .to_string()
+            .replace("--at 5", "at=5")
+            .replace("--", "");
     }
     for kind in [ContextKind::InvalidArg, ContextKind::PriorArg] {
         // It is written as `--seed <N>` or `[SCENE]`.
@@ -67,7 +75,7 @@ mod tests {
     use super::*;
 
     fn read(query: &str) -> Result<Options, String> {
-        let command = Options::command_for(&[("balls", ""), ("gas", ""), ("wall", "")]);
+        let command = Options::command_for(&[("balls", ""), ("gas", ""), ("load", "")]);
         let parameters: Vec<_> = query.split('&').map(|it| format!("--{it}")).collect();
         parse(command, &parameters).map_err(explain)
     }
@@ -81,6 +89,8 @@ mod tests {
         );
         assert!(options.note.unwrap().contains(r#""utm_source", "s""#));
         assert_eq!(read("scene=gas&json").unwrap().note, None);
+        assert_eq!(read("load").unwrap().scene.as_deref(), Some("load"));
+        assert_eq!(read(r#"at=5 "spawn 100""#).unwrap().at, ["5", "spawn 100"]);
     }
 
     #[test]
@@ -88,7 +98,7 @@ mod tests {
         for (query, cause) in [
             ("scene", "a value is required for 'scene'"),
             ("scene=gs", "possible values: balls"),
-            ("gas&scene=wall", "more than one scene"),
+            ("gas&scene=load", "more than one scene"),
             ("seed", "a value is required for 'seed'"),
             ("seed=x", "invalid value 'x' for 'seed'"),
             ("seed=1&seed=2", "'seed' cannot be used multiple times"),

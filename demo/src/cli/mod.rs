@@ -77,7 +77,7 @@ pub(crate) struct Options {
     /// Play a recording again; without --seconds, a headless run ends where the recording does
     #[arg(long, value_name = "FILE", help_heading = "Saving")]
     pub(crate) replay: Option<PathBuf>,
-    /// Write the last 50,000 events (200,000 from a window) and their causes, as a Chrome trace that Perfetto opens
+    /// Write the last 50,000 events and their causes, as a Chrome trace that Perfetto opens
     #[arg(long, value_name = "FILE", help_heading = "Saving")]
     pub(crate) trace: Option<PathBuf>,
 

@@ -78,7 +78,26 @@ fn send(arguments: &str) -> Result<Command> {
 
 /// Reads what `send` was given as one of a scene's events.
 pub(crate) fn read_event<E: DeserializeOwned>(event: Value) -> Result<E> {
-    serde_json::from_value(event).context("that is not one of this scene's events")
+    let error = match E::deserialize(&event) {
+        Ok(event) => return Ok(event),
+        Err(error) => error,
+    };
+    // With a value of the wrong type, serde says which it wants.
+    if let Some(name) = event
+        .as_str()
+        .filter(|_| error.to_string().contains("unit variant"))
+        && let Err(error) = E::deserialize(json!({ name: null }))
+        && let Some((_, wanted)) = error.to_string().split_once("expected ")
+    {
+        bail!(
+            "{name} needs {} after it",
+            wanted
+                .replace("a boolean", "true or false")
+                .replace("f32", "a number")
+                .replace("f64", "a number")
+        );
+    }
+    Err(error).context("that is not one of this scene's events")
 }
 
 fn first_word(text: &str) -> (&str, &str) {

@@ -30,6 +30,8 @@ pub struct Painter {
 }
 
 impl Painter {
+    /// In points. A smaller size is raised to this.
+    pub(crate) const SMALLEST_TEXT: f32 = 9.0;
     /// The most vertices in one draw call.
     pub(crate) const VERTICES: usize = 60_000;
     /// The most indices in one draw call.
@@ -205,7 +207,9 @@ impl Painter {
         if self.camera.viewport.expand2(vec2(400.0, 60.0)).contains(at) {
             // Each size takes room in the font atlas, so sizes that follow the zoom are rounded.
             let ratio = self.text.pixels_per_point();
-            let pixels = (size * self.text_scale * ratio).round().clamp(4.0, 192.0);
+            let pixels = ((size * self.text_scale).max(Self::SMALLEST_TEXT) * ratio)
+                .round()
+                .min(192.0);
             let font = FontId::proportional(pixels / ratio);
             self.text.text(at, anchor, text, font, colour);
         }

@@ -20,11 +20,17 @@ fn seek(run: &mut Run, second: u64) -> u64 {
     run_to(run, second)
 }
 
-/// Fires what single steps have asked for, and returns the lines that name it.
-fn finish_steps(run: &mut Run) -> Vec<String> {
+/// Fires what single steps have asked for.
+fn finish_steps(run: &mut Run) {
     assert!(run.sim.state().paused);
     assert!(matches!(run.sim.run_until(Time::NEVER), Ok(Stop::Limit)));
-    run.sim.take_stepped()
+}
+
+/// With the inspector as the scene has it at the start.
+fn watched(arguments: &[&str]) -> Run {
+    let mut run = start(arguments);
+    _ = crate::egui::Context::default().run(Default::default(), |it| run.sim.inspect(it));
+    run
 }
 
 #[test]
@@ -70,7 +76,7 @@ fn a_command_that_waits_runs_at_its_time_after_a_seek() {
 
 #[test]
 fn a_seek_ahead_shows_the_second_before_it() {
-    let mut run = start(&[]);
+    let mut run = watched(&[]);
     run.sim.set_seek_interval(100);
     run_to(&mut run, 4);
     seek(&mut run, 0);
@@ -106,23 +112,51 @@ fn a_save_that_lacks_the_scene_s_parts_leaves_the_game_as_it_was() {
 }
 
 #[test]
-fn each_step_fires_and_names_one_event_even_within_an_instant() {
+fn each_step_fires_one_event_even_within_an_instant() {
     let mut run = start(&[]);
     for _ in 0..3 {
         run.command("spawn 1").unwrap();
     }
     run.sim.single_step();
     run.sim.single_step();
-    let line = format!("Spawn(1) for fan 2 at {}", Time::ZERO);
-    assert_eq!(finish_steps(&mut run), [line.as_str(); 2]);
+    finish_steps(&mut run);
     assert_eq!(run.sim.state().world_events, 2);
 }
 
 #[test]
-fn a_step_names_a_layer_s_event_too() {
-    let mut run = start(&["gas", "--objects", "10"]);
-    run.sim.single_step();
-    assert!(matches!(&finish_steps(&mut run)[..], [line] if line.starts_with("Contact(")));
+fn nothing_watches_a_run_while_the_inspector_is_closed() {
+    for (scene, is_open) in [("balls", true), ("factory", false)] {
+        let mut run = watched(&[scene]);
+        run_to(&mut run, 1);
+        assert_eq!(run.sim.past().next().is_some(), is_open);
+    }
+}
+
+#[test]
+fn the_command_fps_sets_the_frames_in_each_second_of_the_wall_clock() {
+    use hecs_desk::realtime::ManualClock;
+    let (mut run, clock) = (start(&["--objects", "5"]), ManualClock::new());
+    run.sim.set_clock(clock.clone());
+    run.sim.start_frames(run.screen, run.frame_rate).unwrap();
+    for (rate, expected) in [("10", 10), ("144", 144), ("adaptive", 60), ("1", 1)] {
+        run.command(&format!("fps {rate}")).unwrap();
+        let mut frames = Vec::new();
+        while frames.len() < 2 * expected + 3 {
+            assert!(run.next_frame().unwrap());
+            run.sim.end_frame(run.frame_rate, true);
+            frames.push(clock.elapsed().as_secs_f64());
+        }
+        assert!(
+            (frames[2 + 2 * expected] - frames[2] - 2.0).abs() < 1e-3,
+            "{rate}: {frames:?}"
+        );
+    }
+}
+
+#[test]
+fn an_event_that_needs_a_value_says_which() {
+    let error = start(&[]).command("send 2 Fan").unwrap_err();
+    assert_eq!(error.to_string(), "Fan needs true or false after it");
 }
 
 #[test]
@@ -157,8 +191,8 @@ fn an_event_for_the_wrong_entity_is_refused_in_plain_words_and_not_called_sent()
 
 #[test]
 fn the_visited_line_is_of_the_present_whatever_led_there() {
-    let line = |run: &Run| crate::visualizer::visited_line(run.sim.as_ref());
-    let mut run = start(&["--objects", "100", "--at", "0", "send 2 Fan false"]);
+    let line = |run: &Run| crate::visualizer::visited_line(run.sim.as_ref()).unwrap();
+    let mut run = watched(&["--objects", "100", "--at", "0", "send 2 Fan false"]);
     run_to(&mut run, 1);
     let live = line(&run);
     assert!(!live.starts_with("visited 0 "));

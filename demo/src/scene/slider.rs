@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
-use crate::egui::emath::Numeric;
+use crate::egui::emath::{Numeric, remap_clamp};
 use crate::egui::{Slider, SliderClamping, Ui};
 use crate::paint::palette;
 
@@ -15,15 +15,50 @@ pub(crate) fn slider<N: Numeric>(
     shape: impl FnOnce(Slider<'_>) -> Slider<'_>,
 ) -> Option<N> {
     let (mut chosen, typed) = (value, Cell::new(None));
-    let slider = Slider::new(&mut chosen, range).custom_parser(|text| {
-        let number = text.trim().parse().ok().filter(|it: &f64| it.is_finite());
-        typed.set(Some(number.is_none().then(|| text.to_owned())));
-        number
-    });
+    let (low, high) = (range.start().to_f64(), range.end().to_f64());
+    let is_logarithmic = low > 0.0 && high / low > 100.0;
+    let slider = Slider::new(&mut chosen, range)
+        .logarithmic(is_logarithmic)
+        .custom_parser(|text| {
+            let number = text.trim().parse().ok().filter(|it: &f64| it.is_finite());
+            typed.set(Some(number.is_none().then(|| text.to_owned())));
+            number
+        });
     // Otherwise it would change, unasked, a value beyond its range, which the console may set.
     let slider = slider.clamping(SliderClamping::Edits);
     let id = ui.next_auto_id().with("refused");
     let response = ui.add(shape(slider));
+    // egui's slider misses a click that begins and ends within one frame.
+    let (rail, handle) = (
+        response
+            .rect
+            .with_max_x(response.rect.left() + ui.spacing().slider_width),
+        response.rect.height() / 2.5,
+    );
+    let quick = ui.input(|it| {
+        it.pointer
+            .interact_pos()
+            .filter(|_| it.pointer.primary_pressed() && it.pointer.primary_released())
+    });
+    if let Some(at) = quick.filter(|&at| {
+        rail.intersect(ui.clip_rect()).contains(at)
+            && ui
+                .ctx()
+                .layer_id_at(at)
+                .is_none_or(|it| it == ui.layer_id())
+    }) {
+        let share = f64::from(remap_clamp(
+            at.x,
+            rail.left() + handle..=rail.right() - handle,
+            0.0..=1.0,
+        ));
+        let number = if is_logarithmic {
+            low * (high / low).powf(share)
+        } else {
+            low + (high - low) * share
+        };
+        chosen = N::from_f64((number * 100.0).round() / 100.0);
+    }
     let refused = ui.data_mut(|data| {
         let refused: &mut Option<String> = data.get_temp_mut_or_default(id);
         if let Some(verdict) = typed.take().or(response.changed().then_some(None)) {
@@ -92,6 +127,36 @@ mod tests {
             }
         }
         (value, shown)
+    }
+
+    #[test]
+    fn a_click_within_one_frame_moves_it() {
+        let (context, mut value) = (Context::default(), 1.0);
+        let (pos, button, modifiers) = (
+            crate::egui::pos2(106.0, 16.0),
+            crate::egui::PointerButton::Primary,
+            Modifiers::NONE,
+        );
+        let click = [true, false].map(|pressed| Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers,
+        });
+        for events in [vec![], click.to_vec()] {
+            _ = context.run(
+                RawInput {
+                    events,
+                    ..RawInput::default()
+                },
+                |context| {
+                    CentralPanel::default().show(context, |ui| {
+                        value = slider(ui, value, 0.0..=5.0, |it| it).unwrap_or(value)
+                    });
+                },
+            );
+        }
+        assert_eq!(value, 5.0);
     }
 
     #[test]

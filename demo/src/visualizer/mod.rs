@@ -34,7 +34,9 @@ impl Visualizer {
                 .on_hover_text("A ring where the last event left it; the body is drawn where it is predicted to be");
             ui.checkbox(&mut self.messages, "messages").on_hover_text("An arrow from sender to receiver");
         });
-        hecs_desk_inspector::legend(ui);
+        if focus.tinted {
+            hecs_desk_inspector::legend(ui);
+        }
     }
 
     /// Draws over the world.

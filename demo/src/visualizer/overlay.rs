@@ -4,8 +4,9 @@ use hecs_desk::Span;
 use hecs_desk::hecs::{Entity, World};
 
 use crate::any_sim::{AnySim, State};
-use crate::egui::Align2;
+use crate::egui::{Align2, Color32};
 use crate::paint::{Painter, palette};
+use crate::scene::Marker;
 
 const MOST_RINGS: usize = 400;
 const SEARCHED_A_FRAME: usize = 2_048;
@@ -82,21 +83,50 @@ pub(super) fn messages(painter: &mut Painter, sim: &dyn AnySim) {
             .then_some((from, to, (now - event.time).ratio(life)))
     });
     for (from, to, age) in arrows.take(MOST_ARROWS) {
-        let length = (to.at[0] - from.at[0]).hypot(to.at[1] - from.at[1]);
-        if length > from.radius + to.radius {
-            let along = |distance: f64| {
-                [0, 1].map(|axis| from.at[axis] + (to.at[axis] - from.at[axis]) * distance / length)
-            };
-            let colour = palette::PURPLE.gamma_multiply(0.85 * (1.0 - age as f32));
-            painter.arrow(along(from.radius), along(length - to.radius), 1.5, colour);
-        }
+        arrow(
+            painter,
+            from,
+            to,
+            palette::PURPLE.gamma_multiply(0.85 * (1.0 - age as f32)),
+        );
     }
 }
 
+fn arrow(painter: &mut Painter, from: Marker, to: Marker, colour: Color32) {
+    let length = (to.at[0] - from.at[0]).hypot(to.at[1] - from.at[1]);
+    let along = |distance: f64| {
+        [0, 1].map(|axis| from.at[axis] + (to.at[axis] - from.at[axis]) * distance / length)
+    };
+    if length > from.radius + to.radius {
+        painter.arrow(along(from.radius), along(length - to.radius), 1.5, colour);
+    }
+}
+
+/// The selected entity, and the chain of those that it waits for.
 pub(super) fn selection(painter: &mut Painter, sim: &dyn AnySim, entity: Entity) {
     let Some(marker) = sim.marker_of(entity) else {
         return;
     };
+    let mut last = marker;
+    for next in sim
+        .chain()
+        .iter()
+        .skip(1)
+        .filter_map(|&it| sim.marker_of(it))
+    {
+        painter.ring(
+            next.at,
+            next.radius + 3.0 / painter.scale(),
+            2.0,
+            palette::ORANGE,
+        );
+        arrow(
+            painter,
+            std::mem::replace(&mut last, next),
+            next,
+            palette::ORANGE,
+        );
+    }
     let radius = marker.radius + 4.0 / painter.scale();
     painter.ring(marker.at, radius, 2.0, palette::YELLOW);
     let above = [marker.at[0], marker.at[1] + radius + 2.0 / painter.scale()];

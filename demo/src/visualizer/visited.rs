@@ -10,7 +10,8 @@ use crate::theme;
 /// depend on the frame rate or the speed, and holds after a pause or a seek.
 const STEP: Span = Span::hz(60);
 
-pub(crate) fn visited_line(sim: &dyn AnySim) -> String {
+/// `None` while nothing watches the run.
+pub(crate) fn visited_line(sim: &dyn AnySim) -> Option<String> {
     // The screen and the console are not the scene's.
     let all = sim.world().len().saturating_sub(2);
     let (mut visited, mut seen) = (0, Vec::<u64>::new());
@@ -21,12 +22,14 @@ pub(crate) fn visited_line(sim: &dyn AnySim) -> String {
         }
         visited += u32::from(seen[word] & bit == 0 && sim.world().contains(entity));
         seen[word] |= bit;
-    });
+    })?;
     let visited = match (sim.loops().running, is_whole) {
         (Loop::Continuous, _) => theme::count(all),
         (_, true) => theme::count(visited),
         (_, false) => format!("at least {}", theme::count(visited)),
     };
     let all = theme::count(all);
-    format!("visited {visited} of {all} entities in the last 1/60 s")
+    Some(format!(
+        "visited {visited} of {all} entities in the last 1/60 s"
+    ))
 }

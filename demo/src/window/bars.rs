@@ -22,6 +22,8 @@ const MENU_WIDTH: f32 = 130.0;
 pub(super) struct Toggles<'a> {
     pub(super) panel: &'a mut bool,
     pub(super) console: &'a mut bool,
+    /// The world is tinted, and no side panel has the legend.
+    pub(super) has_legend: bool,
 }
 
 pub(super) fn top(
@@ -53,26 +55,22 @@ pub(super) fn top(
             });
         });
 
-        let caption = RichText::new(run.scene.caption).color(palette::TEXT);
-        let visited = RichText::new(visualizer::visited_line(run.sim.as_ref()));
-        let (visited, status) = (
-            visited.color(palette::YELLOW),
-            status(&run.sim.state(), at_rest),
+        let size = if is_narrow { 11.5 } else { 13.5 };
+        ui.label(
+            RichText::new(run.scene.caption)
+                .color(palette::TEXT)
+                .size(size),
         );
-        let (first, rest) = if is_narrow {
-            ui.label(caption.small());
-            (status.small(), vec![visited.small()])
-        } else {
-            (caption, vec![visited, status])
-        };
-        ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-            for text in rest {
-                ui.add(Label::new(text).truncate());
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().interact_size.y = size;
+            ui.label(status(&run.sim.state(), at_rest).size(size));
+            if let Some(visited) = visualizer::visited_line(run.sim.as_ref()) {
+                ui.label(RichText::new(visited).color(palette::YELLOW).size(size));
             }
-            ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
-                ui.add(Label::new(first).truncate())
-            });
         });
+        if toggles.has_legend {
+            hecs_desk_inspector::legend(ui);
+        }
     });
 }
 
@@ -252,7 +250,11 @@ mod tests {
                     let _ = context.run(input, |context| {
                         theme::follow_size(context);
                         let (panel, console) = (&mut false, &mut false);
-                        let toggles = Toggles { panel, console };
+                        let toggles = Toggles {
+                            panel,
+                            console,
+                            has_legend: true,
+                        };
                         top(context, &run, true, toggles, &mut Vec::new());
                         help(context, scene);
                     });

@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result};
 
 use super::bars::{self, Toggles};
 use super::keys;
+use super::legibility::Legibility;
 use super::pacing::Pacing;
 use super::terminal::Terminal;
 use super::viewport::Viewport;
@@ -17,9 +18,13 @@ use crate::scene::{Input, Order};
 use crate::visualizer::Visualizer;
 use crate::{platform, theme};
 
+/// In a window lower than this, the inspector would leave no room for the scene.
+const LOW: f32 = 480.0;
+
 pub(super) struct Desk {
     pub(super) run: Run,
     pub(super) options: Options,
+    pub(super) legibility: Legibility,
     pacing: Pacing,
     visualizer: Visualizer,
     viewport: Viewport,
@@ -29,6 +34,8 @@ pub(super) struct Desk {
     has_panel: [bool; 2],
     /// The key whose button in the line of help is down.
     held_key: Option<Key>,
+    /// The scene whose inspector was closed because the window is too low for both.
+    uncovered: Option<&'static str>,
     quit: bool,
 }
 
@@ -44,6 +51,7 @@ impl Desk {
         Self {
             run,
             options,
+            legibility: Legibility::default(),
             pacing: Pacing::new(),
             visualizer: Visualizer::new(),
             viewport: Viewport::new(),
@@ -51,6 +59,7 @@ impl Desk {
             orders: Vec::new(),
             has_panel: [true, false],
             held_key: None,
+            uncovered: None,
             quit: false,
         }
     }
@@ -76,10 +85,16 @@ impl Desk {
             &mut self.viewport,
             orders,
         );
+        let low = (context.screen_rect().height() < LOW).then_some(run.scene.name);
+        if std::mem::replace(&mut self.uncovered, low) != low && low.is_some() {
+            run.sim.focus().visualizer = false;
+        }
         let is_narrow = theme::is_narrow(context);
         let has_panel = &mut self.has_panel[usize::from(is_narrow)];
         let (had_panel, at_rest) = (*has_panel, self.pacing.at_rest);
+        let is_tinted = run.sim.focus().visualizer && run.sim.focus().tinted;
         let toggles = Toggles {
+            has_legend: is_tinted && (is_narrow || !had_panel),
             panel: has_panel,
             console: &mut self.terminal.open,
         };
@@ -104,7 +119,7 @@ impl Desk {
             scroll.min_scrolled_height(0.0).show(ui, |ui| {
                 bars::loop_choice(ui, &run.sim.loops(), orders);
                 ui.push_id(run.scene.name, |ui| run.sim.panel(ui));
-                if run.sim.focus().visualizer || is_narrow {
+                if run.sim.focus().visualizer {
                     self.visualizer.side_panel(ui, run.sim.focus());
                 }
             });
@@ -119,10 +134,13 @@ impl Desk {
         }
         let centre = egui::CentralPanel::default().frame(egui::Frame::NONE);
         centre.show(context, |ui| {
-            let area = (self.viewport).show(ui, run.sim.as_mut(), &mut self.visualizer);
+            let area = (self.viewport).show(ui, &run.scene, run.sim.as_mut(), &mut self.visualizer);
             let typed = self.terminal.show(ui, area, &run.console);
             orders.extend(typed.map(Order::Command));
         });
+        if self.options.json {
+            self.legibility.look(context);
+        }
     }
 
     pub(super) fn is_done(&self) -> bool {

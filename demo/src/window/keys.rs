@@ -72,7 +72,11 @@ pub(super) fn read(
             }
             Key::V => sim.focus().visualizer ^= true,
             Key::Home => viewport.fit(),
-            Key::Period => orders.push(Order::SingleStep),
+            Key::Period => {
+                // The inspector names the event.
+                sim.focus().visualizer = true;
+                orders.push(Order::SingleStep);
+            }
             Key::Space => orders.push(Order::TogglePause),
             Key::Minus => orders.push(Order::ChangeSpeed(slower)),
             Key::Equals => orders.push(Order::ChangeSpeed(faster)),

@@ -4,6 +4,7 @@ mod bars;
 mod callbacks;
 mod desk;
 mod keys;
+mod legibility;
 mod pacing;
 mod pixels;
 mod terminal;
@@ -81,10 +82,17 @@ async fn show(run: Run, options: Options) -> u8 {
         return 0;
     }
     let Desk {
-        mut run, options, ..
+        mut run,
+        options,
+        legibility,
+        ..
     } = desk;
     let pictured = options.screenshot.as_deref().map_or(Ok(()), screenshot);
-    conclude(pictured.and(run.finish(&options)), options.json)
+    let mut report = pictured.and(run.finish(&options));
+    if let (Ok(report), false) = (&mut report, legibility.faults.is_empty()) {
+        report.add("illegible", Vec::from_iter(legibility.faults));
+    }
+    conclude(report, options.json)
 }
 
 fn configuration() -> Conf {

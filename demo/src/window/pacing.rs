@@ -6,7 +6,6 @@ use hecs_desk::{Span, Time};
 
 use super::callbacks::Callbacks;
 use crate::cli::Options;
-use crate::console::Tone;
 use crate::platform;
 use crate::run::Run;
 use crate::scene::Loop;
@@ -57,9 +56,6 @@ impl Pacing {
                 run.sim.set_paused(true);
                 run.console.print_error(&error);
             }
-        }
-        for line in run.sim.take_stepped() {
-            run.console.print(Tone::Reply, &line);
         }
         run.frames += 1;
         run.console.fade(platform::now());

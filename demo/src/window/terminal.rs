@@ -1,6 +1,9 @@
 //! The console on screen: its output over the world, and the line to type in while it is open.
 
+use macroquad::input::{KeyCode, is_key_pressed};
+
 use crate::console::{Console, Tone};
+use crate::egui::text::{CCursor, CCursorRange};
 use crate::egui::{
     self, Align2, Color32, Key, Rect, Sense, StrokeKind, TextEdit, Ui, UiBuilder, vec2,
 };
@@ -80,15 +83,27 @@ impl Terminal {
             .font(egui::TextStyle::Monospace)
             .char_limit(LONGEST_LINE);
         let field = field
-            .hint_text("spawn, speed, fps, send or help; Esc closes")
+            .hint_text("try help; Esc closes")
             .desired_width(f32::INFINITY);
-        ui.add(field.return_key(None).frame(false)).request_focus();
+        let mut field = field.return_key(None).frame(false).show(ui);
+        // Another field, such as the inspector's search, keeps the keyboard once it is clicked.
+        if ui.memory(|it| it.focused().is_none()) {
+            field.response.request_focus();
+        }
         // The key that opens the console arrives as text too.
         self.line.retain(|typed| typed != '`');
-        if ui.input(|input| input.key_pressed(Key::ArrowUp)) {
+        let is_pressed =
+            |key| field.response.has_focus() && ui.input(|input| input.key_pressed(key));
+        // egui's bindings do not know the number pad's Enter.
+        let is_entered = is_pressed(Key::Enter)
+            || field.response.has_focus() && is_key_pressed(KeyCode::KpEnter);
+        if is_pressed(Key::ArrowUp) {
             self.line.clone_from(&self.previous);
+            let end = CCursorRange::one(CCursor::new(self.line.chars().count()));
+            field.state.cursor.set_char_range(Some(end));
+            field.state.store(ui.ctx(), field.response.id);
         }
-        if !ui.input(|input| input.key_pressed(Key::Enter)) || self.line.trim().is_empty() {
+        if !is_entered || self.line.trim().is_empty() {
             return None;
         }
         self.previous = std::mem::take(&mut self.line);

@@ -3,7 +3,7 @@
 use macroquad::input::{KeyCode, is_key_down};
 use macroquad::texture::Texture2D;
 
-use crate::any_sim::AnySim;
+use crate::any_sim::{AnySim, Scene};
 use crate::egui::{Align, Layout, PointerButton, Pos2, Rect, Response, Sense, Ui, UiBuilder};
 use crate::paint::{Camera, Painter, disc_texture};
 use crate::scene::Input;
@@ -12,7 +12,7 @@ use crate::visualizer::{self, Visualizer};
 
 /// How many points from an object a click still selects it.
 const CLICK_SLACK: f64 = 6.0;
-/// With one of these held, a click goes to the scene even if it is on an object.
+/// With one of these held, a click on an object does the other thing: it acts, or only selects.
 const SHIFT: [KeyCode; 2] = [KeyCode::LeftShift, KeyCode::RightShift];
 
 pub(super) struct Viewport {
@@ -44,6 +44,7 @@ impl Viewport {
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
+        scene: &Scene,
         sim: &mut dyn AnySim,
         visualizer: &mut Visualizer,
     ) -> Rect {
@@ -66,13 +67,18 @@ impl Viewport {
                 .interact_pointer_pos()
                 .map(|at| camera.to_world(at)),
         );
-        let selects = !SHIFT.into_iter().any(is_key_down);
-        if let Some((_, at)) = click.filter(|_| selects) {
+        // Where the bottom line says what a click does, it does that on an object too.
+        let (acts, is_shifted) = (
+            scene.keys.iter().any(|it| it.0 == "click"),
+            SHIFT.into_iter().any(is_key_down),
+        );
+        if let Some((_, at)) = click.filter(|_| acts || !is_shifted) {
             visualizer::pick(sim, at, CLICK_SLACK / camera.scale);
         }
         sim.focus().pointer = response.hover_pos().map(|at| camera.to_world(at));
         if let Some((button, at)) = click {
-            let only_looks = selects && sim.focus().visualizer && sim.focus().selected.is_some();
+            let only_looks =
+                acts == is_shifted && sim.focus().visualizer && sim.focus().selected.is_some();
             sim.input(match button {
                 PointerButton::Primary if only_looks => Input::Selected(at),
                 _ => Input::Click(button, at),

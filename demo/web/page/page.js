@@ -68,6 +68,8 @@ function adaptInput() {
     const isTheDemos = event.ctrlKey && ["KeyS", "KeyL", "KeyR"].includes(event.code);
     if (isTheDemos && !event.shiftKey && !document.body.matches("[data-state=ended]")) event.preventDefault();
   });
+  // Or a button that is released outside the window would stay down.
+  canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   canvas.addEventListener("webglcontextlost", () => fail(new Error("the browser took WebGL away.")));
   element("again").addEventListener("click", () => location.reload());
@@ -81,7 +83,7 @@ function adaptInput() {
 // zoomed, the two would disagree on the size of a point.
 function holdPixelRatio() {
   const ratio = window.devicePixelRatio || 1;
-  dpi_scale = () => ratio;
+  importObject.env.dpi_scale = dpi_scale = () => ratio;
 }
 
 // The first finger is the mouse, and its distance from a second one turns the wheel. macroquad

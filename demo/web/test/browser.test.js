@@ -13,6 +13,7 @@ const { SITE = `${target}/web`, NATIVE = `${target}/debug/hecs-desk-demo`, SCREE
 
 const native = (...args) => execFileSync(NATIVE, args, { encoding: "utf8", stdio: "pipe" });
 const scenes = native("-h").match(/possible values: ([^\]]+)\]/)[1].split(/,\s+/);
+const ON_THE_TIME_BAR = [500, 530];
 const FEW_BALLS = { scene: "balls", objects: 10, json: "" };
 
 /** The summary in the last line of the output, without what depends on the machine. */
@@ -20,6 +21,21 @@ function outcome(output) {
   const { wall_seconds, frames, ...rest } = JSON.parse(output.trim().split("\n").at(-1));
   assert.match(rest.fingerprint, /^[0-9a-f]{16}$/);
   return rest;
+}
+
+const SIZES = [[320, 640], [390, 844], [720, 900], [768, 1024], [1280, 800], [667, 375]];
+const RATIOS = [1, 2];
+
+/** Draws at every size, and returns the texts that the demo has cut off, covered or drawn too small. */
+async function findIllegible(tab, name) {
+  const { deviceScaleFactor = 1 } = tab.page.viewport();
+  for (const [width, height] of SIZES) {
+    await tab.page.setViewport({ width, height, deviceScaleFactor });
+    await tab.frames(3);
+    if (SCREENSHOTS) await tab.page.screenshot({ path: path.join(SCREENSHOTS, `${name}-${width}-${deviceScaleFactor}.png`) });
+    if (width === 1280) assert.ok((await tab.colours()) > 20, "the world is blank");
+  }
+  return (await tab.quit()).illegible ?? [];
 }
 
 let site;
@@ -33,13 +49,14 @@ test("the page offers the scenes of the native demo", async (t) => {
 });
 
 for (const scene of scenes) {
-  test(`${scene} draws its world with a clean console`, async (t) => {
-    const tab = await site.visit(t, { scene });
-    await tab.frames(3);
-    const colours = await tab.colours(SCREENSHOTS && path.join(SCREENSHOTS, `${scene}.png`));
-    assert.ok(colours > 20, `only ${colours} colours`);
-    assert.deepEqual(tab.faults, []);
-  });
+  for (const deviceScaleFactor of RATIOS) {
+    test(`${scene} is legible at every size at a pixel ratio of ${deviceScaleFactor}, with a clean console`, async (t) => {
+      const query = { scene, json: "", at: "0.2 speed 0" };
+      const tab = await site.visit(t, query, undefined, { width: 320, height: 640, deviceScaleFactor });
+      assert.deepEqual(await findIllegible(tab, scene), []);
+      assert.deepEqual(tab.faults, []);
+    });
+  }
 
   test(`${scene} ends with the native fingerprint and results`, async (t) => {
     // The rest of a run of pachinko is more of the same, and slow unoptimised.
@@ -52,6 +69,35 @@ for (const scene of scenes) {
     assert.deepEqual(tab.faults, []);
   });
 }
+
+test("the console's help, the last event and a replay's status are legible at every size", async (t) => {
+  const tab = await site.visit(t, { ...FEW_BALLS, at: "0 help" });
+  await tab.frames(5);
+  await tab.page.mouse.click(...ON_THE_TIME_BAR);
+  for (const key of ["Period", "Backquote"]) {
+    await tab.page.keyboard.press(key);
+    await tab.frames(2);
+  }
+  assert.deepEqual(await findIllegible(tab, "console"), []);
+});
+
+test("a drag of the time bar ends where the button is released, even outside the window", async (t) => {
+  const tab = await site.visit(t, { ...FEW_BALLS, at: "0.5 speed 0" });
+  const { mouse } = tab.page;
+  await tab.frames(10);
+  for (const step of [() => mouse.move(...ON_THE_TIME_BAR), () => mouse.down(), () => mouse.move(5, 700), () => mouse.move(-20, 700), () => mouse.up(), () => mouse.move(1200, 400)]) {
+    await step();
+    await tab.frames(2);
+  }
+  assert.equal((await tab.quit()).simulated_seconds, 0);
+});
+
+test("a page that has ended says so when its results are closed", async (t) => {
+  const tab = await site.visit(t, { ...FEW_BALLS, seconds: 0.1 });
+  await tab.output();
+  await tab.page.click("#close");
+  await tab.page.waitForSelector("::-p-text(The run has ended)", { visible: true, timeout: 5000 });
+});
 
 test("a run that is drawn and scripted ends as the native headless one does", async (t) => {
   const expected = native("balls", "--objects=10", "--headless", "--json", "--seconds=1", "--at", "0.5", "spawn 5");
@@ -179,16 +225,16 @@ test("a bad option is named on the page, and stays text", async (t) => {
 });
 
 test("a bare name opens its scene, and a tracking tag stops nothing", async (t) => {
-  const tab = await site.visit(t, "wall&utm_source=feed&json");
+  const tab = await site.visit(t, "load&utm_source=feed&json&objects=10");
   await tab.frames(2);
-  assert.equal((await tab.quit()).scene, "wall");
+  assert.equal((await tab.quit()).scene, "load");
 });
 
 const colour = (...wanted) => (...pixel) => pixel.every((part, index) => part === wanted[index]);
 const middle = (places) => places[places.length >> 1] ?? assert.fail("it is not in the picture");
 
 for (const deviceScaleFactor of [1.25, 2]) {
-  test(`at a pixel ratio of ${deviceScaleFactor}, a click on a ball selects it and kicks nothing`, async (t) => {
+  test(`at a pixel ratio of ${deviceScaleFactor}, Shift and a click select a ball and kick nothing`, async (t) => {
     const query = { ...FEW_BALLS, objects: 1, at: "0 speed 0" };
     const tab = await site.visit(t, query, undefined, { width: 1280, height: 800, deviceScaleFactor });
     await tab.frames(2);
@@ -199,11 +245,36 @@ for (const deviceScaleFactor of [1.25, 2]) {
       return yellow.filter((at) => Math.hypot(at.x - x, at.y - y) < 30).length;
     };
     const before = await ring();
+    await tab.page.keyboard.down("Shift");
     await tab.page.mouse.click(x, y);
     await tab.frames(2);
+    await tab.page.keyboard.up("Shift");
     assert.ok((await ring()) > before + 20);
     assert.equal((await tab.quit()).world_events, 0);
     assert.deepEqual(tab.faults, []);
+  });
+}
+
+for (const deviceScaleFactor of RATIOS) {
+  test(`at every size and a pixel ratio of ${deviceScaleFactor}, taps do what the bottom line says`, async (t) => {
+    for (const [width, height] of SIZES) {
+      const screen = { width, height, deviceScaleFactor, hasTouch: true };
+      const tab = await site.visit(t, { ...FEW_BALLS, objects: 1, at: "0 speed 0" }, undefined, screen);
+      await tab.frames(3);
+      const tap = async ({ x, y }) => {
+        await tab.page.touchscreen.tap(x, y);
+        await tab.frames(3);
+      };
+      // The ball is grey while the inspector tints it, and else yellow. The last yellow of the bottom line is the key L.
+      const balls = await tab.find(1, colour(...(height < 480 ? [250, 214, 92] : [72, 84, 108])));
+      await tap(middle(balls.filter((at) => at.y > 90 && at.x > 45 && at.y < height * 0.6 && at.x < (width < 700 ? width : width - 330))));
+      const keys = (await tab.find(0, (red, green, blue) => red > 150 && green > 120 && blue < 100)).filter((at) => at.y > height - 45);
+      await tap(keys.reduce((last, at) => (at.x > last.x ? at : last)));
+      // The tap, the ball's kick, and the change of loop.
+      const { world_events, loop } = await tab.quit();
+      assert.deepEqual({ world_events, loop }, { world_events: 3, loop: "continuous" }, `${width} by ${height}`);
+      await tab.page.close();
+    }
   });
 }
 

@@ -108,7 +108,7 @@ class Tab {
   /** Quits a run that was started with `json`, and returns its summary. */
   async quit() {
     await this.control("KeyQ");
-    return JSON.parse(await this.output());
+    return JSON.parse((await this.output()).trim().split("\n").at(-1));
   }
 
   /** The centres, in the page's units, of the squares of side `2 * reach` whose pixels all pass `test`. */

@@ -69,7 +69,7 @@ impl Bar {
             None => RichText::new(format!("{:.2} s", state.now.as_secs_f64())),
         };
         let size = [72.0, ui.spacing().interact_size.y];
-        ui.add_sized(size, Label::new(reading).truncate());
+        ui.add_sized(size, Label::new(reading).extend());
         if let Some(time) = self.time_bar.show(ui, state) {
             commands.extend([Command::Pause, Command::Seek(time)]);
         }
@@ -93,6 +93,6 @@ fn pace(ui: &mut Ui, state: &State, commands: &mut Vec<Command>) {
     let faster = SPEEDS.into_iter().find(|&speed| speed > state.speed);
     button(ui, "−", height, "Slower", slower.map(Command::SetSpeed));
     let speed = Label::new(format!("{}×", look::number(state.speed)));
-    ui.add_sized([40.0, height], speed.truncate());
+    ui.add_sized([40.0, height], speed.extend());
     button(ui, "+", height, "Faster", faster.map(Command::SetSpeed));
 }

@@ -1,6 +1,8 @@
 //! A row for each kind: what it costs, whether it is shown, and whether to pause at it.
 
-use egui::{Align, Align2, Checkbox, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
+use std::sync::Arc;
+
+use egui::{Align, Align2, Checkbox, Galley, Label, Layout, Rect, Sense, Ui, UiBuilder, vec2};
 use hecs_desk::Time;
 
 use crate::filter::{Filter, Stops, toggle};
@@ -10,21 +12,26 @@ use crate::source::{Choice, Cost, OTHER_KINDS, Rewind, Source};
 use crate::walk::Walk;
 
 /// The heading and the width of each column of figures.
-const FIGURES: [(&str, f32); 3] = [("fired", 56.0), ("each", 52.0), ("pending", 56.0)];
+const FIGURES: [(&str, f32); 3] = [("fired", 48.0), ("each", 46.0), ("pending", 50.0)];
+const FIGURES_WIDTH: f32 = 48.0 + 46.0 + 50.0;
 const BOX_WIDTH: f32 = 20.0;
 const PAUSE_WIDTH: f32 = 38.0;
 
 #[derive(Default)]
 pub(super) struct Kinds {
     refresh: Refresh,
-    /// By kind, as are the next two.
+    /// By kind, as are the next three.
     costs: Vec<Cost>,
+    news: Vec<u64>,
     pending: Vec<u64>,
     counting: Vec<u64>,
     walk: Walk,
     /// Events fired while `pending` was counted.
     is_rough: bool,
     count_began: u64,
+    /// The counts of events and of entities when it ended.
+    counted_at: u64,
+    entities: u32,
     /// What the monitor had counted before the last rewind, by its rows.
     undone: Vec<Cost>,
     /// When the counts started again, and whether that was at a rewind.
@@ -49,12 +56,13 @@ impl Kinds {
     ) -> Option<Choice> {
         self.update(ui, source);
         if let Some((time, is_rewind)) = self.since {
-            let cause = if is_rewind {
-                "the rewind to"
+            // A seek rewinds to a snapshot, at a time that the user never chose.
+            let start = if is_rewind {
+                "the last rewind".to_owned()
             } else {
-                "it was opened at"
+                format!("it was opened at {}", look::when(time))
             };
-            look::note(ui, format!("Counted since {cause} {}", look::when(time)));
+            look::note(ui, format!("Counted since {start}"));
         }
         let (heading, _) = ui.allocate_exact_size(vec2(ui.available_width(), 13.0), Sense::hover());
         let text =
@@ -68,16 +76,27 @@ impl Kinds {
         for kind in 0..=OTHER_KINDS {
             let (cost, pending) = (self.costs.get(kind), of(&self.pending, kind));
             let is_chosen = stops.kinds.contains(&kind) || filter.hidden_kinds.contains(&kind);
-            if cost.is_none() && pending == 0 && !is_chosen {
+            let (cost, news) = (cost.filter(|it| it.fired > 0), of(&self.news, kind));
+            if cost.is_none() && pending + news == 0 && !is_chosen {
                 continue;
             }
-            let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
-            let (_, row) = ui.allocate_space(size);
+            let room = ui.available_width() - PAUSE_WIDTH - FIGURES_WIDTH - BOX_WIDTH;
+            let name = ui.painter().layout(
+                source.kind_name(kind),
+                look::SMALL,
+                look::of_kind(ui, kind),
+                room,
+            );
+            let (_, row) = ui.allocate_space(vec2(
+                ui.available_width(),
+                name.size().y.max(ui.spacing().interact_size.y),
+            ));
             if !ui.is_rect_visible(row) {
                 continue;
             }
             let cost = cost.copied().unwrap_or_default();
             let each = match cost.fired {
+                0 if news > 0 => "news".to_owned(),
                 0 => String::new(),
                 fired => short_time(cost.time.as_secs_f64() / fired as f64),
             };
@@ -86,8 +105,8 @@ impl Kinds {
                 (_, true) => format!("~{}", short(pending)),
                 (_, false) => short(pending),
             };
-            figures(ui, row, [short(cost.fired), each, pending]);
-            self.controls(ui, row, source, kind, filter, stops);
+            figures(ui, row, [short(cost.fired + news), each, pending]);
+            self.controls(ui, row, name, kind, filter, stops);
         }
         stopped_entities(ui, source, stops)
     }
@@ -95,7 +114,11 @@ impl Kinds {
     fn update(&mut self, ui: &Ui, source: &dyn Source) {
         let (is_due, events) = (self.refresh.is_due(ui, source), source.state().events);
         if is_due {
-            self.costs.clear();
+            (self.costs, self.news) = (Vec::new(), vec![0; OTHER_KINDS + 1]);
+            source
+                .news()
+                .into_iter()
+                .for_each(|(kind, count)| self.news[kind] += count);
             let costs = source.costs();
             let has_counted_less = |(row, before): (usize, &Cost)| {
                 (costs.get(row)).is_none_or(|(_, cost)| cost.fired < before.fired)
@@ -121,7 +144,13 @@ impl Kinds {
         if source.count_pending(&mut self.walk, &mut self.counting) {
             self.pending = std::mem::take(&mut self.counting);
             self.is_rough = events != self.count_began;
+            (self.counted_at, self.entities) = (events, source.world().len());
         } else {
+            // The last count is out of date, and this one takes a while.
+            self.is_rough |= events != self.counted_at;
+            if source.world().len().abs_diff(self.entities) > self.entities / 4 {
+                self.pending.clear();
+            }
             ui.ctx().request_repaint();
         }
     }
@@ -130,17 +159,19 @@ impl Kinds {
         &self,
         ui: &mut Ui,
         row: Rect,
-        source: &dyn Source,
+        name: Arc<Galley>,
         kind: usize,
         filter: &mut Filter,
         stops: &mut Stops,
     ) {
-        let figures: f32 = FIGURES.iter().map(|column| column.1).sum();
         let mut cell = |name: &str, area: Rect| {
             let builder = UiBuilder::new().id_salt((name, kind)).max_rect(area);
             ui.new_child(builder.layout(Layout::left_to_right(Align::Center)))
         };
-        let left = &mut cell("show", row.with_max_x(row.right() - PAUSE_WIDTH - figures));
+        let left = &mut cell(
+            "show",
+            row.with_max_x(row.right() - PAUSE_WIDTH - FIGURES_WIDTH),
+        );
         left.spacing_mut().item_spacing.x = 0.0;
         if left
             .add(Checkbox::without_text(&mut filter.shows(kind)))
@@ -149,9 +180,7 @@ impl Kinds {
         {
             filter.hidden_kinds.insert(kind);
         }
-        let name = RichText::new(source.kind_name(kind)).small();
-        let name = Label::new(name.color(look::of_kind(left, kind))).truncate();
-        let name = left.add(name.sense(Sense::click()));
+        let name = left.add(Label::new(name).sense(Sense::click()));
         if name.on_hover_text("Click to show only this kind").clicked() {
             let others = (0..=OTHER_KINDS).filter(|&other| other != kind).collect();
             let is_alone = filter.hidden_kinds == others;

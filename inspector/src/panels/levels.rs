@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use egui::{Align2, Rect, Sense, Shape, Stroke, Ui, pos2, remap, vec2};
-use hecs_desk::flow::{Flowing, Reason};
+use hecs_desk::flow::Flowing;
 use hecs_desk::hecs::Entity;
 use hecs_desk::{Span, Time};
 
@@ -173,47 +173,18 @@ fn users(ui: &mut Ui, source: &dyn Source, entity: Entity, level: &Gauge) -> Opt
     clicked
 }
 
-/// Its flow, and what holds that back. Returns the entity of the level that was clicked.
+/// Returns the entity of the level that was clicked.
 pub(super) fn flow(ui: &mut Ui, source: &dyn Source, entity: Entity) -> Option<Entity> {
     let flowing = source.world().get::<&Flowing>(entity).ok()?;
-    let (share, hold) = (flowing.share(), flowing.held_by());
-    ui.label(match (share, flowing.allowed()) {
-        (_, 0.0) => "Its flow is switched off".to_owned(),
-        (0.0, _) => "Its flow has stopped".to_owned(),
-        (_, most) if share == most && most < 1.0 => {
-            format!("Its flow is throttled to {}", percent(share))
-        }
-        _ => format!("Its flow runs at {}", percent(share)),
-    });
-    let held = hold.map(|hold| {
-        let reason = match hold.reason {
-            Reason::Empty => "is empty",
-            Reason::Full => "is full",
-            Reason::Gone => "has gone",
-            _ => "is across the edge of a frozen group",
-        };
+    let (share, mut clicked) = (flowing.share(), None);
+    ui.label(format!("Its flow runs at {}", look::percent(share)));
+    for (other, name, rate) in flowing.flow().rates().take(MOST_LINES) {
         let line = format!(
-            "    held back: {} of {} {reason}",
-            hold.level,
-            source.label(hold.entity)
+            "    {}: {name} of {}",
+            moves(rate, share),
+            source.label(other)
         );
-        (line, hold.entity, look::ink(ui, look::ORANGE))
-    });
-    let rates = flowing
-        .flow()
-        .rates()
-        .take(MOST_LINES)
-        .map(|(other, name, rate)| {
-            let line = format!(
-                "    {}: {name} of {}",
-                moves(rate, share),
-                source.label(other)
-            );
-            (line, other, ui.visuals().hyperlink_color)
-        });
-    let mut clicked = None;
-    for (line, target, colour) in Vec::from_iter(held.into_iter().chain(rates)) {
-        clicked = clicked.or(look::link(ui, line, colour).then_some(target));
+        clicked = clicked.or(look::link(ui, line, ui.visuals().hyperlink_color).then_some(other));
     }
     clicked
 }
@@ -227,8 +198,4 @@ fn moves(rate: f64, share: f64) -> String {
         1.0 => format!("{verb} {full} a second"),
         _ => format!("{verb} {} of {full} a second", number(rate.abs() * share)),
     }
-}
-
-pub(super) fn percent(share: f64) -> String {
-    format!("{}%", number(share * 100.0))
 }

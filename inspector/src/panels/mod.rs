@@ -10,6 +10,7 @@ mod log;
 mod scripts;
 mod selection;
 mod sleep;
+mod sleepers;
 mod stores;
 mod time_bar;
 
@@ -27,10 +28,13 @@ use self::frames::Frames;
 use self::kinds::Kinds;
 use self::log::Log;
 use self::selection::Selection;
+use self::sleepers::Sleepers;
 use crate::filter::{Filter, Stops};
 use crate::look;
 use crate::source::{Choice, Mark, Rewind, Source};
 use crate::timeline::Timeline;
+use crate::waits::Waits;
+use crate::why::Why;
 
 const TABS_WIDTH: f32 = 320.0;
 /// The strip at the top, by which the panel is resized.
@@ -55,15 +59,17 @@ enum Tab {
     Selection,
     Kinds,
     Busiest,
+    Sleepers,
     Events,
     Frame,
 }
 
-const TABS: [(Tab, &str); 6] = [
+const TABS: [(Tab, &str); 7] = [
     (Tab::Timeline, "Timeline"),
     (Tab::Selection, "Selection"),
     (Tab::Kinds, "Kinds"),
     (Tab::Busiest, "Busiest"),
+    (Tab::Sleepers, "Sleepers"),
     (Tab::Events, "Events"),
     (Tab::Frame, "Frame"),
 ];
@@ -88,6 +94,8 @@ pub(crate) struct Panels {
     timeline: Timeline,
     kinds: Kinds,
     busiest: Busiest,
+    sleepers: Sleepers,
+    waits: Waits,
     log: Log,
     frames: Frames,
 }
@@ -102,6 +110,10 @@ impl Panels {
 
     pub(crate) fn selected(&self) -> Option<Entity> {
         self.selection.as_ref().map(|selection| selection.entity)
+    }
+
+    pub(crate) fn chain(&self) -> &[Entity] {
+        self.selection.as_ref().map_or(&[], |it| &it.chain)
     }
 
     /// Does nothing if it is selected already, so that a game may call it in every frame.
@@ -125,8 +137,7 @@ impl Panels {
         self.hit = None;
         self.timeline.forget_after(kept);
         self.kinds.count_from(rewind);
-        self.selection.iter_mut().for_each(Selection::forget_waits);
-        (self.busiest, self.log) = Default::default();
+        (self.busiest, self.log, self.sleepers, self.waits) = Default::default();
     }
 
     pub(crate) fn follow_hit(&mut self, source: &dyn Source, mark: Mark) {
@@ -201,7 +212,7 @@ impl Panels {
                 ui.horizontal(|ui| self.tools(ui, self.tab == Tab::Timeline));
             }
             if let Some(status) = self.status(ui, source) {
-                ui.add(Label::new(status).truncate());
+                ui.label(status);
             }
             self.content(ui, source, self.tab)
         } else {
@@ -211,11 +222,11 @@ impl Panels {
                 .vline(right.left() + 9.0, area.y_range(), stroke);
 
             let left = &mut part(ui, "timeline", left);
-            left.horizontal(|ui| {
+            left.horizontal_wrapped(|ui| {
                 self.tools(ui, true);
                 let legend = "a tick has fired, a diamond is pending; the colour is the kind";
                 let legend = RichText::new(legend).small().color(look::muted(ui));
-                ui.add(Label::new(self.status(ui, source).unwrap_or(legend)).truncate());
+                ui.label(self.status(ui, source).unwrap_or(legend));
             });
             let choice = self.content(left, source, Tab::Timeline);
 
@@ -252,11 +263,7 @@ impl Panels {
     fn tabs(&mut self, ui: &mut Ui, tabs: &[(Tab, &str)], shown: Tab) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 1.0;
-            ui.spacing_mut().button_padding.x = if ui.max_rect().width() < 350.0 && tabs.len() > 5 {
-                2.0
-            } else {
-                6.0
-            };
+            ui.spacing_mut().button_padding.x = 2.0;
             for &(tab, name) in tabs {
                 if ui.selectable_label(tab == shown, name).clicked() {
                     self.tab = tab;
@@ -312,6 +319,16 @@ impl Panels {
             Tab::Selection | Tab::Timeline => self.selection_tab(ui, source),
             Tab::Kinds => (self.kinds).show(ui, source, &mut self.filter, &mut self.stops),
             Tab::Busiest => self.busiest.show(ui, source, &self.filter),
+            Tab::Sleepers => {
+                self.waits.search(ui, source);
+                self.sleepers.show(
+                    ui,
+                    &Why {
+                        source,
+                        waits: &self.waits,
+                    },
+                )
+            }
             Tab::Events => self.log.show(ui, source, &self.filter),
             Tab::Frame => {
                 self.frames.show(ui, source);
@@ -342,7 +359,16 @@ impl Panels {
             self.selection = None;
             return None;
         }
-        selection.show(ui, source, self.loop_rate, &mut self.stops)
+        self.waits.search(ui, source);
+        selection.show(
+            ui,
+            &Why {
+                source,
+                waits: &self.waits,
+            },
+            self.loop_rate,
+            &mut self.stops,
+        )
     }
 }
 
@@ -359,7 +385,7 @@ fn heading(ui: &mut Ui, title: RichText) -> bool {
     let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         let is_closed = ui.button("close").clicked();
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            ui.add(Label::new(title).truncate())
+            ui.add(Label::new(title).wrap())
         });
         is_closed
     });

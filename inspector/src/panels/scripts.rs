@@ -8,8 +8,8 @@ use crate::source::{Mark, Source};
 
 const MOST_SCRIPTS: usize = 8;
 
-/// The one that goes on next comes first. Returns whether there is any.
-pub(super) fn show(ui: &mut Ui, source: &dyn Source, entity: Entity) -> bool {
+/// The one that goes on next comes first.
+pub(super) fn show(ui: &mut Ui, source: &dyn Source, entity: Entity) {
     let scripts = source.scripts(entity, MOST_SCRIPTS + 1);
     for (status, _) in scripts.iter().take(MOST_SCRIPTS) {
         let (name, place) = (status.script, status.place);
@@ -24,7 +24,6 @@ pub(super) fn show(ui: &mut Ui, source: &dyn Source, entity: Entity) -> bool {
     if scripts.len() > MOST_SCRIPTS {
         look::note(ui, "and more");
     }
-    !scripts.is_empty()
 }
 
 /// They may be long, so they come last in the panel.

@@ -3,21 +3,22 @@
 use egui::Ui;
 use hecs_desk::Time;
 use hecs_desk::hecs::Entity;
-use hecs_desk::store::{Deal, DealState, Store};
+use hecs_desk::store::{Deal, DealState};
 
 use super::levels::{self, Levels};
-use super::sleep::{self, Waits};
-use super::{scripts, stores};
+use super::{scripts, sleep, stores};
 use crate::filter::{Stops, toggle};
 use crate::look;
 use crate::source::{Choice, Due, Source};
+use crate::why::Why;
 
 pub(super) struct Selection {
     pub(super) entity: Entity,
     /// It is kept after a despawn.
     pub(super) name: String,
     life: Life,
-    waits: Waits,
+    /// Those that it depends on, as of the last frame in which it was shown, starting with itself.
+    pub(super) chain: Vec<Entity>,
     levels: Levels,
 }
 
@@ -36,7 +37,7 @@ impl Selection {
             entity,
             name: format!("entity {}", entity.id()),
             life: Life::Unknown,
-            waits: Waits::default(),
+            chain: Vec::new(),
             levels: Levels::default(),
         }
     }
@@ -61,18 +62,15 @@ impl Selection {
         };
     }
 
-    pub(super) fn forget_waits(&mut self) {
-        self.waits = Waits::default();
-    }
-
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
-        source: &dyn Source,
+        why: &Why<'_>,
         loop_rate: Option<f64>,
         stops: &mut Stops,
     ) -> Option<Choice> {
-        let entity = self.entity;
+        let (entity, source) = (self.entity, why.source);
+        let cause = self.explain(ui, why);
         let mut stops_here = stops.entities.contains(&entity);
         if ui
             .checkbox(&mut stops_here, "pause when it fires")
@@ -96,30 +94,47 @@ impl Selection {
         if let Some(rate) = loop_rate.or(source.rate(entity)) {
             ui.label(format!("{rate:.2} visits a second"));
         }
-        let (deals, has_script) = (source.deals(entity), scripts::show(ui, source, entity));
-        let choice = self.pending(ui, source, &deals, has_script);
+        scripts::show(ui, source, entity);
+        let deals = source.deals(entity);
+        let choice = self.pending(ui, why, &deals);
         let party = stores::show(ui, source, entity, &deals);
         let leader = sleep::clock(ui, source, entity);
         let joined = levels::flow(ui, source, entity).or(self.levels.show(ui, source, entity));
         let waiter = sleep::waiters(ui, source, entity);
         scripts::locals(ui, source, entity);
-        choice.or(party.or(leader).or(joined).or(waiter).map(Choice::Entity))
+        choice.or(cause
+            .or(party)
+            .or(leader)
+            .or(joined)
+            .or(waiter)
+            .map(Choice::Entity))
     }
 
-    fn pending(
-        &mut self,
-        ui: &mut Ui,
-        source: &dyn Source,
-        deals: &[Deal],
-        has_script: bool,
-    ) -> Option<Choice> {
-        let (now, mut choice) = (source.state().now, None);
+    /// Why it is not running, down to the root. Returns the entity that was clicked.
+    fn explain(&mut self, ui: &mut Ui, why: &Why<'_>) -> Option<Entity> {
+        let (chain, mut clicked) = (why.chain(self.entity), None);
+        self.chain = chain.iter().map(|it| it.subject.entity()).collect();
+        matches!(self.life, Life::Alive(_)).then_some(())?;
+        ui.strong(&chain.first()?.words);
+        for link in &chain[1..] {
+            if look::link(ui, format!("› {}", link.words), look::ink(ui, look::ORANGE)) {
+                clicked = Some(link.subject.entity());
+            }
+        }
+        let next = chain.last()?.next.as_ref();
+        if next.is_some_and(|next| chain.iter().any(|it| it.subject == *next)) {
+            ui.colored_label(
+                look::ink(ui, look::RED),
+                "They wait for each other in a circle.",
+            );
+        }
+        clicked
+    }
+
+    fn pending(&self, ui: &mut Ui, why: &Why<'_>, deals: &[Deal]) -> Option<Choice> {
+        let (source, now, mut choice) = (why.source, why.source.state().now, None);
         let (visits, (pending, all)) =
             (source.next_visits(self.entity), source.pending(self.entity));
-        let is_store = source.world().satisfies::<&Store>(self.entity);
-        if visits.is_empty() && pending.is_empty() && !is_store && !has_script {
-            ui.label("Nothing is pending: it sleeps until it is sent an event.");
-        }
         for mark in visits {
             let cohort = mark.cohort.map_or_else(String::new, |it| source.label(it));
             let line = match mark.time {
@@ -131,9 +146,8 @@ impl Selection {
             }
         }
 
-        self.waits.search(ui, source.world(), self.entity, &pending);
         for due in &pending {
-            let mut targets = self.waits.targets(due).peekable();
+            let mut targets = why.waits.targets(due).peekable();
             let is_its =
                 |deal: &&Deal| deal.state == DealState::Waiting && deal.ticket == due.mark.ticket;
             let name = || scripts::kind_name(source, self.entity, due.mark.kind);
@@ -171,8 +185,7 @@ impl Selection {
             _ if due.suspended => " is suspended".to_owned(),
             _ if due.held => " is held while its clock stands still".to_owned(),
             Time::NEVER if is_wait => " when it is woken".to_owned(),
-            Time::NEVER if self.waits.is_unsettled(due) => " is not due; searching…".to_owned(),
-            Time::NEVER => " is never due".to_owned(),
+            Time::NEVER => " is not due at any time".to_owned(),
             time if is_wait => format!(" when it is woken, or in {}", look::span(time - now)),
             time => format!(" in {}", look::span(time - now)),
         };

@@ -1,68 +1,17 @@
-//! Why an entity sleeps: what it waits for, and whose clock it follows.
+//! Who waits for an entity, and whose clock it follows.
 
 use egui::Ui;
 use hecs_desk::flow::Flowing;
-use hecs_desk::hecs::{Entity, World};
+use hecs_desk::hecs::Entity;
 use hecs_desk::sleep::{Timing, Waiters};
-use hecs_desk::{Span, Ticket, Time};
+use hecs_desk::{Span, Time};
 
-use super::{levels, scripts};
+use super::scripts;
 use crate::look::{self, number};
-use crate::source::{Due, Source};
-use crate::walk::Walk;
+use crate::source::Source;
+use crate::waits::MOST_TARGETS;
 
-/// The lines that are searched in one frame.
-const SEARCHED: usize = 20_000;
-const MOST_TARGETS: usize = 20;
 const MOST_LEADERS: usize = 16;
-
-/// What the entity's pending events wait for.
-///
-/// A wait is listed only by its target, so the world is searched for it. A ticket's targets never
-/// change, and so one pass settles each ticket that was pending at its start.
-#[derive(Default)]
-pub(super) struct Waits {
-    walk: Walk,
-    found: Vec<(Ticket, Entity)>,
-    sought: Vec<Ticket>,
-    settled: Vec<Ticket>,
-}
-
-impl Waits {
-    pub(super) fn search(&mut self, ui: &Ui, world: &World, waiter: Entity, pending: &[Due]) {
-        let tickets: Vec<_> = pending.iter().filter_map(|due| due.mark.ticket).collect();
-        self.found.retain(|(ticket, _)| tickets.contains(ticket));
-        if !pending.iter().any(|due| self.is_unsettled(due)) {
-            return;
-        }
-        if !self.walk.is_under_way() {
-            self.sought.clone_from(&tickets);
-        }
-        let found = &mut self.found;
-        let look_at = |(target, waiters): (Entity, &Waiters)| {
-            for (_, ticket) in waiters.iter().filter(|&(entity, _)| entity == waiter) {
-                let is_new = tickets.contains(&ticket) && !found.contains(&(ticket, target));
-                if is_new && found.len() < MOST_TARGETS {
-                    found.push((ticket, target));
-                }
-            }
-        };
-        match (self.walk).advance::<(Entity, &Waiters)>(world, SEARCHED, look_at) {
-            true => self.settled = std::mem::take(&mut self.sought),
-            false => ui.ctx().request_repaint(),
-        }
-    }
-
-    /// A periodic event is never a wait.
-    pub(super) fn is_unsettled(&self, due: &Due) -> bool {
-        due.period.is_none() && (due.mark.ticket).is_some_and(|it| !self.settled.contains(&it))
-    }
-
-    pub(super) fn targets(&self, due: &Due) -> impl Iterator<Item = Entity> {
-        let own = self.found.iter().filter(|it| Some(it.0) == due.mark.ticket);
-        own.map(|&(_, target)| target)
-    }
-}
 
 /// The first who wait for it. Returns the one that was clicked.
 pub(super) fn waiters(ui: &mut Ui, source: &dyn Source, entity: Entity) -> Option<Entity> {
@@ -126,7 +75,7 @@ fn causes(source: &dyn Source, entity: Entity) -> String {
         .iter()
         .find(|it| it.is_driving() && it.share() < 1.0)
     {
-        parts.push(format!("its flow runs at {}", levels::percent(it.share())));
+        parts.push(format!("its flow runs at {}", look::percent(it.share())));
     }
     if timing.is_frozen() {
         parts.push(format!("frozen, {} behind", look::span(behind)));

@@ -39,18 +39,6 @@ pub(super) fn show(
             ),
         });
     }
-    let circle = source.circle(entity);
-    for (&waiter, &holder) in circle
-        .iter()
-        .zip(circle.iter().cycle().skip(1))
-        .take(MOST_LINES)
-    {
-        let [waiter_name, holder_name] = [waiter, holder].map(|it| source.label(it));
-        links.push((
-            format!("In a circle: {waiter_name} waits for {holder_name}"),
-            holder,
-        ));
-    }
     let mut clicked = None;
     for (line, target) in links {
         clicked = clicked.or(look::link(ui, line, ui.visuals().hyperlink_color).then_some(target));
@@ -74,8 +62,5 @@ fn words(deal: &Deal) -> String {
         DealState::Held => "is held, and keeps its place for",
         _ => "waits for",
     };
-    let room = if deal.is_room { "room for " } else { "" };
-    format!("{verb} {room}{} {}", deal.count, deal.good)
-        .trim_end()
-        .to_owned()
+    format!("{verb} {}", crate::why::goods(deal))
 }

@@ -128,11 +128,11 @@ impl Timeline {
         if self.rows.is_searching() {
             chart.remark("Searching…");
         } else if count == 0 && filter.search.trim().is_empty() {
-            chart.remark("No event has fired in this stretch of time.");
+            chart.remark("No events in this stretch.");
         } else if count == 0 {
             chart.remark("No entity matches the search.");
         } else if count >= MOST_LISTED && self.first_row as usize + room > count {
-            chart.remark("There may be more; search for them.");
+            chart.remark("Search for any more.");
         }
         chart.show(&response, chain)
     }

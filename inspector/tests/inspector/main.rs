@@ -8,5 +8,6 @@ mod rewinding;
 mod rig;
 mod sleepers;
 mod watching;
+mod why;
 
 type Outcome = Result<(), hecs_desk::Error>;

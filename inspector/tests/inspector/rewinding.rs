@@ -16,7 +16,7 @@ fn a_rewind_drops_the_future_and_says_that_the_counts_start_again() {
     assert!(!screen.has("Chain of causes"));
     assert_eq!(screen.ticks, before);
     screen.tap("Kinds");
-    screen.find("Counted since the rewind to 0.000 s");
+    screen.find("Counted since the last rewind");
     assert_eq!(screen.row("Tick")[0], "15");
     screen.tap("Events");
     assert!(screen.has("1.500 s  Tick") && !screen.has("1.600 s"));

@@ -28,12 +28,12 @@ fn a_sleeper_shows_what_it_waits_for_until_it_is_woken() -> Outcome {
     screen.find("Take when it is woken, or in 5.000 s");
     assert!(screen.has("waits for belt 2") && !screen.has("waits for chest"));
 
-    screen.tap("waits for belt 2");
+    screen.tap("    waits for belt 2");
     screen.tap("arm 0 waits here, with Take");
 
     screen.sim.wake_one(belt, GameKind::Take);
     screen.run_to(100);
-    assert!(screen.has("Nothing is pending") && !screen.has("waits for"));
+    assert!(screen.has("has nothing pending") && !screen.has("waits for"));
     Ok(())
 }
 
@@ -93,9 +93,9 @@ fn a_store_shows_its_line_and_an_asker_its_deals_and_its_circle() -> Outcome {
     screen.settle();
     for line in [
         "Got when it is served",
-        "It has claimed 1 at anvil 2",
-        "In a circle: ann 0 waits for bob 1",
-        "In a circle: bob 1 waits for ann 0",
+        "It has claimed 1 item at anvil 2",
+        "rack 3 has 1 tongs claimed by bob 1",
+        "They wait for each other in a circle",
     ] {
         screen.find(line);
     }
@@ -137,7 +137,7 @@ fn a_script_shows_its_name_its_line_and_its_locals() -> Outcome {
         &format!("sleepers.rs:{FETCH_LINE}"),
         "load = 2",
         "load = 3",
-        "It waits for 3 at chest 1",
+        "It waits for 3 items at chest 1",
         "fetch's next step when it is served",
     ] {
         screen.find(line);
@@ -212,12 +212,13 @@ fn a_flow_shows_what_holds_it_back_and_a_level_its_flows_and_its_plot() -> Outco
     screen.run_to(12_000);
     screen.tap("drill 2 takes 15 of 25 a second");
     screen.find("Its clock runs at 0.6×: its flow runs at 60%");
-    screen.tap("held back: charge of grid 0 is empty");
+    screen.find("drill 2 has a flow that runs at 60%, because charge of grid 0 is empty.");
+    screen.tap("grid 0 has its charge empty, which panel 1 fills.");
     screen.find("charge is 0.00, steady");
 
     screen.sim.flow(panel)?.switch(false);
     screen.run_to(13_000);
     screen.tap("panel 1 gives 0 of 15 a second");
-    screen.find("Its flow is switched off");
+    screen.find("the game has throttled it or switched it off");
     Ok(())
 }

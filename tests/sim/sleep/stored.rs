@@ -118,7 +118,7 @@ fn a_newer_or_an_impossible_component_is_refused_with_its_cause() -> Outcome {
     let levels = "3/components/hecs-desk.levels/0";
     let cohort = "1/components/hecs-desk.cohort/0";
     for (name, component, field, value, cause) in [
-        ("sleep", levels, "version", 2_u64, "format version 2"),
+        ("sleep", levels, "version", 3_u64, "format version 3"),
         ("sleep", levels, "levels/0/limits/1", 50, "the value 100"),
         ("cohort", cohort, "version", 2, "format version 2"),
         ("cohort", cohort, "members/3/0", 4294967297, "the member"),

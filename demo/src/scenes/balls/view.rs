@@ -70,7 +70,7 @@ impl View for BallsView {
     fn panel(&mut self, frame: &Frame<'_, Balls>, ui: &mut Ui) {
         let balls = frame.model;
         ui.label(format!(
-            "{} of {} balls are awake",
+            "Balls awake: {} of {}",
             awake(frame.world),
             balls.count(frame.world)
         ));

@@ -110,7 +110,7 @@ fn draw_player(painter: &mut Painter, player: &Player, glow: f32) {
     painter.disc([x, y + 0.45], 0.3, colour);
     painter.slab([x - 0.45, y - 0.7], [x + 0.45, y + 0.08], 0.3, colour);
     let name = if player.autoplay {
-        "player, on autopilot"
+        "autopilot"
     } else {
         "player"
     };

@@ -160,9 +160,12 @@ impl View for FactoryView {
     }
 
     fn marker(&self, frame: &Frame<'_, Factory>, entity: EntityRef<'_>) -> Option<Marker> {
+        let heading = |number: u32, column: f64| middle(frame.model, number, -0.9, column);
+        let district = entity.get::<&District>().map(|it| heading(it.number, 4.0));
+        let grid = entity.get::<&Grid>().map(|it| heading(it.0, 6.0));
         let at = match entity.get::<&Site>().map(|it| *it) {
             Some(Site(number, it)) => middle(frame.model, number, it.line.into(), it.column.into()),
-            None => post(frame, entity)?.0,
+            None => district.or(grid).or_else(|| Some(post(frame, entity)?.0))?,
         };
         Some(Marker::fixed(at, 0.45))
     }
@@ -212,7 +215,7 @@ impl View for FactoryView {
         section(ui, "Workers");
         ui.label(note("They empty the last chests, and stop when hungry."));
         let chosen = slider(ui, office.packing, PACKING_LIMITS, |it| {
-            it.logarithmic(true).text("s for a chest")
+            it.text("s for a chest")
         });
         if let Some(packing) = chosen {
             frame.send(frame.model.office, Event::Packing(packing));

@@ -169,9 +169,9 @@ fn draw_tap(frame: &Frame<'_, Faucet>, painter: &mut Painter, tap: &Tap) {
         painter.path(ellipse, 2.0, palette::CYAN.gamma_multiply(1.0 - age as f32));
     }
     let state = if tap.open {
-        "open: one drip every 0.3 s"
+        "a drip every 0.3 s"
     } else {
-        "closed: no event, no cost"
+        "closed: no events"
     };
     painter.label(
         [x, 0.5],
@@ -192,7 +192,7 @@ fn draw_timer(painter: &mut Painter, now: Time) {
     );
     painter.label(TIMER, format!("{left:.1} s"), 16.0, palette::TEXT);
     let note = if left > 0.0 {
-        "then sends TurnOff"
+        "then TurnOff"
     } else {
         "sent TurnOff"
     };

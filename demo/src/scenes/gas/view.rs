@@ -109,7 +109,7 @@ impl View for GasView {
             format!("{:.1}%", 100.0 * drift)
         };
         ui.label(format!(
-            "{} hits; the energy has changed by {drift}",
+            "Hits: {}. The energy has changed by {drift}",
             vessel.hits
         ));
         if let Some(restitution) = slider(ui, vessel.restitution, 0.5..=1.0, |it| {

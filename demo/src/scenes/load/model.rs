@@ -192,6 +192,8 @@ impl Model for Load {
         let (_, scheduler) = sim.parts();
         scheduler.read_ahead::<Motion<2>>();
         scheduler.read_ahead::<Ball>();
+        // The view reads what each frame has cost.
+        sim.set_monitor(hecs_desk::monitor::Monitor::new());
     }
 
     fn setup(sim: &mut Sim<LoadEvent>, setup: Setup) -> Result<()> {

@@ -1,14 +1,19 @@
+use std::cell::RefCell;
 use std::time::Duration;
 
 use hecs_desk::monitor::Usage;
 use hecs_desk::motion::Motion;
+use hecs_desk::realtime::{FrameRate, ManualClock};
 use hecs_desk::{Span, Time};
 
 use super::course::Course;
 use super::model::{Load, LoadEvent, Ramp};
 use super::readings::{Readings, Verdict};
+use super::view::LoadView;
 use super::wind::{INFLOW, SIZE, STEP_BOUND, TOP_SPEED, wind};
+use crate::egui::{CentralPanel, Context, RawInput, Shape};
 use crate::scene::Loop::{self, Cohorts, Continuous, Discrete};
+use crate::scene::{Frame, Model, Report, Shell, View};
 use crate::scenes::trial::Trial;
 
 /// The count and the loop half way through each second. The loop is `None` once the ramp has ended.
@@ -155,6 +160,87 @@ fn every_loop_keeps_the_bound_and_own_rates_need_far_fewer_visits() {
     // Rounding a wait down to whole beats at worst halves it.
     let in_cohort = trial.figure("cohort_visits") as usize;
     assert!((samples..2 * samples).contains(&in_cohort), "{in_cohort}");
+}
+
+/// The wall clock is charged a price for each visit and 20 ms for each frame. So 25 frames a second
+/// are left where the visits take half of the time.
+#[test]
+fn the_limits_and_ratios_that_are_shown_are_those_of_what_the_loops_cost() {
+    let (Trial { mut sim, mut model }, clock) =
+        (Trial::<Load>::with_objects(8_000), ManualClock::new());
+    let (screen, orders, mut view) = (
+        sim.spawn(()).entity(),
+        RefCell::default(),
+        LoadView::default(),
+    );
+    sim.set_clock(clock.clone());
+    sim.real_time(screen, Shell::Render, FrameRate::default())
+        .unwrap();
+    let (mut spent, mut lines, context) = ([0.0; 3], Vec::new(), Context::default());
+    while let Some(fired) = sim.step_until(Time::from_millis(8_990)).unwrap() {
+        let (event, before) = (fired.event.clone(), model.course(sim.world()).cohort_visits);
+        model.handle(&mut sim, fired).unwrap();
+        let ramp = sim.world().get::<&Ramp>(model.ramp).unwrap();
+        let balls = ramp.balls.len() as u64;
+        let (main_loop, nanos) = match event {
+            LoadEvent::Step => (Continuous, 3_000 * balls),
+            LoadEvent::Sample => (Discrete, 14_000),
+            LoadEvent::Beat => (
+                Cohorts,
+                20_000 * (model.course(sim.world()).cohort_visits - before),
+            ),
+            LoadEvent::Shell(_) => {
+                let (world, now, orders) = (sim.world(), sim.now(), &orders);
+                let frame = Frame {
+                    model: &model,
+                    sim: &sim,
+                    world,
+                    now,
+                    pointer: None,
+                    tints: None,
+                    orders,
+                };
+                view.measure(&frame, &ramp);
+                let drawn = context.run(RawInput::default(), |it| {
+                    _ = CentralPanel::default().show(it, |ui| view.panel(&frame, ui))
+                });
+                lines = drawn.shapes;
+                clock.advance(Duration::from_millis(20));
+                continue;
+            }
+            _ => continue,
+        };
+        clock.advance(Duration::from_nanos(nanos));
+        spent[main_loop as usize] += nanos as f64 * 1e-9;
+    }
+    // Each loop has had a second with each of 2,000, 4,000 and 8,000 balls.
+    let limit = |main_loop: Loop| 0.5 * 14_000.0 / spent[main_loop as usize];
+    let mut report = Report::default();
+    view.report(&mut report);
+    let shown = report.to_json()["frame_loop_limit"].as_f64().unwrap();
+    assert!(
+        (shown / limit(Continuous) - 1.0).abs() < 0.1,
+        "{shown} of {spent:?}"
+    );
+    for (name, main_loop) in [("Events", Discrete), ("Cohorts", Cohorts)] {
+        let ratio = lines.iter().find_map(|it| match &it.shape {
+            Shape::Text(it) => it
+                .galley
+                .text()
+                .strip_prefix(name)?
+                .strip_suffix('×')?
+                .rsplit(' ')
+                .next()?
+                .parse::<f64>()
+                .ok(),
+            _ => None,
+        });
+        let expected = limit(main_loop) / limit(Continuous);
+        assert!(
+            ratio.is_some_and(|it| (it / expected - 1.0).abs() < 0.1),
+            "{name}: {ratio:?} for {expected}"
+        );
+    }
 }
 
 /// Adds a frame of so many milliseconds, in which so many pass in the world.

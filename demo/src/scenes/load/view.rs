@@ -49,7 +49,7 @@ impl LoadView {
     }
 
     /// Takes in the cost of the previous frame, if all of it lay well inside this stage, at speed 1.
-    fn measure(&mut self, frame: &Frame<'_, Load>, ramp: &Ramp) {
+    pub(super) fn measure(&mut self, frame: &Frame<'_, Load>, ramp: &Ramp) {
         let [end, start] = self.shown;
         self.shown = [frame.now, end];
         let speeds = [

@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
-use super::board::{self, CUPS, DRAIN, MARBLE, SIZE, SPOUT, TRACK};
+use super::board::{self, CUP, CUPS, DRAIN, MARBLE, SIZE, SPOUT, TRACK};
 use crate::scene::{Model, Report, Setup, Shell, get, only};
 
 /// A cup that has caught this many marbles empties itself.
@@ -180,7 +180,12 @@ impl Model for Pachinko {
                     .random_range(-14.0..14.0);
                 self.drop_marble(sim, SPOUT, dvec2(sideways, -3.0))?;
             }
-            PachinkoEvent::Drop(at) => self.drop_marble(sim, at.into(), DVec2::ZERO)?,
+            PachinkoEvent::Drop(at) => {
+                // Marbles that fell straight from one point would stand in a column.
+                let sideways =
+                    [0.3, -0.2, 0.1][get::<Machine>(sim, self.machine)?.dropped as usize % 3];
+                self.drop_marble(sim, at.into(), dvec2(sideways, 0.0))?;
+            }
             PachinkoEvent::Turn => {
                 let x = get::<Body>(sim, self.paddle)?.position(fired.time).x;
                 let end = TRACK[usize::from(x < SIZE.x / 2.0)];
@@ -239,7 +244,20 @@ impl Pachinko {
             caught: false,
         };
         match sim.contact()?.spawn(shape, (marble,)) {
-            Ok(_) => get::<Machine>(sim, self.machine)?.dropped += 1,
+            Ok(marble) => {
+                get::<Machine>(sim, self.machine)?.dropped += 1;
+                // One that starts inside a cup may never pass its mouth.
+                let is_around = |mouth: &Body| {
+                    (mouth.position(Time::ZERO).x - at.x).abs() < CUP.x / 2.0 && at.y < CUP.y
+                };
+                let cups = sim
+                    .world_mut()
+                    .query_mut::<(Entity, &Body)>()
+                    .with::<&Cup>();
+                if let Some((cup, _)) = cups.into_iter().find(|it| is_around(it.1)) {
+                    catch(sim, cup, marble)?;
+                }
+            }
             Err(contact::ContactError::Overlap { .. }) => {}
             Err(error) => return Err(error.into()),
         }

@@ -2,7 +2,7 @@ use hecs_desk::Time;
 use hecs_desk::contact::{Body, Contact, Guard};
 use hecs_desk::hecs::Entity;
 
-use super::board::{CUP, MARBLE, SIZE};
+use super::board::{CUP, MARBLE, SIZE, SPOUT};
 use super::model::{Cup, Marble, Pachinko, PachinkoEvent, census};
 use crate::scenes::trial::Trial;
 
@@ -57,4 +57,30 @@ fn a_cup_counts_a_dropped_marble_and_lets_it_out_when_opened() {
         (census(trial.sim.world()), trial.next_time()),
         ((0, 0), None)
     );
+}
+
+/// Stops the machine, drops a marble at each point with two seconds between, and lets them settle.
+fn drop_by_hand(points: &[[f64; 2]]) -> Trial<Pachinko> {
+    let mut trial = Trial::<Pachinko>::new();
+    let machine = trial.model.machine;
+    trial.sim.send(machine, PachinkoEvent::Toggle);
+    for (second, &at) in (2..).step_by(2).zip(points) {
+        trial.sim.send(machine, PachinkoEvent::Drop(at));
+        trial.run_to(second);
+    }
+    trial.run_to(60);
+    trial
+}
+
+#[test]
+fn marbles_dropped_under_the_spout_roll_off_into_the_cups() {
+    let trial = drop_by_hand(&[[SPOUT.x, SPOUT.y]; 4]);
+    let held = trial.all::<Cup>().into_iter().map(|cup| cup.held);
+    assert_eq!(held.sum::<u32>(), 4);
+}
+
+#[test]
+fn a_cup_counts_the_marbles_that_start_inside_it() {
+    let trial = drop_by_hand(&[[13.0, 1.0], [14.0, 2.0], [15.0, 3.0]]);
+    assert_eq!(trial.all::<Cup>()[3].held, 3);
 }

@@ -96,10 +96,10 @@ impl View for PachinkoView {
             return;
         };
         let (asleep, moving) = census(frame.world);
-        ui.label(format!("{moving} marbles move, and are drawn bright."));
-        ui.label(format!("{asleep} sleep with no event, and are drawn dark."));
+        ui.label(format!("Moving, and drawn bright: {moving}"));
+        ui.label(format!("Asleep with no event, and drawn dark: {asleep}"));
         ui.label(format!(
-            "{} hits so far. A cup empties itself at {FULL}.",
+            "Hits so far: {}. A cup empties itself at {FULL}.",
             machine.hits
         ));
         if let Some(restitution) = slider(ui, machine.restitution, 0.0..=LIVELIEST, |it| {
@@ -184,7 +184,13 @@ fn draw_marble(painter: &mut Painter, body: &Body, now: Time, colour: Color32) {
     let (motion, centre) = (body.motion(), body.position(now));
     if motion.is_resting() {
         let dark = palette::SURFACE.lerp_to_gamma(colour, 0.45);
-        return painter.disc(centre, MARBLE, dark);
+        painter.disc(centre, MARBLE, dark);
+        return painter.ring(
+            centre,
+            MARBLE,
+            1.0,
+            colour.lerp_to_gamma(palette::TEXT, 0.3),
+        );
     }
     // The tail goes back along the present course, and so no further than the last hit.
     let back = |n: u64| {

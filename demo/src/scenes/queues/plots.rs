@@ -9,10 +9,12 @@ use crate::paint::{Bounds, Painter, palette};
 const WIDTH: f64 = 20.5;
 const PITCH: f64 = 24.5;
 const BOTTOM: f64 = 4.0;
-const HEIGHT: f64 = 18.0;
+/// Of a plot with its three lines of text.
+const HEIGHT: f64 = 24.0;
 
 pub(super) fn draw(painter: &mut Painter, log: &Log) {
-    let size = painter.points(1.4);
+    let size = painter.points(1.4).max(Painter::SMALLEST_TEXT);
+    let line = 1.2 * f64::from(size) / painter.scale();
     for (desk, theory) in theory::solve(&log.rates).into_iter().enumerate() {
         let (left, colour) = (3.0 + PITCH * desk as f64, palette::series(desk));
         let readings = || log.readings.iter().map(move |readings| readings[desk]);
@@ -24,7 +26,7 @@ pub(super) fn draw(painter: &mut Painter, log: &Log) {
             left + WIDTH * (index + READINGS).saturating_sub(log.readings.len()) as f64
                 / READINGS as f64
         };
-        let y = |length: f64| BOTTOM + HEIGHT * (length / top).min(1.0);
+        let y = |length: f64| BOTTOM + (HEIGHT - 3.0 * line) * (length / top).min(1.0);
 
         painter.rect(
             Bounds::new([left, BOTTOM], [left + WIDTH, y(top)]),
@@ -60,28 +62,12 @@ pub(super) fn draw(painter: &mut Painter, log: &Log) {
             Some(queue) => (format!("theory {queue:.2}"), palette::TEXT),
             None => ("overloaded".to_owned(), palette::RED),
         };
-        let title = format!("Waiting at {}", DESKS[desk].0);
-        painter.text(
-            [left, y(top) + 2.6],
-            Align2::LEFT_BOTTOM,
-            title,
-            size,
-            palette::MUTED,
-        );
-        painter.text(
-            [left, y(top) + 0.5],
-            Align2::LEFT_BOTTOM,
-            format!("mean {mean:.2}"),
-            size,
-            colour,
-        );
-        painter.text(
-            [left + WIDTH, y(top) + 0.5],
-            Align2::RIGHT_BOTTOM,
-            verdict,
-            size,
-            tone,
-        );
+        let title = (format!("{} queue", DESKS[desk].0), palette::MUTED);
+        let lines = [(verdict, tone), (format!("mean {mean:.2}"), colour), title];
+        for (row, (text, colour)) in (0..).zip(lines) {
+            let at = [left, y(top) + 0.3 + line * f64::from(row)];
+            painter.text(at, Align2::LEFT_BOTTOM, text, size, colour);
+        }
         let window = format!("{} s ago", PERIOD.as_secs_f64() * READINGS as f64);
         for (at, anchor, text) in [
             ([left - 0.4, y(top)], Align2::RIGHT_TOP, top.to_string()),

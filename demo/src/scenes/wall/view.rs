@@ -9,14 +9,13 @@ use crate::egui::{Align2, Color32, Key, RichText, Ui};
 use crate::paint::{Bounds, Painter, Point, palette, polar};
 use crate::scene::{Frame, Input, Loop, Marker, View};
 
-const LABELS: f64 = 3.7;
 const LANE_END: f64 = 9.0;
 const COLUMN: f64 = LANE_END + 0.7;
-const ROW: f64 = 2.45;
+const ROW: f64 = 3.1;
 /// Half the height of a lane.
 const HALF: f64 = 1.1;
 /// The height of text is in the world's units, so that it keeps to its lane.
-const LETTERS: f64 = 0.35;
+const LETTERS: f64 = 0.42;
 /// How long the fire at a fallen wall shows.
 const FIRE: Span = Span::from_millis(600);
 
@@ -31,10 +30,7 @@ impl View for WallView {
     const VISUALIZER: bool = false;
 
     fn bounds(&self, _: &Frame<'_, Wall>) -> Bounds {
-        Bounds::new(
-            [-LABELS, -4.0 * ROW - HALF],
-            [2.0 * COLUMN - 0.2, HALF + 1.5],
-        )
+        Bounds::new([-0.4, -4.0 * ROW - HALF], [2.0 * COLUMN - 0.2, HALF + 2.8])
     }
 
     fn draw(&mut self, frame: &Frame<'_, Wall>, painter: &mut Painter) {
@@ -42,23 +38,19 @@ impl View for WallView {
             return;
         };
         let frames = (frame.now - referee.launched).ticks() / FRAME.ticks();
-        let counting = format!("visits every body in every frame: frame {frames}");
+        let counting = format!("visits all in every frame: {frames}");
         for (main_loop, title, note) in [
             (Loop::Continuous, "Frame loop", counting.as_str()),
-            (
-                Loop::Discrete,
-                "hecs-desk",
-                "visits each body once, as it touches the wall",
-            ),
+            (Loop::Discrete, "hecs-desk", "visits each once, at the wall"),
         ] {
             let note = match wrong_lanes(frame.world, main_loop) {
                 (bullets, others) if referee.judged => format!("{} of 5 wrong", bullets + others),
                 _ => note.to_owned(),
             };
             let x = column(main_loop) + LANE_END / 2.0;
-            painter.label([x, HALF + 1.15], title, painter.points(0.52), palette::TEXT);
+            painter.label([x, HALF + 2.3], title, painter.points(0.6), palette::TEXT);
             painter.label(
-                [x, HALF + 0.5],
+                [x, HALF + 1.4],
                 note,
                 painter.points(LETTERS),
                 palette::MUTED,
@@ -173,20 +165,17 @@ fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, fire: Option<f64>
     let is_bullet = lane.arrives_first == Shape::Bullet;
     if lane.main_loop == Loop::Continuous {
         let (first, stored) = (noun(lane.arrives_first), noun(lane.stored_first));
-        let lines = if is_bullet {
-            [
-                ("a fast bullet".into(), Shape::Bullet),
-                ("a thin wall".into(), Shape::Bullet),
-            ]
-        } else {
-            [
-                (format!("{first} arrives first"), lane.arrives_first),
-                (format!("{stored} is stored first"), lane.stored_first),
-            ]
+        let case = match is_bullet {
+            true => "A fast bullet, and a thin wall".to_owned(),
+            false => format!("The {first} arrives first, and the {stored} is stored first"),
         };
-        for (y, (line, shape)) in [0.28, -0.28].into_iter().zip(lines) {
-            painter.text(at(-0.5, y), Align2::RIGHT_CENTER, line, size, colour(shape));
-        }
+        painter.text(
+            at(0.0, HALF),
+            Align2::LEFT_BOTTOM,
+            case,
+            size,
+            colour(lane.arrives_first),
+        );
     }
 
     let verdict = if lane.is_wrong() {
@@ -199,11 +188,11 @@ fn draw_lane(painter: &mut Painter, lane: &Lane, judged: bool, fire: Option<f64>
     painter.slab(at(-0.2, -HALF), at(LANE_END + 0.2, HALF), 0.2, ground);
     if let Some(outcome) = lane.outcome.filter(|_| judged) {
         let what = match outcome {
-            Outcome::Bounced if lane.is_wrong() => "bounced off a fallen wall",
+            Outcome::Bounced if lane.is_wrong() => "hit a fallen wall",
             Outcome::Bounced => "bounced",
             Outcome::Passed if is_bullet => "tunnelled through",
-            Outcome::Passed if lane.is_wrong() => "passed a standing wall",
-            Outcome::Passed => "passed through the gap",
+            Outcome::Passed if lane.is_wrong() => "passed the wall",
+            Outcome::Passed => "passed the gap",
             Outcome::Stopped => "stopped by the wall",
         };
         let line = format!(

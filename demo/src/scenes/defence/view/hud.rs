@@ -271,7 +271,7 @@ impl Hud<'_> {
             ui.label(text(title, if is_low { 20.0 } else { 40.0 }).color(colour));
             ui.label(text(story, 15.0));
             if !is_low {
-                ui.label(format!("{} creeps were stopped.", home.kills));
+                ui.label(format!("Creeps stopped: {}", home.kills));
                 ui.add_space(10.0);
             }
             let play = Button::new(text("Play again (Enter)", 17.0)).fill(ACCENT);
