@@ -41,6 +41,8 @@
 //! | `serde` (default) | `Serialize` and `Deserialize` for times, tickets, checkpoints and components |
 //! | `save` | The modules `save` and `replay`: files, snapshots, rollback, recordings, desync hunting |
 //! | `script` | The module `script`: jobs as `async fn`s that can be saved. It turns on `save`. |
+//! | `keep` | The module `keep`: a world file in SQLite that outlasts a kill. It turns on `save`. |
+//! | `regions` | The module `regions`: many `Sim`s that run side by side, on rayon. It turns on `save`. |
 //! | `trace` | The module `trace`: which event caused which, and an export for Perfetto |
 //! | `queueing` | The module `queueing`: networks of stations and clients, with statistics |
 //! | `contact` | The module `contact`: exact collisions and sensors in two dimensions |

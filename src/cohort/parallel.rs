@@ -1,4 +1,4 @@
-//! Visits whose dear part runs on all cores.
+//! Visits whose expensive part runs on all cores.
 
 use std::fmt;
 
@@ -58,7 +58,7 @@ impl fmt::Debug for Look<'_> {
 }
 
 impl<E: Event> Cohort<'_, E> {
-    /// A [`visit`](Self::visit) in two halves, for dear work such as finding a path.
+    /// A [`visit`](Self::visit) in two halves, for expensive work such as finding a path.
     ///
     /// The due members `decide` side by side on rayon's threads, reading `R` and whatever else they
     /// like. Then `apply` gets each decision with that member's `Q`, one by one in the usual order. The

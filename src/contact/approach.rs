@@ -21,7 +21,7 @@ pub(super) fn blur(radius: f64, point: DVec2) -> f64 {
     TOUCH * radius + 1e-14 * point.abs().max_element()
 }
 
-/// When a pair with no link first touches, whatever their layers. A moment in the past means now.
+/// When a pair with no link first touches, whatever their channels. A moment in the past means now.
 /// One after `horizon` may be left out.
 #[inline]
 pub(super) fn meeting(a: &Full, b: &Full, now: Time, horizon: Moment) -> Option<Moment> {

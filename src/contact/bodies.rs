@@ -192,7 +192,7 @@ impl<E: Nests<ContactEvent>> Bodies<'_, E> {
         })
     }
 
-    /// Puts a body `on` other layers, and says which it `meets`. A wall that meets none is an open door.
+    /// Puts a body `on` other channels, and says which it `meets`. A wall that meets none is an open door.
     ///
     /// # Errors
     /// [`ContactError::Overlap`] if it lies on a body that it would then be able to hit.

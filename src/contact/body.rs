@@ -184,7 +184,7 @@ impl Body {
         matches!(self.role, Role::Sensor { .. })
     }
 
-    /// The layers that the body is on.
+    /// The channels that the body is on.
     pub fn layers(&self) -> Layers {
         self.on
     }

@@ -59,7 +59,7 @@ impl Cast {
 }
 
 impl<F> Cast<F> {
-    /// Finds only the bodies that are on these layers.
+    /// Finds only the bodies that are on these channels.
     pub fn layers(self, layers: Layers) -> Self {
         Self { layers, ..self }
     }

@@ -76,7 +76,7 @@ impl Figure {
         if self.is_round() { self.size } else { 0.0 }
     }
 
-    /// Whether the layers and the forms let the two meet at all.
+    /// Whether the channels and the forms let the two meet at all.
     #[inline]
     pub(super) fn can_meet(&self, other: &Self) -> bool {
         let sees = |a: &Self, b: &Self| {

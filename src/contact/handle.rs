@@ -26,7 +26,7 @@ pub enum Contact {
         /// The disc, polygon or wall.
         body: Entity,
     },
-    /// A body that had entered is out of range or no longer meets the sensor's layers, or either
+    /// A body that had entered is out of range or no longer meets the sensor's channels, or either
     /// of the two is gone.
     Left {
         /// The sensor, which may have been despawned.

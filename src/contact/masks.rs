@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::{BitAnd, BitOr, Not};
 
-/// A collision mask: a set of up to 32 numbered layers. Two bodies meet if each is on a layer that
-/// the other meets. It has nothing to do with the [`Layer`](crate::Layer) that joins a `Sim`.
+/// A collision mask: a set of up to 32 numbered channels. Two bodies meet if each is on a channel that
+/// the other meets.
 ///
 /// ```
 /// use hecs_desk::contact::{Layers, Shape, DVec2};
@@ -22,12 +22,12 @@ use std::ops::{BitAnd, BitOr, Not};
 pub struct Layers(u32);
 
 impl Layers {
-    /// No layer.
+    /// No channel.
     pub const NONE: Self = Self(0);
-    /// Every layer.
+    /// Every channel.
     pub const ALL: Self = Self(u32::MAX);
 
-    /// The layer with this number, alone.
+    /// The channel with this number, alone.
     ///
     /// # Panics
     /// If `number` is 32 or more.
@@ -36,7 +36,7 @@ impl Layers {
         Self(1 << number)
     }
 
-    /// Whether the sets share a layer.
+    /// Whether the sets share a channel.
     #[inline]
     pub(super) const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0

@@ -27,7 +27,7 @@ pub(super) fn living(world: &World, space: Space, tags: Vec<Tag>) -> Vec<Entity>
 }
 
 /// In each query `now` must be the present time, since the grid knows no other. Bodies
-/// are found by the layers they are on, whichever they meet. A NaN finds nothing.
+/// are found by the channels they are on, whichever they meet. A NaN finds nothing.
 impl Space {
     /// The solids on `layers` that reach to within `range` of `point`, nearest first; of
     /// two as near, the older.

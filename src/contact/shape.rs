@@ -25,7 +25,7 @@ pub(super) enum Outline {
 /// Describes a body for [`Bodies::spawn`](super::Bodies::spawn), which checks
 /// the numbers.
 ///
-/// Unless told otherwise it is at rest, has a mass of 1, is on layer 0 and meets every layer.
+/// Unless told otherwise it is at rest, has a mass of 1, is on channel 0 and meets every channel.
 ///
 /// ```
 /// use hecs_desk::contact::{Shape, dvec2};
@@ -138,7 +138,7 @@ impl Shape {
         self.mass(f64::INFINITY)
     }
 
-    /// Puts the body `on` some layers, and says which it `meets`. See [`Layers`].
+    /// Puts the body `on` some channels, and says which it `meets`. See [`Layers`].
     pub const fn layers(mut self, on: Layers, meets: Layers) -> Self {
         self.on = on;
         self.meets = meets;

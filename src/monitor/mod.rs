@@ -1,7 +1,7 @@
 //! Measures where the wall time goes: by frame, by kind of event and by entity.
 //!
 //! After [`Sim::set_monitor`](crate::Sim::set_monitor), the `Sim` tells a [`Monitor`] of every event
-//! and frame. Counts and the time of each [`Phase`] are exact. Every event of a dear or a rare kind is
+//! and frame. Counts and the time of each [`Phase`] are exact. Every event of an expensive or a rare kind is
 //! timed, and a sample of the others. A `Sim` without a monitor pays nothing.
 //!
 //! ```

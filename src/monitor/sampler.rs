@@ -1,7 +1,7 @@
 //! Chooses the events to time, and shares out the time of the others.
 //!
 //! A reading of the clock costs nearly as much as a cheap event. So each kind earns credit by the time
-//! that it takes, and pays [`PRICE`] for each event that is timed. Dear kinds are then always timed,
+//! that it takes, and pays [`PRICE`] for each event that is timed. Expensive kinds are then always timed,
 //! and cheap ones now and then. A rare kind is timed whatever its credit.
 //!
 //! The time between two readings is known exactly. If untimed events lie between them, it is shared

@@ -64,7 +64,7 @@ impl<E: Nests<ScriptEvent>> Runner<E> {
 
     #[inline(never)]
     fn run_in_views(&mut self, sim: &mut Sim<E>, queries: &mut Queries<E>) -> Option<Exit<E>> {
-        let (world, scheduler, mut leave) = sim.leave_to_step();
+        let (world, scheduler, mut leave) = sim.leave_to_step()?;
         let (mut scripts, mut stores) = (queries.0.query(world), queries.1.query(world));
         let (mut scripts, mut stores) = (scripts.view(), stores.view());
         loop {
@@ -80,6 +80,7 @@ impl<E: Nests<ScriptEvent>> Runner<E> {
                     self.changed.pop();
                 }
                 scheduler.act_as(parked.other);
+                leave.show_visit(parked.other, scheduler);
                 self.cx.entity = parked.other;
                 (scheduled, frame)
             } else {

@@ -91,7 +91,7 @@ impl<E: Nests<ScriptEvent>> Runner<E> {
     ) -> Result<(), Error> {
         self.cx.heard = heard.unwrap_or(Ready::new(0, Ok(())));
         self.run_entity(sim, Exit::Resume(lent));
-        let is_quick = self.cx.is_plain && !sim.is_watched();
+        let is_quick = self.cx.is_plain;
         loop {
             let exit = match is_quick && self.result.is_ok() {
                 true => self.run_quickly(sim),
@@ -133,10 +133,10 @@ impl<E: Nests<ScriptEvent>> Runner<E> {
         sim.scheduler.act_as(entity);
         self.cx.entity = entity;
         self.cx.hear(Ok(()));
-        self.run_entity(sim, Exit::Resume(lent));
         if sim.is_watched() {
             sim.show_visits(&[entity]);
         }
+        self.run_entity(sim, Exit::Resume(lent));
     }
 
     fn run_entity(&mut self, sim: &mut Sim<E>, mut next: Exit<E>) {

@@ -13,9 +13,16 @@ use crate::scheduler::{Change, LayerEvents};
 use crate::{Error, Event, Fired, Scheduler};
 
 type Changed<E> = fn(&mut Sim<E>, &Change<E>) -> bool;
-pub(super) type Records<E> = fn(&mut dyn Any, &Fired<E>, &Scheduler<E>);
+pub(super) type Records<E> = fn(&mut dyn Any, Seen<'_, E>, &Scheduler<E>);
 type Firing<E> = fn(&mut Sim<E>, &Fired<E>);
 type Handle<E> = fn(&mut Sim<E>, Fired<E>) -> Result<(), Error>;
+
+/// What a burst shows to the layer that records it.
+#[cfg_attr(not(all(feature = "script", feature = "trace")), expect(dead_code))]
+pub(crate) enum Seen<'a, E> {
+    Event(&'a Fired<E>),
+    Visit(Entity),
+}
 
 /// A layer's methods that take no `self`.
 #[derive(Clone)]

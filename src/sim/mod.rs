@@ -26,6 +26,8 @@ pub use self::input::Receipt;
 pub use self::layer::Layer;
 use self::layers::Layers;
 pub(crate) use self::layers::OwnHooks;
+#[cfg(feature = "trace")]
+pub(crate) use self::layers::Seen;
 pub(crate) use self::outside::{Pacing, Recorder, Role};
 #[cfg(feature = "keep")]
 pub(crate) use self::{input::Promise, outside::Journal};

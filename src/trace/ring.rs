@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::cmp::Ordering;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 use std::{collections::VecDeque, fmt, ops::Range};
@@ -6,7 +7,7 @@ use hecs::Entity;
 
 use super::visits::Visits;
 use crate::scheduler::Handled;
-use crate::sim::OwnHooks;
+use crate::sim::{OwnHooks, Seen};
 use crate::{Error, Event, Fired, Layer, Scheduler, Sim, Ticket, Time};
 
 /// The latest world events, each of which can be traced to the event that scheduled it.
@@ -49,6 +50,8 @@ pub struct Entry<K> {
     pub ticket: Ticket,
     /// The order numbers of what it scheduled. Empty until the next event is recorded.
     effects: Range<u64>,
+    /// The positions of its visits.
+    visits: Range<u64>,
     /// The run's fingerprint with this event, which tells a rewind from a load of another game.
     fingerprint: u64,
 }
@@ -139,6 +142,7 @@ impl<E: Event> Trace<E> {
             source: fired.source,
             ticket: fired.ticket,
             effects: next..next,
+            visits: self.visits.end()..self.visits.end(),
             fingerprint: scheduler.fingerprint(),
         });
         if let Some(events) = &mut self.events {
@@ -151,6 +155,13 @@ impl<E: Event> Trace<E> {
         self.newest_from = first;
         if !(self.handled.as_ref()).is_some_and(|known| Arc::ptr_eq(known, handled)) {
             self.handled = Some(handled.clone());
+        }
+    }
+
+    fn record_visits(&mut self, members: &[Entity]) {
+        if let Some(newest) = self.entries.back_mut() {
+            self.visits.add(members, self.capacity);
+            newest.visits.end = self.visits.end();
         }
     }
 
@@ -172,10 +183,10 @@ impl<E: Event> Trace<E> {
     }
 
     fn drop_from(&mut self, number: u64) {
-        while (self.entries.back()).is_some_and(|last| last.number >= number) {
+        while let Some(last) = self.entries.back().filter(|last| last.number >= number) {
+            self.visits.drop_from(last.visits.start);
             self.entries.pop_back();
             self.events.as_mut().and_then(VecDeque::pop_back);
-            self.visits.drop_from(number);
             (self.rolled_back, self.newest_from) = (true, u64::MAX);
         }
     }
@@ -203,18 +214,18 @@ impl<E: Event> Trace<E> {
         self.entries.iter()
     }
 
-    /// The members of a [cohort](crate::cohort) that an event's handler visited, in order. The trace
+    /// The members of a [cohort](crate::cohort) that an event visited, or the scripts that it served, in order. The trace
     /// keeps as many of the latest visits as it can keep events.
     pub fn visits(
         &self,
         entry: &Entry<E::Kind>,
     ) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
-        self.visits.of(entry.number).copied()
+        self.visits.of(&entry.visits).copied()
     }
 
     /// Whether it still has all the [`visits`](Self::visits) made from this event on.
     pub fn has_visits_from(&self, entry: &Entry<E::Kind>) -> bool {
-        self.visits.is_whole_from(entry.number)
+        entry.visits.start >= self.visits.first
     }
 
     /// The event that fired with this ticket. It searches back from the newest.
@@ -265,8 +276,13 @@ impl<E: Event> Trace<E> {
 
 impl<E: Event> Layer<E> for Trace<E> {
     fn added(sim: &mut Sim<E>) {
-        let record = |trace: &mut dyn std::any::Any, fired: &Fired<E>, scheduler: &Scheduler<E>| {
-            (trace.downcast_mut::<Self>().into_iter()).for_each(|it| it.record(fired, scheduler));
+        let record = |trace: &mut dyn Any, seen: Seen<'_, E>, scheduler: &Scheduler<E>| match (
+            trace.downcast_mut::<Self>(),
+            seen,
+        ) {
+            (Some(trace), Seen::Event(fired)) => trace.record(fired, scheduler),
+            (Some(trace), Seen::Visit(entity)) => trace.record_visits(&[entity]),
+            (None, _) => {}
         };
         sim.set_own_hooks::<Self>(OwnHooks {
             records: Some(record),
@@ -279,9 +295,7 @@ impl<E: Event> Layer<E> for Trace<E> {
     }
 
     fn watch_visits(&mut self, _: &mut Sim<E>, members: &[Entity]) {
-        if let Some(newest) = self.entries.back() {
-            self.visits.add(newest.number, members, self.capacity);
-        }
+        self.record_visits(members);
     }
 
     fn rewound(sim: &mut Sim<E>) -> Result<(), Error> {

@@ -228,7 +228,7 @@ fn cheap_kinds_are_costed_from_a_few_readings_of_the_clock() {
 #[test]
 fn dear_kinds_and_rare_ones_among_cheap_ones_are_costed_exactly() {
     let (ratios, _) = estimates::<3>(|number| match number {
-        // This one is cheap for long, and then dear.
+        // This one is cheap for long, and then expensive.
         _ if number % 2000 == 7 => (1, if number < 80_000 { 10 } else { 3_000_000 }),
         _ if number % 50 == 3 => (2, 6_000 + number),
         _ => (0, 50),

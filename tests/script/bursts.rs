@@ -68,9 +68,15 @@ fn play(seed: u64, is_watched: bool) -> Outcome<Vec<(Heard, u64, String)>> {
         while let Some(fired) = sim.step_until(Time::from_secs(second))? {
             heard.push((fired.time, fired.event));
         }
-        let trace = sim
-            .layer::<Trace<Game>>()
-            .map(|it| format!("{:?}", Vec::from_iter(it.iter())));
+        let trace = sim.layer::<Trace<Game>>().map(|it| {
+            format!(
+                "{:?}",
+                Vec::from_iter(
+                    it.iter()
+                        .map(|entry| (entry, Vec::from_iter(it.visits(entry))))
+                )
+            )
+        });
         history.push((heard, sim.checksum()?, trace.unwrap_or_default()));
     }
     Ok(history)

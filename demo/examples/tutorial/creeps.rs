@@ -22,7 +22,7 @@ pub(crate) struct Creep {
 
 pub(crate) fn spawn(sim: &mut Sim<Game>) -> Result<(), Error> {
     let health = 6 + keep::get(sim)?.gone / 2;
-    // It is on the layer CREEPS, and meets every other.
+    // It is on the channel CREEPS, and meets every other.
     let shape = Shape::disc(ROAD[0], 14.0).layers(CREEPS, !CREEPS);
     let creep = (Creep { health, corner: 0 },);
     let entity = sim.contact()?.spawn(shape.may_overlap(), creep)?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::scene::Loop;
 
-/// The part of the ramp's state that saves of 0.1.0 lack.
+/// The part of the ramp's state that a save may lack.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Course {
     /// The loops that still take turns, in the order of [`Loop::ALL`].
