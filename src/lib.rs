@@ -133,12 +133,14 @@ mod manual {
     pages! {
         readme: "../README.md",
         browser: "../docs/browser.md",
+        clocks: "../docs/clocks.md",
         cohorts: "../docs/cohorts.md",
         coming_from: "../docs/coming-from.md",
         contact: "../docs/contact.md",
         decoupling: "../docs/decoupling.md",
         flows: "../docs/flows.md",
         guide: "../docs/guide.md",
+        inspector: "../docs/inspector.md",
         lasting: "../docs/lasting.md",
         migrating: "../docs/migrating.md",
         performance: "../docs/performance.md",
@@ -148,7 +150,6 @@ mod manual {
         saving: "../docs/saving.md",
         scheduler: "../docs/scheduler.md",
         scripts: "../docs/scripts.md",
-        sleeping: "../docs/sleeping.md",
         stores: "../docs/stores.md",
     }
 }

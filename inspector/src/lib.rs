@@ -25,6 +25,13 @@
 //! ```
 //!
 //! It changes nothing in the run but the pause, the speed and the place in a recording.
+//!
+//! # Limits
+//!
+//! - Selection shows an entity's 8 innermost scripts, and plots its first 8 levels from the time that it was selected.
+//!   A selected store's whole line is read in each frame.
+//! - The timeline lists at most 500 busy entities, or 5,000 that a search finds. A row keeps its last 50,000 marks.
+//! - Outside Selection, a script's events go by their kinds, such as `Script(Resume(0, 0))`.
 
 // Invariants:
 //

@@ -1,10 +1,34 @@
 //! The calendar queue: a priority queue over integer keys that knows nothing of entities or events.
 //!
-//! Entries wait unsorted in tiers of buckets over the bits of their key. The earliest few are
-//! *opened*: taken out and sorted once. Everything opened comes before everything that waits.
+//! An entry's key is 128 bits: its time, then its rank within the instant. A heap keeps every key partly sorted. The calendar
+//! sorts only those that are about to fire, and files the rest by their digits, like a radix sort that is put off until needed.
 //!
-//! Beside the tiers are a few [lanes](lane), for entries that come in order anyway. The first entry
-//! is the earlier of the first that is open and the first in any lane.
+//! Here it is with decimal digits. The real one has digits of six bits, so a *tier* has 64 buckets.
+//!
+//! ```text
+//!           open, sorted  │  waiting, unsorted
+//!   pop ←  4102 4107 4111 │  tier 4___ ─┬─ 1: tier 41__ ─┬─ 2: [4129 4120]
+//!                         │             │                └─ 8: [4183]
+//!              horizon: 4111            ├─ 3: [4390 4302 4355]
+//!                                       └─ 7: [4718]
+//! ```
+//!
+//! - **Push.** 4361 is past the horizon, so it follows its digits to bucket 3 and is appended, with no comparison. 4105 is
+//!   before the horizon, so it is inserted among the open entries.
+//! - **Pop** takes the first open entry. When none is left, the earliest buckets are *opened*: taken out and sorted, by a
+//!   counting pass and an insertion pass. The horizon moves to the last of them.
+//! - **Spread.** A bucket becomes a tier when it is too large to open, as bucket 1 was, or when it reaches 16,384 entries,
+//!   which bounds the work of one step. The tier starts at the first digit in which its keys differ. So no bucket width needs
+//!   tuning, and the events of one instant are told apart by their ranks.
+//! - **Adapt.** A large opening is cheaper for each entry, until pushes keep landing in it. Its size follows those
+//!   insertions, from 16 to 4,096.
+//!
+//! An entry only moves down, and a key has few digits, so the amortised cost is constant.
+//!
+//! Up to eight *lanes* lie beside the tiers. Timers of one period are re-armed in the order in which they will fire, so a lane
+//! is first in, first out, and refuses an entry that would break its order. A pop takes the earliest of all.
+//!
+//! Everything opened comes before everything that waits.
 
 mod bucket;
 mod lane;

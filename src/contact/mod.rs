@@ -57,6 +57,24 @@
 //! | is pressed to a disc or a corner | rolls off in hops of up to 0.1%, each a hit, which it pays for with its own speed |
 //! | is pinched between a corner and a roof | slides along the roof until it has room |
 //! | bounces too slowly to rise 2%, on two supports | sleeps, with no event |
+//!
+//! There is no friction, but discs in a pile or against a wall hold as if there were. A contact between two
+//! ticks fires on the later one, and the bounce is worked out at the exact instant.
+//!
+//! # Limits
+//!
+//! | what | limit |
+//! | --- | --- |
+//! | coordinates | up to 10¹² in size; keep them under a million radii, or rounding blurs what counts as touching |
+//! | radius, range, length of a wall | 10⁻⁹ to 10¹² |
+//! | velocity, acceleration | up to 10⁹ along each axis; between discs, keep it under a million radii a second |
+//! | mass | 10⁻³⁰ to 10³⁰, or infinite |
+//! | corners of a polygon | 3 to 12 |
+//! | a space that wraps | walls lie inside it, a polygon fits in it, a radius is at most a quarter of its shorter side, and a cast ends after 1,000 such sides |
+//! | bodies that a grid is sized for | 2²⁴ |
+//!
+//! A visit to a sensor that begins and ends within one tick is not reported. A space uses about 130 bytes for
+//! each entity id up to that of its highest body.
 
 // Invariants:
 //

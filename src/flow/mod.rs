@@ -22,6 +22,21 @@
 //! assert_eq!(sim.flow(lamp)?.share(), 0.6);
 //! # Ok(()) }
 //! ```
+//!
+//! Changes are solved together when the handler ends, or when you read a share. That takes time in proportion to
+//! the flows of the levels that the change reaches. It reaches further only through levels that are empty or full.
+//! Flows still fill and drain a level whose own clock is at rate 0.
+//!
+//! # Limits
+//!
+//! | What | Limit | Beyond it |
+//! | --- | --- | --- |
+//! | A rate | 0 to 10¹⁰⁰ | `Error::BadArgument` |
+//! | The levels of one flow, and the flows of one level | 256 and 250,000 | `Error::BadArgument` |
+//! | A level that swings | 8 arrivals at a limit, each within 0.1 s of the last | It counts as being at that limit, which ends the swing. |
+//! | The search for shares | 100 attempts | Flows are cut until no level is overdrawn, and it tries again 0.1 s later. |
+//!
+//! Goods are conserved to rounding, and to what flows in one tick of the world at each change.
 
 // Invariants:
 // - A change only marks flows and levels as stale. They are solved together before time moves on, before a

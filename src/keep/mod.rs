@@ -13,6 +13,14 @@
 //! A `list` is a binary file like a save, labelled `list of inputs`, whose content is the `inputs` of a
 //! [recording](crate::replay). A post has the time at which it arrives as its `time`, and its sender as its `events`.
 //! Each unsigned number is stored as the signed one of the same bits.
+//!
+//! # Size and limits
+//!
+//! A new snapshot replaces the journal after 64 events for each entity and at least 50,000, or after five minutes.
+//! Another thread encodes it. The file stays near twice the size of a snapshot, plus the journal. A snapshot can have 1 GB.
+//!
+//! A load, a rollback or a seek makes the file start again from the new state. While a recording is being replayed,
+//! the file stands still.
 
 // Invariants:
 // - What is committed is always a snapshot, every input since, and a point at or after the last of those.

@@ -66,6 +66,19 @@
 //! follows `overflow_to`. One whose service a shift or a breakdown cuts short always stays. It
 //! counts as waiting, even beyond `room`.
 //!
+//! # Despawning
+//!
+//! The network despawns the clients that it spawned. An entity that you sent in stays when it leaves.
+//! Any entity may hold a server, so each despawn asks each network once.
+//!
+//! | Despawning | Does |
+//! | --- | --- |
+//! | a station | Its clients leave, as do those who were blocked on their way to it. Routes to it lead to the exit, except that `shortest` and `cycle` pass it over. |
+//! | a stock | Those who wait hear `TimedOut`. The entities of its items stay. |
+//! | the network's own entity | Takes its parts and the clients that it spawned. Yours hear `Departed`, `Left` or `TimedOut`. |
+//!
+//! A network has at most 65,536 classes, and a rate in `Source::rates` is at most one client a tick.
+//!
 //! # Saving
 //!
 //! The layer lists its components itself, and a game may be saved between any two notices.

@@ -18,6 +18,15 @@
 //! assert_eq!(regions.ids().count(), 11);
 //! # Ok::<(), Error>(())
 //! ```
+//!
+//! The posts of one instant come after the region's own events, by sender and then in order. Regions run on rayon's
+//! current pool. Dropping them commits, unless a run has failed.
+//!
+//! # Limits
+//!
+//! - A region's save can have 1 GB, and posts on their way stay in memory.
+//! - Opening regions of an older `Schema::version` upgrades them all at once.
+//! - After a panic in a handler, or a write that failed, regions refuse every call. Open the file again.
 
 // Invariants:
 // - No event or post is due before `now`, and no post that is yet to be sent will be due in the present window.

@@ -70,6 +70,19 @@
 //!   component for show on one peer alone changes the order of its queries.
 //! - hecs keeps a handle for each entity that a world has had at once, and can only give or take all
 //!   of them. A snapshot, a checksum and a restore each spend a few instructions on every one.
+//! - Content that expands past [`Schema::size_limit`], 4 GiB by default, is refused at once. Memory and time are
+//!   linear in the size of the content.
+//!
+//! # Editing and upgrading
+//!
+//! To edit a JSON save, delete its `"checksum"` line. Changes to white space, escapes or the order of keys need no such step.
+//!
+//! Within one version, components are upgraded before the world. An upgraded event keeps its time, clock, period,
+//! count and ticket, and a cohort's event cannot be dropped. To merge two components, pass the old one through, as
+//! `|old: Old| (old,)`, and remove it in `upgrade_world`.
+//!
+//! Binary format 1 has no names. It loads into the types that wrote it, to which only a last variant may be added.
+//! For any other change, pass those types to an upgrade.
 
 mod files;
 mod rollback;

@@ -1,4 +1,9 @@
 //! Putting events into a [`Scheduled`] and taking them out. Only the scheduler does so.
+//!
+//! `Scheduled` is 112 bytes for an event of 8. An event goes in and out as a whole `Timer`, and is stored as a slot of 40
+//! bytes. *Compact* storage has two slots inline and up to six on the heap. With a rate it is *clocked*: the clock and one
+//! event are inline. A second event beside a rate, a count, a ninth event, or a first delay and a period that do not fit in one word,
+//! make it *detailed* for good: the clock is then inline, eight events are on the heap, and any more in hash tables.
 
 use std::{iter::Chain, vec};
 

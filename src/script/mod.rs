@@ -28,6 +28,18 @@
 //! [`Sim::start`](crate::Sim::start), [`Sim::interrupt`](crate::Sim::interrupt) and
 //! [`Sim::stop_script`](crate::Sim::stop_script) say which script an entity runs. The manual's page on
 //! scripts has the rules.
+//!
+//! # Limits
+//!
+//! - A script cannot step, save, load or roll back its own game.
+//! - One [`first`] has up to 256 waits, of which one may be a script. An entity has up to 10,000 scripts under way.
+//! - A wrong wait, such as a `take` of more than the store can hold, also ends the scripts that called it.
+//! - `sim.checksum()` does not see the order within a list that is a local.
+//!
+//! # Stored form
+//!
+//! The component `hecs-desk.scripts` has, for each script, its `name`, its `place`, its `locals`, and as `places`
+//! the 32-bit FNV-1a hash of each place in order. A shadowed local has a `'` after its name.
 
 // Invariants:
 // - An entity has a stack of frames. A *run* is a script that was started, or that interrupts, with those

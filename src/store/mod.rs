@@ -12,6 +12,11 @@
 //! Add the [`layer()`] first. When a request's event fires, the deal is done. The manual's page on stores has
 //! the rules of the line.
 //!
+//! A request has from 1 to 256 parts. One on a single store costs the same however long the line is. Serving also
+//! looks at each request ahead that waits on another store, and an entity's own requests and claims are searched
+//! one by one. A store that came through `World::spawn` or `insert`, and was never used, spills nothing after a
+//! plain `World::despawn`.
+//!
 //! [`Sim::take`]: crate::Sim::take
 //! [`Sim::put`]: crate::Sim::put
 //! [`Sim::take_all`]: crate::Sim::take_all

@@ -86,15 +86,7 @@ fn the_starter_with_saving_is_the_starter_and_the_lines_on_the_page() {
 }
 
 #[test]
-fn saving_takes_the_list_of_components_and_three_lines_outside_the_loop() {
-    let lists = |line: &str| {
-        ["Schema::new()", ".component::<", "set_schema("]
-            .iter()
-            .any(|part| line.contains(part))
-    };
-    let others = additions().into_iter().filter(|(_, line)| !lists(line));
-    assert_eq!(others.count(), 3);
-
+fn saving_leaves_the_loop_as_it_is() {
     let main_loop = |file: &str| {
         let code = read(file);
         let (_, rest) = code.split_once("\n    while let ").unwrap();

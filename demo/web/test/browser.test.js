@@ -266,7 +266,7 @@ for (const deviceScaleFactor of RATIOS) {
         await tab.frames(3);
       };
       // The ball is grey while the inspector tints it, and else yellow. The last yellow of the bottom line is the key L.
-      const balls = await tab.find(1, colour(...(height < 480 ? [250, 214, 92] : [72, 84, 108])));
+      const balls = await tab.find(0, colour(...(height < 480 ? [250, 214, 92] : [72, 84, 108])));
       await tap(middle(balls.filter((at) => at.y > 90 && at.x > 45 && at.y < height * 0.6 && at.x < (width < 700 ? width : width - 330))));
       const keys = (await tab.find(0, (red, green, blue) => red > 150 && green > 120 && blue < 100)).filter((at) => at.y > height - 45);
       await tap(keys.reduce((last, at) => (at.x > last.x ? at : last)));

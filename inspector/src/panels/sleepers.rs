@@ -1,4 +1,4 @@
-//! The waits that nothing pending can end, and those who have waited longest.
+//! The waits that nothing known can end, and those who have waited longest.
 
 use egui::Ui;
 use hecs_desk::Time;
@@ -44,7 +44,7 @@ impl Sleepers {
         }
         let (lists, mut choice) = (self.found.as_ref().unwrap_or(&self.finding), None);
         for (title, list) in [
-            ("Waits that nothing pending can end", &lists.endless),
+            ("Waits that nothing known can end", &lists.endless),
             ("Longest waits", &lists.longest),
         ] {
             ui.strong(title);

@@ -16,7 +16,6 @@ pub(crate) fn hold(suite: &Suite) -> Result<()> {
     suite.table("hold", &table("entities", &rows, &by_size))?;
     if by_size.len() > 1 {
         suite.chart("hold", &chart(&rows, &by_size))?;
-        suite.table("headline", &headline(&by_size))?;
     }
     Ok(())
 }
@@ -60,24 +59,6 @@ fn table(counted: &str, rows: &[Who], by_size: &[(u64, Times)]) -> Table {
     for &who in rows {
         let cells = by_size.iter().map(|(_, times)| times.cell(who));
         table.row([who.name().to_owned()].into_iter().chain(cells));
-    }
-    table
-}
-
-/// The README's figures.
-fn headline(by_size: &[(u64, Times)]) -> Table {
-    let sizes = by_size.iter().map(|(size, _)| show::count(*size));
-    let mut table = Table::new(["Entities".to_owned()].into_iter().chain(sizes));
-    let ratios = by_size.iter().map(|(_, times)| times.ratio(Who::Heap));
-    if let Some(cells) = ratios
-        .map(|it| it.map(show::times))
-        .collect::<Option<Vec<_>>>()
-    {
-        table.row(
-            ["Times as fast as the heap".to_owned()]
-                .into_iter()
-                .chain(cells),
-        );
     }
     table
 }
