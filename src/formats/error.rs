@@ -135,9 +135,14 @@ fn holder(entity: Entity) -> String {
 }
 
 fn game_version(found: u32, oldest: u32, newest: u32) -> String {
-    let (age, end, limit) = match found > newest {
-        true => ("a newer", "newest", newest),
-        false => ("an older", "oldest", oldest),
+    let (age, end, limit, advice) = match found > newest {
+        true => ("a newer", "newest", newest, ""),
+        false => (
+            "an older",
+            "oldest",
+            oldest,
+            ". Add an upgrade, or set `Schema::oldest_version`",
+        ),
     };
     format!(
         "the file is from {age} version of the game, {found}; the {end} that can be loaded is {limit}"

@@ -12,6 +12,7 @@ use super::{
 use crate::{Event, Time};
 
 /// The bytes are read back and compared.
+#[cfg_attr(not(feature = "keep"), expect(dead_code))]
 pub(crate) fn to_bytes<E>(list: &Arc<List>, inputs: Vec<Recorded<E>>) -> Result<Vec<u8>, Error>
 where
     E: Event + Serialize + DeserializeOwned,
@@ -44,6 +45,7 @@ where
 }
 
 /// Upgrades them if they are old. `plan` is that of the save that they follow, if there is one.
+#[cfg_attr(not(feature = "keep"), expect(dead_code))]
 pub(crate) fn from_bytes<E>(
     list: &Arc<List>,
     plan: Option<&Plan<'_>>,

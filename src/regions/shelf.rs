@@ -11,6 +11,9 @@ use super::{Region, Regions};
 use crate::formats::{Format, Schema, Snapshot, inputs};
 use crate::{Error, Event, Span, Time};
 
+/// A region's id, and its save.
+type Saved = (u64, Option<Vec<u8>>);
+
 type SetUp<E> = Box<dyn Fn(&mut Region<E>) -> Result<(), Error> + Send + Sync>;
 
 pub(super) struct Maker<E: Event> {
@@ -101,7 +104,7 @@ impl<E: Event + Serialize + DeserializeOwned> Regions<E> {
     }
 
     /// Saves regions that are in memory, side by side. One that the file has as it is gets no save.
-    pub(super) fn saves(&mut self, ids: &[u64]) -> Result<Vec<(u64, Option<Vec<u8>>)>, Error> {
+    pub(super) fn saves(&mut self, ids: &[u64]) -> Result<Vec<Saved>, Error> {
         let changed = Vec::from_iter(ids.iter().map(|&id| self.has_changed(id)));
         let mut slots = Vec::from_iter(ids.iter().filter_map(|id| self.slots.remove_entry(id)));
         self.is_open = true;

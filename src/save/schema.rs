@@ -126,7 +126,7 @@ impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
 
 #[cfg(feature = "script")]
 impl<E: Event + Serialize + DeserializeOwned> Schema<E> {
-    /// Mends the [script](crate::script) of this name in files of version `from` or older, on each entity
+    /// Mends the [script](mod@crate::script) of this name in files of version `from` or older, on each entity
     /// that runs it. The world has been through the upgrades that were given before this one.
     ///
     /// ```

@@ -39,7 +39,7 @@ type Heard = Vec<(Time, Game)>;
 fn play(seed: u64, is_watched: bool) -> Outcome<Vec<(Heard, u64, String)>> {
     let mut dice = Pcg32::seed_from_u64(seed);
     let (mut sim, carriers) = game::<24>(layer().with::<carry>().with::<rest>());
-    if seed % 2 == 0 {
+    if seed.is_multiple_of(2) {
         sim.add(Trace::new(50));
     }
     if is_watched {
