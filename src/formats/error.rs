@@ -145,7 +145,7 @@ fn game_version(found: u32, oldest: u32, newest: u32) -> String {
         ),
     };
     format!(
-        "the file is from {age} version of the game, {found}; the {end} that can be loaded is {limit}"
+        "the file is from {age} version of the game, {found}; the {end} that can be loaded is {limit}{advice}"
     )
 }
 
