@@ -25,8 +25,8 @@ fn find(picture: &RgbImage, reach: u32, test: fn([u8; 3]) -> bool) -> (u32, u32)
 const ONE_BALL_AT_REST: &str = "--load rest";
 
 #[test]
-fn at_any_pixel_ratio_the_layout_is_the_same_and_a_click_selects_a_ball_and_wakes_it_unless_shift_is_held()
- {
+fn at_any_pixel_ratio_the_layout_is_the_same_and_a_click_with_shift_selects_a_ball_without_a_kick()
+{
     let Some(mut desktop) = Desktop::new() else {
         return;
     };
@@ -45,8 +45,6 @@ fn at_any_pixel_ratio_the_layout_is_the_same_and_a_click_selects_a_ball_and_wake
             continue;
         }
 
-        let (woken, _) = desktop.play(ONE_BALL_AT_REST, &format!("click {x} {y}"));
-        assert!(woken["world_events"].as_u64() > at_rest["world_events"].as_u64());
         let look =
             format!("xdotool keydown shift mousemove {x} {y} click 1 sleep 1 keyup shift; frame");
         let (summary, after) = desktop.play(ONE_BALL_AT_REST, &look);

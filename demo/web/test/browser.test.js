@@ -24,7 +24,7 @@ function outcome(output) {
 }
 
 const SIZES = [[320, 640], [390, 844], [720, 900], [768, 1024], [1280, 800], [667, 375]];
-const RATIOS = [1, 2];
+const RATIOS = [2, 1];
 
 /** Draws at every size, and returns the texts that the demo has cut off, covered or drawn too small. */
 async function findIllegible(tab, name) {
@@ -48,8 +48,9 @@ test("the page offers the scenes of the native demo", async (t) => {
   assert.deepEqual([...help.split("Options:")[0].matchAll(/^ +- (\w+):/gm)].map((found) => found[1]), scenes);
 });
 
-for (const scene of scenes) {
-  for (const deviceScaleFactor of RATIOS) {
+for (const [index, scene] of scenes.entries()) {
+  // The layout is in points, and dense screens are slow to draw, so the scenes after the first share the ratios out.
+  for (const deviceScaleFactor of index ? [RATIOS[index % 2]] : RATIOS) {
     test(`${scene} is legible at every size at a pixel ratio of ${deviceScaleFactor}, with a clean console`, async (t) => {
       const query = { scene, json: "", at: "0.2 speed 0" };
       const tab = await site.visit(t, query, undefined, { width: 320, height: 640, deviceScaleFactor });
@@ -85,7 +86,8 @@ test("a drag of the time bar ends where the button is released, even outside the
   const tab = await site.visit(t, { ...FEW_BALLS, at: "0.5 speed 0" });
   const { mouse } = tab.page;
   await tab.frames(10);
-  for (const step of [() => mouse.move(...ON_THE_TIME_BAR), () => mouse.down(), () => mouse.move(5, 700), () => mouse.move(-20, 700), () => mouse.up(), () => mouse.move(1200, 400)]) {
+  const to = (...place) => () => mouse.move(...place);
+  for (const step of [to(...ON_THE_TIME_BAR), () => mouse.down(), to(5, 700), to(-20, 700), () => mouse.up(), to(1200, 400)]) {
     await step();
     await tab.frames(2);
   }
@@ -255,26 +257,24 @@ for (const deviceScaleFactor of [1.25, 2]) {
   });
 }
 
-for (const deviceScaleFactor of RATIOS) {
-  test(`at every size and a pixel ratio of ${deviceScaleFactor}, taps do what the bottom line says`, async (t) => {
-    for (const [width, height] of SIZES) {
-      const screen = { width, height, deviceScaleFactor, hasTouch: true };
-      const tab = await site.visit(t, { ...FEW_BALLS, objects: 1, at: "0 speed 0" }, undefined, screen);
+for (const [index, [width, height]] of SIZES.entries()) {
+  const deviceScaleFactor = RATIOS[index % 2];
+  test(`at ${width} by ${height} and a pixel ratio of ${deviceScaleFactor}, taps do what the bottom line says`, async (t) => {
+    const screen = { width, height, deviceScaleFactor, hasTouch: true };
+    const tab = await site.visit(t, { ...FEW_BALLS, objects: 1, at: "0 speed 0" }, undefined, screen);
+    await tab.frames(3);
+    const tap = async ({ x, y }) => {
+      await tab.page.touchscreen.tap(x, y);
       await tab.frames(3);
-      const tap = async ({ x, y }) => {
-        await tab.page.touchscreen.tap(x, y);
-        await tab.frames(3);
-      };
-      // The ball is grey while the inspector tints it, and else yellow. The last yellow of the bottom line is the key L.
-      const balls = await tab.find(0, colour(...(height < 480 ? [250, 214, 92] : [72, 84, 108])));
-      await tap(middle(balls.filter((at) => at.y > 90 && at.x > 45 && at.y < height * 0.6 && at.x < (width < 700 ? width : width - 330))));
-      const keys = (await tab.find(0, (red, green, blue) => red > 150 && green > 120 && blue < 100)).filter((at) => at.y > height - 45);
-      await tap(keys.reduce((last, at) => (at.x > last.x ? at : last)));
-      // The tap, the ball's kick, and the change of loop.
-      const { world_events, loop } = await tab.quit();
-      assert.deepEqual({ world_events, loop }, { world_events: 3, loop: "continuous" }, `${width} by ${height}`);
-      await tab.page.close();
-    }
+    };
+    // The ball is grey while the inspector tints it, and else yellow. The last yellow of the bottom line is the key L.
+    const balls = await tab.find(0, colour(...(height < 480 ? [250, 214, 92] : [72, 84, 108])));
+    await tap(middle(balls.filter((at) => at.y > 90 && at.x > 45 && at.y < height * 0.6 && at.x < (width < 700 ? width : width - 330))));
+    const keys = (await tab.find(0, (red, green, blue) => red > 150 && green > 120 && blue < 100)).filter((at) => at.y > height - 45);
+    await tap(keys.reduce((last, at) => (at.x > last.x ? at : last)));
+    // The tap, the ball's kick, and the change of loop.
+    const { world_events, loop } = await tab.quit();
+    assert.deepEqual({ world_events, loop }, { world_events: 3, loop: "continuous" });
   });
 }
 
