@@ -6,7 +6,6 @@ mod bursts;
 #[expect(dead_code, reason = "its `main` is not called")]
 mod colony;
 mod endings;
-mod errors;
 mod interrupting;
 mod rig;
 mod stored;

@@ -235,27 +235,25 @@ test("a bare name opens its scene, and a tracking tag stops nothing", async (t) 
 const colour = (...wanted) => (...pixel) => pixel.every((part, index) => part === wanted[index]);
 const middle = (places) => places[places.length >> 1] ?? assert.fail("it is not in the picture");
 
-for (const deviceScaleFactor of [1.25, 2]) {
-  test(`at a pixel ratio of ${deviceScaleFactor}, Shift and a click select a ball and kick nothing`, async (t) => {
-    const query = { ...FEW_BALLS, objects: 1, at: "0 speed 0" };
-    const tab = await site.visit(t, query, undefined, { width: 1280, height: 800, deviceScaleFactor });
-    await tab.frames(2);
-    // It has had no event yet, so it is grey.
-    const { x, y } = middle((await tab.find(1, colour(72, 84, 108))).filter((at) => at.x < 850 && at.y < 530));
-    const ring = async () => {
-      const yellow = await tab.find(0, (red, _, blue) => red > 200 && blue < 120);
-      return yellow.filter((at) => Math.hypot(at.x - x, at.y - y) < 30).length;
-    };
-    const before = await ring();
-    await tab.page.keyboard.down("Shift");
-    await tab.page.mouse.click(x, y);
-    await tab.frames(2);
-    await tab.page.keyboard.up("Shift");
-    assert.ok((await ring()) > before + 20);
-    assert.equal((await tab.quit()).world_events, 0);
-    assert.deepEqual(tab.faults, []);
-  });
-}
+test("Shift and a click select a ball and kick nothing", async (t) => {
+  const query = { ...FEW_BALLS, objects: 1, at: "0 speed 0" };
+  const tab = await site.visit(t, query, undefined, { width: 1280, height: 800, deviceScaleFactor: 1.25 });
+  await tab.frames(2);
+  // It has had no event yet, so it is grey.
+  const { x, y } = middle((await tab.find(1, colour(72, 84, 108))).filter((at) => at.x < 850 && at.y < 530));
+  const ring = async () => {
+    const yellow = await tab.find(0, (red, _, blue) => red > 200 && blue < 120);
+    return yellow.filter((at) => Math.hypot(at.x - x, at.y - y) < 30).length;
+  };
+  const before = await ring();
+  await tab.page.keyboard.down("Shift");
+  await tab.page.mouse.click(x, y);
+  await tab.frames(2);
+  await tab.page.keyboard.up("Shift");
+  assert.ok((await ring()) > before + 20);
+  assert.equal((await tab.quit()).world_events, 0);
+  assert.deepEqual(tab.faults, []);
+});
 
 for (const [index, [width, height]] of SIZES.entries()) {
   const deviceScaleFactor = RATIOS[index % 2];

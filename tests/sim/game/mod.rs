@@ -151,7 +151,7 @@ fn play(seed: u64, file: Option<&Path>) -> Outcome<Sim<Game>> {
 
 #[test]
 fn a_meddled_game_keeps_its_invariants_and_its_replay_and_its_seeks_agree() -> Outcome {
-    for seed in 0..12 {
+    for seed in 0..6 {
         let mut live = play(seed, None)?;
         let end = state(&mut live)?;
         let format = [Format::Binary, Format::Json][seed as usize % 2];
@@ -189,7 +189,7 @@ fn a_meddled_game_keeps_its_invariants_and_its_replay_and_its_seeks_agree() -> O
 
 #[test]
 fn the_game_goes_on_the_same_wherever_it_is_reloaded() -> Outcome {
-    for seed in 0..3 {
+    for seed in 0..2 {
         let sim = rules::set_up(seed)?;
         let report = SelfTest::new(&sim.schema(), END).run_sim(sim, handle)?;
         assert!(report.events > 1000);

@@ -2,5 +2,5 @@
 
 #[test]
 fn each_error_is_at_the_users_line_and_says_what_to_write() {
-    trybuild::TestCases::new().compile_fail("script/wrong/*.rs");
+    trybuild::TestCases::new().compile_fail("wrong/*.rs");
 }
