@@ -26,7 +26,7 @@ const ONE_BALL_AT_REST: &str = "--load rest";
 
 #[test]
 fn at_another_pixel_ratio_the_layout_is_the_same_and_a_click_with_shift_selects_a_ball_without_a_kick()
-{
+ {
     let Some(mut desktop) = Desktop::new() else {
         return;
     };
