@@ -7,14 +7,14 @@ use hecs_desk::sleep::Timing;
 use hecs_desk::store::{Deal, DealState, Store};
 
 use crate::look;
-use crate::source::{Due, Source};
+use crate::source::Source;
 use crate::waits::Waits;
 
 const LONGEST_CHAIN: usize = 40;
 const MOST_LEADERS: usize = 64;
 
 /// What a link of a chain is about.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Subject {
     Entity(Entity),
     /// A store that lacks goods, or with `true` room.
@@ -89,7 +89,6 @@ impl Why<'_> {
         let wait = pending
             .iter()
             .find_map(|it| Some((it, self.waits.targets(it).next()?)));
-        let script = source.scripts(entity, 1).pop().map(|it| it.0);
 
         let (what, end, mut next) = if let Some(deal) = deal {
             let (store, timeout) = (
@@ -109,7 +108,7 @@ impl Why<'_> {
             )
         } else if let Some(found) = flow.and_then(|it| self.of_flow(&it)) {
             return found;
-        } else if let Some(script) = script {
+        } else if let Some((script, _)) = source.scripts(entity, 1).pop() {
             (
                 format!("in {} of the script {}", script.place, script.script),
                 timer,
@@ -131,10 +130,7 @@ impl Why<'_> {
         let mut words = since.map_or(format!("waits {what}"), |it| {
             format!("has waited {what} since {}", look::when(it))
         });
-        if let Some((cause, holder)) = self.holder_of_clock(entity).filter(|_| end.is_none()) {
-            words += &format!(", and its clock stands still: {cause}");
-            next = holder;
-        } else if let Some(due) = end {
+        if let Some(due) = end {
             let ends = if next.is_some() {
                 "which times out"
             } else {
@@ -144,7 +140,10 @@ impl Why<'_> {
                 ", {ends} in {}",
                 look::span(due.mark.time - source.state().now)
             );
-        } else if pending.iter().any(|it: &Due| it.suspended) {
+        } else if let Some((cause, holder)) = self.holder_of_clock(entity) {
+            words += &format!(", and its clock stands still: {cause}");
+            next = holder;
+        } else if pending.iter().any(|it| it.suspended) {
             words += ", which is suspended until the game resumes it";
         }
         (words, end.is_some(), next)
@@ -234,38 +233,28 @@ impl Why<'_> {
                 world.get::<&Timing>(leader).ok()?,
                 world.get::<&Flowing>(leader),
             );
-            let cause = match () {
-                () if timing.is_frozen() => "is frozen",
-                () if timing.own_rate() == 0.0 => "is set to a rate of 0",
-                () if timing.slows().any(|it| it.0 == 0.0) => "is stunned",
-                () if flow.is_ok_and(|it| it.is_driving() && it.share() == 0.0) => {
-                    return Some((
-                        format!("the flow of {} has stopped", source.label(leader)),
-                        Some(Subject::Entity(leader)),
-                    ));
-                }
-                () => return None,
-            };
-            let next = (cause == "is stunned").then_some(Subject::Entity(leader));
-            Some((format!("{} {cause}", source.label(leader)), next))
+            let (name, next) = (|| source.label(leader), Some(Subject::Entity(leader)));
+            if timing.is_frozen() {
+                Some((format!("{} is frozen", name()), None))
+            } else if timing.own_rate() == 0.0 {
+                Some((format!("{} is set to a rate of 0", name()), None))
+            } else if timing.slows().any(|it| it.0 == 0.0) {
+                Some((format!("{} is stunned", name()), next))
+            } else if flow.is_ok_and(|it| it.is_driving() && it.share() == 0.0) {
+                Some((format!("the flow of {} has stopped", name()), next))
+            } else {
+                None
+            }
         });
         found.or(Some(("it is set to a rate of 0".to_owned(), None)))
     }
 
     fn of_store(&self, store: Entity, is_full: bool) -> Found {
-        let (source, (lack, verb)) = (
-            self.source,
-            if is_full {
-                ("room", "emptied")
-            } else {
-                ("goods", "filled")
-            },
-        );
-        let claims = source
-            .deals(store)
-            .into_iter()
-            .filter(|it| it.state == DealState::Claimed);
-        if let Some(claim) = { claims }.find(|it| (it.store, it.is_room) == (store, is_full)) {
+        let source = self.source;
+        let is_claim = |it: &Deal| {
+            it.state == DealState::Claimed && (it.store, it.is_room) == (store, is_full)
+        };
+        if let Some(claim) = source.deals(store).into_iter().find(is_claim) {
             let words = format!(
                 "has {} claimed by {}",
                 goods(&claim),
@@ -274,13 +263,11 @@ impl Why<'_> {
             return (words, false, Some(Subject::Entity(claim.entity)));
         }
         let held = source.world().get::<&Store>(store).ok();
-        match held.and_then(|it| {
-            if is_full {
-                it.last_taker()
-            } else {
-                it.last_giver()
-            }
-        }) {
+        let (lack, verb, last) = match is_full {
+            true => ("room", "emptied", held.and_then(|it| it.last_taker())),
+            false => ("goods", "filled", held.and_then(|it| it.last_giver())),
+        };
+        match last {
             Some(other) => (
                 format!(
                     "lacks {lack}, and was last {verb} by {}",
@@ -299,14 +286,11 @@ impl Why<'_> {
 
     /// The next is the one of its flows that would help most by running in full.
     fn of_level(&self, entity: Entity, name: &str, is_full: bool) -> Found {
-        let (source, (state, verb)) = (
-            self.source,
-            if is_full {
-                ("full", "drains")
-            } else {
-                ("empty", "fills")
-            },
-        );
+        let source = self.source;
+        let (state, verb) = match is_full {
+            true => ("full", "drains"),
+            false => ("empty", "fills"),
+        };
         let levels = source
             .levels(entity)
             .into_iter()

@@ -28,7 +28,6 @@ impl<E> FastForward<E> {
         self.arrival = start + slowed(self.arrival - start, old, new);
     }
 
-    /// How far a step with this limit may go.
     /// A recovery has moved the clock, and that is no part of the span.
     pub(super) fn put_off(&mut self, span: Span) {
         for time in [&mut self.from, &mut self.asked_until, &mut self.arrival] {
@@ -36,6 +35,7 @@ impl<E> FastForward<E> {
         }
     }
 
+    /// How far a step with this limit may go.
     pub(super) fn reach(&self, limit: Time) -> Time {
         self.arrival.min(limit.max(self.asked_until))
     }

@@ -13,7 +13,7 @@ use crate::walk::Walk;
 
 /// The heading and the width of each column of figures.
 const FIGURES: [(&str, f32); 3] = [("fired", 48.0), ("each", 46.0), ("pending", 50.0)];
-const FIGURES_WIDTH: f32 = 48.0 + 46.0 + 50.0;
+const FIGURES_WIDTH: f32 = FIGURES[0].1 + FIGURES[1].1 + FIGURES[2].1;
 const BOX_WIDTH: f32 = 20.0;
 const PAUSE_WIDTH: f32 = 38.0;
 
